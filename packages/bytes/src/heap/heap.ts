@@ -1,0 +1,229 @@
+import { invariant } from '../invariant';
+import { copyBytes, NO_BYTES } from '../slice';
+import { allocating, OutOfMemoryError, Page, type Slab } from './page';
+import { BLOCK_SIZES, blockSizeFor, MAX_SLAB_BLOCK, sizeClassOf } from './size-classes';
+
+/**
+ * The address of a block, as a 32-bit integer. 0 is no block.
+ *
+ *     in a slab:  | 0 | page: 9 bits, from 1 | offset / 8: 22 bits |
+ *     oversized:  | 1 | complement of its index among such blocks  |
+ */
+export type Ref = number;
+
+const PAGE_SHIFT = 22;
+const OFFSET_MASK = 0x3fffff;
+const MAX_PAGES = 512;
+const FIRST_PAGE_BYTES = 8192;
+/** From this size on glibc always maps memory, so a dropped page really goes back to the system. */
+const FULL_PAGE_BYTES = 32 * 1024 * 1024;
+/** Compaction drains the pages that are less full than this. */
+const SPARSE = 0.7;
+
+const NO_VIEW: DataView = new DataView(NO_BYTES.buffer);
+
+export function offsetOf(ref: Ref): number {
+  return ref < 0 ? 0 : (ref & OFFSET_MASK) << 3;
+}
+
+/** A slab allocator over typed arrays: blocks cost the garbage collector nothing. */
+export class Heap {
+  /** The capacity of all live blocks, plus whatever owners have reported with `account`. */
+  usedBytes = 0;
+  /** The bytes of pages and oversized blocks dropped so far; only a garbage collection frees them. */
+  droppedBytes = 0;
+
+  private readonly pages: (Page | undefined)[] = [undefined];
+  // The pages' arrays again, to save a load on every access.
+  private readonly pageBytes: Uint8Array[] = [NO_BYTES];
+  private readonly pageViews: DataView[] = [NO_VIEW];
+  private readonly oversizedBytes: Uint8Array[] = [];
+  private readonly oversizedViews: DataView[] = [];
+  private readonly vacantOversized: number[] = [];
+  /** For each size class, the first of its slabs that have room. */
+  private readonly open: (Slab | undefined)[] = new Array(BLOCK_SIZES.length).fill(undefined);
+
+  /** The array that holds a block, which starts at `offsetOf(ref)`. */
+  bytes(ref: Ref): Uint8Array {
+    return ref < 0 ? this.oversizedBytes[~ref] : this.pageBytes[ref >> PAGE_SHIFT];
+  }
+
+  /** The same memory as `bytes(ref)`, at the same offsets. */
+  view(ref: Ref): DataView {
+    return ref < 0 ? this.oversizedViews[~ref] : this.pageViews[ref >> PAGE_SHIFT];
+  }
+
+  capacity(ref: Ref): number {
+    return ref < 0 ? this.oversizedBytes[~ref].length : this.slabOf(ref).blockSize;
+  }
+
+  /** A block of at least `size` bytes, with undefined contents. */
+  allocate(size: number): Ref {
+    if (size > MAX_SLAB_BLOCK) return this.allocateOversized(size);
+    const sizeClass = sizeClassOf(size);
+    const slab = this.open[sizeClass] ?? this.openSlab(sizeClass);
+    const { page, blockSize } = slab;
+    let offset = slab.freed;
+    if (offset >= 0) {
+      slab.freed = page.view.getInt32(offset, true);
+    } else {
+      offset = slab.untouched;
+      slab.untouched += blockSize;
+    }
+    if (++slab.used === slab.capacity) this.unlist(slab);
+    page.usedBytes += blockSize;
+    this.usedBytes += blockSize;
+    return (page.index << PAGE_SHIFT) | (offset >> 3);
+  }
+
+  free(ref: Ref): void {
+    if (ref < 0) {
+      this.freeOversized(~ref);
+      return;
+    }
+    const slab = this.slabOf(ref);
+    const { page, blockSize } = slab;
+    const offset = offsetOf(ref);
+    page.view.setInt32(offset, slab.freed, true);
+    slab.freed = offset;
+    page.usedBytes -= blockSize;
+    this.usedBytes -= blockSize;
+    if (slab.used-- === slab.capacity && !page.draining) this.list(slab);
+    if (slab.used === 0) this.retire(slab);
+  }
+
+  /** Moves a block's first `keep` bytes to a new block of at least `size`. */
+  reallocate(ref: Ref, size: number, keep: number): Ref {
+    const moved = this.allocate(size);
+    const start = offsetOf(ref);
+    copyBytes(this.bytes(ref), start, start + keep, this.bytes(moved), offsetOf(moved));
+    this.free(ref);
+    return moved;
+  }
+
+  /** Counts memory that an owner holds outside the heap, such as a bucket array; negative to give it back. */
+  account(bytes: number): void {
+    this.usedBytes += bytes;
+    if (bytes < -MAX_SLAB_BLOCK) this.droppedBytes -= bytes;
+  }
+
+  /** Bytes in slabs that hold no live block. */
+  get slackBytes(): number {
+    return this.pages.reduce((sum, page) => sum + (page ? page.touchedBytes - page.usedBytes : 0), 0);
+  }
+
+  /** Starts draining the sparse pages. Owners then move each block for which `shouldMove` holds. */
+  drainSparsePages(): void {
+    for (const page of this.pages) {
+      if (page === undefined || page.draining || page.usedBytes >= page.touchedBytes * SPARSE) continue;
+      for (const slab of page.slabs) if (slab.used > 0 && slab.used < slab.capacity) this.unlist(slab);
+      page.draining = true;
+      if (page.usedBytes === 0) this.dropPage(page);
+    }
+  }
+
+  shouldMove(ref: Ref): boolean {
+    return ref > 0 && (this.pages[ref >> PAGE_SHIFT] as Page).draining;
+  }
+
+  check(): void {
+    const listed = new Set<Slab>();
+    for (let slab of this.open) for (; slab !== undefined; slab = slab.next) listed.add(slab);
+    for (const page of this.pages) {
+      if (page === undefined) continue;
+      let usedBytes = 0;
+      for (const slab of page.slabs) {
+        usedBytes += slab.used * slab.blockSize;
+        const hasRoom = slab.used > 0 && slab.used < slab.capacity && !page.draining;
+        invariant(listed.has(slab) === hasRoom, 'exactly the slabs with room are listed');
+        let free = (slab.untouched - slab.start) / slab.blockSize - slab.used;
+        for (let at = slab.freed; at >= 0 && free >= 0; at = page.view.getInt32(at, true)) free--;
+        invariant(free === 0, 'every block of a slab is used, freed or untouched');
+      }
+      invariant(usedBytes === page.usedBytes, 'a page counts the blocks of its slabs');
+    }
+  }
+
+  private slabOf(ref: Ref): Slab {
+    const page = this.pages[ref >> PAGE_SHIFT] as Page;
+    return page.slabs[((ref & OFFSET_MASK) << 3) >> page.slabShift];
+  }
+
+  private openSlab(sizeClass: number): Slab {
+    const blockSize = BLOCK_SIZES[sizeClass];
+    let slab: Slab | undefined;
+    for (let i = 1; slab === undefined && i < this.pages.length; i++)
+      slab = this.pages[i]?.takeSlab(blockSize);
+    slab ??= this.addPage(blockSize).takeSlab(blockSize) as Slab;
+    slab.sizeClass = sizeClass;
+    slab.blockSize = blockSize;
+    slab.capacity = Math.floor((1 << slab.page.slabShift) / blockSize);
+    slab.freed = -1;
+    slab.untouched = slab.start;
+    this.list(slab);
+    return slab;
+  }
+
+  /** Pages start small, so that thousands of heaps are cheap, and each is four times the largest so far. */
+  private addPage(blockSize: number): Page {
+    const largest = Math.max(...this.pageBytes.map((bytes) => bytes.length));
+    let size = Math.min(FULL_PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, largest * 4));
+    while (size / 8 < blockSize) size *= 4;
+    const vacant = this.pages.indexOf(undefined, 1);
+    const index = vacant < 0 ? this.pages.length : vacant;
+    if (index === MAX_PAGES) throw new OutOfMemoryError('the heap has used all 16 GB of its addresses');
+    const page = new Page(index, size);
+    this.pages[index] = page;
+    this.pageBytes[index] = page.bytes;
+    this.pageViews[index] = page.view;
+    return page;
+  }
+
+  private retire(slab: Slab): void {
+    const { page } = slab;
+    if (!page.draining) this.unlist(slab);
+    page.emptySlabs.push(slab);
+    // A page that was barely used stays, or one block coming and going would map and unmap it each time.
+    if (page.usedBytes === 0 && (page.draining || page.touchedBytes > FULL_PAGE_BYTES / 8))
+      this.dropPage(page);
+  }
+
+  private dropPage(page: Page): void {
+    this.pages[page.index] = undefined;
+    this.pageBytes[page.index] = NO_BYTES;
+    this.pageViews[page.index] = NO_VIEW;
+    this.droppedBytes += page.touchedBytes;
+  }
+
+  private list(slab: Slab): void {
+    const first = this.open[slab.sizeClass];
+    slab.next = first;
+    if (first !== undefined) first.previous = slab;
+    this.open[slab.sizeClass] = slab;
+  }
+
+  private unlist(slab: Slab): void {
+    const { previous, next } = slab;
+    if (previous === undefined) this.open[slab.sizeClass] = next;
+    else previous.next = next;
+    if (next !== undefined) next.previous = previous;
+    slab.previous = undefined;
+    slab.next = undefined;
+  }
+
+  private allocateOversized(size: number): Ref {
+    const bytes = allocating(() => new Uint8Array(blockSizeFor(size)));
+    const index = this.vacantOversized.pop() ?? this.oversizedBytes.length;
+    this.oversizedBytes[index] = bytes;
+    this.oversizedViews[index] = new DataView(bytes.buffer);
+    this.usedBytes += bytes.length;
+    return ~index;
+  }
+
+  private freeOversized(index: number): void {
+    this.account(-this.oversizedBytes[index].length);
+    this.oversizedBytes[index] = NO_BYTES;
+    this.oversizedViews[index] = NO_VIEW;
+    this.vacantOversized.push(index);
+  }
+}

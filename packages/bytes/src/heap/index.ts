@@ -1,0 +1,4 @@
+export { Block } from './block';
+export { Heap, offsetOf, type Ref } from './heap';
+export { allocating, OutOfMemoryError } from './page';
+export { blockSizeFor, MAX_SLAB_BLOCK } from './size-classes';

@@ -1,0 +1,71 @@
+import { SLAB_BYTES } from './size-classes';
+
+/** Thrown, before anything has changed, when the system or the address space has no more memory. */
+export class OutOfMemoryError extends Error {
+  override name = 'OutOfMemoryError';
+}
+
+/** Runs an allocation, and names its failure. */
+export function allocating<T>(allocate: () => T): T {
+  try {
+    return allocate();
+  } catch (cause) {
+    throw new OutOfMemoryError('the system refused more memory', { cause });
+  }
+}
+
+/** A run of equal blocks inside a page. */
+export class Slab {
+  sizeClass = 0;
+  blockSize = 0;
+  /** Blocks in use. */
+  used = 0;
+  capacity = 0;
+  /** The offset of the first freed block, which holds that of the next; -1 ends the list. */
+  freed = -1;
+  /** Blocks from here on were never handed out, so the system has not had to back them. */
+  untouched = 0;
+  /** Neighbours among the slabs of this size class that have room. */
+  previous: Slab | undefined = undefined;
+  next: Slab | undefined = undefined;
+
+  constructor(
+    readonly page: Page,
+    readonly start: number,
+  ) {}
+}
+
+/** One ArrayBuffer, cut into slabs as they are needed. */
+export class Page {
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+  readonly slabShift: number;
+  readonly slabs: Slab[] = [];
+  readonly emptySlabs: Slab[] = [];
+  usedBytes = 0;
+  /** A draining page hands out nothing, and goes back to the system once its blocks have moved. */
+  draining = false;
+
+  constructor(
+    readonly index: number,
+    size: number,
+  ) {
+    this.bytes = allocating(() => new Uint8Array(size));
+    this.view = new DataView(this.bytes.buffer);
+    this.slabShift = 31 - Math.clz32(Math.min(SLAB_BYTES, size / 8));
+  }
+
+  /** The bytes that have been cut into slabs; the system backs no others. */
+  get touchedBytes(): number {
+    return this.slabs.length << this.slabShift;
+  }
+
+  takeSlab(blockSize: number): Slab | undefined {
+    if (this.draining || blockSize > 1 << this.slabShift) return undefined;
+    const empty = this.emptySlabs.pop();
+    if (empty !== undefined || this.touchedBytes === this.bytes.length) return empty;
+    const slab = new Slab(this, this.touchedBytes);
+    this.slabs.push(slab);
+    return slab;
+  }
+}

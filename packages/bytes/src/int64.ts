@@ -1,0 +1,80 @@
+import type { Slice } from './slice';
+
+/** An exact integer: a number while it is safe, a bigint only beyond that. Compare two with `<` or `===`. */
+export type Int64 = number | bigint;
+
+export const INT64_MAX = 2n ** 63n - 1n;
+export const INT64_MIN = -(2n ** 63n);
+
+/** The longest decimal text of a 64-bit integer, signed or not. */
+export const INT64_TEXT_LENGTH = 20;
+
+const MINUS = 45;
+const ZERO = 48;
+const SAFE_DIGITS = 15;
+
+/** Brings a bigint to the form that `Int64` promises. */
+export function narrow(value: bigint): Int64 {
+  const number = Number(value);
+  return Number.isSafeInteger(number) ? number : value;
+}
+
+/** Reads a canonical integer: no `+`, spaces, leading zeros or `-0`, and within 64 signed bits. */
+export function parseInt64(text: Slice): Int64 | undefined {
+  const { bytes, start, end } = text;
+  if (start === end || end - start > INT64_TEXT_LENGTH) return undefined;
+  const negative = bytes[start] === MINUS;
+  const first = negative ? start + 1 : start;
+  if (first === end) return undefined;
+  if (bytes[first] === ZERO) return end - start === 1 ? 0 : undefined;
+  let value = 0;
+  for (let i = first; i < end; i++) {
+    const digit = bytes[i] - ZERO;
+    if (digit < 0 || digit > 9) return undefined;
+    value = value * 10 + digit;
+  }
+  if (end - first <= SAFE_DIGITS || value <= Number.MAX_SAFE_INTEGER) return negative ? -value : value;
+  const exact = BigInt(text.latin1());
+  return exact < INT64_MIN || exact > INT64_MAX ? undefined : exact;
+}
+
+/** The sum, or undefined if it leaves 64 signed bits. */
+export function addInt64(a: Int64, b: Int64): Int64 | undefined {
+  if (typeof a === 'number' && typeof b === 'number' && Number.isSafeInteger(a + b)) return a + b;
+  const sum = BigInt(a) + BigInt(b);
+  return sum < INT64_MIN || sum > INT64_MAX ? undefined : narrow(sum);
+}
+
+/** The number of bytes that `writeDecimal` writes. */
+export function decimalLength(value: Int64): number {
+  if (typeof value !== 'number') return value.toString().length;
+  let length = value < 0 ? 2 : 1;
+  for (let bound = 10, size = Math.abs(value); size >= bound; bound *= 10) length++;
+  return length;
+}
+
+/** Writes an integer as decimal text, and returns the offset after it. */
+export function writeDecimal(target: Uint8Array, at: number, value: Int64): number {
+  if (typeof value !== 'number') return writeLatin1(target, at, value.toString());
+  const end = at + decimalLength(value);
+  if (value < 0) target[at++] = MINUS;
+  let rest = Math.abs(value);
+  let position = end;
+  while (rest > 0x7fffffff) {
+    const high = Math.floor(rest / 10);
+    target[--position] = ZERO + (rest - high * 10);
+    rest = high;
+  }
+  for (let small = rest | 0; position > at; ) {
+    const high = (small / 10) | 0;
+    target[--position] = ZERO + small - high * 10;
+    small = high;
+  }
+  return end;
+}
+
+/** Writes one byte per character, and returns the offset after them. */
+export function writeLatin1(target: Uint8Array, at: number, text: string): number {
+  for (let i = 0; i < text.length; i++) target[at++] = text.charCodeAt(i);
+  return at;
+}

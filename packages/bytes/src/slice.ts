@@ -1,0 +1,155 @@
+const encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+export const NO_BYTES: Uint8Array = new Uint8Array(0);
+
+/** Below this, a loop beats the call into the runtime and the view that `set` needs. */
+const SHORT_COPY = 48;
+
+/** What the friendly methods of each structure accept. Strings are read as UTF-8. */
+export type BytesLike = string | Uint8Array | Slice;
+
+/**
+ * A window on bytes that someone else owns. Slices are reused, so that hot paths allocate nothing:
+ * one that you are handed is valid until its owner next changes. `clone` it to keep it.
+ */
+export class Slice {
+  constructor(
+    public bytes: Uint8Array = NO_BYTES,
+    public start = 0,
+    public end = bytes.length,
+  ) {}
+
+  static from(source: BytesLike): Slice {
+    if (source instanceof Slice) return source;
+    if (typeof source === 'string') return new Slice(encoder.encode(source));
+    // A Buffer has another hidden class, which would slow every loop that met it.
+    return new Slice(new Uint8Array(source.buffer, source.byteOffset, source.length));
+  }
+
+  /** The inverse of `latin1()`. */
+  static fromLatin1(text: string): Slice {
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    return new Slice(bytes);
+  }
+
+  get length(): number {
+    return this.end - this.start;
+  }
+
+  point(bytes: Uint8Array, start: number, end: number): this {
+    this.bytes = bytes;
+    this.start = start;
+    this.end = end;
+    return this;
+  }
+
+  equals(other: Slice): boolean {
+    return this.length === other.length && this.matchesAt(other.bytes, other.start);
+  }
+
+  /** Whether `bytes` holds these bytes at `at`. */
+  matchesAt(bytes: Uint8Array, at: number): boolean {
+    const own = this.bytes;
+    for (let i = this.start, end = this.end; i < end; i++) if (own[i] !== bytes[at++]) return false;
+    return true;
+  }
+
+  /** Orders as memcmp does, the shorter first on a tie. */
+  compare(other: Slice): number {
+    return compareBytes(this.bytes, this.start, this.end, other.bytes, other.start, other.end);
+  }
+
+  /** Whether this is `keyword`, which must be lower case, in any letter case. */
+  is(keyword: string): boolean {
+    if (this.length !== keyword.length) return false;
+    for (let i = 0; i < keyword.length; i++) {
+      if (lowerCase(this.bytes[this.start + i]) !== keyword.charCodeAt(i)) return false;
+    }
+    return true;
+  }
+
+  /** Returns the offset after the copy. */
+  copyTo(target: Uint8Array, at: number): number {
+    return copyBytes(this.bytes, this.start, this.end, target, at);
+  }
+
+  /** A view of the same memory. */
+  view(): Uint8Array {
+    return this.bytes.subarray(this.start, this.end);
+  }
+
+  /** A copy of the bytes. */
+  toBytes(): Uint8Array {
+    return this.bytes.slice(this.start, this.end);
+  }
+
+  clone(): Slice {
+    return new Slice(this.toBytes());
+  }
+
+  /** One character per byte: lossless, so it serves as a `Map` key and in error texts. */
+  latin1(): string {
+    const { bytes, end } = this;
+    let text = '';
+    if (this.length <= 12) {
+      for (let i = this.start; i < end; i++) text += String.fromCharCode(bytes[i]);
+      return text;
+    }
+    for (let at = this.start; at < end; at += 8192) {
+      text += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, Math.min(at + 8192, end)));
+    }
+    return text;
+  }
+
+  /** The bytes read as UTF-8. */
+  toString(): string {
+    return decoder.decode(this.view());
+  }
+}
+
+/** Bytes that can change length: an SDS, a heap block, or a value inside a keyspace entry. */
+export interface Growable {
+  readonly bytes: Uint8Array;
+  readonly start: number;
+  readonly end: number;
+  /** Keeps the leading bytes; added ones are undefined. `bytes` and `start` may change. */
+  resize(length: number): void;
+}
+
+export function lowerCase(byte: number): number {
+  return byte >= 65 && byte <= 90 ? byte | 32 : byte;
+}
+
+/** Copies between ranges that do not overlap, and returns the offset after the copy. */
+export function copyBytes(
+  source: Uint8Array,
+  start: number,
+  end: number,
+  target: Uint8Array,
+  at: number,
+): number {
+  if (end - start > SHORT_COPY) {
+    target.set(source.subarray(start, end), at);
+    return at + end - start;
+  }
+  while (start < end) target[at++] = source[start++];
+  return at;
+}
+
+export function compareBytes(
+  a: Uint8Array,
+  aStart: number,
+  aEnd: number,
+  b: Uint8Array,
+  bStart: number,
+  bEnd: number,
+): number {
+  const shared = Math.min(aEnd - aStart, bEnd - bStart);
+  for (let i = 0; i < shared; i++) {
+    const difference = a[aStart + i] - b[bStart + i];
+    if (difference !== 0) return difference;
+  }
+  return aEnd - aStart - (bEnd - bStart);
+}

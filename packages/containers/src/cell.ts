@@ -1,0 +1,135 @@
+import { copyBytes, type Growable, Sds } from '@russet/bytes';
+import type { Context } from './context';
+
+/** How a value is held. Those from `HashTable` on are objects; the others are flat bytes. */
+export enum Encoding {
+  /** A string as it was set: reported as int, embstr or raw by its text and length. */
+  String,
+  /** A string that is not reported as int even if it reads as one. */
+  TextString,
+  /** A string that was changed in place. */
+  RawString,
+  HashListpack,
+  /** Field, value, deadline triples. */
+  HashListpackEx,
+  ListListpack,
+  SetIntset,
+  SetListpack,
+  SortedSetListpack,
+  HashTable,
+  ListQuicklist,
+  SetTable,
+  SortedSetSkiplist,
+  Stream,
+}
+
+export type TypeName = 'string' | 'hash' | 'list' | 'set' | 'zset' | 'stream';
+
+const ENCODINGS: Record<Encoding, [TypeName, string]> = {
+  [Encoding.String]: ['string', 'embstr'],
+  [Encoding.TextString]: ['string', 'embstr'],
+  [Encoding.RawString]: ['string', 'raw'],
+  [Encoding.HashListpack]: ['hash', 'listpack'],
+  [Encoding.HashListpackEx]: ['hash', 'listpackex'],
+  [Encoding.ListListpack]: ['list', 'listpack'],
+  [Encoding.SetIntset]: ['set', 'intset'],
+  [Encoding.SetListpack]: ['set', 'listpack'],
+  [Encoding.SortedSetListpack]: ['zset', 'listpack'],
+  [Encoding.HashTable]: ['hash', 'hashtable'],
+  [Encoding.ListQuicklist]: ['list', 'quicklist'],
+  [Encoding.SetTable]: ['set', 'hashtable'],
+  [Encoding.SortedSetSkiplist]: ['zset', 'skiplist'],
+  [Encoding.Stream]: ['stream', 'stream'],
+};
+
+const TYPE_NAMES = Object.values(ENCODINGS).map(([type]) => type);
+
+export function typeNameOf(encoding: Encoding): TypeName {
+  return TYPE_NAMES[encoding];
+}
+
+/** The name in OBJECT ENCODING. For a string, that also depends on its text and its key. */
+export function encodingNameOf(encoding: Encoding): string {
+  return ENCODINGS[encoding][1];
+}
+
+export function isObjectEncoding(encoding: Encoding): boolean {
+  return encoding >= Encoding.HashTable;
+}
+
+/** A value too large for flat bytes. It keeps its elements in its context's heap. */
+export interface LargeValue {
+  /** The bytes held, inside the heap and out, in O(1). */
+  memoryUsage(): number;
+  /** A deep copy in the same context. */
+  clone(): LargeValue;
+  /** Frees about `budget` blocks, and says whether all are gone. After the first call, only this may be called. */
+  release(budget: number): boolean;
+  /** Moves about `budget` blocks out of draining pages, and says whether a whole pass has ended. */
+  compact(budget: number): boolean;
+  check(): void;
+}
+
+/**
+ * The place where one value lives: flat bytes, or an object. Hashes, lists, sets and sorted sets
+ * hold nothing but a cell, so the same code serves a value on its own and one inside a keyspace entry.
+ */
+export interface Cell extends Growable {
+  readonly context: Context;
+  readonly encoding: Encoding;
+  /** Defined for the object encodings. */
+  readonly object: LargeValue | undefined;
+  /** Switches to a flat encoding and resizes. Flat bytes are kept; an object is the caller's to release. */
+  holdBytes(encoding: Encoding, length: number): void;
+  /** Switches to an object encoding. An earlier object is the caller's to release. */
+  holdObject(encoding: Encoding, object: LargeValue): void;
+}
+
+/** A cell outside any keyspace: a value used alone, or one being built before it is stored. */
+export class LooseCell extends Sds implements Cell {
+  encoding = Encoding.String;
+  object: LargeValue | undefined = undefined;
+
+  constructor(readonly context: Context) {
+    super();
+  }
+
+  /** A deep copy of any cell. */
+  static copyOf(source: Cell): LooseCell {
+    const copy = new LooseCell(source.context);
+    if (source.object === undefined) {
+      copy.holdBytes(source.encoding, source.end - source.start);
+      copyBytes(source.bytes, source.start, source.end, copy.bytes, 0);
+    } else {
+      copy.holdObject(source.encoding, source.object.clone());
+    }
+    return copy;
+  }
+
+  holdBytes(encoding: Encoding, length: number): void {
+    this.resize(length);
+    this.encoding = encoding;
+    this.object = undefined;
+  }
+
+  holdObject(encoding: Encoding, object: LargeValue): void {
+    this.resize(0);
+    this.encoding = encoding;
+    this.object = object;
+  }
+
+  /** Needed only in a shared context, for a value that is not stored after all. */
+  release(): void {
+    this.object?.release(Number.POSITIVE_INFINITY);
+    this.holdBytes(Encoding.String, 0);
+  }
+}
+
+/** Ties a value class to cells. */
+export interface ValueType<Value> {
+  readonly name: TypeName;
+  /** Makes a cell hold the empty value. */
+  initialise(cell: Cell): void;
+  /** The wrapper keeps no state of its own, so it stays right when the cell is pointed at another value. */
+  wrap(cell: Cell): Value;
+}

@@ -1,0 +1,63 @@
+import { Heap, Random } from '@russet/bytes';
+
+/** Where values change encoding: Redis's settings of the same names. */
+export interface Limits {
+  hashMaxListpackEntries: number;
+  hashMaxListpackValue: number;
+  setMaxIntsetEntries: number;
+  setMaxListpackEntries: number;
+  setMaxListpackValue: number;
+  zsetMaxListpackEntries: number;
+  zsetMaxListpackValue: number;
+  listMaxListpackSize: number;
+  listCompressDepth: number;
+  /** Elements this long get a plain quicklist node whatever the node size; 0 leaves it to the node size. */
+  listPlainThreshold: number;
+  streamNodeMaxBytes: number;
+  streamNodeMaxEntries: number;
+}
+
+export const DEFAULT_LIMITS: Readonly<Limits> = {
+  hashMaxListpackEntries: 512,
+  hashMaxListpackValue: 64,
+  setMaxIntsetEntries: 512,
+  setMaxListpackEntries: 128,
+  setMaxListpackValue: 64,
+  zsetMaxListpackEntries: 128,
+  zsetMaxListpackValue: 64,
+  listMaxListpackSize: -2,
+  listCompressDepth: 0,
+  listPlainThreshold: 0,
+  streamNodeMaxBytes: 4096,
+  streamNodeMaxEntries: 100,
+};
+
+export interface ContextOptions extends Partial<Limits> {
+  /** Makes table order, skiplist heights and random picks repeatable. */
+  seed?: number;
+}
+
+const PROCESS_HASH_SEED = new Random().int32();
+
+/**
+ * What the containers of one engine share. A container used alone makes its own, so its
+ * memory goes with it and nothing needs freeing.
+ */
+export class Context {
+  readonly heap = new Heap();
+  readonly limits: Limits;
+  readonly random: Random;
+  readonly hashSeed: number;
+  /** Dicts grow at this many entries per bucket: 1, or 5 while a snapshot walks them. */
+  maxLoad = 1;
+
+  constructor({ seed, ...limits }: ContextOptions = {}) {
+    this.limits = { ...DEFAULT_LIMITS, ...limits };
+    this.random = new Random(seed);
+    this.hashSeed = seed === undefined ? PROCESS_HASH_SEED : this.random.int32();
+  }
+
+  static from(source?: Context | ContextOptions): Context {
+    return source instanceof Context ? source : new Context(source);
+  }
+}

@@ -1,0 +1,15 @@
+export * from './describe';
+export * from './dict';
+export {
+  keyLengthIn,
+  readKey,
+  readValue,
+  setLengths,
+  setTag,
+  tagOf,
+  valueCapacityOf,
+  valueLengthIn,
+  valueOffsetIn,
+} from './entry';
+export { EntryTable } from './entry-table';
+export { type HashFunction, hashBytes } from './hash-function';

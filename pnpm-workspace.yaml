@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+  - apps/*
+  - tests
+  - bench
+
+allowBuilds:
+  esbuild: true
+  msgpackr-extract: false
