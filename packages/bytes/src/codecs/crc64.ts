@@ -1,0 +1,72 @@
+import { type BytesLike, Slice } from '../slice';
+
+// The Jones polynomial, bit-reversed.
+const POLYNOMIAL_HIGH = 0x95ac9329 | 0;
+const POLYNOMIAL_LOW = 0xac4bc9b5 | 0;
+
+/** Entry 256k + b is the CRC of the byte b followed by k zero bytes, as a low and then a high half. */
+const TABLE = /* @__PURE__ */ buildTable();
+
+function buildTable(): Int32Array {
+  const table = new Int32Array(8 * 256 * 2);
+  for (let byte = 0; byte < 256; byte++) {
+    let low = byte;
+    let high = 0;
+    for (let zeros = 0; zeros < 8; zeros++) {
+      for (let bit = 0; bit < 8; bit++) {
+        const mask = -(low & 1);
+        low = ((low >>> 1) | (high << 31)) ^ (POLYNOMIAL_LOW & mask);
+        high = (high >>> 1) ^ (POLYNOMIAL_HIGH & mask);
+      }
+      table[zeros * 512 + byte * 2] = low;
+      table[zeros * 512 + byte * 2 + 1] = high;
+    }
+  }
+  return table;
+}
+
+/** The checksum that ends RDB files and DUMP payloads, fed in pieces of any size. */
+export class Crc64 {
+  private low = 0;
+  private high = 0;
+
+  get value(): bigint {
+    return (BigInt(this.high >>> 0) << 32n) | BigInt(this.low >>> 0);
+  }
+
+  update(bytes: Uint8Array, start = 0, end = bytes.length): this {
+    const table = TABLE;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    let low = this.low | 0;
+    let high = this.high | 0;
+    let at = start;
+    for (; at + 8 <= end; at += 8) {
+      low ^= view.getInt32(at, true);
+      high ^= view.getInt32(at + 4, true);
+      const a = ((low << 1) & 510) | 3584;
+      const b = ((low >> 7) & 510) | 3072;
+      const c = ((low >> 15) & 510) | 2560;
+      const d = ((low >> 23) & 510) | 2048;
+      const e = ((high << 1) & 510) | 1536;
+      const f = ((high >> 7) & 510) | 1024;
+      const g = ((high >> 15) & 510) | 512;
+      const h = (high >> 23) & 510;
+      low = table[a] ^ table[b] ^ table[c] ^ table[d] ^ (table[e] ^ table[f] ^ table[g] ^ table[h]);
+      high = table[a | 1] ^ table[b | 1] ^ table[c | 1] ^ table[d | 1];
+      high ^= table[e | 1] ^ table[f | 1] ^ table[g | 1] ^ table[h | 1];
+    }
+    for (; at < end; at++) {
+      const entry = ((low ^ bytes[at]) & 255) << 1;
+      low = ((low >>> 8) | (high << 24)) ^ table[entry];
+      high = (high >>> 8) ^ table[entry | 1];
+    }
+    this.low = low;
+    this.high = high;
+    return this;
+  }
+}
+
+export function crc64(data: BytesLike): bigint {
+  const { bytes, start, end } = Slice.from(data);
+  return new Crc64().update(bytes, start, end).value;
+}
