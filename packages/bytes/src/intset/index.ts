@@ -1,1 +1,2 @@
-export {};
+export * from './encoding';
+export * from './intset';
