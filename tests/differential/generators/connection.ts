@@ -1,0 +1,75 @@
+import {
+  command,
+  edgeString,
+  type Generator,
+  integer,
+  keyOf,
+  mapLeaves,
+  maybe,
+  mostly,
+  oneOf,
+  options,
+  type Tree,
+  text,
+  value,
+} from '../harness';
+
+const name = mostly(text(1, 5), edgeString, 'two words');
+const user = oneOf('default', 'nobody');
+const onOff = mostly(oneOf('ON', 'OFF'), 'MAYBE');
+const absentId = oneOf(999_999_999, 0, -1, 'x');
+const clientType = oneOf('MASTER', 'REPLICA', 'SLAVE', 'PUBSUB', 'NOTHING');
+
+/** HELLO tells the ID of the connection. */
+function withoutId(reply: Tree): Tree {
+  return Array.isArray(reply) ? reply.filter((_, i) => reply[i - 1] !== 'bulk id') : reply;
+}
+
+/** The names of all fields of CLIENT INFO, and the values that do not depend on the process. */
+function stableFields(reply: Tree): Tree {
+  const stable = /^(name|flags|db|sub|psub|ssub|multi|watch|cmd|user|redir|resp|lib-name|lib-ver)$/;
+  return mapLeaves(reply, (leaf) =>
+    leaf.replace(/([\w-]+)=\S*/g, (pair, field) => (stable.test(field) ? pair : field)),
+  );
+}
+
+export default {
+  rules: [
+    command('PING', maybe(value)),
+    command('ECHO', value),
+    command('SELECT', integer),
+    command('RESET').weight(0.3),
+    command('AUTH', maybe(user), text(1, 3)),
+    command(
+      'HELLO',
+      maybe(mostly(oneOf(2, 3), 1, 4, 'x'), options(['AUTH', user, 'secret'], ['SETNAME', name])),
+    ).compare(withoutId),
+    command('GET', keyOf('string')),
+    command('CLIENT', 'ID').compare('shape'),
+    command('CLIENT', 'SETNAME', name),
+    command('CLIENT', 'GETNAME'),
+    command('CLIENT', 'SETINFO', oneOf('LIB-NAME', 'LIB-VER', 'LIB'), name),
+    command('CLIENT', 'INFO').compare(stableFields),
+    command('CLIENT', 'LIST', oneOf(['TYPE', clientType], ['ID', absentId])).intact(),
+    command('CLIENT', oneOf('NO-EVICT', 'NO-TOUCH'), onOff),
+    command('CLIENT', 'REPLY', oneOf('ON', 'MAYBE')),
+    command('CLIENT', 'UNBLOCK', absentId, maybe(oneOf('TIMEOUT', 'ERROR', 'NOTHING'))),
+    command(
+      'CLIENT',
+      'KILL',
+      oneOf(
+        '127.0.0.1:1',
+        ['ID', absentId],
+        ['TYPE', clientType],
+        ['ADDR', '127.0.0.1:1'],
+        ['USER', 'nobody'],
+        ['MAXAGE', oneOf(100_000, 'x')],
+      ),
+    ),
+    command('CLIENT', 'PAUSE', oneOf(0, -1, 'x'), maybe(oneOf('WRITE', 'NOTHING')))
+      .intact()
+      .weight(0.3),
+    command('CLIENT', 'UNPAUSE'),
+    command(oneOf('NOSUCHCOMMAND', ['CLIENT', 'NOTHING'], edgeString), maybe(value, value)),
+  ],
+} satisfies Generator;

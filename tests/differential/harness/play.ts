@@ -1,0 +1,105 @@
+import { RawConnection } from '../../support';
+import { essence } from './comparisons';
+import { contentsCheck, isEncodingCheck, keysOf, planRound } from './round';
+import { exactly, type Generator, type Step } from './rules';
+
+/** A step, and the essence of Redis's reply to it. */
+export interface Exchange extends Step {
+  expected: string;
+}
+
+const HISTORY_SHOWN = Number(process.env.DIFFERENTIAL_HISTORY ?? 15);
+
+/** Pipelines the steps. A lost connection ends the list with its cause. */
+async function play(connection: RawConnection, steps: Step[]): Promise<string[]> {
+  connection.send(steps.map((step) => step.command));
+  const replies: string[] = [];
+  try {
+    for (const step of steps) replies.push(essence(await connection.next(), step.comparison, step.isExec));
+  } catch (error) {
+    replies.push(`(${error})`);
+  }
+  return replies;
+}
+
+/** Plays a round on Redis, and ends it by reading back each key. */
+export async function askRedis(
+  port: number,
+  generator: Generator,
+  seed: number,
+  missing: string[] = [],
+): Promise<Exchange[]> {
+  const connection = await RawConnection.open(port);
+  const exchanges: Exchange[] = [];
+  const ask = async (all: Step[]) => {
+    const steps = all.filter((step) => !missing.includes(step.command[0]));
+    const replies = await play(connection, steps);
+    if (replies.at(-1)?.startsWith('(Error')) {
+      throw new Error(
+        `Seed ${seed}: Redis failed at ${show(steps[replies.length - 1].command)}: ${replies.at(-1)}`,
+      );
+    }
+    exchanges.push(...steps.map((step, i) => ({ ...step, expected: replies[i] })));
+    return replies;
+  };
+  try {
+    await ask(planRound(generator, seed));
+    const keys = keysOf(exchanges);
+    const types = await ask(keys.map((key) => exactly('TYPE', key)));
+    const encodings = await ask(keys.map((key) => exactly('OBJECT', 'ENCODING', key)));
+    const checks = keys.map((key, i) => contentsCheck(key, types[i], encodings[i]));
+    await ask(checks.filter((check) => generator.dump !== false || check.command[0] !== 'DUMP'));
+  } finally {
+    connection.close();
+  }
+  return exchanges;
+}
+
+export interface Difference {
+  /** The name of the command that is most likely at fault. */
+  suspect: string;
+  report: string;
+}
+
+/** Plays a round on Russet. Only the first difference counts, as later ones may follow from it. */
+export async function findDifference(port: number, round: Exchange[]): Promise<Difference | undefined> {
+  const connection = await RawConnection.open(port);
+  const replies = await play(connection, round);
+  connection.close();
+  const at = round.findIndex((exchange, i) => exchange.expected !== replies[i]);
+  if (at < 0) return undefined;
+  const failed = round[at];
+  const cause = failed.isExec ? round[at - 1] : failed;
+  const keys = keysOf([cause]);
+  const before = round.slice(0, at).filter((step) => !isEncodingCheck(step));
+  const related = before.filter(
+    (step) => keys.length === 0 || step.command.some((word) => keys.includes(word)),
+  );
+  const lines = [
+    ...before.filter((step) => /^(CONFIG|HELLO)$/.test(step.command[0])).map((step) => show(step.command)),
+    ...(related.length > HISTORY_SHOWN ? [`(${related.length - HISTORY_SHOWN} earlier commands)`] : []),
+    ...related.slice(-HISTORY_SHOWN).map((step) => `${show(step.command)}  ->  ${show([step.expected], 60)}`),
+    show(failed.command),
+    ...contrast(failed.expected, replies[at]),
+  ];
+  const suspect = (isEncodingCheck(cause) && related.at(-1)) || cause;
+  return { suspect: suspect.command[0].toUpperCase(), report: lines.join('\n') };
+}
+
+/** Both replies, from a little before the place where they part. */
+function contrast(expected: string, actual: string): string[] {
+  let same = 0;
+  while (expected[same] === actual[same]) same++;
+  const from = same < 200 ? 0 : same - 80;
+  const excerpt = (reply: string) => `${from ? `from byte ${from}: ` : ''}${show([reply.slice(from)], 400)}`;
+  return [`  Redis:  ${excerpt(expected)}`, `  Russet: ${excerpt(actual)}`];
+}
+
+/** In redis-cli's quoting, so that a line can be pasted. */
+function show(words: string[], limit = 320): string {
+  const escapes: Record<string, string> = { '\r': '\\r', '\n': '\\n', '"': '\\"', '\\': '\\\\' };
+  const escaped = (byte: string) => escapes[byte] ?? `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  const quoted = (word: string) =>
+    /^[!#-&(-[\]-~]+$/.test(word) ? word : `"${word.replace(/[^ -~]|["\\]/g, escaped)}"`;
+  return words.map((word) => quoted(word.length > limit ? `${word.slice(0, limit)}...` : word)).join(' ');
+}
