@@ -1,1 +1,3 @@
+export { formatDouble, MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './format-double';
 export * from './long-double';
+export { parseDouble, parseDoubleLoosely } from './parse-double';

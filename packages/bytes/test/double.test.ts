@@ -1,0 +1,62 @@
+import { describe, expect, test } from 'vitest';
+import { formatDouble, parseDouble, parseDoubleLoosely, Random, Slice } from '../src';
+
+describe('formatDouble', () => {
+  test.each([
+    [0, '0'],
+    [-0, '-0'],
+    [Infinity, 'inf'],
+    [-Infinity, '-inf'],
+    [NaN, 'nan'],
+    [-1.5, '-1.5'],
+    [0.1 + 0.2, '0.30000000000000004'],
+    [0.000001, '0.000001'],
+    [0.0000015, '1.5e-6'],
+    [12345.678901234567, '1.2345678901234567e+4'],
+    [1e17, '100000000000000000'],
+    [2 ** 62, '4611686018427387904'],
+    [2 ** 62 + 1024, '4611686018427389000'],
+    [5e18, '5e+18'],
+    [1.2345678901234569e23, '123456789012345690000000'],
+    [Number.MAX_VALUE, '1.7976931348623157e+308'],
+    [Number.MIN_VALUE, '5e-324'],
+    [1e-310, '1e-310'],
+    // Grisu2 misses the shortest digits here, and so does Redis.
+    [-0.3715000205, '-0.37150002050000003'],
+  ])('%d is %s', (value, text) => expect(formatDouble(value)).toBe(text));
+
+  test('any double reads back as itself', () => {
+    const random = new Random(1);
+    const words = Int32Array.from({ length: 40_000 }, () => random.int32());
+    const values = Array.from(new Float64Array(words.buffer)).filter((value) => !Number.isNaN(value));
+    for (let power = -1074; power < 1024; power++) values.push(2 ** power, random.below(1e9) / 1000);
+    expect(values.filter((value) => parseDouble(Slice.from(formatDouble(value))) !== value)).toEqual([]);
+  });
+});
+
+test.each([
+  ['12', 12, 12],
+  ['+1.', 1, 1],
+  ['-.5', -0.5, -0.5],
+  ['-0', -0, -0],
+  ['0e999', 0, 0],
+  ['1E3', 1000, 1000],
+  ['9007199254740993', 2 ** 53, 2 ** 53],
+  ['-INFINITY', -Infinity, -Infinity],
+  ['+inf', Infinity, Infinity],
+  ['0x1.8p1', 3, 3],
+  ['0x0.0p5', 0, 0],
+  ['0x1.8p-1075', 5e-324, 5e-324],
+  ['0x1.00000000000008000000001', 1 + 2 ** -52, 1 + 2 ** -52],
+  ['0x1p-1075', undefined, 0],
+  ['0x1p99999999999', undefined, Infinity],
+  ['1e400', undefined, Infinity],
+  ['1e-400', undefined, 0],
+  ['', undefined, 0],
+  [' 1', undefined, 1],
+  ['1\0x', undefined, 1],
+  ...['1 ', ' ', '.', '-', '1e', '1..', '+-1', 'nan', 'infi', '0x', '0b1', '1_0'].map((text) => [text]),
+] as [string, number?, number?][])('reading %j', (text, strict = undefined, loose = undefined) => {
+  expect(parseDouble(Slice.from(text))).toBe(strict);
+  expect(parseDoubleLoosely(Slice.from(text))).toBe(loose);
+});
