@@ -1,0 +1,114 @@
+import type { Ref } from '@russet/bytes';
+import type { Cell } from './cell';
+import type { EntryTable } from './dict';
+import { nextOf } from './dict/entry';
+
+/** Drawing until enough differ beats a walk while a sample is at most this part of a table. */
+const SPARSE_SAMPLE = 1 / 3;
+
+/**
+ * Visits the elements of a hash or a set, whatever its encoding. Each move loads an element into
+ * the subclass's fields, which are valid until the next move or the value's next change.
+ */
+export abstract class ElementCursor {
+  /** The next element of a walk: a place in flat bytes (-1 at the end), or a table entry (0 between chains). */
+  private upcoming = -1;
+  /** Counts through the buckets of the main table, and on through those of a resize's target. */
+  private bucket = 0;
+
+  constructor(protected readonly cell: Cell) {}
+
+  abstract get size(): number;
+  abstract get table(): EntryTable | undefined;
+  /** Where an element lies in the flat bytes, or -1 past the last. */
+  protected abstract placeOf(index: number): number;
+  /** Returns the place of the next element, or -1. */
+  protected abstract loadFlat(place: number): number;
+  protected abstract loadEntry(entry: Ref): void;
+
+  /** Starts a walk. Until it ends the value must not be changed, or searched: a search rehashes. */
+  rewind(): this {
+    this.upcoming = this.table === undefined ? this.placeOf(0) : 0;
+    this.bucket = 0;
+    return this;
+  }
+
+  next(): boolean {
+    const { table } = this;
+    if (table !== undefined) return this.nextEntry(table);
+    if (this.upcoming < 0) return false;
+    this.upcoming = this.loadFlat(this.upcoming);
+    return true;
+  }
+
+  /** Moves to any element, each as likely as another. There must be one. */
+  random(): this {
+    const { table } = this;
+    if (table === undefined) this.loadFlat(this.placeOf(this.cell.context.random.below(this.size)));
+    else this.loadEntry(table.randomEntry());
+    return this;
+  }
+
+  /** Visits `count` different elements, or all if there are no more. */
+  sample(count: number, visit: () => void): void {
+    const { table, size } = this;
+    if (table !== undefined && count <= size * SPARSE_SAMPLE) {
+      const drawn = new Set<Ref>();
+      while (drawn.size < count) drawn.add(table.randomEntry());
+      for (const entry of drawn) {
+        this.loadEntry(entry);
+        visit();
+      }
+      return;
+    }
+    const { random } = this.cell.context;
+    this.rewind();
+    for (let unseen = size; count > 0 && this.next(); unseen--) {
+      if (random.below(unseen) >= count) continue;
+      count--;
+      visit();
+    }
+  }
+
+  /** Makes `count` independent draws, or stops when `visit` returns false. There must be an element. */
+  sampleWithRepeats(count: number, visit: () => boolean): void {
+    const { size } = this;
+    if (this.table !== undefined || count < Math.min(size, 4)) {
+      while (count-- > 0 && this.random() && visit());
+      return;
+    }
+    // One walk to note the places saves a seek for each draw.
+    const places: number[] = [];
+    for (let place = this.placeOf(0); place >= 0; place = this.loadFlat(place)) places.push(place);
+    const { random } = this.cell.context;
+    do this.loadFlat(places[random.below(size)]);
+    while (visit() && --count > 0);
+  }
+
+  /** One step of a walk that starts and ends at 0, and survives changes between steps. Flat bytes take one step. */
+  scan(cursor: number, visit: () => void): number {
+    const { table } = this;
+    if (table === undefined) {
+      for (this.rewind(); this.next(); ) visit();
+      return 0;
+    }
+    return table.scan(cursor, (entry) => {
+      this.loadEntry(entry);
+      visit();
+    });
+  }
+
+  private nextEntry({ main, target, heap }: EntryTable): boolean {
+    let entry = this.upcoming;
+    while (entry === 0) {
+      const beyondMain = this.bucket - main.heads.length;
+      if (beyondMain < 0) entry = main.heads[this.bucket];
+      else if (target !== undefined && beyondMain <= target.mask) entry = target.heads[beyondMain];
+      else return false;
+      this.bucket++;
+    }
+    this.upcoming = nextOf(heap, entry);
+    this.loadEntry(entry);
+    return true;
+  }
+}

@@ -1,0 +1,95 @@
+import { invariant, type Ref, Slice } from '@russet/bytes';
+import type { LargeValue } from '../cell';
+import { EntryTable, readKey, readValue, tagOf, valueOffsetIn } from '../dict';
+import { DeadlineQueue, NO_DEADLINE } from './deadline-queue';
+
+/** A dict whose entries may have deadlines: the large form of a hash. */
+export class FieldTable implements LargeValue {
+  /** Made for the first deadline, and dropped with the last. */
+  private queue: DeadlineQueue | undefined = undefined;
+
+  constructor(readonly table: EntryTable) {}
+
+  get earliestDeadline(): number {
+    return this.queue === undefined ? NO_DEADLINE : this.queue.earliest;
+  }
+
+  /** The entry with the earliest deadline, or 0. */
+  get earliestEntry(): Ref {
+    return this.queue === undefined ? 0 : this.queue.first;
+  }
+
+  /** Adds a field or overwrites its value, leaving any deadline. Returns its entry. */
+  put(field: Slice, value: Slice): Ref {
+    const { table } = this;
+    const hash = table.hash(field);
+    const found = table.find(field, hash);
+    const entry =
+      found === 0 ? table.insert(field, value.length, hash) : table.resizeValue(found, value.length);
+    value.copyTo(table.heap.bytes(entry), valueOffsetIn(table.heap.view(entry), entry));
+    if (entry !== found) this.queue?.moved(entry);
+    return entry;
+  }
+
+  remove(entry: Ref): void {
+    this.setDeadline(entry, NO_DEADLINE);
+    this.table.remove(entry);
+  }
+
+  deadlineOf(entry: Ref): number {
+    return this.queue === undefined ? NO_DEADLINE : this.queue.deadlineOf(entry);
+  }
+
+  setDeadline(entry: Ref, deadline: number): void {
+    if (deadline !== NO_DEADLINE) {
+      this.queue ??= new DeadlineQueue(this.table.heap);
+      this.queue.set(entry, deadline);
+    } else if (this.queue !== undefined) {
+      this.queue.delete(entry);
+      if (this.queue.size === 0) this.dropQueue();
+    }
+  }
+
+  countDueBefore(time: number): number {
+    return this.queue?.countBefore(time) ?? 0;
+  }
+
+  memoryUsage(): number {
+    return this.table.memoryUsage() + (this.queue?.memoryUsage() ?? 0);
+  }
+
+  clone(): FieldTable {
+    const { table } = this;
+    if (this.queue === undefined) return new FieldTable(table.clone());
+    const copy = new FieldTable(new EntryTable(table.context, table.size));
+    const field = new Slice();
+    const value = new Slice();
+    table.forEach((entry) => {
+      const twin = copy.put(readKey(table.heap, entry, field), readValue(table.heap, entry, value));
+      copy.setDeadline(twin, this.deadlineOf(entry));
+    });
+    return copy;
+  }
+
+  release(budget: number): boolean {
+    this.dropQueue();
+    return this.table.release(budget);
+  }
+
+  compact(budget: number): boolean {
+    return this.table.compact(budget, (_, to) => this.queue?.moved(to));
+  }
+
+  check(): void {
+    const { table, queue } = this;
+    table.check();
+    queue?.check();
+    const tagged = table.entries().filter((entry) => tagOf(table.heap, entry) !== 0);
+    invariant(tagged.length === (queue?.size ?? 0), 'exactly the entries with deadlines are tagged');
+  }
+
+  private dropQueue(): void {
+    this.queue?.release();
+    this.queue = undefined;
+  }
+}

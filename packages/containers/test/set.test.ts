@@ -1,0 +1,96 @@
+import { Random, Slice } from '@russet/bytes';
+import { Context, differenceOf, intersectionOf, MemberSet, unionOf } from '@russet/containers';
+import { describe, expect, test } from 'vitest';
+
+const membersOf = (set) => Array.from(set, (member) => Slice.from(member).toString()).sort();
+const range = (count, prefix = '') => Array.from({ length: count }, (_, i) => `${prefix}${i}`);
+
+function setOf(members, options = undefined) {
+  const set = new MemberSet(options ?? { seed: 1 });
+  for (const member of members) set.add(member);
+  return set;
+}
+
+const POOLS = [
+  ['intset', [...range(40), '-70000', '9223372036854775807', '-9223372036854775808']],
+  ['listpack', [...range(40), '', '007', '-0', '9223372036854775808']],
+  ['hashtable', range(400, 'm')],
+];
+
+describe.each(POOLS)('MemberSet as %s', (encoding, pool) => {
+  test('agrees with a Set', () => {
+    const set = setOf([]);
+    const model = new Set();
+    const random = new Random(7);
+    for (let step = 1; step <= 3000; step++) {
+      const member = pool[random.below(pool.length)];
+      expect(set.has(member)).toBe(model.has(member));
+      if (random.below(3) === 0) expect(set.delete(member)).toBe(model.delete(member));
+      else expect(set.add(member)).toBe(model.size < model.add(member).size);
+      if (step % 50 > 0) continue;
+      set.check();
+      expect(membersOf(set)).toEqual([...model].sort());
+    }
+    expect(set.describe()).toMatchObject({ encoding, size: model.size });
+  });
+
+  test.each([1, 10, 35, 1000])('samples %i different members, and in time all of them', (count) => {
+    const { cursor } = setOf(pool);
+    const seen = new Set();
+    for (let drawn = 0; drawn < pool.length * 15; drawn += count) {
+      const sample = [];
+      cursor.sample(count, () => sample.push(cursor.member.toString()));
+      expect(new Set(sample).size).toBe(Math.min(count, pool.length));
+      for (const member of sample) seen.add(member);
+    }
+    expect(seen).toEqual(new Set(pool));
+  });
+
+  test('draws evenly with repeats', () => {
+    const { cursor } = setOf(pool);
+    const tally = Object.fromEntries(pool.map((member) => [member, 0]));
+    cursor.sampleWithRepeats(pool.length * 200, () => ++tally[cursor.member.toString()] > 0);
+    expect(Object.values(tally).filter((count) => Math.abs(count - 200) > 70)).toEqual([]);
+  });
+
+  test('scans every member', () => {
+    const { cursor } = setOf(pool);
+    const seen = new Set();
+    let position = 0;
+    do position = cursor.scan(position, () => seen.add(cursor.member.toString()));
+    while (position !== 0);
+    expect(seen).toEqual(new Set(pool));
+  });
+
+  test('combines with other sets and with itself', () => {
+    const half = pool.filter((_, i) => i % 2 === 0);
+    const rest = pool.filter((_, i) => i % 2 === 1).sort();
+    const all = setOf(pool);
+    const some = setOf([...half, 'other']);
+    expect(membersOf(intersectionOf([all, some, all]))).toEqual(half.toSorted());
+    expect(membersOf(intersectionOf([all, new MemberSet(all.cell)]))).toEqual(pool.toSorted());
+    expect(membersOf(unionOf([all, some]))).toEqual([...pool, 'other'].sort());
+    expect(membersOf(differenceOf([all, some]))).toEqual(rest);
+    expect(membersOf(differenceOf([all, ...half.map((member) => setOf([member]))]))).toEqual(rest);
+    expect(differenceOf([all, all]).size).toBe(0);
+  });
+});
+
+test.each([
+  ['512 integers', 'intset', range(512)],
+  ['513 integers', 'hashtable', range(513)],
+  ['127 integers and a word', 'listpack', [...range(127), 'a']],
+  ['128 integers and a word', 'hashtable', [...range(128), 'a']],
+  ['64 bytes', 'listpack', ['x'.repeat(64)]],
+  ['65 bytes', 'hashtable', ['x'.repeat(65)]],
+])('a set of %s is a %s', (_, encoding, members) => {
+  expect(setOf(members).encoding).toBe(encoding);
+});
+
+test('an intersection of integers is an intset, and its interim table is freed', () => {
+  const context = new Context({ seed: 1 });
+  const sets = ['a', 'b'].map((word) => setOf([word, ...range(200)], context));
+  const before = context.heap.usedBytes;
+  expect(intersectionOf(sets).encoding).toBe('intset');
+  expect(context.heap.usedBytes).toBe(before);
+});
