@@ -14,6 +14,7 @@ export class Buckets {
   /** No chain has been longer. */
   longestChain = 0;
   trees: Map<number, ChainTree> | undefined = undefined;
+  private released = false;
 
   constructor(
     private readonly heap: Heap,
@@ -84,7 +85,8 @@ export class Buckets {
   }
 
   release(): void {
-    this.heap.account(-this.heads.byteLength);
+    if (!this.released) this.heap.account(-this.heads.byteLength);
+    this.released = true;
   }
 
   chain(index: number): Ref[] {
