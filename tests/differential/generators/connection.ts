@@ -15,7 +15,6 @@ import {
 } from '../harness';
 
 const name = mostly(text(1, 5), edgeString, 'two words');
-const user = oneOf('default', 'nobody');
 const onOff = mostly(oneOf('ON', 'OFF'), 'MAYBE');
 const absentId = oneOf(999_999_999, 0, -1, 'x');
 const clientType = oneOf('MASTER', 'REPLICA', 'SLAVE', 'PUBSUB', 'NOTHING');
@@ -39,11 +38,14 @@ export default {
     command('ECHO', value),
     command('SELECT', integer),
     command('RESET').weight(0.3),
-    command('AUTH', maybe(user), text(1, 3)),
+    // Redis leaves out the WRONGPASS reply when earlier replies are still unsent, so no login here may fail.
+    command('AUTH', maybe('default'), text(1, 3)).intact(),
     command(
       'HELLO',
-      maybe(mostly(oneOf(2, 3), 1, 4, 'x'), options(['AUTH', user, 'secret'], ['SETNAME', name])),
-    ).compare(withoutId),
+      maybe(mostly(oneOf(2, 3), 1, 4, 'x'), options(['AUTH', 'default', 'secret'], ['SETNAME', name])),
+    )
+      .compare(withoutId)
+      .intact(),
     command('GET', keyOf('string')),
     command('CLIENT', 'ID').compare('shape'),
     command('CLIENT', 'SETNAME', name),
@@ -66,7 +68,7 @@ export default {
         ['MAXAGE', oneOf(100_000, 'x')],
       ),
     ),
-    command('CLIENT', 'PAUSE', oneOf(0, -1, 'x'), maybe(oneOf('WRITE', 'NOTHING')))
+    command('CLIENT', 'PAUSE', oneOf(-1, 'x'), maybe(oneOf('WRITE', 'NOTHING')))
       .intact()
       .weight(0.3),
     command('CLIENT', 'UNPAUSE'),

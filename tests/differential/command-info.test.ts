@@ -1,0 +1,51 @@
+import { startServer } from '@russet/server';
+import { afterAll, describe, expect, test } from 'vitest';
+import { RawConnection, REDIS_SERVER, startRedis } from '../support';
+import { toTree } from './harness/comparisons';
+
+const textOf = (frame) => Buffer.from(frame.bytes).toString();
+const fieldOf = (map, name) =>
+  map.items[map.items.findIndex((item, i) => i % 2 === 0 && textOf(item) === name) + 1];
+
+async function ask(connection, ...command) {
+  connection.send([command]);
+  return (await connection.next()).frame;
+}
+
+async function open(server) {
+  const connection = await RawConnection.open(server.port);
+  afterAll(() => {
+    connection.close();
+    return server.close();
+  });
+  await connection.call('HELLO', 3);
+  return connection;
+}
+
+/** Without the subcommands, which are compared under their own names, and the key specs' notes, which are prose. */
+async function infoOf(connection, name) {
+  const [info] = (await ask(connection, 'COMMAND', 'INFO', name)).items;
+  return info.type === 'null' ? null : info.items.slice(0, 9).map((frame) => withoutNotes(toTree(frame)));
+}
+
+function withoutNotes(tree) {
+  if (!Array.isArray(tree)) return tree;
+  return tree.filter((item, i) => item !== 'bulk notes' && tree[i - 1] !== 'bulk notes').map(withoutNotes);
+}
+
+const russet = await open(await startServer({ port: 0 }));
+const groups = new Map();
+for (const name of (await ask(russet, 'COMMAND', 'LIST')).items.map(textOf)) {
+  const group = textOf(fieldOf((await ask(russet, 'COMMAND', 'DOCS', name)).items[1], 'group'));
+  groups.set(group, [...(groups.get(group) ?? []), name]);
+}
+
+describe.skipIf(!REDIS_SERVER)('COMMAND INFO is the same as in Redis', async () => {
+  const redis = REDIS_SERVER && (await open(await startRedis()));
+
+  test.for([...groups.keys()])('group %s.', async (group) => {
+    for (const name of groups.get(group)) {
+      expect.soft(await infoOf(russet, name), name).toEqual(await infoOf(redis, name));
+    }
+  });
+});
