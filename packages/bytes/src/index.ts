@@ -10,6 +10,8 @@ export * from './intset';
 export * from './invariant';
 export * from './legacy';
 export * from './listpack';
+export * from './little-endian';
 export * from './random';
 export * from './sds';
 export * from './slice';
+export * from './xxh3';

@@ -1,1 +1,4 @@
-export {};
+export * from './bitfield';
+export * from './bitmap';
+export * from './bits';
+export * from './combine';

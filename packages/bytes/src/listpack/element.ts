@@ -156,9 +156,14 @@ function writeIntegerBody(bytes: Uint8Array, at: number, value: Int64): number {
   return at + size;
 }
 
+/** Writes head and data, and returns the offset after them. */
+export function writeBody(bytes: Uint8Array, at: number, value: ListpackValue): number {
+  const end = writeHead(bytes, at, value);
+  return typeof value === 'object' ? value.copyTo(bytes, end) : end;
+}
+
 /** Returns the offset after the element. */
 export function writeStored(bytes: Uint8Array, at: number, value: ListpackValue): number {
-  let end = writeHead(bytes, at, value);
-  if (typeof value === 'object') end = value.copyTo(bytes, end);
+  const end = writeBody(bytes, at, value);
   return writeBacklen(bytes, end, end - at, backlenSize(end - at));
 }

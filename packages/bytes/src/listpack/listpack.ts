@@ -12,7 +12,7 @@ import {
   listpackNext,
   listpackSeek,
 } from './read';
-import { validateListpack } from './validate';
+import { isCanonicalListpack, validateListpack } from './validate';
 import { listpackAppend, listpackDelete, listpackInit, listpackInsert, listpackReplace } from './write';
 
 type Input = BytesLike | number | bigint;
@@ -119,6 +119,8 @@ export class Listpack implements Iterable<Slice> {
 
 /** For the `check()` of whatever holds a listpack. */
 export function checkListpack({ bytes, start, end }: Pick<Slice, 'bytes' | 'start' | 'end'>): void {
-  const view = bytes.subarray(start, end);
-  invariant(validateListpack(view) === view, 'each element of a listpack has its shortest encoding');
+  invariant(
+    isCanonicalListpack(bytes, start, end),
+    'a listpack is well formed, with each element in its shortest encoding',
+  );
 }
