@@ -33,7 +33,7 @@ test.each([
   ['closes', (socket) => socket.end(), 'Server closed the connection'],
   ['is silent', () => {}, 'No reply within 200 ms'],
   ['speaks HTTP', (socket) => socket.write('HTTP/1.1 400\r\n'), 'Protocol error'],
-  ['sends a bad integer', (socket) => socket.write(':!\r\n'), 'Protocol error'],
+  ['nests without end', (socket) => socket.write('*1\r\n'.repeat(50_000)), 'Protocol error'],
 ])('fails waiting and later calls when the server %s', async (_, answer, message) => {
   const client = await connect({ ...(await fakeServer(answer)), timeout: 200 });
   await Promise.all([1, 2].map(() => expect(client.call('PING')).rejects.toThrow(message)));
