@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { Slice } from '../src';
+
+const within = (text) => new Slice(Slice.from(`<${text}>`).bytes, 1, text.length + 1);
+
+test("honours a view's offset, and shares its memory", () => {
+  const buffer = Buffer.from('abcdef');
+  const slice = Slice.from(buffer.subarray(2, 5));
+  const copy = slice.clone();
+  buffer.write('X', 2);
+  expect([slice.toString(), copy.toString()]).toEqual(['Xde', 'cde']);
+});
+
+test('orders as memcmp does', () => {
+  const texts = ['', 'a', 'a\0', 'ab', 'b'];
+  for (const [i, a] of texts.entries()) {
+    for (const [j, b] of texts.entries()) {
+      expect([Math.sign(within(a).compare(within(b))), within(a).equals(within(b))]).toEqual([
+        Math.sign(i - j),
+        i === j,
+      ]);
+    }
+  }
+  expect(Slice.fromLatin1('\xff').compare(within('a'))).toBeGreaterThan(0);
+});
+
+test('matches a keyword in any letter case, and nothing else', () => {
+  expect(['By_Lex', 'by_le', 'by\x7flex'].map((text) => within(text).is('by_lex'))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test.each([0, 12, 13, 49, 20000])('carries %i arbitrary bytes through latin1 and a copy', (length) => {
+  const bytes = Uint8Array.from({ length }, (_, i) => 255 - i);
+  const target = new Uint8Array(length + 1);
+  expect(Slice.fromLatin1(new Slice(bytes).latin1()).copyTo(target, 1)).toBe(length + 1);
+  expect(Buffer.compare(target.subarray(1), bytes)).toBe(0);
+});
+
+test('keeps a byte order mark when read as UTF-8', () => {
+  expect(Slice.from('\ufeffé').toString()).toBe('\ufeffé');
+});
