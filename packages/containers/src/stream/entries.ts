@@ -1,0 +1,229 @@
+import { checkListpack, invariant, listpackSize, offsetOf, type Ref, Slice } from '@russet/bytes';
+import type { Limits } from '../context';
+import { StreamCursor } from './cursor';
+import type { Footprint } from './footprint';
+import { keyOf, StreamId } from './id';
+import { StreamNodeReader } from './node-reader';
+import { StreamNodeWriter } from './node-writer';
+import { RadixIndex } from './radix/radix-index';
+import { validateStreamNode } from './validate';
+
+/** No node grows past this, and no entry may be larger. */
+export const MAX_STREAM_NODE_BYTES = 2 ** 30;
+
+export interface StreamNode {
+  masterId: StreamId;
+  listpack: Slice;
+}
+
+export interface TrimRule {
+  /** Trimming goes by `minId` if there is one, and otherwise by `maxLength`. */
+  maxLength: number;
+  minId: StreamId | undefined;
+  /** Leaves a node alone unless all of it can go. */
+  approximate: boolean;
+  /** Stops before a node that would take the number removed past this. */
+  limit: number;
+}
+
+const cursor = new StreamCursor();
+const reader = new StreamNodeReader();
+const writer = new StreamNodeWriter();
+
+/** The entries of a stream: a radix tree from master IDs to nodes. */
+export class StreamEntries {
+  readonly nodes: RadixIndex;
+  length = 0;
+  /** The last node, which takes new entries, or 0. */
+  private tail: Ref = 0;
+  private readonly tailId = new StreamId();
+
+  constructor(private readonly footprint: Footprint) {
+    this.nodes = new RadixIndex(footprint);
+  }
+
+  /** Adds the fields and values `items[from]` up to `items[to]`, under an ID above that of every live entry. */
+  append(id: StreamId, items: readonly Slice[], from: number, to: number, limits: Limits): void {
+    // Only after the last ID was set back can a node lie past it, and then all its entries are deleted.
+    while (this.tail !== 0 && this.tailId.compare(id) >= 0) this.removeNode(this.tailId, this.tail);
+    let rawBytes = 0;
+    for (let i = from; i < to; i++) rawBytes += items[i].length;
+    if (!this.openTail(rawBytes, limits)) this.startNode(id, items, from, to);
+    writer.append(id, this.tailId, reader.hasMasterFields(items, from, to), items, from, to);
+    writer.setCounts(reader.liveCount + 1, reader.deletedCount);
+    this.refile(this.tailId, this.tail, writer.ref);
+    this.length++;
+  }
+
+  /** Adds a copy of a valid node after all the others. */
+  appendNode({ masterId, listpack }: StreamNode): void {
+    const ref = this.footprint.allocate(listpack.length);
+    listpack.copyTo(this.footprint.heap.bytes(ref), offsetOf(ref));
+    this.fileTail(masterId, ref);
+    this.length += reader.openNode(listpack.bytes, listpack.start, masterId).liveCount;
+  }
+
+  has(id: StreamId): boolean {
+    return cursor.open(this.nodes, id, id).advance();
+  }
+
+  /** The ID of the first or last live entry, valid until the next call on any stream; 0-0 if there is none. */
+  edgeId(last: boolean): StreamId {
+    return cursor.open(this.nodes, StreamId.MIN, StreamId.MAX, last).advance() ? cursor.id : StreamId.MIN;
+  }
+
+  delete(id: StreamId): boolean {
+    if (!this.has(id)) return false;
+    writer.open(this.footprint, cursor.node).markDeleted(cursor.entryStart);
+    this.length--;
+    if (cursor.liveCount === 1) this.removeNode(cursor.masterId, cursor.node);
+    else this.recount(1);
+    return true;
+  }
+
+  /** Removes entries from the front, except those that `mayDelete` refuses, and returns how many. */
+  trim(rule: TrimRule, mayDelete?: (id: StreamId) => boolean): number {
+    const before = this.length;
+    cursor.open(this.nodes, StreamId.MIN, StreamId.MAX);
+    while (cursor.node !== 0 && (rule.minId !== undefined || this.length > rule.maxLength)) {
+      const { node, liveCount, masterId } = cursor;
+      if (before - this.length + liveCount > rule.limit) break;
+      const coversNode = this.coversNode(rule);
+      if (!coversNode && rule.approximate && mayDelete === undefined) break;
+      const deleted = coversNode && mayDelete === undefined ? liveCount : this.markFront(rule, mayDelete);
+      this.length -= deleted;
+      if (coversNode && deleted === liveCount) {
+        this.removeNode(masterId, node);
+        this.resumeAfter(masterId);
+        continue;
+      }
+      if (deleted > 0) this.recount(deleted);
+      if (!coversNode) break;
+      cursor.advanceNode();
+    }
+    return before - this.length;
+  }
+
+  /** The nodes in order. Each listpack is a view, valid until the stream changes. */
+  *[Symbol.iterator](): Generator<StreamNode> {
+    const walk = new StreamCursor().open(this.nodes, StreamId.MIN, StreamId.MAX);
+    for (; walk.node !== 0; walk.advanceNode()) {
+      yield { masterId: walk.masterId.clone(), listpack: this.listpackOf(walk.node) };
+    }
+  }
+
+  listpackOf(node: Ref): Slice {
+    const bytes = this.footprint.heap.bytes(node);
+    return new Slice(bytes, offsetOf(node), offsetOf(node) + listpackSize(bytes, offsetOf(node)));
+  }
+
+  compact(budget: number): boolean {
+    return this.nodes.compact(budget, (node) => {
+      const moved = this.footprint.relocate(node);
+      if (node === this.tail) this.tail = moved;
+      return moved;
+    });
+  }
+
+  /** Frees up to `budget` nodes, and returns what is left of the budget. */
+  drain(budget: number): number {
+    return this.nodes.drain(budget, (node) => this.footprint.free(node));
+  }
+
+  check(): void {
+    this.nodes.check();
+    let length = 0;
+    let greatest: StreamId | undefined;
+    let lastNode: Ref = 0;
+    for (const { masterId, listpack } of this) {
+      checkListpack(listpack);
+      const { liveCount, lastId } = validateStreamNode(masterId, listpack.view());
+      invariant(greatest === undefined || greatest.compare(masterId) < 0, 'nodes do not overlap');
+      greatest = lastId ?? masterId;
+      length += liveCount;
+      lastNode = this.nodes.get(keyOf(masterId));
+    }
+    invariant(length === this.length, 'a stream counts its live entries');
+    invariant(lastNode === this.tail, 'the tail is the last node');
+  }
+
+  /** Points the reader and the writer at the tail, and says whether it has room. */
+  private openTail(rawBytes: number, limits: Limits): boolean {
+    if (this.tail === 0) return false;
+    const { bytes, start, end } = writer.open(this.footprint, this.tail);
+    const { liveCount, deletedCount } = reader.openNode(bytes, start, this.tailId);
+    const maxBytes = Math.min(limits.streamNodeMaxBytes || Infinity, MAX_STREAM_NODE_BYTES);
+    return (
+      end - start + rawBytes < maxBytes &&
+      liveCount + deletedCount < (limits.streamNodeMaxEntries || Infinity)
+    );
+  }
+
+  private startNode(id: StreamId, items: readonly Slice[], from: number, to: number): void {
+    // A node tends to grow as large as the one before it, so it gets that room at once.
+    let capacity = 0;
+    if (this.tail !== 0) {
+      writer.fit();
+      this.refile(this.tailId, this.tail, writer.ref);
+      capacity = Math.min(writer.end - writer.start, 4096);
+    }
+    this.fileTail(id, writer.create(this.footprint, capacity, items, from, to).ref);
+    reader.openNode(writer.bytes, writer.start, id);
+  }
+
+  private fileTail(masterId: StreamId, node: Ref): void {
+    this.nodes.set(keyOf(masterId), node);
+    this.tail = node;
+    this.tailId.copy(masterId);
+  }
+
+  private refile(masterId: StreamId, from: Ref, to: Ref): void {
+    if (from === to) return;
+    this.nodes.set(keyOf(masterId), to);
+    if (from === this.tail) this.tail = to;
+  }
+
+  private removeNode(masterId: StreamId, node: Ref): void {
+    this.nodes.delete(keyOf(masterId));
+    this.footprint.free(node);
+    if (node !== this.tail) return;
+    const last = new StreamCursor().open(this.nodes, StreamId.MIN, StreamId.MAX, true);
+    this.tail = last.node;
+    this.tailId.copy(last.masterId);
+  }
+
+  /** Puts the cursor on the node that follows one just removed. */
+  private resumeAfter(masterId: StreamId): void {
+    reader.masterId.copy(masterId);
+    cursor.open(this.nodes, reader.masterId, StreamId.MAX);
+    if (cursor.node !== 0 && cursor.masterId.compare(reader.masterId) < 0) cursor.advanceNode();
+  }
+
+  /** Whether the rule reaches past the whole of the cursor's node. */
+  private coversNode({ minId, maxLength }: TrimRule): boolean {
+    if (minId === undefined) return this.length - cursor.liveCount >= maxLength;
+    reader.openNode(this.footprint.heap.bytes(cursor.node), offsetOf(cursor.node), cursor.masterId);
+    return reader.previousEntry() && reader.id.compare(minId) < 0;
+  }
+
+  /** Flags the entries of the cursor's node that the rule reaches, and returns how many. */
+  private markFront({ minId, maxLength }: TrimRule, mayDelete?: (id: StreamId) => boolean): number {
+    let deleted = 0;
+    writer.open(this.footprint, cursor.node);
+    while (cursor.nextEntry()) {
+      if (cursor.isDeleted) continue;
+      if (minId === undefined ? this.length - deleted <= maxLength : cursor.id.compare(minId) >= 0) break;
+      if (mayDelete?.(cursor.id) === false) continue;
+      writer.markDeleted(cursor.entryStart);
+      deleted++;
+    }
+    return deleted;
+  }
+
+  /** Counts entries just flagged in the cursor's node, on which the writer is open. */
+  private recount(deleted: number): void {
+    writer.setCounts(cursor.liveCount - deleted, cursor.deletedCount + deleted);
+    if (cursor.node !== this.tail) writer.fit();
+    this.refile(cursor.masterId, cursor.node, writer.ref);
+  }
+}

@@ -1,0 +1,134 @@
+import { type BytesLike, type Int64, Slice } from '@russet/bytes';
+import type { Footprint } from './footprint';
+import { StreamId, type StreamIdLike } from './id';
+import type { StreamEntry } from './node-reader';
+import { Consumer, PendingList } from './pending';
+import { entriesReadAfter, lagOf, UNKNOWN_COUNT } from './progress';
+import { RadixIndex } from './radix/radix-index';
+import { RadixTree } from './radix/radix-tree';
+import type { Stream } from './stream';
+
+/** What the JavaScript objects of a group and of a consumer take in V8, apart from the name's bytes. */
+const GROUP_OBJECT_BYTES = 1100;
+const CONSUMER_OBJECT_BYTES = 430;
+
+/** Shares the entries of a stream among consumers, and remembers which have not been acknowledged. */
+export class ConsumerGroup {
+  /** The last ID delivered. */
+  readonly lastId = new StreamId();
+  /** How many entries were ever added up to `lastId`, or -1 if deletions have made that unknown. */
+  entriesRead: Int64 = UNKNOWN_COUNT;
+  readonly pending: PendingList;
+  readonly consumers: RadixTree<Consumer>;
+  private lastSerial = 0;
+  /** The indexes that the current pass of `compact` has yet to finish. */
+  private uncompacted: Consumer[] | undefined = undefined;
+
+  constructor(
+    readonly name: Uint8Array,
+    private readonly stream: Stream,
+    private readonly footprint: Footprint,
+  ) {
+    this.pending = new PendingList(footprint);
+    this.consumers = new RadixTree(footprint);
+    footprint.account(GROUP_OBJECT_BYTES + name.length);
+  }
+
+  /** How many entries are yet to be delivered, if that can be known. */
+  get lag(): Int64 | undefined {
+    return lagOf(this.stream, this);
+  }
+
+  /** Delivers entries that the group has not seen, and leaves them pending. */
+  read(consumerName: BytesLike, count = Infinity, now = Date.now()): StreamEntry[] {
+    const consumer = this.consumers.get(consumerName) ?? this.createConsumer(consumerName, now);
+    const from = this.lastId.clone();
+    const entries = from.increment() ? this.stream.range(from, StreamId.MAX, { count }) : [];
+    consumer.seenAt = now;
+    for (const { id } of entries) {
+      this.advanceTo(id);
+      this.pending.assign(id, consumer, now, 1);
+      consumer.activeAt = now;
+    }
+    return entries;
+  }
+
+  acknowledge(id: StreamIdLike): boolean {
+    return this.pending.delete(StreamId.from(id));
+  }
+
+  /** Notes the delivery of the first live entry after `lastId`. */
+  advanceTo(id: StreamId): void {
+    this.entriesRead = entriesReadAfter(this.stream, this, id);
+    this.lastId.copy(id);
+  }
+
+  /** The name must be new. */
+  createConsumer(name: BytesLike, now: number): Consumer {
+    const { owners } = this.pending;
+    do this.lastSerial = (this.lastSerial % 0x3fffffff) + 1;
+    while (owners.has(this.lastSerial));
+    const consumer = new Consumer(
+      Slice.from(name).toBytes(),
+      this.lastSerial,
+      new RadixIndex(this.footprint),
+    );
+    consumer.seenAt = now;
+    this.consumers.set(name, consumer);
+    owners.set(consumer.serial, consumer);
+    this.footprint.account(CONSUMER_OBJECT_BYTES + consumer.name.length);
+    return consumer;
+  }
+
+  /** Its pending entries go with it. */
+  deleteConsumer(consumer: Consumer): void {
+    const id = new StreamId();
+    for (const entry of [...this.pending.inIdOrder(consumer)])
+      this.pending.delete(this.pending.readId(entry, id));
+    this.consumers.delete(consumer.name);
+    this.forget(consumer);
+  }
+
+  /** Says whether a whole pass has ended. */
+  compact(budget: number): boolean {
+    const { pending } = this;
+    if (this.uncompacted === undefined) {
+      if (!pending.compact(budget)) return false;
+      this.consumers.compact();
+      this.uncompacted = this.consumers.values();
+    }
+    for (let next = this.uncompacted.at(-1); next !== undefined; next = this.uncompacted.at(-1)) {
+      if (budget <= 0 || (pending.owners.has(next.serial) && !next.pending.compact(budget))) return false;
+      budget -= next.pending.size + 1;
+      this.uncompacted.pop();
+    }
+    this.uncompacted = undefined;
+    return true;
+  }
+
+  /** Frees about `budget` blocks and returns what is left of the budget. If that is above 0, the group is gone. */
+  drain(budget: number): number {
+    budget = this.pending.byId.drain(budget, (entry) => this.footprint.free(entry));
+    for (const consumer of this.pending.owners.values()) {
+      budget = consumer.pending.drain(budget);
+      if (budget <= 0) return 0;
+      this.forget(consumer);
+    }
+    if (budget <= 0) return 0;
+    this.pending.byId.free();
+    this.consumers.free();
+    this.footprint.account(-GROUP_OBJECT_BYTES - this.name.length);
+    return budget;
+  }
+
+  check(): void {
+    this.consumers.check();
+    this.pending.check();
+  }
+
+  private forget(consumer: Consumer): void {
+    this.pending.owners.delete(consumer.serial);
+    consumer.pending.free();
+    this.footprint.account(-CONSUMER_OBJECT_BYTES - consumer.name.length);
+  }
+}

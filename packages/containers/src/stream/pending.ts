@@ -1,0 +1,194 @@
+import { type Heap, type Int64, invariant, offsetOf, type Ref, readInt64, writeInteger } from '@russet/bytes';
+import type { Footprint } from './footprint';
+import { keyOf, StreamId } from './id';
+import { RadixCursor } from './radix/cursor';
+import { RadixIndex } from './radix/radix-index';
+
+/**
+ * An entry that was delivered and not yet acknowledged, as a heap block:
+ *
+ *     | raw ID: 16 bytes | delivered at: f64 | deliveries: i64 | owner: i32 | older: ref | newer: ref |
+ */
+export type Pending = Ref;
+
+const DELIVERED_AT = 16;
+const DELIVERIES = 24;
+const OWNER = 32;
+const OLDER = 36;
+const NEWER = 40;
+const PENDING_BYTES = 44;
+
+const scratchId = new StreamId();
+
+export class Consumer {
+  /** When it last asked for entries. */
+  seenAt = 0;
+  /** When it last got any, or -1. */
+  activeAt = -1;
+
+  constructor(
+    readonly name: Uint8Array,
+    /** What its pending entries know it by; never 0. */
+    readonly serial: number,
+    /** Its pending entries by raw ID. */
+    readonly pending: RadixIndex,
+  ) {}
+}
+
+/**
+ * A group's pending entries, by ID and in a list by age. The list opens with the released ones, which
+ * have no owner, in the order of their release; the others follow by delivery time.
+ */
+export class PendingList {
+  readonly byId: RadixIndex;
+  readonly owners = new Map<number, Consumer>();
+  oldest: Pending = 0;
+  newest: Pending = 0;
+  releasedCount = 0;
+  private lastReleased: Pending = 0;
+  private readonly heap: Heap;
+
+  constructor(private readonly footprint: Footprint) {
+    this.heap = footprint.heap;
+    this.byId = new RadixIndex(footprint);
+  }
+
+  get size(): number {
+    return this.byId.size;
+  }
+
+  /** 0 if the ID is not pending. */
+  find(id: StreamId): Pending {
+    return this.byId.get(keyOf(id));
+  }
+
+  readId(entry: Pending, into: StreamId): StreamId {
+    return into.readRaw(this.heap.bytes(entry), offsetOf(entry));
+  }
+
+  deliveredAt(entry: Pending): number {
+    return this.heap.view(entry).getFloat64(offsetOf(entry) + DELIVERED_AT, true);
+  }
+
+  deliveries(entry: Pending): Int64 {
+    return readInt64(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES);
+  }
+
+  owner(entry: Pending): Consumer | undefined {
+    return this.owners.get(this.field(entry, OWNER));
+  }
+
+  newer(entry: Pending): Pending {
+    return this.field(entry, NEWER);
+  }
+
+  /** Makes an ID pending, if it is not yet, with this owner, time and count. No owner means released. */
+  assign(id: StreamId, owner: Consumer | undefined, time: number, deliveries: Int64): void {
+    const key = keyOf(id);
+    let entry = this.byId.get(key);
+    const previousOwner = entry === 0 ? undefined : this.owner(entry);
+    if (entry === 0) {
+      entry = this.footprint.allocate(PENDING_BYTES);
+      key.copyTo(this.heap.bytes(entry), offsetOf(entry));
+      this.byId.set(key, entry);
+    } else {
+      this.unlink(entry);
+    }
+    if (previousOwner !== owner) {
+      previousOwner?.pending.delete(key);
+      owner?.pending.set(key, entry);
+    }
+    this.setField(entry, OWNER, owner?.serial ?? 0);
+    this.heap.view(entry).setFloat64(offsetOf(entry) + DELIVERED_AT, time, true);
+    writeInteger(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES, 8, deliveries);
+    this.link(entry);
+  }
+
+  delete(id: StreamId): boolean {
+    const key = keyOf(id);
+    const entry = this.byId.delete(key);
+    if (entry === 0) return false;
+    this.owner(entry)?.pending.delete(key);
+    this.unlink(entry);
+    this.footprint.free(entry);
+    return true;
+  }
+
+  /** Those of one consumer, or all, in ID order. The list must not change during the walk. */
+  *inIdOrder(consumer?: Consumer, from = StreamId.MIN): Generator<Pending> {
+    const index = consumer?.pending ?? this.byId;
+    const cursor = new RadixCursor();
+    for (let entry = cursor.ceiling(index, keyOf(from)); entry !== 0; entry = cursor.next(index)) yield entry;
+  }
+
+  compact(budget: number): boolean {
+    return this.byId.compact(budget, (entry) => {
+      const moved = this.footprint.relocate(entry);
+      if (moved === entry) return entry;
+      this.join(this.field(moved, OLDER), moved);
+      this.join(moved, this.newer(moved));
+      if (this.lastReleased === entry) this.lastReleased = moved;
+      this.owner(moved)?.pending.set(keyOf(this.readId(moved, scratchId)), moved);
+      return moved;
+    });
+  }
+
+  check(): void {
+    this.byId.check();
+    let count = 0;
+    let older: Pending = 0;
+    for (let entry = this.oldest; entry !== 0; older = entry, entry = this.newer(entry), count++) {
+      const owner = this.owner(entry);
+      const id = this.readId(entry, scratchId);
+      invariant(this.field(entry, OLDER) === older && this.find(id) === entry, 'a pending entry is linked');
+      invariant((owner === undefined) === count < this.releasedCount, 'released entries come first');
+      invariant((entry === this.lastReleased) === (count + 1 === this.releasedCount), 'their end is known');
+      invariant(owner === undefined || owner.pending.get(keyOf(id)) === entry, 'an owner lists its entries');
+      const isInOrder = count <= this.releasedCount || this.deliveredAt(older) <= this.deliveredAt(entry);
+      invariant(isInOrder, 'owned entries are in order of delivery');
+    }
+    let owned = 0;
+    for (const { pending } of this.owners.values()) {
+      pending.check();
+      owned += pending.size;
+    }
+    invariant(older === this.newest && count === this.size, 'the list by age has every pending entry');
+    invariant(owned + this.releasedCount === count, 'consumers list no other entries');
+  }
+
+  private link(entry: Pending): void {
+    let older = this.lastReleased;
+    if (this.field(entry, OWNER) === 0) {
+      this.lastReleased = entry;
+      this.releasedCount++;
+    } else {
+      const time = this.deliveredAt(entry);
+      older = this.newest;
+      while (older !== this.lastReleased && this.deliveredAt(older) > time) older = this.field(older, OLDER);
+    }
+    this.join(entry, older === 0 ? this.oldest : this.newer(older));
+    this.join(older, entry);
+  }
+
+  private unlink(entry: Pending): void {
+    const older = this.field(entry, OLDER);
+    if (this.field(entry, OWNER) === 0) this.releasedCount--;
+    if (entry === this.lastReleased) this.lastReleased = older;
+    this.join(older, this.newer(entry));
+  }
+
+  private join(older: Pending, newer: Pending): void {
+    if (older === 0) this.oldest = newer;
+    else this.setField(older, NEWER, newer);
+    if (newer === 0) this.newest = older;
+    else this.setField(newer, OLDER, older);
+  }
+
+  private field(entry: Pending, offset: number): number {
+    return this.heap.view(entry).getInt32(offsetOf(entry) + offset, true);
+  }
+
+  private setField(entry: Pending, offset: number, value: number): void {
+    this.heap.view(entry).setInt32(offsetOf(entry) + offset, value, true);
+  }
+}

@@ -1,0 +1,238 @@
+import { blockSizeFor, copyBytes, type Heap, invariant, type Ref, Slice } from '@russet/bytes';
+import type { Footprint } from '../footprint';
+import { OWN_VALUE, RadixCursor } from './cursor';
+import { EdgeKind, nodeSize, RadixNode } from './node';
+
+// Scratch space, shared by all indexes: a stream with many consumers has one index for each.
+const path = new RadixCursor();
+const node = new RadixNode();
+const other = new RadixNode();
+const fresh = new RadixNode();
+
+/** An ordered map from bytes to non-zero 32-bit integers, such as heap addresses, that lives in a heap. */
+export class RadixIndex {
+  readonly heap: Heap;
+  /** An empty run whose edge leads to the root, so that every node has a parent. */
+  anchor: Ref;
+  size = 0;
+  nodeCount = 0;
+  /** The key at which `compact` carries on. */
+  private compactFrom: Slice | undefined = undefined;
+
+  constructor(private readonly footprint: Footprint) {
+    this.heap = footprint.heap;
+    this.anchor = footprint.allocate(nodeSize(0, 1));
+    fresh.format(this.heap, this.anchor, 0, 0, 1).setEdge(0, EdgeKind.Nothing, 0);
+  }
+
+  /** 0 if the key is missing. */
+  get(key: Slice): number {
+    return path.locate(this, key);
+  }
+
+  set(key: Slice, value: number): void {
+    const isNew = path.locate(this, key) === 0;
+    const edge = path.edges[path.top];
+    this.openLevel(node, path.top);
+    if (edge === OWN_VALUE) node.value = value;
+    else if (!isNew) node.setEdge(edge, EdgeKind.Value, value);
+    else if (node.isRun) this.leaveRun(key, value);
+    else this.leaveBranch(key, value);
+    if (isNew) this.size++;
+  }
+
+  /** Returns the value that the key had, or 0. */
+  delete(key: Slice): number {
+    const value = path.locate(this, key);
+    if (value === 0) return 0;
+    this.size--;
+    if (path.edges[path.top] === OWN_VALUE) {
+      this.openLevel(node, path.top).value = 0;
+      this.joinRuns(path.top - 1);
+    } else {
+      this.cutEdge(path.top);
+    }
+    return value;
+  }
+
+  /**
+   * Moves the nodes on the way to about `budget` keys out of draining pages, and lets `moveValue` do
+   * the same for their values. Says whether a whole pass has ended.
+   */
+  compact(budget: number, moveValue?: (value: number) => number): boolean {
+    const cursor = new RadixCursor();
+    let value = this.compactFrom ? cursor.ceiling(this, this.compactFrom) : cursor.first(this);
+    for (; value !== 0 && budget-- > 0; value = cursor.next(this)) {
+      for (let level = 1; level <= cursor.top; level++) {
+        const moved = this.footprint.relocate(cursor.nodes[level]);
+        node.open(this.heap, cursor.nodes[level - 1]).setEdge(cursor.edges[level - 1], EdgeKind.Node, moved);
+        cursor.nodes[level] = moved;
+      }
+      const moved = moveValue?.(value) ?? value;
+      if (moved !== value) this.set(new Slice(cursor.key(this)), moved);
+    }
+    this.compactFrom = value === 0 ? undefined : new Slice(cursor.key(this));
+    this.anchor = this.footprint.relocate(this.anchor);
+    return value === 0;
+  }
+
+  /** Removes up to `budget` keys, handing over their values, and returns what is left of the budget. */
+  drain(budget: number, take?: (value: number) => void): number {
+    for (; budget > 0 && this.size > 0; budget--) {
+      const value = path.last(this);
+      this.size--;
+      this.cutEdge(path.top);
+      take?.(value);
+    }
+    return budget;
+  }
+
+  free(): void {
+    this.drain(Number.POSITIVE_INFINITY);
+    this.footprint.free(this.anchor);
+  }
+
+  check(): void {
+    let keys = 0;
+    const refs = [this.anchor];
+    for (const ref of refs) {
+      node.open(this.heap, ref);
+      if (node.value !== 0) keys++;
+      invariant(ref === this.anchor || node.labelLength > 0, 'a node has a label');
+      invariant(node.isRun || node.labelLength === node.edgeCount, 'a branch has a byte for each edge');
+      invariant(ref === this.anchor || !this.continuesRun(), 'runs are as long as they can be');
+      for (let edge = 0; edge < node.edgeCount; edge++) {
+        const at = node.labelStart + edge;
+        invariant(edge === 0 || node.bytes[at - 1] < node.bytes[at], 'the bytes of a branch ascend');
+        if (node.kind(edge) === EdgeKind.Node) refs.push(node.target(edge));
+        else if (node.kind(edge) === EdgeKind.Value) keys++;
+        else invariant(this.size === 0, 'only an empty tree has an edge to nothing');
+      }
+    }
+    invariant(keys === this.size && refs.length - 1 === this.nodeCount, 'a tree counts its keys and nodes');
+  }
+
+  private openLevel(window: RadixNode, level: number): RadixNode {
+    return window.open(this.heap, path.nodes[level]);
+  }
+
+  /** Adds a key that parts from the tree within, or right after, the run at the end of the path. */
+  private leaveRun(key: Slice, value: number): void {
+    const at = key.start + path.consumed;
+    const shared = node.sharedLength(key.bytes, at, key.end);
+    if (shared === node.labelLength) {
+      this.extendEdge(0, key, at + shared, value);
+      return;
+    }
+    if (shared > 0) this.splitRun(shared);
+    if (at + shared === key.end) {
+      node.value = value;
+      return;
+    }
+    if (node.labelLength > 1) {
+      this.splitRun(1);
+      this.openLevel(node, --path.top);
+    }
+    path.consumed += shared;
+    this.leaveBranch(key, value);
+  }
+
+  private leaveBranch(key: Slice, value: number): void {
+    const at = key.start + path.consumed;
+    const edge = node.lowerBound(key.bytes[at]);
+    if (edge === node.edgeCount || node.bytes[node.labelStart + edge] !== key.bytes[at]) {
+      this.resizeBranch(path.top, node.edgeCount + 1);
+      node.insertEdge(edge, key.bytes[at]);
+      node.setEdge(edge, EdgeKind.Nothing, 0);
+    }
+    this.extendEdge(edge, key, at + 1, value);
+  }
+
+  /** Hangs the rest of a key on an edge that has no node yet. A value on that edge moves into the new run. */
+  private extendEdge(edge: number, key: Slice, at: number, value: number): void {
+    if (at === key.end) {
+      node.setEdge(edge, EdgeKind.Value, value);
+      return;
+    }
+    this.createRun(node.target(edge), key.bytes, at, key.end).setEdge(0, EdgeKind.Value, value);
+    node.setEdge(edge, EdgeKind.Node, fresh.ref);
+  }
+
+  /** Cuts the run at the end of the path after `length` bytes, and extends the path to its second part. */
+  private splitRun(length: number): void {
+    const { bytes, labelStart, labelEnd } = node;
+    this.createRun(0, bytes, labelStart + length, labelEnd).setEdge(0, node.kind(0), node.target(0));
+    const rest = fresh.ref;
+    this.createRun(node.value, bytes, labelStart, labelStart + length).setEdge(0, EdgeKind.Node, rest);
+    this.freeNode(node.ref);
+    this.relink(path.top, fresh.ref);
+    path.edges[path.top] = 0;
+    path.nodes[++path.top] = rest;
+    node.open(this.heap, rest);
+  }
+
+  /** Removes the edge that the path takes at `level`, and with it every run that led only there. */
+  private cutEdge(level: number): void {
+    for (; level > 0 && this.openLevel(node, level).isRun; level--) {
+      const { value } = node;
+      this.freeNode(node.ref);
+      if (value === 0) continue;
+      this.openLevel(node, level - 1).setEdge(path.edges[level - 1], EdgeKind.Value, value);
+      return;
+    }
+    if (level === 0) {
+      this.openLevel(node, 0).setEdge(0, EdgeKind.Nothing, 0);
+      return;
+    }
+    node.removeEdge(path.edges[level]);
+    this.resizeBranch(level, node.edgeCount);
+    this.joinRuns(level);
+    this.joinRuns(level - 1);
+  }
+
+  /** Whether `node` is a run followed by another, left in `other`, and no key ends between them. */
+  private continuesRun(): boolean {
+    if (!node.isRun || node.kind(0) !== EdgeKind.Node) return false;
+    return other.open(this.heap, node.target(0)).isRun && other.value === 0;
+  }
+
+  private joinRuns(level: number): void {
+    this.openLevel(node, level);
+    if (level === 0 || !this.continuesRun()) return;
+    this.createRun(node.value, node.bytes, node.labelStart, node.labelEnd, other.labelLength);
+    copyBytes(other.bytes, other.labelStart, other.labelEnd, fresh.bytes, fresh.labelEnd - other.labelLength);
+    fresh.setEdge(0, other.kind(0), other.target(0));
+    this.freeNode(node.ref);
+    this.freeNode(other.ref);
+    this.relink(level, fresh.ref);
+  }
+
+  /** Gives the branch in `node` a block for `edgeCount` edges, unless its own is near enough in size. */
+  private resizeBranch(level: number, edgeCount: number): void {
+    const size = nodeSize(edgeCount, edgeCount);
+    const capacity = this.heap.capacity(node.ref);
+    if (size <= capacity && blockSizeFor(size) * 2 > capacity) return;
+    const moved = this.footprint.reallocate(node.ref, size, Math.min(size, capacity));
+    this.relink(level, moved);
+    node.open(this.heap, moved);
+  }
+
+  private relink(level: number, ref: Ref): void {
+    path.nodes[level] = ref;
+    this.openLevel(other, level - 1).setEdge(path.edges[level - 1], EdgeKind.Node, ref);
+  }
+
+  /** Opens a new run in `fresh`, with `spare` bytes of its label left to fill. */
+  private createRun(value: number, label: Uint8Array, start: number, end: number, spare = 0): RadixNode {
+    const length = end - start + spare;
+    fresh.format(this.heap, this.footprint.allocate(nodeSize(length, 1)), value, length, 1);
+    copyBytes(label, start, end, fresh.bytes, fresh.labelStart);
+    this.nodeCount++;
+    return fresh;
+  }
+
+  private freeNode(ref: Ref): void {
+    this.footprint.free(ref);
+    this.nodeCount--;
+  }
+}

@@ -1,0 +1,111 @@
+import { type BytesLike, Heap, Slice } from '@russet/bytes';
+import { Footprint } from '../footprint';
+import { RadixCursor } from './cursor';
+import { describeRadix, type RadixDescription } from './describe';
+import { RadixIndex } from './radix-index';
+
+export interface RadixWalk {
+  /** The key to start at; if it is missing, the next one in the direction of the walk. */
+  from?: BytesLike;
+  reverse?: boolean;
+}
+
+/** An ordered map from bytes to any values, as a path-compressed radix tree. */
+export class RadixTree<Value> {
+  private readonly index: RadixIndex;
+  /** The index holds positions in here, counted from 1. */
+  private slots: (Value | undefined)[] = [];
+  private vacant: number[] = [];
+
+  constructor(footprint = new Footprint(new Heap())) {
+    this.index = new RadixIndex(footprint);
+  }
+
+  get size(): number {
+    return this.index.size;
+  }
+
+  get nodeCount(): number {
+    return this.index.nodeCount;
+  }
+
+  has(key: BytesLike): boolean {
+    return this.index.get(Slice.from(key)) !== 0;
+  }
+
+  get(key: BytesLike): Value | undefined {
+    const slot = this.index.get(Slice.from(key));
+    return slot === 0 ? undefined : this.slots[slot - 1];
+  }
+
+  set(key: BytesLike, value: Value): this {
+    const name = Slice.from(key);
+    const slot = this.index.get(name) || (this.vacant.pop() ?? this.slots.length + 1);
+    this.index.set(name, slot);
+    this.slots[slot - 1] = value;
+    return this;
+  }
+
+  delete(key: BytesLike): boolean {
+    const slot = this.index.delete(Slice.from(key));
+    if (slot === 0) return false;
+    this.slots[slot - 1] = undefined;
+    this.vacant.push(slot);
+    if (this.size === 0) [this.slots, this.vacant] = [[], []];
+    return true;
+  }
+
+  /** The pair with the greatest key that is not above `key`. */
+  floor(key: BytesLike): [key: Uint8Array, value: Value] | undefined {
+    return this.entries({ from: key, reverse: true }).next().value;
+  }
+
+  /** The pair with the least key that is not below `key`. */
+  ceiling(key: BytesLike): [key: Uint8Array, value: Value] | undefined {
+    return this.entries({ from: key }).next().value;
+  }
+
+  /** The pairs in key order. The tree may change during the walk. */
+  *entries({ from, reverse = false }: RadixWalk = {}): Generator<[key: Uint8Array, value: Value], undefined> {
+    const { index } = this;
+    const cursor = new RadixCursor();
+    const seek = (key: Slice) => (reverse ? cursor.floor(index, key) : cursor.ceiling(index, key));
+    let slot = from === undefined ? cursor[reverse ? 'last' : 'first'](index) : seek(Slice.from(from));
+    while (slot !== 0) {
+      const key = new Slice(cursor.key(index));
+      yield [key.toBytes(), this.slots[slot - 1] as Value];
+      slot = cursor.locate(index, key) === 0 ? seek(key) : cursor[reverse ? 'previous' : 'next'](index);
+    }
+  }
+
+  [Symbol.iterator](): Iterator<[key: Uint8Array, value: Value]> {
+    return this.entries();
+  }
+
+  /** The values in key order. */
+  values(): Value[] {
+    const cursor = new RadixCursor();
+    const values: Value[] = [];
+    for (let slot = cursor.first(this.index); slot !== 0; slot = cursor.next(this.index))
+      values.push(this.slots[slot - 1] as Value);
+    return values;
+  }
+
+  describe(from = 0, count = 64): RadixDescription {
+    return describeRadix(this.index, from, count);
+  }
+
+  /** Needed only in a shared heap. */
+  compact(): void {
+    this.index.compact(Number.POSITIVE_INFINITY);
+  }
+
+  /** Needed only in a shared heap. */
+  free(): void {
+    this.index.free();
+  }
+
+  check(): void {
+    this.index.check();
+  }
+}

@@ -1,0 +1,163 @@
+// Everything about a stream but its nodes, as plain data: what RDB files and copies are made from.
+
+import { type Int64, Slice } from '@russet/bytes';
+import type { ConsumerGroup } from './group';
+import { StreamId } from './id';
+import type { Idempotency } from './idempotency';
+import type { StreamCounters } from './progress';
+import type { Stream } from './stream';
+import { corruptStream } from './validate';
+
+export interface PendingState {
+  id: StreamId;
+  deliveredAt: number;
+  deliveries: Int64;
+}
+
+export interface ConsumerState {
+  name: Uint8Array;
+  seenAt: number;
+  /** -1 is never. */
+  activeAt: number;
+  pending: StreamId[];
+}
+
+export interface GroupState {
+  name: Uint8Array;
+  lastId: StreamId;
+  /** -1 is unknown. */
+  entriesRead: Int64;
+  pending: PendingState[];
+  consumers: ConsumerState[];
+  /** The pending entries that have no consumer, in the order of their release. */
+  released: StreamId[];
+}
+
+export interface IdempotencyState {
+  durationSeconds: number;
+  maxSize: number;
+  producers: { name: Uint8Array; keys: { key: Uint8Array; id: StreamId }[] }[];
+  added: Int64;
+  duplicates: Int64;
+}
+
+/** Names and IDs are in ascending order, and idempotency keys oldest first. Counters are signed. */
+export interface StreamState extends StreamCounters {
+  groups: GroupState[];
+  idempotency: IdempotencyState;
+}
+
+function groupStateOf({ name, lastId, entriesRead, pending, consumers }: ConsumerGroup): GroupState {
+  const idOf = (entry: number) => pending.readId(entry, new StreamId());
+  const released: StreamId[] = [];
+  for (let entry = pending.oldest; released.length < pending.releasedCount; entry = pending.newer(entry))
+    released.push(idOf(entry));
+  return {
+    name,
+    lastId: lastId.clone(),
+    entriesRead,
+    pending: Array.from(pending.inIdOrder(), (entry) => ({
+      id: idOf(entry),
+      deliveredAt: pending.deliveredAt(entry),
+      deliveries: pending.deliveries(entry),
+    })),
+    consumers: consumers.values().map((consumer) => ({
+      name: consumer.name,
+      seenAt: consumer.seenAt,
+      activeAt: consumer.activeAt,
+      pending: Array.from(pending.inIdOrder(consumer), idOf),
+    })),
+    released,
+  };
+}
+
+function idempotencyStateOf(idempotency: Idempotency): IdempotencyState {
+  const { durationSeconds, maxSize, added, duplicates } = idempotency;
+  const bytesOf = (text: string) => Slice.fromLatin1(text).bytes;
+  const producers = [...(idempotency.producers ?? [])]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, keys]) => ({
+      name: bytesOf(name),
+      keys: Array.from(keys, ([key, id]) => ({ key: bytesOf(key), id: id.clone() })),
+    }));
+  return { durationSeconds, maxSize, producers, added, duplicates };
+}
+
+export function stateOf(stream: Stream): StreamState {
+  return {
+    length: stream.length,
+    entriesAdded: stream.entriesAdded,
+    firstId: stream.firstId.clone(),
+    lastId: stream.lastId.clone(),
+    maxDeletedId: stream.maxDeletedId.clone(),
+    groups: stream.groups.map(groupStateOf),
+    idempotency: idempotencyStateOf(stream.idempotency),
+  };
+}
+
+function requireDistinct(what: string, names: Uint8Array[]): void {
+  if (new Set(names.map((name) => Slice.from(name).latin1())).size < names.length)
+    corruptStream(`two ${what} have the same name`);
+}
+
+function validateGroup({ pending, consumers, released }: GroupState): void {
+  requireDistinct(
+    'consumers',
+    consumers.map(({ name }) => name),
+  );
+  const unclaimed = new Set(pending.map(({ id }) => id.toString()));
+  if (unclaimed.size < pending.length) corruptStream('an entry is pending twice in one group');
+  for (const id of consumers.flatMap((consumer) => consumer.pending).concat(released)) {
+    if (!unclaimed.delete(id.toString())) corruptStream(`${id} has an owner too many, or is not pending`);
+  }
+  for (const id of unclaimed) corruptStream(`pending entry ${id} has no consumer`);
+}
+
+/** Checks that a state from outside agrees with itself, or throws `CorruptDataError`. */
+export function validateStreamState({ groups, idempotency }: StreamState): void {
+  requireDistinct(
+    'groups',
+    groups.map(({ name }) => name),
+  );
+  groups.forEach(validateGroup);
+  requireDistinct(
+    'producers',
+    idempotency.producers.map(({ name }) => name),
+  );
+  if (idempotency.durationSeconds < 1 || idempotency.maxSize < 1) corruptStream('an idempotency limit is 0');
+  for (const { keys } of idempotency.producers) {
+    requireDistinct(
+      'idempotency keys',
+      keys.map(({ key }) => key),
+    );
+  }
+}
+
+function restoreGroup(group: ConsumerGroup, state: GroupState): void {
+  group.entriesRead = state.entriesRead;
+  const byId = new Map(state.pending.map((entry) => [entry.id.toString(), entry]));
+  const entryOf = (id: StreamId) => byId.get(id.toString()) as PendingState;
+  for (const { id, deliveredAt, deliveries } of state.released.map(entryOf))
+    group.pending.assign(id, undefined, deliveredAt, deliveries);
+  const owned = state.consumers.flatMap(({ name, seenAt, activeAt, pending }) => {
+    const owner = Object.assign(group.createConsumer(name, seenAt), { activeAt });
+    return pending.map((id) => ({ owner, ...entryOf(id) }));
+  });
+  owned.sort((a, b) => a.deliveredAt - b.deliveredAt || a.id.compare(b.id));
+  for (const { id, owner, deliveredAt, deliveries } of owned)
+    group.pending.assign(id, owner, deliveredAt, deliveries);
+}
+
+/** Gives a valid state to a stream that has its nodes and nothing else. */
+export function restoreState(stream: Stream, state: StreamState): void {
+  stream.entriesAdded = state.entriesAdded;
+  stream.firstId.copy(state.firstId);
+  stream.lastId.copy(state.lastId);
+  stream.maxDeletedId.copy(state.maxDeletedId);
+  for (const group of state.groups) restoreGroup(stream.createGroup(group.name, group.lastId), group);
+  const { producers, ...settings } = state.idempotency;
+  Object.assign(stream.idempotency, settings);
+  for (const { name, keys } of producers) {
+    for (const { key, id } of keys) stream.idempotency.remember(Slice.from(name), Slice.from(key), id);
+  }
+}
