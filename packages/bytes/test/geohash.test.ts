@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { distanceBetween, encodeGeohash, GeoArea, GeoPoint, geohashText, isOnMap, Random } from '../src';
+
+const PALERMO = 3479099956230698;
+
+test('a point has the score, position and text that Redis gives it', () => {
+  expect(encodeGeohash(13.361389, 38.115556)).toBe(PALERMO);
+  const point = new GeoPoint().decode(PALERMO);
+  expect(point).toEqual({ longitude: 13.361389338970184, latitude: 38.1155563954963 });
+  expect(geohashText(point)).toBe('sqc8b49rny0');
+});
+
+test.each([
+  [-5, 180, 85.05112878],
+  [1.5, -179.99999731779099, -85.05112497791825],
+  [-1e30, 180, -85.05112751263943],
+  [Infinity, -179.99999731779099, -85.05112751263943],
+])('the score %d, which is no geohash, decodes as in Redis', (score, longitude, latitude) => {
+  expect(new GeoPoint().decode(score)).toEqual({ longitude, latitude });
+});
+
+test('distances follow the great circle', () => {
+  const from = new GeoPoint().decode(PALERMO);
+  const to = new GeoPoint().decode(encodeGeohash(15.087269, 37.502669));
+  expect(distanceBetween(from.longitude, from.latitude, to.longitude, to.latitude).toFixed(4)).toBe(
+    '166274.1516',
+  );
+});
+
+test('exactly one range of an area holds each point inside it', () => {
+  const random = new Random(1);
+  const within = (limit: number) => (random.fraction() * 2 - 1) * limit;
+  const area = new GeoArea();
+  const holders = [];
+  for (let round = 0; round < 2000; round++) {
+    const metres = 10 ** (1 + random.fraction() * 5);
+    Object.assign(area.centre, { longitude: within(180), latitude: within(70) });
+    if (round % 2) area.circle(metres);
+    else area.box(metres * 2, metres);
+    const starts = [...area.rangeStarts.subarray(0, area.cover())];
+    for (let i = 0; i < 20; i++) {
+      const longitude = ((area.centre.longitude + within(metres / 5e4) + 540) % 360) - 180;
+      const latitude = area.centre.latitude + within(metres / 1e5);
+      const score = encodeGeohash(longitude, latitude);
+      if (!isOnMap(longitude, latitude) || area.distanceTo(new GeoPoint().decode(score)) < 0) continue;
+      holders.push(starts.filter((start) => score >= start && score < start + area.rangeLength).length);
+    }
+  }
+  expect(holders.length).toBeGreaterThan(5000);
+  expect(new Set(holders)).toEqual(new Set([1]));
+});

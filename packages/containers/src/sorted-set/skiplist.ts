@@ -1,0 +1,272 @@
+import { type Heap, invariant, type Ref, Slice } from '@russet/bytes';
+import type { LargeValue } from '../cell';
+import type { Context } from '../context';
+import { EntryTable, readKey, setTag, tagOf, valueOffsetIn } from '../dict';
+import {
+  addToSpan,
+  allocateHead,
+  bodySize,
+  heightOf,
+  linkOf,
+  linkOffset,
+  MAX_LEVELS,
+  scoreOf,
+  setLink,
+  setScore,
+  spanIn,
+  spanOf,
+} from './node';
+import { isBelow, NOWHERE, type Ranking } from './ranking';
+
+// What a search leaves behind: on each level, the last node before its goal and how many members that passes.
+const path = new Int32Array(MAX_LEVELS);
+const passed = new Int32Array(MAX_LEVELS);
+
+/**
+ * A large sorted set: a dict from member to node, and the same nodes linked in rank order.
+ * A quarter of the nodes on each level are also on the next, so a search takes O(log n) steps.
+ */
+export class Skiplist implements Ranking, LargeValue {
+  readonly table: EntryTable;
+  readonly heap: Heap;
+  head: Ref;
+  /** The levels in use. */
+  levels = 1;
+  private tail: Ref = NOWHERE;
+  private readonly member = new Slice();
+  private readonly probe = new Slice();
+
+  constructor(context: Context, expectedSize = 0) {
+    this.table = new EntryTable(context, expectedSize);
+    this.heap = context.heap;
+    this.head = allocateHead(this.heap);
+  }
+
+  /** Inserting from the top down makes every search end at once. */
+  static copyOf(source: Ranking, context: Context, expectedSize = source.size): Skiplist {
+    const copy = new Skiplist(context, expectedSize);
+    let place = source.size === 0 ? NOWHERE : source.placeAt(source.size - 1);
+    for (; place !== NOWHERE; place = source.step(place, true)) {
+      copy.insert(source.memberAt(place), source.scoreAt(place));
+    }
+    return copy;
+  }
+
+  get size(): number {
+    return this.table.size;
+  }
+
+  find(member: Slice): Ref {
+    return this.table.find(member);
+  }
+
+  placeAt(rank: number): Ref {
+    if (rank === this.size - 1) return this.tail;
+    if (rank === 0) return linkOf(this.heap, this.head, 0);
+    return this.searchRank(rank);
+  }
+
+  rankOf(node: Ref): number {
+    return this.searchNode(node, node);
+  }
+
+  step(node: Ref, reverse: boolean): Ref {
+    return reverse ? tagOf(this.heap, node) : linkOf(this.heap, node, 0);
+  }
+
+  memberAt(node: Ref): Slice {
+    return readKey(this.heap, node, this.member);
+  }
+
+  scoreAt(node: Ref): number {
+    return scoreOf(this.heap, node);
+  }
+
+  countBelow(score: number, member: Slice | undefined, orEqual: boolean): number {
+    return this.search(score, member, orEqual, NOWHERE);
+  }
+
+  insert(member: Slice, score: number): void {
+    const height = this.randomHeight();
+    this.link(this.table.insert(member, bodySize(height)), height, member, score);
+  }
+
+  rescore(node: Ref, member: Slice, score: number): void {
+    const { heap } = this;
+    const previous = tagOf(heap, node);
+    const next = linkOf(heap, node, 0);
+    const staysPut =
+      (previous === NOWHERE || scoreOf(heap, previous) < score) &&
+      (next === NOWHERE || scoreOf(heap, next) > score);
+    if (staysPut) {
+      setScore(heap, node, score);
+      return;
+    }
+    this.searchNode(node, node);
+    this.unlink(node);
+    this.link(node, heightOf(heap, node), member, score);
+  }
+
+  remove(node: Ref): void {
+    this.searchNode(node, node);
+    this.unlink(node);
+    this.table.remove(node);
+  }
+
+  removeRanks(from: number, count: number): void {
+    for (let node = this.searchRank(from), next = NOWHERE; count > 0; count--, node = next) {
+      next = linkOf(this.heap, node, 0);
+      this.unlink(node);
+      this.table.remove(node);
+    }
+  }
+
+  memoryUsage(): number {
+    return this.table.memoryUsage() + this.heap.capacity(this.head);
+  }
+
+  clone(): Skiplist {
+    return Skiplist.copyOf(this, this.table.context);
+  }
+
+  release(budget: number): boolean {
+    if (this.head !== NOWHERE) this.heap.free(this.head);
+    this.head = NOWHERE;
+    return this.table.release(budget);
+  }
+
+  compact(budget: number): boolean {
+    const { heap, head } = this;
+    if (heap.shouldMove(head)) this.head = heap.reallocate(head, heap.capacity(head), heap.capacity(head));
+    return this.table.compact(budget, (from, to) => {
+      this.searchNode(to, from);
+      for (let level = heightOf(heap, to) - 1; level >= 0; level--) {
+        setLink(heap, path[level], level, to, spanOf(heap, path[level], level));
+      }
+      this.pointBack(linkOf(heap, to, 0), to);
+    });
+  }
+
+  check(): void {
+    const { heap, head, levels } = this;
+    this.table.check();
+    const latest = new Array(levels).fill({ node: head, count: 0 });
+    const checkLink = (level: number, next: Ref, count: number) => {
+      const from = latest[level];
+      invariant(linkOf(heap, from.node, level) === next, 'a link leads to the next node of its height');
+      invariant(
+        next === NOWHERE || spanOf(heap, from.node, level) === count - from.count,
+        'spans count ranks',
+      );
+      latest[level] = { node: next, count };
+    };
+    let previous = NOWHERE;
+    let count = 0;
+    for (let node = linkOf(heap, head, 0); node !== NOWHERE; previous = node, node = linkOf(heap, node, 0)) {
+      const member = this.memberAt(node);
+      invariant(this.find(member) === node, 'the dict leads to each node');
+      invariant(tagOf(heap, node) === previous, 'a node points back at the one before');
+      invariant(heightOf(heap, node) <= levels, 'no node is above the levels in use');
+      invariant(this.countBelow(scoreOf(heap, node), member, false) === count++, 'the members are in order');
+      for (let level = heightOf(heap, node) - 1; level >= 0; level--) checkLink(level, node, count);
+    }
+    for (let level = 0; level < levels; level++) checkLink(level, NOWHERE, count);
+    invariant(count === this.size && previous === this.tail, 'the list holds the whole dict, up to its tail');
+  }
+
+  /** Each pair of leading zero bits has a chance of a quarter. */
+  private randomHeight(): number {
+    const { random } = this.table.context;
+    const zeros = Math.clz32(random.int32());
+    return 1 + ((zeros < 32 ? zeros : 32 + Math.clz32(random.int32() | 1)) >> 1);
+  }
+
+  /** Fills `path` and returns the count as `countBelow` does. It stops before `goal` without reading it. */
+  private search(score: number, member: Slice | undefined, orEqual: boolean, goal: Ref): number {
+    const { heap } = this;
+    let node = this.head;
+    let view = heap.view(node);
+    let body = valueOffsetIn(view, node);
+    let count = 0;
+    let tooFar = NOWHERE;
+    for (let level = this.levels - 1; level >= 0; level--) {
+      let next = view.getInt32(body + linkOffset(level), true);
+      while (next !== tooFar && next !== goal) {
+        const nextView = heap.view(next);
+        const nextBody = valueOffsetIn(nextView, next);
+        const own = nextView.getFloat64(nextBody, true);
+        if (own > score) break;
+        if (!(own < score) && !isBelow(member ? this.compareMember(next, member) : 0, orEqual)) break;
+        count += spanIn(view, body, level);
+        node = next;
+        view = nextView;
+        body = nextBody;
+        next = view.getInt32(body + linkOffset(level), true);
+      }
+      tooFar = next;
+      path[level] = node;
+      passed[level] = count;
+    }
+    return count;
+  }
+
+  private compareMember(node: Ref, member: Slice): number {
+    return readKey(this.heap, node, this.probe).compare(member);
+  }
+
+  /** Searches for a node that the list knows as `linkedAs`, which differs only while it is being moved. */
+  private searchNode(node: Ref, linkedAs: Ref): number {
+    return this.search(scoreOf(this.heap, node), this.memberAt(node), false, linkedAs);
+  }
+
+  /** Fills `path` and returns the node. */
+  private searchRank(rank: number): Ref {
+    const { heap } = this;
+    let node = this.head;
+    for (let level = this.levels - 1; level >= 0; level--) {
+      for (let next = linkOf(heap, node, level); next !== NOWHERE; next = linkOf(heap, node, level)) {
+        const span = spanOf(heap, node, level);
+        if (span > rank) break;
+        rank -= span;
+        node = next;
+      }
+      path[level] = node;
+    }
+    return linkOf(heap, node, 0);
+  }
+
+  /** The span of a link that leads nowhere is never read, so it is left to drift. */
+  private link(node: Ref, height: number, member: Slice, score: number): void {
+    const { heap } = this;
+    if (height > this.levels) this.levels = height;
+    const rank = this.search(score, member, false, NOWHERE);
+    setScore(heap, node, score);
+    for (let level = 0; level < height; level++) {
+      const before = path[level];
+      const gap = rank - passed[level];
+      setLink(heap, node, level, linkOf(heap, before, level), spanOf(heap, before, level) - gap);
+      setLink(heap, before, level, node, gap + 1);
+    }
+    for (let level = height; level < this.levels; level++) addToSpan(heap, path[level], level, 1);
+    setTag(heap, node, rank === 0 ? NOWHERE : path[0]);
+    this.pointBack(linkOf(heap, node, 0), node);
+  }
+
+  /** `path` must lead to the node, and then leads to the one after it. */
+  private unlink(node: Ref): void {
+    const { heap } = this;
+    const height = heightOf(heap, node);
+    for (let level = 0; level < height; level++) {
+      const span = spanOf(heap, path[level], level) + spanOf(heap, node, level) - 1;
+      setLink(heap, path[level], level, linkOf(heap, node, level), span);
+    }
+    for (let level = height; level < this.levels; level++) addToSpan(heap, path[level], level, -1);
+    this.pointBack(linkOf(heap, node, 0), tagOf(heap, node));
+    while (this.levels > 1 && linkOf(heap, this.head, this.levels - 1) === NOWHERE) this.levels--;
+  }
+
+  private pointBack(node: Ref, previous: Ref): void {
+    if (node === NOWHERE) this.tail = previous;
+    else setTag(this.heap, node, previous);
+  }
+}
