@@ -1,0 +1,109 @@
+import type { Slice } from '@russet/bytes';
+import { LuaStack } from './stack';
+import type { Pointer } from './vm/api';
+import {
+  CLOSURE_FIRST_UPVALUE,
+  FRAME_FUNCTION,
+  GLOBALS,
+  LuaType,
+  THREAD_FRAME,
+  VALUE_SIZE,
+} from './vm/layout';
+
+/** Finds its arguments on the stack, pushes its results, and returns how many there are. */
+export type HostFunction = (lua: Lua) => number;
+
+export type Members = Readonly<Record<string, HostFunction | string | number>>;
+
+export const READ_ONLY_TABLE = 'Attempt to modify a readonly table';
+
+/** The stack, with what functions written in the host need: argument checks and errors in Lua's wording. */
+export class Lua extends LuaStack {
+  private readonly functions: HostFunction[] = [];
+
+  /** The host keeps `run` for the life of the VM, so push only a fixed set of functions. */
+  pushFunction(run: HostFunction, upvalueCount = 0): void {
+    if (!this.functions.includes(run)) this.functions.push(run);
+    this.pushNumber(this.functions.indexOf(run));
+    this.api.lua_insert(this.thread, -1 - upvalueCount);
+    this.api.lua_pushcclosure(this.thread, this.vm.callHostPointer, 1 + upvalueCount);
+  }
+
+  /** Runs the host function that `thread` is calling. */
+  dispatch(thread: Pointer): number {
+    this.thread = thread;
+    return this.functions[this.vm.doubles[(this.callee() + CLOSURE_FIRST_UPVALUE) >> 3]](this);
+  }
+
+  /** Pushes the first of the values that `pushFunction` popped into the running function. */
+  pushUpvalue(): void {
+    this.pushValueAt(this.callee() + CLOSURE_FIRST_UPVALUE + VALUE_SIZE);
+  }
+
+  /** Adds to the table on top. */
+  setMembers(members: Members): void {
+    for (const [name, member] of Object.entries(members)) {
+      if (typeof member === 'function') this.pushFunction(member);
+      else if (typeof member === 'number') this.pushNumber(member);
+      else this.pushText(member);
+      this.setField(name);
+    }
+  }
+
+  /** Pops a value into a global, even once scripts no longer can. */
+  setGlobal(name: string): void {
+    const frozen = this.isFrozen(GLOBALS);
+    this.pushCopy(-1);
+    this.pushName(name);
+    this.replace(-3);
+    this.setFrozen(GLOBALS, false);
+    this.api.lua_rawset(this.thread, GLOBALS);
+    this.setFrozen(GLOBALS, frozen);
+  }
+
+  /** Raises an error that starts with the file and line of the caller, or at level 0 of the running function. */
+  fail(message: string, level = 1): never {
+    this.needRoom(2, 'error message');
+    this.api.luaL_where(this.thread, level);
+    this.pushText(message);
+    this.api.lua_concat(this.thread, 2);
+    return this.raise();
+  }
+
+  failArgument(argument: number, message: string): never {
+    this.scratch.clear().text(`${message}\0`);
+    return this.api.luaL_argerror(this.thread, argument, this.scratch.start);
+  }
+
+  /** `reserve`, or an error. */
+  needRoom(count: number, purpose: string): void {
+    if (this.reserve(count)) return;
+    this.pop(Math.min(this.size, 4));
+    this.fail(`stack overflow (${purpose})`);
+  }
+
+  checkNumber(argument: number): number {
+    if (this.type(argument) === LuaType.number) return this.number(argument);
+    return this.api.luaL_checknumber(this.thread, argument);
+  }
+
+  /** The argument without its fraction. With a fallback, it may be nil or missing. */
+  checkInteger(argument: number, fallback?: number): number {
+    if (fallback !== undefined && this.type(argument) <= LuaType.nil) return fallback;
+    return Math.trunc(this.checkNumber(argument)) || 0;
+  }
+
+  /** As `bytes`. It charges for the work of reading them all. */
+  checkBytes(argument: number): Slice {
+    if (!this.isText(argument)) this.api.luaL_checklstring(this.thread, argument, 0);
+    const bytes = this.bytes(argument);
+    this.vm.charge(bytes.length);
+    return bytes;
+  }
+
+  private callee(): Pointer {
+    const { words } = this.vm;
+    const frame = words[(this.thread + THREAD_FRAME) >> 2];
+    return words[words[(frame + FRAME_FUNCTION) >> 2] >> 2];
+  }
+}

@@ -1,0 +1,108 @@
+import { describe, expect, test } from 'vitest';
+import { LuaAbort, LuaTimeout } from '../src';
+import { createSandbox, evaluate, popText, start } from './support';
+
+const SHORT = { mayPause: true, budget: 3, overtime: 20 };
+
+describe('pausing', () => {
+  const work = 'local function work() local n = 0 for i = 1, 3e5 do n = n + 1 end return n end';
+
+  test.each([
+    ['return work()', '300000'],
+    ['return select(2, pcall(work))', '300000'],
+    ['local function f() return pcall(work) end return select(3, pcall(f)) + work()', '600000'],
+    ['return select(2, pcall(function() work() error("late", 0) end))', 'late'],
+    ['return select(2, xpcall(function() work() error("late", 0) end, string.upper))', 'LATE'],
+    ['local n = 0 for i = 1, 5e4 do pcall(function() n = n + 1 end) end return n', '50000'],
+    ['pcall(work) error("at the end")', 'user_script:1: at the end'],
+  ])('%s goes on where it stopped', (source, expected) => {
+    const sandbox = createSandbox();
+    let outcome = start(sandbox, `${work} ${source}`, SHORT);
+    expect(outcome).toBe('paused');
+    while (outcome === 'paused') outcome = sandbox.resume(SHORT);
+    expect(popText(sandbox)).toBe(expected);
+    expect(sandbox.lua.size).toBe(0);
+  });
+
+  test('a paused run can be abandoned, whatever it catches', () => {
+    const sandbox = createSandbox();
+    const source = 'local function spin() while true do end end\nwhile true do xpcall(spin, spin) end';
+    expect(start(sandbox, source, SHORT)).toBe('paused');
+    sandbox.abandon();
+    expect(sandbox.position).toBe('@user_script:1');
+    expect(evaluate(sandbox, 'collectgarbage() return 1')).toBe('1');
+  });
+});
+
+describe('a run that cannot pause', () => {
+  test('is ended cleanly between two instructions', () => {
+    const sandbox = createSandbox();
+    const source = 'while true do pcall(function() while true do end end) end';
+    expect(() => start(sandbox, source, { ...SHORT, mayPause: false })).toThrow(LuaTimeout);
+    expect(sandbox.broken).toBe(false);
+    expect(evaluate(sandbox, 'collectgarbage() return 1')).toBe('1');
+  });
+
+  test.each([
+    'coroutine.wrap(function() while true do pcall(function() while true do end end) end end)()',
+    'table.sort({1, 2, 3}, function() while true do end end)',
+    'return setmetatable({}, {__index = function() while true do end end}).x',
+    'xpcall(error, function() while true do end end)',
+    'load(function() return " " end)',
+    'string.find(("a"):rep(1e4), ("a*"):rep(30) .. "b")',
+    'string.find(("a"):rep(1e7), ("a"):rep(1e6) .. "b", 1, true)',
+    'table.insert({}, -2^31, 1)',
+    'local t = {} for i = 1, 100 do t = {t, t} end cjson.encode(t)',
+  ])('%s is ended', (source) => {
+    expect(() => start(createSandbox(), source, SHORT)).toThrow(LuaTimeout);
+  });
+});
+
+describe('memory', () => {
+  const memoryLimit = 32 * 1024 * 1024;
+
+  test.each([
+    'return ("x"):rep(2^40)',
+    'return ("x"):rep(2^31 - 1)',
+    'local s = "x" while true do s = s .. s end',
+    'local t = {("x"):rep(1e6)} for i = 1, 15 do t = {t, t, t} end return cmsgpack.pack(t)',
+  ])('%s runs out, and the next script does not', (source) => {
+    const sandbox = createSandbox({ memoryLimit });
+    expect(evaluate(sandbox, source)).toBe('not enough memory');
+    expect(sandbox.reservedMemory).toBeLessThanOrEqual(memoryLimit);
+    expect(evaluate(sandbox, 'return #("x"):rep(1e6)')).toBe('1000000');
+  });
+
+  test('with no room left even to tidy up, the VM is given up', () => {
+    const sandbox = createSandbox({ memoryLimit });
+    expect(() => start(sandbox, 'local t while true do t = {t} end')).toThrow('not enough memory');
+    expect(sandbox.broken).toBe(true);
+  });
+
+  test('runs leave nothing behind', () => {
+    const sandbox = createSandbox();
+    for (let i = 0; i < 2000; i++)
+      evaluate(sandbox, 'cjson.new() pcall(function() error("a") end) error("b")');
+    evaluate(sandbox, 'collectgarbage()');
+    expect(sandbox.usedMemory).toBeLessThan(64 * 1024);
+  });
+
+  test('a limit that the VM cannot keep is refused', () => {
+    expect(() => createSandbox({ memoryLimit: 1000 })).toThrow('between 16 MB and 2 GB');
+  });
+});
+
+describe('recursion', () => {
+  test.each([
+    ['local function f() return 1 + f() end f()', 'user_script:1: stack overflow'],
+    ['local function f() local _, e = pcall(f) error(e, 0) end f()', 'C stack overflow'],
+  ])('%s is an error', (source, expected) => {
+    expect(evaluate(createSandbox(), source)).toBe(expected);
+  });
+
+  test('in a pattern breaks the VM and nothing else', () => {
+    const sandbox = createSandbox();
+    expect(() => start(sandbox, 'string.find(("a"):rep(1e6), ("a?"):rep(1e6))')).toThrow(LuaAbort);
+    expect(sandbox.broken).toBe(true);
+  });
+});
