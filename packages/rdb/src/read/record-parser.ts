@@ -1,0 +1,135 @@
+import { readInt32, Slice } from '@russet/bytes';
+import { corrupt, RdbError, unsupported } from '../errors';
+import { isReadableVersion, Opcode, VALKEY_VERSION } from '../format';
+import type { Input } from './input';
+import { readModuleId, skipKeyMetadata, skipModuleItems } from './module';
+import type { Directive, KeyRecord } from './records';
+import { readList, readString, StringTable } from './string-table';
+import { ValueParser } from './value-parser';
+
+const HEADER_BYTES = 9;
+const FIRST_VERSION_WITH_CHECKSUM = 5;
+
+/** Reads one record at a time. One that turns out incomplete leaves no trace, so it can be tried again. */
+export class RecordParser {
+  /** The key of the record being read, once it is known. */
+  currentKey: Slice | undefined = undefined;
+  private version = 0;
+  private readonly keyText = new StringTable();
+  private readonly values = new ValueParser();
+  private readonly record: KeyRecord = {
+    kind: 'key',
+    offset: 0,
+    size: 0,
+    db: 0,
+    key: new Slice(),
+    expiresAt: undefined,
+    idleSeconds: undefined,
+    frequency: undefined,
+    metadata: undefined,
+    value: this.values.value,
+  };
+
+  read(input: Input): KeyRecord | Directive {
+    this.currentKey = undefined;
+    if (this.version === 0) return this.readHeader(input);
+    const opcode = input.byte();
+    return (opcode >= Opcode.Template && this.readDirective(input, opcode)) || this.readKey(input, opcode);
+  }
+
+  private readHeader(input: Input): Directive {
+    const header = new Slice(input.bytes, input.take(HEADER_BYTES), input.at).latin1();
+    const [, redis, valkey] = /^REDIS(\d{4})|^VALKEY(\d{3})/.exec(header) ?? corrupt('not an RDB file');
+    const version = Number(redis ?? valkey);
+    if (version === 0 || !isReadableVersion(version) || (version === VALKEY_VERSION) !== Boolean(valkey)) {
+      throw new RdbError('version', `RDB version ${version} cannot be read`);
+    }
+    this.version = version;
+    return { kind: 'header', version };
+  }
+
+  private readKey(input: Input, firstByte: number): KeyRecord {
+    const { record } = this;
+    record.expiresAt = record.idleSeconds = record.frequency = record.metadata = undefined;
+    let type = firstByte;
+    while (type >= Opcode.Template && this.readAttribute(input, type)) type = input.byte();
+    this.values.expect(type, this.version);
+    this.currentKey = this.keyText.readOne(input, record.key);
+    this.values.read(input);
+    return record;
+  }
+
+  private readAttribute(input: Input, opcode: Opcode): boolean {
+    const { record } = this;
+    const start = input.at;
+    if (opcode === Opcode.ExpiryMs) record.expiresAt = input.signed();
+    else if (opcode === Opcode.ExpirySeconds) record.expiresAt = readInt32(input.bytes, input.take(4)) * 1000;
+    else if (opcode === Opcode.Idle) record.idleSeconds = Number(input.unsigned());
+    else if (opcode === Opcode.Frequency) record.frequency = input.byte();
+    else if (opcode !== Opcode.KeyMetadata) return false;
+    else {
+      skipKeyMetadata(input);
+      record.metadata = new Slice(input.bytes, start, input.at);
+    }
+    return true;
+  }
+
+  /** Undefined for the opcodes that open a key's record. */
+  private readDirective(input: Input, opcode: Opcode): Directive | undefined {
+    switch (opcode) {
+      case Opcode.Aux:
+        return { kind: 'aux', name: readString(input), value: readString(input) };
+      case Opcode.Function:
+        return { kind: 'function', source: readString(input) };
+      case Opcode.DraftFunction:
+        return unsupported('a function has the pre-release format of Redis 7.0');
+      case Opcode.SelectDatabase:
+        this.record.db = input.length();
+        return { kind: 'select', db: this.record.db };
+      case Opcode.DatabaseSize:
+        return { kind: 'database-size', db: this.record.db, ...readSizes(input) };
+      case Opcode.SlotSize:
+        return { kind: 'slot-size', slot: input.length(), ...readSizes(input) };
+      case Opcode.KeyMetadata:
+        return this.version === VALKEY_VERSION ? readSlotImport(input) : undefined;
+      case Opcode.Template:
+        return this.readTemplate(input);
+      case Opcode.ModuleAux:
+        return readModuleAux(input);
+      case Opcode.End:
+        return { kind: 'end', checksum: this.readChecksum(input) };
+      default:
+        return undefined;
+    }
+  }
+
+  private readTemplate(input: Input): Directive {
+    const id = input.length();
+    const fields = readList(input, readString);
+    if (this.values.templates.has(id)) corrupt(`hash template ${id} is defined twice`);
+    this.values.templates.set(id, fields);
+    return { kind: 'template', id, fields };
+  }
+
+  /** Zero means that none was computed. */
+  private readChecksum(input: Input): bigint | undefined {
+    if (this.version < FIRST_VERSION_WITH_CHECKSUM) return undefined;
+    return BigInt.asUintN(64, BigInt(input.signed())) || undefined;
+  }
+}
+
+function readSizes(input: Input) {
+  return { keys: input.length(), expiringKeys: input.length() };
+}
+
+function readSlotImport(input: Input): Directive {
+  const job = readString(input);
+  return { kind: 'slot-import', job, ranges: readList(input, () => [input.length(), input.length()]) };
+}
+
+function readModuleAux(input: Input): Directive {
+  const start = input.at;
+  const module = readModuleId(input);
+  skipModuleItems(input);
+  return { kind: 'module-aux', module, body: new Slice(input.bytes, start, input.at).clone() };
+}

@@ -1,0 +1,45 @@
+import { Random, type Slice } from '@russet/bytes';
+import { hashBytes } from '@russet/containers';
+import type { StoredCursor } from './stored-cursor';
+
+const SEED = new Random().int32();
+const smallTable = new Int32Array(4096);
+
+/**
+ * Finds members that come twice, while keeping only their hashes. The few whose hashes meet are
+ * compared in full on a second walk.
+ */
+export class RepeatFinder {
+  private table = smallTable;
+  private mask = 0;
+  private suspects: Set<number> | undefined = undefined;
+
+  reset(count: number): void {
+    const size = 2 << (32 - Math.clz32(count));
+    this.table = size <= smallTable.length ? smallTable.fill(0, 0, size) : new Int32Array(size);
+    this.mask = size - 1;
+    this.suspects = undefined;
+  }
+
+  add(member: Slice): void {
+    const { table, mask } = this;
+    const hash = hashBytes(member, SEED) || 1;
+    let slot = hash & mask;
+    while (table[slot] !== 0 && table[slot] !== hash) slot = (slot + 1) & mask;
+    if (table[slot] === hash) this.suspects = (this.suspects ?? new Set()).add(hash);
+    table[slot] = hash;
+  }
+
+  /** Takes a cursor that will give again the members that were added. */
+  findRepeat(cursor: StoredCursor): Slice | undefined {
+    const { suspects } = this;
+    this.table = smallTable;
+    if (suspects === undefined) return undefined;
+    const seen = new Set<string>();
+    while (cursor.next()) {
+      if (!suspects.has(hashBytes(cursor.member, SEED) || 1)) continue;
+      if (seen.size === seen.add(cursor.member.latin1()).size) return cursor.member;
+    }
+    return undefined;
+  }
+}

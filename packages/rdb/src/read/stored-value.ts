@@ -1,0 +1,88 @@
+import { Slice } from '@russet/bytes';
+import type { TypeName } from '@russet/containers';
+import { PACKED_NODE, RdbType } from '../format';
+import type { StoredArray } from './array';
+import type { ModuleId } from './module';
+import type { StoredStream } from './stream';
+import { StringTable } from './string-table';
+
+export type StoredTypeName = TypeName | 'array' | 'module';
+
+/** What a string of a value holds: `plain` is the text of one element, and the others are packed forms. */
+export type PartFormat = 'plain' | 'listpack' | 'ziplist' | 'zipmap' | 'intset';
+
+/**
+ * A value as it is stored: its strings, called parts, and the numbers between them. A reader reuses one
+ * of these for every key, and it points into the reader's buffer.
+ */
+export class StoredValue {
+  type = RdbType.String;
+  typeName: StoredTypeName = 'string';
+  /** That of every part, but for the plain nodes of a quicklist. */
+  format: PartFormat = 'plain';
+  /** Elements, fields or live entries; for a string or a module's value, bytes. */
+  length = 0;
+  /** Everything after the key, as it is in the file. */
+  readonly body = new Slice();
+  /** Whether each field of a hash comes with a deadline, which may be none. */
+  hasDeadlines = false;
+  /** For a hash that follows a template, its field names. The parts then hold only values. */
+  templateFields: Slice[] | undefined = undefined;
+  /** All but the nodes, which are the parts. */
+  stream: StoredStream | undefined = undefined;
+  array: StoredArray | undefined = undefined;
+  module: ModuleId | undefined = undefined;
+
+  /** @internal */
+  readonly strings = new StringTable();
+  /** @internal The score or deadline of each unpacked element, or the kind of each quicklist node. */
+  readonly numbers: number[] = [];
+  /** @internal Packed parts that are not already in the form that Redis 8.8 writes, in that form. */
+  readonly converted: (Slice | undefined)[] = [];
+
+  get partCount(): number {
+    return this.strings.count;
+  }
+
+  /** Redis skips a key whose collection has no elements. */
+  get isEmpty(): boolean {
+    return this.length === 0 && this.typeName !== 'string' && this.typeName !== 'stream';
+  }
+
+  /** No container can hold an array or a module's value, so they are only ever passed on as they are. */
+  get isOpaque(): boolean {
+    return this.typeName === 'array' || this.typeName === 'module';
+  }
+
+  /** A part as it was stored, decompressed. */
+  part(index: number, into = new Slice()): Slice {
+    return this.strings.at(index, into);
+  }
+
+  partFormat(index: number): PartFormat {
+    return this.type === RdbType.ListQuicklist && this.numbers[index] !== PACKED_NODE ? 'plain' : this.format;
+  }
+
+  isPartCompressed(index: number): boolean {
+    return this.strings.isCompressed(index);
+  }
+
+  /** As `part`, but a ziplist, a zipmap or an old listpack comes as the listpack that Redis 8.8 would hold. */
+  modernPart(index: number, into = new Slice()): Slice {
+    const converted = index < this.converted.length ? this.converted[index] : undefined;
+    if (converted === undefined) return this.strings.at(index, into);
+    return into.point(converted.bytes, converted.start, converted.end);
+  }
+
+  /** @internal */
+  reset(type: RdbType, typeName: StoredTypeName, format: PartFormat): void {
+    this.type = type;
+    this.typeName = typeName;
+    this.format = format;
+    this.hasDeadlines = false;
+    this.templateFields = this.stream = this.array = this.module = undefined;
+    this.strings.clear();
+    if (this.numbers.length > 0) this.numbers.length = 0;
+    if (this.converted.length > 0) this.converted.length = 0;
+  }
+}

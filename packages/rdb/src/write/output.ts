@@ -1,0 +1,165 @@
+import {
+  allocating,
+  Crc64,
+  type Int64,
+  lzfCompress,
+  NO_BYTES,
+  parseInt64,
+  type Slice,
+  writeInteger,
+} from '@russet/bytes';
+import { LENGTH_14, LENGTH_32, LENGTH_64, STRING_INT_8, STRING_LZF } from '../format';
+
+/** Receives the bytes in order. Each chunk is the sink's to keep. */
+export type Sink = (chunk: Uint8Array) => void;
+
+const FIRST_CHUNK_BYTES = 64;
+const CHUNK_BYTES = 256 * 1024;
+/** An opening byte and two lens. */
+const MAX_STRING_HEAD = 19;
+const MAX_INT32_TEXT = 11;
+const MAX_UNCOMPRESSED = 20;
+const MIN_SAVING = 4;
+
+const eightBytes = new DataView(new ArrayBuffer(8));
+
+/** Writes the format's primitives, and passes them on in chunks. */
+export class Output {
+  private bytes = NO_BYTES;
+  private at = 0;
+  private flushed = 0;
+  private readonly crc: Crc64 | undefined;
+
+  constructor(
+    private readonly sink: Sink,
+    private readonly compression: boolean,
+    checksum: boolean,
+  ) {
+    this.crc = checksum ? new Crc64() : undefined;
+  }
+
+  get offset(): number {
+    return this.flushed + this.at;
+  }
+
+  byte(value: number): void {
+    this.reserve(1);
+    this.bytes[this.at++] = value;
+  }
+
+  raw(data: Slice): void {
+    this.reserve(data.length);
+    this.at = data.copyTo(this.bytes, this.at);
+  }
+
+  /** A len. A negative counter is written modulo 2^64. */
+  length(value: Int64): void {
+    this.reserve(9);
+    this.putLength(value);
+  }
+
+  /** Little-endian; a time takes 8 bytes. */
+  integer(value: Int64, width: number): void {
+    this.reserve(width);
+    writeInteger(this.bytes, this.at, width, value);
+    this.at += width;
+  }
+
+  double(value: number): void {
+    this.reserve(8);
+    eightBytes.setFloat64(0, value, true);
+    for (let i = 0; i < 8; i++) this.bytes[this.at++] = eightBytes.getUint8(i);
+  }
+
+  /** A str, in the form that Redis would choose. */
+  string(text: Slice): void {
+    const { length } = text;
+    this.reserve(MAX_STRING_HEAD + length);
+    if (length <= MAX_INT32_TEXT && this.tryInteger(text)) return;
+    if (length > MAX_UNCOMPRESSED && this.compression && this.tryCompressed(text)) return;
+    this.putLength(length);
+    this.at = text.copyTo(this.bytes, this.at);
+  }
+
+  /** A str that is LZF data already. */
+  compressed(data: Slice, expandedLength: number): void {
+    this.reserve(MAX_STRING_HEAD + data.length);
+    this.putCompressedHead(data.length, expandedLength);
+    this.at = data.copyTo(this.bytes, this.at);
+  }
+
+  /** Ends with the checksum of all that came before, or zero if there is to be none. */
+  finish(): void {
+    this.reserve(8);
+    const checksum = this.crc?.update(this.bytes, 0, this.at).value ?? 0;
+    this.integer(checksum, 8);
+    this.handOver();
+  }
+
+  flush(): void {
+    this.crc?.update(this.bytes, 0, this.at);
+    this.handOver();
+  }
+
+  private handOver(): void {
+    const { bytes, at } = this;
+    this.bytes = bytes.subarray(at);
+    this.flushed += at;
+    this.at = 0;
+    if (at > 0) this.sink(bytes.subarray(0, at));
+  }
+
+  private reserve(count: number): void {
+    if (this.at + count > this.bytes.length) this.startChunk(count);
+  }
+
+  /** Chunks start small, since most DUMP payloads are. */
+  private startChunk(count: number): void {
+    this.flush();
+    const size = Math.max(count, Math.min(FIRST_CHUNK_BYTES + this.flushed * 4, CHUNK_BYTES));
+    this.bytes = allocating(() => new Uint8Array(size));
+  }
+
+  private putLength(value: Int64): void {
+    const { bytes } = this;
+    if (typeof value !== 'number' || value >>> 0 !== value) {
+      bytes[this.at++] = LENGTH_64;
+      eightBytes.setBigUint64(0, BigInt(value));
+      for (let i = 0; i < 8; i++) bytes[this.at++] = eightBytes.getUint8(i);
+    } else if (value < 1 << 6) {
+      bytes[this.at++] = value;
+    } else if (value < 1 << 14) {
+      bytes[this.at++] = LENGTH_14 | (value >> 8);
+      bytes[this.at++] = value;
+    } else {
+      bytes[this.at++] = LENGTH_32;
+      for (let shift = 24; shift >= 0; shift -= 8) bytes[this.at++] = value >> shift;
+    }
+  }
+
+  private putCompressedHead(length: number, expandedLength: number): void {
+    this.bytes[this.at++] = STRING_LZF;
+    this.putLength(length);
+    this.putLength(expandedLength);
+  }
+
+  private tryInteger(text: Slice): boolean {
+    const value = parseInt64(text);
+    if (typeof value !== 'number' || (value | 0) !== value) return false;
+    const widthCode = (value << 24) >> 24 === value ? 0 : (value << 16) >> 16 === value ? 1 : 2;
+    this.bytes[this.at++] = STRING_INT_8 + widthCode;
+    this.integer(value, 1 << widthCode);
+    return true;
+  }
+
+  /** The head's size depends on the outcome, so the data is made further on and then moved back. */
+  private tryCompressed(text: Slice): boolean {
+    const start = this.at + MAX_STRING_HEAD;
+    const length = lzfCompress(text, this.bytes, start, text.length - MIN_SAVING);
+    if (length === 0) return false;
+    this.putCompressedHead(length, text.length);
+    this.bytes.copyWithin(this.at, start, start + length);
+    this.at += length;
+    return true;
+  }
+}

@@ -1,0 +1,162 @@
+import { type BytesLike, Slice } from '@russet/bytes';
+import { type Cell, Context, LooseCell } from '@russet/containers';
+import { locate } from '../errors';
+import { Opcode, type RdbType } from '../format';
+import { ValueLoader } from '../load/value-loader';
+import type { KeyAttributes, RdbRecord } from '../read/records';
+import type { StoredValue } from '../read/stored-value';
+import type { Output, Sink } from './output';
+import { opaqueTypeFor, requireVersion, SINCE, typeFor } from './value-type';
+import { ValueWriter, type WriterOptions } from './value-writer';
+
+export interface KeyEntry extends Omit<KeyAttributes, 'key'> {
+  key: BytesLike;
+  value: Cell;
+}
+
+/**
+ * Writes an RDB file to a sink, holding back at most one chunk. What the version cannot hold is an
+ * `RdbError` that names the key; nothing of that key is written, so the writer can go on.
+ */
+export class RdbWriter {
+  private readonly values: ValueWriter;
+  private readonly output: Output;
+  private db = -1;
+  /** Where `copy` builds each value. */
+  private scratch: { cell: LooseCell; loader: ValueLoader } | undefined = undefined;
+
+  constructor(sink: Sink, options: WriterOptions = {}) {
+    this.values = new ValueWriter(sink, options);
+    this.output = this.values.output;
+    this.output.raw(Slice.from(`REDIS${String(this.version).padStart(4, '0')}`));
+  }
+
+  get version(): number {
+    return this.values.version;
+  }
+
+  /** The number of bytes written so far. */
+  get offset(): number {
+    return this.output.offset;
+  }
+
+  aux(name: BytesLike, value: BytesLike): void {
+    this.output.byte(Opcode.Aux);
+    this.output.string(Slice.from(name));
+    this.output.string(Slice.from(value));
+  }
+
+  /** A function library: its source, with the `#!lua name=` line. */
+  library(source: BytesLike): void {
+    writeLibrary(this.values, source);
+  }
+
+  /** A hint that lets the loader size a database's tables once. */
+  databaseSize(db: number, keys: number, expiringKeys: number): void {
+    this.select(db);
+    this.output.byte(Opcode.DatabaseSize);
+    this.output.length(keys);
+    this.output.length(expiringKeys);
+  }
+
+  /** Keys of different databases may come in any order. */
+  key(entry: KeyEntry): void {
+    const key = Slice.from(entry.key);
+    try {
+      const type = typeFor(entry.value, this.version);
+      this.openKey(entry, key, type);
+      this.values.write(entry.value, type);
+    } catch (error) {
+      throw locate(error, undefined, key);
+    }
+  }
+
+  /**
+   * Writes again what a reader read. Arrays and modules' data pass through as they are, and other values
+   * are encoded afresh. Empty keys, cluster hints, the header and the end are left out.
+   */
+  copy(record: RdbRecord): void {
+    if (record.kind === 'aux') this.aux(record.name, record.value);
+    else if (record.kind === 'function') this.library(record.source);
+    else if (record.kind === 'database-size') this.databaseSize(record.db, record.keys, record.expiringKeys);
+    else if (record.kind === 'module-aux') {
+      this.output.byte(Opcode.ModuleAux);
+      this.output.raw(record.body);
+    } else if (record.kind === 'key' && !record.value.isEmpty) {
+      try {
+        this.copyKey(record, record.value);
+      } catch (error) {
+        throw locate(error, record.offset, record.key);
+      }
+    }
+  }
+
+  /** Hands the sink what has been held back. */
+  flush(): void {
+    this.output.flush();
+  }
+
+  /** Ends the file and flushes it. */
+  end(): void {
+    this.output.byte(Opcode.End);
+    this.output.finish();
+  }
+
+  private copyKey(attributes: KeyAttributes, value: StoredValue): void {
+    if (value.isOpaque) {
+      this.openKey(attributes, attributes.key, opaqueTypeFor(value, this.version));
+      this.output.raw(value.body);
+      return;
+    }
+    if (this.scratch === undefined) {
+      const cell = new LooseCell(new Context());
+      this.scratch = { cell, loader: new ValueLoader(cell) };
+    }
+    const { cell, loader } = this.scratch;
+    try {
+      loader.load(value);
+      this.key({ ...attributes, value: cell });
+    } finally {
+      cell.release();
+    }
+  }
+
+  private select(db: number): void {
+    if (db === this.db) return;
+    if (!Number.isSafeInteger(db) || db < 0) throw new RangeError(`${db} is not the number of a database`);
+    this.db = db;
+    this.output.byte(Opcode.SelectDatabase);
+    this.output.length(db);
+  }
+
+  private openKey(attributes: Omit<KeyAttributes, 'key'>, key: Slice, type: RdbType): void {
+    const { output } = this;
+    const { expiresAt, idleSeconds, frequency, metadata } = attributes;
+    if (metadata !== undefined) requireVersion(this.version, SINCE.keyMetadata, "a module's key metadata");
+    this.select(attributes.db);
+    if (expiresAt !== undefined) {
+      output.byte(Opcode.ExpiryMs);
+      output.integer(expiresAt, 8);
+    }
+    if (idleSeconds !== undefined) {
+      output.byte(Opcode.Idle);
+      output.length(Math.floor(idleSeconds));
+    }
+    if (frequency !== undefined) {
+      output.byte(Opcode.Frequency);
+      output.byte(frequency);
+    }
+    if (metadata !== undefined) {
+      output.byte(Opcode.KeyMetadata);
+      output.raw(metadata);
+    }
+    output.byte(type);
+    output.string(key);
+  }
+}
+
+export function writeLibrary({ output, version }: ValueWriter, source: BytesLike): void {
+  requireVersion(version, SINCE.functions, 'a function library');
+  output.byte(Opcode.Function);
+  output.string(Slice.from(source));
+}
