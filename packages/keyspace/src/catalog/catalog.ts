@@ -1,0 +1,101 @@
+import type { Slice } from '@russet/bytes';
+import type { Setting } from '../config/setting';
+import type { Client } from '../runtime/client';
+import type { Core } from '../runtime/core';
+import { Command, type CommandSpec } from './command';
+import { helpSubcommand } from './help';
+
+export interface DebugSpec {
+  /** In lower case. */
+  name: string;
+  /** As for commands, counting DEBUG and the name. */
+  arity: number;
+  syntax?: string;
+  summary: string;
+  run(client: Client, args: Slice[]): void;
+}
+
+export type InfoFields = Record<string, string | number | bigint>;
+
+/** One area of Russet, as data: what it adds to the engine. */
+export interface Feature {
+  /** The group that COMMAND DOCS shows for its commands. */
+  group: string;
+  commands?: CommandSpec[];
+  settings?: Setting[];
+  debug?: DebugSpec[];
+  /** Fields by INFO section, in lower case. Several features may add to one section. */
+  info?: Record<string, (core: Core) => InfoFields>;
+  /** Runs for each new engine, so it should do little. */
+  start?(core: Core): void;
+}
+
+const SLOTS = 2048;
+
+/** The commands and settings of a list of features. Engines share one. */
+export class Catalog {
+  /** Commands and subcommands, by `id`. */
+  readonly all: Command[] = [];
+  /** By name and by alias. */
+  readonly settings = new Map<string, Setting>();
+  private readonly slots: (Command | undefined)[] = new Array(SLOTS).fill(undefined);
+
+  constructor(readonly features: readonly Feature[]) {
+    for (const { group, commands = [], settings = [] } of features) {
+      for (const spec of commands) this.index(this.compile(spec, group, undefined));
+      for (const setting of settings) {
+        for (const name of [setting.name, ...(setting.aliases ?? [])]) this.settings.set(name, setting);
+      }
+    }
+  }
+
+  get commands(): Command[] {
+    return this.all.filter((command) => command.parent === undefined);
+  }
+
+  /** The command that `args` call. Undefined if it, or the subcommand that they name, is unknown. */
+  resolve(args: Slice[]): Command | undefined {
+    const command = this.find(args[0]);
+    if (command === undefined || command.subcommands.length === 0 || args.length === 1) return command;
+    return command.subcommands.find((subcommand) => args[1].is(subcommand.name));
+  }
+
+  /** A top-level command, in any letter case. */
+  find(name: Slice): Command | undefined {
+    const { bytes, start, end } = name;
+    let hash = 0;
+    for (let i = start; i < end; i++) hash = mix(hash, bytes[i]);
+    for (; ; hash = (hash + 1) & (SLOTS - 1)) {
+      const command = this.slots[hash];
+      if (command === undefined || name.is(command.name)) return command;
+    }
+  }
+
+  /** By a name such as `get` or `config|get`. */
+  named(fullName: string): Command | undefined {
+    const wanted = fullName.toLowerCase();
+    return this.all.find((command) => command.fullName === wanted);
+  }
+
+  private compile(spec: CommandSpec, group: string, parent: Command | undefined): Command {
+    const command = new Command(spec, group, this.all.length, parent);
+    this.all.push(command);
+    const subcommands = spec.subcommands === undefined ? [] : [...spec.subcommands, helpSubcommand(spec)];
+    for (const subcommand of subcommands) command.subcommands.push(this.compile(subcommand, group, command));
+    return command;
+  }
+
+  private index(command: Command): void {
+    let hash = 0;
+    for (let i = 0; i < command.name.length; i++) hash = mix(hash, command.name.charCodeAt(i));
+    for (; this.slots[hash] !== undefined; hash = (hash + 1) & (SLOTS - 1)) {
+      if (this.slots[hash]?.name === command.name) throw new Error(`Two commands are named ${command.name}`);
+    }
+    this.slots[hash] = command;
+  }
+}
+
+/** Setting bit 5 folds letter case. */
+function mix(hash: number, byte: number): number {
+  return (hash * 33 + (byte | 32)) & (SLOTS - 1);
+}

@@ -1,0 +1,146 @@
+import type { Slice } from '@russet/bytes';
+import type { Client } from '../runtime/client';
+import { findKeysBySpecs, type KeySpec, type KeyUse } from './key-specs';
+
+/** A command as it is declared. This drives dispatch, COMMAND, ACL, the shell's hints and the docs. */
+export interface CommandSpec {
+  /** In lower case. */
+  name: string;
+  /** The number of arguments with the name; negative means at least that many. */
+  arity: number;
+  /** Names from `FLAG_NAMES`, separated by spaces. `movablekeys` is derived. */
+  flags?: string;
+  /** ACL categories besides those that the flags and the group imply. */
+  categories?: string;
+  /** Hints for cluster clients. */
+  tips?: string;
+  keys?: KeySpec[];
+  /** The arguments as Redis's manual writes them: `key value [NX | XX] [EX seconds] field [field ...]`. */
+  syntax?: string;
+  summary: string;
+  subcommands?: CommandSpec[];
+  /** `args[0]` is the name. The slices are valid only during the call. */
+  run?(client: Client, args: Slice[]): void;
+  /** For keys that `keys` cannot describe. Undefined means that the arguments are wrong. */
+  findKeys?(args: Slice[]): KeyUse[] | undefined;
+  /** The flags to admit one call by, where they depend on the arguments or the client. */
+  flagsFor?(client: Client, args: Slice[], declared: number): number;
+}
+
+export enum Flag {
+  Write = 1 << 0,
+  ReadOnly = 1 << 1,
+  DenyOom = 1 << 2,
+  Admin = 1 << 3,
+  PubSub = 1 << 4,
+  NoScript = 1 << 5,
+  Blocking = 1 << 6,
+  Loading = 1 << 7,
+  Stale = 1 << 8,
+  SkipMonitor = 1 << 9,
+  SkipSlowlog = 1 << 10,
+  Asking = 1 << 11,
+  Fast = 1 << 12,
+  NoAuth = 1 << 13,
+  NoMandatoryKeys = 1 << 14,
+  NoAsyncLoading = 1 << 15,
+  NoMulti = 1 << 16,
+  MovableKeys = 1 << 17,
+  AllowBusy = 1 << 18,
+  // COMMAND INFO does not show the rest.
+  /** Can reach the write feed without being a write, as PUBLISH and EVAL do. */
+  MayReplicate = 1 << 19,
+  /** Runs at once inside MULTI. */
+  NotQueued = 1 << 20,
+  /** Expires keys that it was not asked about, which need not reach the feed as one transaction. */
+  ArbitraryKeys = 1 << 21,
+}
+
+/** By bit. */
+export const FLAG_NAMES = `write readonly denyoom admin pubsub noscript blocking loading stale skip_monitor skip_slowlog
+  asking fast no_auth no_mandatory_keys no_async_loading no_multi movablekeys allow_busy may_replicate not_queued
+  arbitrary_keys`.split(/\s+/);
+
+export const ACL_CATEGORIES = `keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub
+  admin fast slow blocking dangerous connection transaction scripting`.split(/\s+/);
+
+const GROUP_CATEGORIES: Record<string, string> = {
+  generic: 'keyspace',
+  'sorted-set': 'sortedset',
+  transactions: 'transaction',
+  // These two have commands outside the category of the same name.
+  pubsub: '',
+  server: '',
+};
+
+const FLAG_CATEGORIES: [Flag, string][] = [
+  [Flag.Write, 'write'],
+  [Flag.Admin, 'admin dangerous'],
+  [Flag.PubSub, 'pubsub'],
+  [Flag.Blocking, 'blocking'],
+];
+
+export function words(list = ''): string[] {
+  return list.split(' ').filter((word) => word !== '');
+}
+
+/** A command in a catalog. All have one shape, whichever fields their specs left out. */
+export class Command {
+  readonly name: string;
+  /** `get`, or `config|get`. */
+  readonly fullName: string;
+  readonly arity: number;
+  readonly flags: number;
+  readonly keys: readonly KeySpec[];
+  readonly run: CommandSpec['run'];
+  readonly flagsFor: CommandSpec['flagsFor'];
+  readonly subcommands: Command[] = [];
+
+  constructor(
+    readonly spec: CommandSpec,
+    readonly group: string,
+    /** Its place in `Catalog.all`. */
+    readonly id: number,
+    readonly parent: Command | undefined,
+  ) {
+    this.name = spec.name;
+    this.fullName = parent === undefined ? spec.name : `${parent.name}|${spec.name}`;
+    this.arity = spec.arity;
+    this.keys = spec.keys ?? [];
+    this.run = spec.run;
+    this.flagsFor = spec.flagsFor;
+    const isMovable = this.keys.some(({ begin, find }) => begin.type !== 'index' || find.type !== 'range');
+    this.flags = words(spec.flags).reduce((flags, name) => flags | flagNamed(name), isMovable ? Flag.MovableKeys : 0);
+  }
+
+  is(flag: Flag): boolean {
+    return (this.flags & flag) !== 0;
+  }
+
+  acceptsCount(count: number): boolean {
+    return this.arity < 0 ? count >= -this.arity : count === this.arity;
+  }
+
+  findKeys(args: Slice[]): KeyUse[] | undefined {
+    return this.spec.findKeys === undefined ? findKeysBySpecs(this.keys, args) : this.spec.findKeys(args);
+  }
+
+  /** A leading minus in the spec takes away a category that would be implied. */
+  categories(): string[] {
+    const isBareContainer = this.run === undefined;
+    const names = [
+      ...words(this.spec.categories),
+      isBareContainer ? '' : (GROUP_CATEGORIES[this.group] ?? this.group),
+      ...FLAG_CATEGORIES.flatMap(([flag, categories]) => (this.is(flag) ? words(categories) : [])),
+      this.is(Flag.ReadOnly) && this.group !== 'scripting' ? 'read' : '',
+      this.is(Flag.Fast) ? 'fast' : 'slow',
+    ];
+    return ACL_CATEGORIES.filter((name) => names.includes(name) && !names.includes(`-${name}`));
+  }
+}
+
+function flagNamed(name: string): number {
+  const bit = FLAG_NAMES.indexOf(name);
+  if (bit < 0) throw new Error(`Unknown command flag: ${name}`);
+  return 1 << bit;
+}

@@ -1,0 +1,23 @@
+import type { ReplyWriter } from '@russet/resp';
+import type { CommandSpec } from './command';
+
+type Described = Pick<CommandSpec, 'name' | 'syntax' | 'summary'>;
+
+const HELP: Described = { name: 'help', summary: 'Lists the subcommands.' };
+
+/** Every command with subcommands gets HELP, written from their declarations. */
+export function helpSubcommand({ name, subcommands = [] }: CommandSpec): CommandSpec {
+  return { ...HELP, arity: 2, flags: 'loading stale', run: ({ reply }) => replyHelp(reply, name, subcommands) };
+}
+
+export function replyHelp(reply: ReplyWriter, commandName: string, subcommands: readonly Described[]): void {
+  const lines = [
+    `${commandName.toUpperCase()} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`,
+    ...[...subcommands, HELP].flatMap(({ name, syntax = '', summary }) => [
+      `${name.toUpperCase()} ${syntax}`.trim(),
+      `    ${summary}`,
+    ]),
+  ];
+  reply.array(lines.length);
+  for (const line of lines) reply.status(line);
+}

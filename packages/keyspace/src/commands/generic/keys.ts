@@ -1,0 +1,55 @@
+import type { Slice } from '@russet/bytes';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt, keysFrom } from '../../catalog/key-specs';
+import type { Database } from '../../data/database';
+import { EventClass } from '../../data/events';
+
+/** A command that replies with the number of its keys for which `test` holds. */
+function counting(test: (db: Database, key: Slice) => boolean): Omit<CommandSpec, 'name' | 'summary'> {
+  return {
+    arity: -2,
+    tips: 'request_policy:multi_shard response_policy:agg_sum',
+    syntax: 'key [key ...]',
+    run({ db, reply }, args) {
+      let count = 0;
+      for (let i = 1; i < args.length; i++) if (test(db, args[i])) count++;
+      reply.integer(count);
+    },
+  };
+}
+
+function deleteKey(db: Database, key: Slice): boolean {
+  const existed = db.delete(key);
+  if (existed) db.changed(key, EventClass.Generic, 'del');
+  return existed;
+}
+
+function touchKey(db: Database, key: Slice): boolean {
+  // TOUCH is the one command that NO-TOUCH does not affect.
+  db.core.access.isSuspended = false;
+  return db.read(key) !== undefined;
+}
+
+const deleting = { ...counting(deleteKey), keys: [keysFrom(1, 'RM delete')] };
+const probing = { flags: 'readonly fast', keys: [keysFrom(1, 'RO')] };
+
+export const keyCommands: CommandSpec[] = [
+  { ...deleting, name: 'del', flags: 'write', summary: 'Deletes keys. Large values are freed in the background.' },
+  { ...deleting, name: 'unlink', flags: 'write fast', summary: 'The same as DEL.' },
+  {
+    ...counting((db, key) => db.peek(key) !== undefined),
+    ...probing,
+    name: 'exists',
+    summary: 'Counts the keys that exist.',
+  },
+  { ...counting(touchKey), ...probing, name: 'touch', summary: 'Marks keys as just used.' },
+  {
+    name: 'type',
+    arity: 2,
+    flags: 'readonly fast',
+    keys: [keyAt(1, 'RO')],
+    syntax: 'key',
+    summary: "Names the type of a key's value.",
+    run: ({ db, reply }, args) => reply.status(db.peek(args[1])?.type ?? 'none'),
+  },
+];

@@ -1,0 +1,51 @@
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt } from '../../catalog/key-specs';
+import type { Entry } from '../../data/entry';
+import { failure } from '../../errors';
+import type { Client } from '../../runtime/client';
+
+const POLICY_NOTE =
+  'Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.';
+
+function property(name: string, summary: string, respond: (client: Client, entry: Entry) => void): CommandSpec {
+  return {
+    name,
+    arity: 3,
+    flags: 'readonly',
+    tips: 'nondeterministic_output',
+    keys: [keyAt(2, 'RO')],
+    syntax: 'key',
+    summary,
+    run(client, args) {
+      const entry = client.db.peek(args[2]);
+      if (entry === undefined) client.reply.null();
+      else respond(client, entry);
+    },
+  };
+}
+
+export const object: CommandSpec = {
+  name: 'object',
+  arity: -2,
+  summary: 'Shows how a value is held.',
+  subcommands: [
+    property('encoding', 'Names the structure that holds the value.', ({ reply }, entry) =>
+      reply.text(entry.encodingName()),
+    ),
+    property('refcount', 'Counts the references to the value: 1, since values are never shared.', ({ reply }) =>
+      reply.integer(1),
+    ),
+    property('idletime', 'Tells the seconds since the key was last used.', ({ core, reply }, entry) => {
+      if (core.access.countsFrequency) {
+        throw failure(`An LFU maxmemory policy is selected, idle time not tracked. ${POLICY_NOTE}`);
+      }
+      reply.integer(core.access.idleSeconds(entry));
+    }),
+    property('freq', "Tells the key's logarithmic use counter.", ({ core, reply }, entry) => {
+      if (!core.access.countsFrequency) {
+        throw failure(`An LFU maxmemory policy is not selected, access frequency not tracked. ${POLICY_NOTE}`);
+      }
+      reply.integer(core.access.frequency(entry));
+    }),
+  ],
+};

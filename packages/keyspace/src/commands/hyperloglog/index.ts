@@ -1,0 +1,3 @@
+import type { Feature } from '../../catalog/catalog';
+
+export const hyperLogLogs: Feature = { group: 'hyperloglog', commands: [] };

@@ -1,0 +1,66 @@
+import type { Core } from '../runtime/core';
+import { type Setting, SettingError } from './setting';
+
+/** Says which setting of a change was refused. */
+export class ConfigError extends Error {
+  override name = 'ConfigError';
+
+  constructor(
+    readonly setting: string,
+    readonly reason: string,
+  ) {
+    super(`Bad setting '${setting}': ${reason}`);
+  }
+}
+
+/** The values of one engine's settings. */
+export class Config {
+  private readonly values = new Map<Setting, unknown>();
+
+  constructor(private readonly core: Core) {}
+
+  get<Value>(setting: Setting<Value>): Value {
+    return (this.values.get(setting) as Value | undefined) ?? setting.default;
+  }
+
+  /** Whether it was given a value, even the default one. */
+  isSet(setting: Setting): boolean {
+    return this.values.has(setting);
+  }
+
+  format(setting: Setting): string {
+    return setting.type.format(this.get(setting));
+  }
+
+  /** Records a value that is in force already, such as the port that the system chose. */
+  record<Value>(setting: Setting<Value>, value: Value): void {
+    this.values.set(setting, value);
+  }
+
+  /** Makes all the changes, given as name and text, or none. Throws `ConfigError`. */
+  change(changes: readonly (readonly [name: string, text: string])[]): void {
+    const before = new Map(this.values);
+    const applied: Setting[] = [];
+    let current = '';
+    try {
+      const changed = new Map<Setting, string>();
+      for (const [name, text] of changes) {
+        current = name;
+        const setting = this.core.catalog.settings.get(name.toLowerCase());
+        if (setting === undefined) throw new SettingError('Russet has no such setting');
+        this.values.set(setting, setting.type.parse(text, this.get(setting)));
+        changed.set(setting, name);
+      }
+      for (const [setting, name] of changed) {
+        current = name;
+        setting.apply?.(this.core, this.get(setting));
+        applied.push(setting);
+      }
+    } catch (error) {
+      this.values.clear();
+      for (const [setting, value] of before) this.values.set(setting, value);
+      for (const setting of applied) setting.apply?.(this.core, this.get(setting));
+      throw error instanceof SettingError ? new ConfigError(current, error.message) : error;
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import type { Ref } from '@russet/bytes';
+import { Entry } from './entry';
+import type { KeyTable } from './key-table';
+
+const POOL_SIZE = 32;
+
+/** Hands out entries as a stack, which the dispatcher unwinds after each command. */
+export class EntryPool {
+  /** Set it back to an earlier value to reuse the entries opened since. */
+  used = 0;
+  private readonly entries: Entry[] = [];
+
+  open(table: KeyTable, ref: Ref): Entry {
+    if (this.used === POOL_SIZE) return new Entry(table).open(table, ref);
+    if (this.used === this.entries.length) this.entries.push(new Entry(table));
+    return this.entries[this.used++].open(table, ref);
+  }
+
+  /** Lets go of the pages that idle entries still point at. Only between commands. */
+  clear(): void {
+    this.entries.length = 0;
+  }
+}

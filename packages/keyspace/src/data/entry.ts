@@ -1,0 +1,222 @@
+import { type Int64, NO_BYTES, parseInt64, type Ref, Slice, sdsCapacityFor } from '@russet/bytes';
+import {
+  type Cell,
+  type Context,
+  Encoding,
+  encodingNameOf,
+  isObjectEncoding,
+  keyLengthIn,
+  type LargeValue,
+  readKey,
+  setLengths,
+  setTag,
+  type TypeName,
+  tagOf,
+  typeNameOf,
+  type ValueType,
+  valueCapacityOf,
+  valueLengthIn,
+  valueOffsetIn,
+} from '@russet/containers';
+import { WRONG_TYPE } from '../errors';
+import { HANDLE_BYTES, type KeyTable, SLOT_BYTES, Tag } from './key-table';
+
+/** Redis embeds a string while it fits one cache line together with its key. */
+const MAX_EMBEDDED = 41;
+
+/**
+ * One key, opened. Entries are reused, and are valid until the command ends or the key is changed through
+ * another entry: a command that may name one key twice must notice that. Only an entry from one of
+ * `Database`'s writing methods may be changed.
+ */
+export class Entry implements Cell {
+  ref: Ref = 0;
+  bytes = NO_BYTES;
+  start = 0;
+  end = 0;
+  encoding = Encoding.String;
+  object: LargeValue | undefined = undefined;
+  readonly context: Context;
+  private tag = 0;
+  private readonly slice = new Slice();
+  private readonly wrappers: { type: ValueType<unknown>; value: unknown }[] = [];
+
+  constructor(public table: KeyTable) {
+    this.context = table.context;
+  }
+
+  open(table: KeyTable, ref: Ref): this {
+    const tag = tagOf(table.heap, ref);
+    this.table = table;
+    this.tag = tag;
+    this.encoding = tag & Tag.Encoding;
+    this.locate(ref);
+    this.object = isObjectEncoding(this.encoding) ? table.objects[this.handle] : undefined;
+    return this;
+  }
+
+  get type(): TypeName {
+    return typeNameOf(this.encoding);
+  }
+
+  /** The length of the flat bytes. */
+  get length(): number {
+    return this.end - this.start;
+  }
+
+  /** A new slice on the key's bytes, which move when the value is resized. */
+  key(): Slice {
+    return readKey(this.table.heap, this.ref, new Slice());
+  }
+
+  /** The value of a string key. Throws WRONGTYPE for any other. */
+  string(): Slice {
+    if (this.encoding > Encoding.RawString) throw WRONG_TYPE;
+    return this.slice.point(this.bytes, this.start, this.end);
+  }
+
+  /** The value behind its class. Throws WRONGTYPE for any other type. */
+  as<Value>(type: ValueType<Value>): Value {
+    if (this.type !== type.name) throw WRONG_TYPE;
+    const { wrappers } = this;
+    for (let i = 0; i < wrappers.length; i++) if (wrappers[i].type === type) return wrappers[i].value as Value;
+    const value = type.wrap(this);
+    wrappers.push({ type, value });
+    return value;
+  }
+
+  /** The reply of OBJECT ENCODING. */
+  encodingName(): string {
+    if (this.encoding > Encoding.TextString) return encodingNameOf(this.encoding);
+    if (this.encoding === Encoding.String && parseInt64(this.string()) !== undefined) return 'int';
+    return this.key().length + this.length <= MAX_EMBEDDED ? 'embstr' : 'raw';
+  }
+
+  /** The bytes held for this key and its value. */
+  memoryUsage(): number {
+    return this.table.heap.capacity(this.ref) + (this.object?.memoryUsage() ?? 0);
+  }
+
+  get hasDeadline(): boolean {
+    return (this.tag & Tag.HasDeadline) !== 0;
+  }
+
+  /** When the key expires, in Unix milliseconds. */
+  get deadline(): Int64 | undefined {
+    return this.hasDeadline ? this.table.deadlines.get(this.slot) : undefined;
+  }
+
+  /** 24 bits of LRU clock, or of LFU time and counter. */
+  get access(): number {
+    return this.tag >>> Tag.AccessShift;
+  }
+
+  set access(access: number) {
+    this.retag((this.tag & Tag.BelowAccess) | (access << Tag.AccessShift));
+  }
+
+  get isOwedToSnapshot(): boolean {
+    return (this.tag & Tag.Epoch) !== this.table.epoch;
+  }
+
+  markSnapshotted(): void {
+    this.retag(this.tag ^ Tag.Epoch);
+  }
+
+  /** A raw string grows as an SDS does and never shrinks; other values always fit their block. */
+  resize(length: number): void {
+    this.reshape(length, this.hasDeadline, this.encoding === Encoding.RawString);
+  }
+
+  shrinkToFit(): void {
+    this.reshape(this.length, this.hasDeadline, false);
+  }
+
+  holdBytes(encoding: Encoding, length: number): void {
+    this.hold(encoding, length, this.hasDeadline, encoding === Encoding.RawString);
+  }
+
+  holdObject(encoding: Encoding, object: LargeValue): void {
+    this.hold(encoding, HANDLE_BYTES, this.hasDeadline, false);
+    this.table.heap.view(this.ref).setInt32(this.start, this.table.addObject(object), true);
+    this.object = object;
+  }
+
+  /** For `Database`: makes room for a new value and deadline in one move. */
+  reset(encoding: Encoding, length: number, deadline: Int64 | undefined): void {
+    this.hold(encoding, length, deadline !== undefined, false);
+    if (deadline !== undefined) this.table.deadlines.set(this.slot, deadline);
+  }
+
+  /** For `Database`, which also starts active expiry. */
+  storeDeadline(deadline: Int64 | undefined): void {
+    this.reshape(this.length, deadline !== undefined, this.encoding === Encoding.RawString, true);
+    if (deadline !== undefined) this.table.deadlines.set(this.slot, deadline);
+  }
+
+  /** For `Database`. An object is the caller's to release. */
+  remove(): void {
+    if (this.object !== undefined) this.table.removeObject(this.handle);
+    if (this.hasDeadline) this.table.removeSlot(this.slot);
+    this.table.dict.remove(this.ref);
+  }
+
+  private get handle(): number {
+    return this.table.heap.view(this.ref).getInt32(this.start, true);
+  }
+
+  private get slot(): number {
+    return this.table.heap.view(this.ref).getInt32(this.end, true);
+  }
+
+  private locate(ref: Ref): void {
+    const { heap } = this.table;
+    const view = heap.view(ref);
+    this.ref = ref;
+    this.bytes = heap.bytes(ref);
+    this.start = valueOffsetIn(view, ref);
+    this.end = this.start + valueLengthIn(view, ref) - (this.hasDeadline ? SLOT_BYTES : 0);
+  }
+
+  private retag(tag: number): void {
+    if (tag === this.tag) return;
+    this.tag = tag;
+    setTag(this.table.heap, this.ref, tag);
+  }
+
+  private hold(encoding: Encoding, length: number, hasDeadline: boolean, keepsSlack: boolean): void {
+    const handle = this.object === undefined ? -1 : this.handle;
+    // Only a raw string can have slack, so any other value of the same shape is in the right block already.
+    if (length !== this.length || hasDeadline !== this.hasDeadline || this.encoding === Encoding.RawString) {
+      this.reshape(length, hasDeadline, keepsSlack);
+    }
+    if (handle >= 0) this.table.removeObject(handle);
+    this.object = undefined;
+    this.encoding = encoding;
+    this.retag((this.tag & ~Tag.Encoding) | encoding);
+  }
+
+  /** Allocates before it changes anything, so that running out of memory leaves the key as it was. */
+  private reshape(length: number, hasDeadline: boolean, keepsSlack: boolean, growsExactly = !keepsSlack): void {
+    const { table } = this;
+    let slot = this.hasDeadline ? this.slot : -1;
+    if (hasDeadline && slot < 0) table.deadlines.reserve();
+    const stored = hasDeadline ? length + SLOT_BYTES : length;
+    let { ref } = this;
+    if (keepsSlack && stored <= valueCapacityOf(table.heap, ref)) {
+      const view = table.heap.view(ref);
+      setLengths(view, ref, keyLengthIn(view, ref), stored);
+    } else {
+      ref = table.dict.resizeValue(ref, stored, growsExactly ? stored : sdsCapacityFor(stored));
+    }
+    if (hasDeadline) {
+      if (slot < 0) slot = table.deadlines.add(ref);
+      table.setSlot(ref, slot);
+    } else if (slot >= 0) {
+      table.removeSlot(slot);
+    }
+    this.ref = ref;
+    this.retag(hasDeadline ? this.tag | Tag.HasDeadline : this.tag & ~Tag.HasDeadline);
+    this.locate(ref);
+  }
+}

@@ -1,0 +1,120 @@
+import { type Heap, invariant, type Ref } from '@russet/bytes';
+import {
+  type Context,
+  EntryTable,
+  isObjectEncoding,
+  type LargeValue,
+  tagOf,
+  valueLengthIn,
+  valueOffsetIn,
+} from '@russet/containers';
+import { Deadlines } from './deadlines';
+import type { SnapshotPart } from './snapshot';
+
+/*
+ * A key is a dict entry whose tag and value are:
+ *
+ *     tag:    | last access: 24 | unused: 2 | epoch: 1 | has deadline: 1 | encoding: 4 |
+ *     value:  | flat bytes, or the handle of an object: 4 | slot in `Deadlines`, if any: 4 |
+ */
+export enum Tag {
+  Encoding = 0x0f,
+  HasDeadline = 0x10,
+  Epoch = 0x20,
+  AccessShift = 8,
+  BelowAccess = 0xff,
+}
+
+export const HANDLE_BYTES = 4;
+export const SLOT_BYTES = 4;
+
+/** The keys of a database. FLUSHDB and SWAPDB replace it whole, which is why a snapshot can outlive them. */
+export class KeyTable {
+  readonly heap: Heap;
+  readonly dict: EntryTable;
+  readonly deadlines: Deadlines;
+  /** Large values, by handle. */
+  readonly objects: (LargeValue | undefined)[] = [];
+  /** 0 or `Tag.Epoch`. Entries with the other value are still owed to the snapshot. */
+  epoch = 0;
+  snapshot: SnapshotPart | undefined = undefined;
+  private readonly vacantHandles: number[] = [];
+
+  constructor(readonly context: Context) {
+    this.heap = context.heap;
+    this.dict = new EntryTable(context);
+    this.deadlines = new Deadlines(this.heap);
+  }
+
+  get size(): number {
+    return this.dict.size;
+  }
+
+  addObject(object: LargeValue): number {
+    const handle = this.vacantHandles.pop() ?? this.objects.length;
+    this.objects[handle] = object;
+    return handle;
+  }
+
+  removeObject(handle: number): void {
+    this.objects[handle] = undefined;
+    this.vacantHandles.push(handle);
+  }
+
+  slotOf(entry: Ref): number {
+    const view = this.heap.view(entry);
+    return view.getInt32(slotOffset(view, entry), true);
+  }
+
+  setSlot(entry: Ref, slot: number): void {
+    const view = this.heap.view(entry);
+    view.setInt32(slotOffset(view, entry), slot, true);
+    this.deadlines.entries[slot] = entry;
+  }
+
+  removeSlot(slot: number): void {
+    const moved = this.deadlines.remove(slot);
+    if (moved !== 0) this.setSlot(moved, slot);
+  }
+
+  /** As `LargeValue.compact`, for the entries alone. */
+  compact(budget: number): boolean {
+    return this.dict.compact(budget, (_, entry) => {
+      if (tagOf(this.heap, entry) & Tag.HasDeadline) this.setSlot(entry, this.slotOf(entry));
+    });
+  }
+
+  /** As `LargeValue.release`. A snapshot must have finished with the table. */
+  release(budget: number): boolean {
+    const { objects } = this;
+    // An object's cost is not known, so each gets a small share.
+    for (; objects.length > 0 && budget > 0; budget -= 32) {
+      if (objects.at(-1)?.release(32) !== false) objects.pop();
+    }
+    if (objects.length > 0 || !this.dict.release(budget)) return false;
+    this.deadlines.release();
+    return true;
+  }
+
+  check(): void {
+    const { deadlines } = this;
+    this.dict.check();
+    let deadlineCount = 0;
+    let objectCount = 0;
+    this.dict.forEach((entry) => {
+      const tag = tagOf(this.heap, entry);
+      invariant(this.snapshot !== undefined || (tag & Tag.Epoch) === this.epoch, 'keys are owed only to a snapshot');
+      if (isObjectEncoding(tag & Tag.Encoding)) objectCount++;
+      if (!(tag & Tag.HasDeadline)) return;
+      deadlineCount++;
+      invariant(deadlines.entries[this.slotOf(entry)] === entry, 'a key and its deadline point at each other');
+    });
+    invariant(deadlineCount === deadlines.count, 'every deadline has a key');
+    invariant(objectCount === this.objects.length - this.vacantHandles.length, 'every object has a key');
+    for (const object of this.objects) object?.check();
+  }
+}
+
+function slotOffset(view: DataView, entry: Ref): number {
+  return valueOffsetIn(view, entry) + valueLengthIn(view, entry) - SLOT_BYTES;
+}

@@ -1,0 +1,100 @@
+import type { LargeValue } from '@russet/containers';
+import { type Job, Next } from '../runtime/background';
+import type { Core } from '../runtime/core';
+import type { KeyTable } from './key-table';
+
+/** Blocks freed or moved between looks at the time, and at most while a client waits. */
+const STEP = 1024;
+/** Compaction starts when the slack is over both of these. */
+const MIN_SLACK_BYTES = 16 * 1024 * 1024;
+const MIN_SLACK_SHARE = 0.5;
+
+/** Gives memory back in time slices: frees large values and tables, finishes rehashes, and compacts the heap. */
+export class Reclaimer implements Job {
+  isScheduled = false;
+  private readonly values: LargeValue[] = [];
+  private tables: KeyTable[] = [];
+  private compaction: Iterator<void> | undefined = undefined;
+  /** What the last compaction could not get rid of; without it, such slack would start one after another. */
+  private settledSlack = 0;
+
+  constructor(private readonly core: Core) {}
+
+  /** Values and tables that are waiting to be freed. */
+  get pending(): number {
+    return this.values.length + this.tables.length;
+  }
+
+  discard(value: LargeValue): void {
+    if (!value.release(STEP)) this.values.push(value);
+    this.start();
+  }
+
+  discardTable(table: KeyTable, lazily: boolean): void {
+    const budget = lazily ? STEP : Number.POSITIVE_INFINITY;
+    if (table.snapshot !== undefined || !table.release(budget)) this.tables.push(table);
+    this.start();
+  }
+
+  /** Asks for a look at the heap and the tables before long. */
+  start(): void {
+    this.core.background.schedule(this);
+  }
+
+  /** Frees a little of what is pending, and says whether there was any. */
+  freeSome(): boolean {
+    const value = this.values.at(-1);
+    if (value !== undefined) {
+      if (value.release(STEP)) this.values.pop();
+      return true;
+    }
+    const table = this.tables.find(({ snapshot }) => snapshot === undefined);
+    if (table?.release(STEP)) this.tables = this.tables.filter((other) => other !== table);
+    return table !== undefined;
+  }
+
+  /** MEMORY PURGE: does it all now. */
+  purge(): void {
+    while (this.freeSome());
+    this.compaction = this.compact();
+    while (this.compactSome());
+  }
+
+  run(until: number): Next {
+    while (this.freeSome() || this.rehashSome() || this.compactSome()) {
+      if (performance.now() > until) return Next.Soon;
+    }
+    const { slackBytes, usedBytes } = this.core.context.heap;
+    if (this.pending > 0) return Next.Later;
+    if (slackBytes > Math.max(MIN_SLACK_BYTES, usedBytes * MIN_SLACK_SHARE) && slackBytes > this.settledSlack * 2) {
+      this.compaction = this.compact();
+      return Next.Soon;
+    }
+    this.settledSlack = Math.min(this.settledSlack, slackBytes);
+    this.core.entries.clear();
+    this.core.hooks.memoryReleased.emit();
+    return Next.Done;
+  }
+
+  private rehashSome(): boolean {
+    return this.core.databases.some(({ table }) => table.dict.rehash(STEP));
+  }
+
+  private compactSome(): boolean {
+    if (this.compaction?.next().done) this.compaction = undefined;
+    return this.compaction !== undefined;
+  }
+
+  private *compact(): Iterator<void> {
+    const { databases, context } = this.core;
+    context.heap.drainSparsePages();
+    for (const table of databases.map((database) => database.table)) {
+      const isLive = () => databases.some((database) => database.table === table);
+      while (isLive() && !table.compact(STEP)) yield;
+      for (let handle = 0; handle < table.objects.length && isLive(); yield) {
+        if (table.objects[handle]?.compact(STEP) !== false) handle++;
+      }
+    }
+    this.settledSlack = context.heap.slackBytes;
+  }
+}

@@ -1,0 +1,63 @@
+import type { Slice } from '@russet/bytes';
+import type { Command } from '../catalog/command';
+import type { Client } from './client';
+
+/** The reasons to hold back a command, in the order in which Redis tests them. */
+export enum Stage {
+  Authentication,
+  Acl,
+  Memory,
+  Disk,
+  EnoughReplicas,
+  ReadOnlyReplica,
+  Subscribed,
+  StaleReplica,
+  Loading,
+  BusyScript,
+  ReplicaLink,
+  Paused,
+  InjectedFault,
+}
+
+export interface Attempt {
+  client: Client;
+  command: Command;
+  args: Slice[];
+  /** The command's flags for this call: for EXEC those of its queue, for a script those of its shebang. */
+  flags: number;
+}
+
+/**
+ * Throws a `CommandError` to refuse the command. Returning 'postpone' suspends the client instead,
+ * which tries the command again when its `resume()` is called.
+ */
+export type Check = (attempt: Attempt) => 'postpone' | undefined;
+
+/** Checks are installed only while they can refuse something, so that by default there are none to run. */
+export class Admission {
+  private readonly byStage: (Check | undefined)[] = [];
+  private checks: readonly Check[] = [];
+
+  get isOpen(): boolean {
+    return this.checks.length === 0;
+  }
+
+  /** Undefined removes the stage's check. */
+  set(stage: Stage, check: Check | undefined): void {
+    if (this.byStage[stage] === check) return;
+    this.byStage[stage] = check;
+    this.checks = this.byStage.filter((each) => each !== undefined);
+  }
+
+  /** Says whether the command may run now. */
+  admit(attempt: Attempt): boolean {
+    const { checks } = this;
+    for (let i = 0; i < checks.length; i++) if (checks[i](attempt) === 'postpone') return false;
+    return true;
+  }
+
+  /** One stage alone, for commands inside a script or a transaction. */
+  checkStage(stage: Stage, attempt: Attempt): void {
+    this.byStage[stage]?.(attempt);
+  }
+}

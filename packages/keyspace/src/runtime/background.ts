@@ -1,0 +1,65 @@
+export enum Next {
+  /** Nothing is left; the job will be scheduled again when there is. */
+  Done,
+  /** At the next tick. */
+  Later,
+  /** As soon as clients have had a turn. */
+  Soon,
+}
+
+export interface Job {
+  /** Belongs to `Background`. */
+  isScheduled: boolean;
+  /** Works until about `until`, a value of `performance.now()`. */
+  run(until: number): Next;
+}
+
+const SLICE_MS = 2;
+
+/** Runs housekeeping between commands. With no job there is no timer. */
+export class Background {
+  tickMs = 100;
+  private jobs: Job[] = [];
+  private timer: ReturnType<typeof setTimeout> | undefined = undefined;
+  private isClosed = false;
+
+  /** `isBusy` holds jobs back, as while a script has yielded. */
+  constructor(private readonly isBusy: () => boolean) {}
+
+  schedule(job: Job): void {
+    if (job.isScheduled) return;
+    job.isScheduled = true;
+    this.jobs.push(job);
+    if (this.timer === undefined) this.arm(this.tickMs);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.timer);
+  }
+
+  /** Gives each job one time slice. */
+  tick(): void {
+    let isUrgent = false;
+    for (const job of this.isBusy() ? [] : [...this.jobs]) {
+      const next = job.run(performance.now() + SLICE_MS);
+      isUrgent ||= next === Next.Soon;
+      job.isScheduled = next !== Next.Done;
+    }
+    this.jobs = this.jobs.filter((job) => job.isScheduled);
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (this.jobs.length > 0) this.arm(isUrgent ? 0 : this.tickMs);
+  }
+
+  private arm(delay: number): void {
+    if (!this.isClosed) this.timer = tickWeakly(new WeakRef(this), delay);
+  }
+}
+
+/** The timer keeps neither the process nor a forgotten engine alive. */
+function tickWeakly(background: WeakRef<Background>, delay: number): ReturnType<typeof setTimeout> {
+  const timer = setTimeout(() => background.deref()?.tick(), delay);
+  timer.unref?.();
+  return timer;
+}

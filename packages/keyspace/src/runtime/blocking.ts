@@ -1,0 +1,137 @@
+import { Slice } from '@russet/bytes';
+import type { TypeName } from '@russet/containers';
+import { copyArguments } from '../arguments';
+import type { Command } from '../catalog/command';
+import type { Database } from '../data/database';
+import type { Client } from './client';
+import type { Alarm } from './clock';
+import type { Core } from './core';
+import { countCall, dispatch } from './dispatch';
+import { KeyMap } from './key-map';
+
+export interface Wait {
+  /** In Unix milliseconds; 0 is never. */
+  deadline: number;
+  /** When one of these keys changes and is of `type`, the command runs again. */
+  keys?: Slice[];
+  type?: TypeName;
+  /** Also run again when a key is deleted or takes another type. */
+  wakesOnLoss?: boolean;
+  /** Writes the reply for a timeout. The default is a null array. */
+  onTimeout?: () => void;
+}
+
+export interface Waiter extends Omit<Wait, 'keys'> {
+  client: Client;
+  command: Command;
+  args: Slice[];
+  keys: string[];
+  alarm: Alarm | undefined;
+}
+
+/** Blocked clients. They are served in order of arrival, after the command or transaction that fed their key. */
+export class Blocking {
+  readonly byKey = new KeyMap<Waiter>();
+  /** The waiter whose command is running again. If it blocks once more, it keeps its place and its deadline. */
+  retrying: Waiter | undefined = undefined;
+  private readonly ready = new Map<Set<Waiter>, [Database, Slice]>();
+  private hasReady = false;
+
+  constructor(private readonly core: Core) {}
+
+  /** Call only if `client.canBlock`, and write no reply. `args` are what will run again. */
+  block(client: Client, args: Slice[], wait: Wait): void {
+    client.suspend();
+    if (this.retrying?.client === client) {
+      client.waiter = this.retrying;
+      return;
+    }
+    const keys = (wait.keys ?? []).map((key) => key.latin1());
+    const command = client.command as Command;
+    const waiter: Waiter = { ...wait, client, command, args: copyArguments(args), keys, alarm: undefined };
+    if (wait.deadline > 0) waiter.alarm = this.core.clock.setAlarm(wait.deadline, () => this.timeOut(client));
+    for (const key of keys) this.byKey.add(client.db, key, waiter);
+    client.waiter = waiter;
+    this.listen();
+  }
+
+  /** Ends a wait with the reply that `respond` writes. */
+  release(client: Client, respond: () => void): void {
+    const { waiter } = client;
+    if (waiter === undefined) return;
+    this.cancel(client);
+    respond();
+    countCall(client, waiter.command);
+    client.resume();
+  }
+
+  timeOut(client: Client): void {
+    this.release(client, client.waiter?.onTimeout ?? (() => client.reply.nullArray()));
+  }
+
+  /** Ends a wait with an error. */
+  interrupt(client: Client, message: string): void {
+    if (client.waiter !== undefined) this.core.stats.of(client.waiter.command).failed++;
+    this.release(client, () => client.replyError(message));
+  }
+
+  cancel(client: Client): void {
+    if (client.waiter !== undefined) this.forget(client.waiter);
+    client.waiter = undefined;
+  }
+
+  /** Has a key's waiters look again. `Database.changed` implies it. */
+  readonly signal = (database: Database, key: Slice): void => {
+    const waiters = this.byKey.get(database, key);
+    if (waiters === undefined || this.ready.has(waiters)) return;
+    this.ready.set(waiters, [database, key.clone()]);
+    this.hasReady = true;
+  };
+
+  serveReady(): void {
+    if (this.hasReady && this.core.depth === 0 && this.retrying === undefined) this.serveAll();
+  }
+
+  private serveAll(): void {
+    // A retry may signal more keys; a Map's iterator goes on to them.
+    for (const [waiters, [database, key]] of this.ready) {
+      this.ready.delete(waiters);
+      for (const waiter of waiters) if (this.isWorthRetrying(waiter, database, key)) this.retry(waiter);
+    }
+    this.hasReady = false;
+  }
+
+  private isWorthRetrying({ type, wakesOnLoss }: Waiter, { table }: Database, key: Slice): boolean {
+    if (wakesOnLoss) return true;
+    const ref = table.dict.find(key);
+    return ref !== 0 && this.core.entries.open(table, ref).type === type;
+  }
+
+  private retry(waiter: Waiter): void {
+    const { client } = waiter;
+    client.waiter = undefined;
+    client.isSuspended = false;
+    this.retrying = waiter;
+    dispatch(client, waiter.args, performance.now());
+    this.retrying = undefined;
+    if (client.waiter !== undefined) return;
+    this.forget(waiter);
+    client.transport.wake();
+  }
+
+  private forget(waiter: Waiter): void {
+    this.core.clock.cancelAlarm(waiter.alarm);
+    for (const key of waiter.keys) this.byKey.delete(waiter.client.db, key, waiter);
+    this.listen();
+  }
+
+  private readonly signalAll = (database: Database): void => {
+    for (const key of this.byKey.keysOf(database).keys()) this.signal(database, Slice.fromLatin1(key));
+  };
+
+  private listen(): void {
+    const { hooks } = this.core;
+    hooks.keyChanged.listen(this.signal, !this.byKey.isEmpty);
+    hooks.tableReplaced.listen(this.signalAll, !this.byKey.isEmpty);
+  }
+}

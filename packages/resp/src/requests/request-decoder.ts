@@ -1,0 +1,197 @@
+import { allocating, MAX_STRING_LENGTH, NO_BYTES, parseInt64, Slice } from '@russet/bytes';
+import { splitArguments } from './split-arguments';
+
+const CR = 13;
+const LF = 10;
+const DOLLAR = 36;
+const STAR = 42;
+const ZERO = 48;
+
+const MAX_LINE = 64 * 1024;
+/** Requests of up to this many arguments reuse their array and slices. */
+const POOLED_ARGUMENTS = 64;
+/** A backlog buffer larger than this is dropped once it is empty. */
+const KEPT_BACKLOG = 256 * 1024;
+const INCOMPLETE = -1;
+
+export interface RequestLimits {
+  maxArguments: number;
+  maxBulkLength: number;
+  /** Goes before the cause when a limit is passed. */
+  label: 'invalid' | 'unauthenticated';
+}
+
+export const DEFAULT_REQUEST_LIMITS: Readonly<RequestLimits> = {
+  maxArguments: 2 ** 24,
+  maxBulkLength: MAX_STRING_LENGTH,
+  label: 'invalid',
+};
+
+/** The stream cannot be read any further. The message is Redis's. */
+export class RequestError extends Error {
+  override name = 'RequestError';
+
+  constructor(cause: string) {
+    super(`Protocol error: ${cause}`);
+  }
+}
+
+/**
+ * Cuts commands out of a byte stream that may be split anywhere. It reads the caller's buffer
+ * in place: `feed`, call `next` as often as wanted, then `detach` before that buffer is reused.
+ */
+export class RequestDecoder {
+  limits: Readonly<RequestLimits> = DEFAULT_REQUEST_LIMITS;
+  /** The unread input, which begins with the request in progress. */
+  readonly input = new Slice();
+
+  private backlog = NO_BYTES;
+  // The request in progress, with offsets from its start, so that more input never means parsing it again.
+  private argumentCount = 0;
+  private parsedCount = 0;
+  private parsedLength = 0;
+  private bounds: number[] = [];
+  /** What the last length line said. */
+  private lineValue = 0;
+  private readonly pools: Slice[][] = [];
+
+  feed(bytes: Uint8Array, start: number, end: number): void {
+    if (this.input.length === 0) this.input.point(bytes, start, end);
+    else this.appendToBacklog(bytes, start, end);
+  }
+
+  /** Copies what is still unread out of the caller's buffer. */
+  detach(): void {
+    const { input } = this;
+    const { bytes, start, end } = input;
+    if (start === end) {
+      if (this.backlog.length > KEPT_BACKLOG) this.dropBacklog();
+    } else if (bytes !== this.backlog) {
+      input.point(this.backlog, 0, 0);
+      this.appendToBacklog(bytes, start, end);
+    }
+  }
+
+  /** The next whole command, valid until the next call of any method. Throws `RequestError`. */
+  next(): Slice[] | undefined {
+    const { input } = this;
+    while (input.start < input.end) {
+      const args = input.bytes[input.start] === STAR ? this.readArray() : this.readInline();
+      if (args === undefined || args.length > 0) return args;
+    }
+    return undefined;
+  }
+
+  private readArray(): Slice[] | undefined {
+    const { bytes, start, end } = this.input;
+    const { bounds, limits } = this;
+    let at = start + this.parsedLength;
+    if (at === start) {
+      at = this.readLengthLine(at, 'mbulk');
+      if (at === INCOMPLETE) return undefined;
+      if (!(this.lineValue <= limits.maxArguments)) throw this.badLength('multibulk');
+      this.argumentCount = Math.max(0, this.lineValue);
+    }
+    let parsed = this.parsedCount;
+    for (; parsed < this.argumentCount && at < end; parsed++) {
+      const body = this.readLengthLine(at, 'bulk');
+      if (body === INCOMPLETE) break;
+      if (bytes[at] !== DOLLAR) throw new RequestError(`expected '$', got '${String.fromCharCode(bytes[at])}'`);
+      const length = this.lineValue;
+      if (!(length >= 0 && length <= limits.maxBulkLength)) throw this.badLength('bulk');
+      if (body + length + 2 > end) break;
+      bounds[2 * parsed] = body - start;
+      bounds[2 * parsed + 1] = body + length - start;
+      at = body + length + 2;
+    }
+    if (parsed === this.argumentCount) return this.finishArray(at);
+    this.parsedCount = parsed;
+    this.parsedLength = at - start;
+    return undefined;
+  }
+
+  private finishArray(end: number): Slice[] {
+    const { bytes, start } = this.input;
+    const { bounds, argumentCount } = this;
+    const args = this.pools[argumentCount] ?? this.makeArguments(argumentCount);
+    for (let i = 0; i < args.length; i++) args[i].point(bytes, start + bounds[2 * i], start + bounds[2 * i + 1]);
+    if (argumentCount > POOLED_ARGUMENTS) this.bounds = [];
+    this.input.start = end;
+    this.parsedCount = 0;
+    this.parsedLength = 0;
+    return args;
+  }
+
+  private makeArguments(count: number): Slice[] {
+    const args: Slice[] = [];
+    while (args.length < count) args.push(new Slice());
+    if (count <= POOLED_ARGUMENTS) this.pools[count] = args;
+    return args;
+  }
+
+  /** Reads the number after the marker at `at` into `lineValue`, and returns the offset after its line. */
+  private readLengthLine(at: number, kind: string): number {
+    const { bytes, end } = this.input;
+    const first = at + 1;
+    let value = 0;
+    // Up to nine digits, which is nearly every line, stay within a small integer.
+    for (let i = first; i + 1 < end && i - first <= 9; i++) {
+      const digit = bytes[i] - ZERO;
+      if (digit === CR - ZERO && i > first) {
+        this.lineValue = value;
+        return i + 2;
+      }
+      if (digit < 0 || digit > 9 || (value === 0 && i > first) || i - first === 9) break;
+      value = value * 10 + digit;
+    }
+    return this.readOddLengthLine(at, kind);
+  }
+
+  private readOddLengthLine(at: number, kind: string): number {
+    const { bytes, end } = this.input;
+    const lineEnd = at + bytes.subarray(at, end).indexOf(CR);
+    if (lineEnd < at && end - at > MAX_LINE) throw new RequestError(`too big ${kind} count string`);
+    if (lineEnd < at || lineEnd + 1 === end) return INCOMPLETE;
+    const value = Number(parseInt64(new Slice(bytes, Math.min(at + 1, lineEnd), lineEnd)) ?? Infinity);
+    // Clamping keeps the field a small integer, and no limit is that high.
+    this.lineValue = Math.max(-1, Math.min(value, 0x7fffffff)) | 0;
+    return lineEnd + 2;
+  }
+
+  private badLength(kind: string): RequestError {
+    const isNumber = this.lineValue >= 0 && this.lineValue < 0x7fffffff;
+    return new RequestError(`${isNumber ? this.limits.label : 'invalid'} ${kind} length`);
+  }
+
+  private readInline(): Slice[] | undefined {
+    const { input } = this;
+    const length = input.view().indexOf(LF);
+    if ((length < 0 ? input.length : length) > MAX_LINE) throw new RequestError('too big inline request');
+    if (length < 0) return undefined;
+    const end = input.start + length;
+    const hasReturn = length > 0 && input.bytes[end - 1] === CR;
+    const args = splitArguments(new Slice(input.bytes, input.start, hasReturn ? end - 1 : end));
+    if (args === undefined) throw new RequestError('unbalanced quotes in request');
+    input.start = end + 1;
+    return args;
+  }
+
+  private appendToBacklog(bytes: Uint8Array, start: number, end: number): void {
+    const { input } = this;
+    if (input.end + end - start > this.backlog.length || input.bytes !== this.backlog) {
+      const { length } = input;
+      const needed = length + end - start;
+      if (needed * 1.5 > this.backlog.length) this.backlog = allocating(() => new Uint8Array(needed * 2));
+      this.backlog.set(input.view());
+      input.point(this.backlog, 0, length);
+    }
+    this.backlog.set(bytes.subarray(start, end), input.end);
+    input.end += end - start;
+  }
+
+  private dropBacklog(): void {
+    this.backlog = NO_BYTES;
+    this.input.point(NO_BYTES, 0, 0);
+    this.pools.length = 0;
+  }
+}
