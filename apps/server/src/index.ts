@@ -1,1 +1,28 @@
-export {};
+import { Core, configChanges, type EngineOptions } from '@russet/keyspace';
+import { serverCatalog } from './features';
+import { RussetServer } from './server';
+
+export type { RussetServer } from './server';
+export { StartupError } from './startup-error';
+
+export interface ServerOptions extends EngineOptions {
+  /** 0, the default, takes any free port. */
+  port?: number;
+  /** The default is 127.0.0.1. */
+  host?: string;
+  /** The folder for data files. Without it, data lives in memory only. */
+  dir?: string;
+}
+
+export async function startServer({
+  port = 0,
+  host = '127.0.0.1',
+  dir,
+  config,
+  ...options
+}: ServerOptions = {}): Promise<RussetServer> {
+  const core = new Core(serverCatalog(), options);
+  const settings = { port, bind: host, ...(dir === undefined ? {} : { dir }), ...config };
+  core.config.change(configChanges(settings));
+  return RussetServer.start(core, settings.port === 0);
+}

@@ -15,6 +15,8 @@ export interface Limits {
   listPlainThreshold: number;
   streamNodeMaxBytes: number;
   streamNodeMaxEntries: number;
+  streamIdmpDuration: number;
+  streamIdmpMaxsize: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -30,6 +32,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   listPlainThreshold: 0,
   streamNodeMaxBytes: 4096,
   streamNodeMaxEntries: 100,
+  streamIdmpDuration: 100,
+  streamIdmpMaxsize: 100,
 };
 
 export interface ContextOptions extends Partial<Limits> {

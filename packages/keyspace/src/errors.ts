@@ -20,5 +20,7 @@ export const SYNTAX_ERROR = failure('syntax error');
 export const NOT_AN_INTEGER = failure('value is not an integer or out of range');
 export const NOT_A_FLOAT = failure('value is not a valid float');
 export const NO_SUCH_KEY = failure('no such key');
-export const WRONG_TYPE = new CommandError('WRONGTYPE Operation against a key holding the wrong kind of value');
+export const WRONG_TYPE = new CommandError(
+  'WRONGTYPE Operation against a key holding the wrong kind of value',
+);
 export const OUT_OF_MEMORY = new CommandError("OOM command not allowed when used memory > 'maxmemory'.");

@@ -1,1 +1,2 @@
-export {};
+export { type ConfigValues, createEngine, Engine, type EngineOptions } from './embed/engine';
+export * from './host';

@@ -1,4 +1,9 @@
 export * from './frames';
 export { ReplyWriter } from './replies/reply-writer';
-export { DEFAULT_REQUEST_LIMITS, RequestDecoder, RequestError, type RequestLimits } from './requests/request-decoder';
+export {
+  DEFAULT_REQUEST_LIMITS,
+  RequestDecoder,
+  RequestError,
+  type RequestLimits,
+} from './requests/request-decoder';
 export { splitArguments } from './requests/split-arguments';

@@ -23,6 +23,8 @@ export interface CommandSpec {
   run?(client: Client, args: Slice[]): void;
   /** For keys that `keys` cannot describe. Undefined means that the arguments are wrong. */
   findKeys?(args: Slice[]): KeyUse[] | undefined;
+  /** The indexes of arguments to keep out of MONITOR and SLOWLOG. */
+  secretArguments?(client: Client, args: Slice[]): number[];
   /** The flags to admit one call by, where they depend on the arguments or the client. */
   flagsFor?(client: Client, args: Slice[], declared: number): number;
 }
@@ -57,11 +59,13 @@ export enum Flag {
 }
 
 /** By bit. */
-export const FLAG_NAMES = `write readonly denyoom admin pubsub noscript blocking loading stale skip_monitor skip_slowlog
+export const FLAG_NAMES =
+  `write readonly denyoom admin pubsub noscript blocking loading stale skip_monitor skip_slowlog
   asking fast no_auth no_mandatory_keys no_async_loading no_multi movablekeys allow_busy may_replicate not_queued
   arbitrary_keys`.split(/\s+/);
 
-export const ACL_CATEGORIES = `keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub
+export const ACL_CATEGORIES =
+  `keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub
   admin fast slow blocking dangerous connection transaction scripting`.split(/\s+/);
 
 const GROUP_CATEGORIES: Record<string, string> = {
@@ -110,7 +114,10 @@ export class Command {
     this.run = spec.run;
     this.flagsFor = spec.flagsFor;
     const isMovable = this.keys.some(({ begin, find }) => begin.type !== 'index' || find.type !== 'range');
-    this.flags = words(spec.flags).reduce((flags, name) => flags | flagNamed(name), isMovable ? Flag.MovableKeys : 0);
+    this.flags = words(spec.flags).reduce(
+      (flags, name) => flags | flagNamed(name),
+      isMovable ? Flag.MovableKeys : 0,
+    );
   }
 
   is(flag: Flag): boolean {

@@ -6,8 +6,9 @@ type Described = Pick<CommandSpec, 'name' | 'syntax' | 'summary'>;
 const HELP: Described = { name: 'help', summary: 'Lists the subcommands.' };
 
 /** Every command with subcommands gets HELP, written from their declarations. */
-export function helpSubcommand({ name, subcommands = [] }: CommandSpec): CommandSpec {
-  return { ...HELP, arity: 2, flags: 'loading stale', run: ({ reply }) => replyHelp(reply, name, subcommands) };
+export function helpSubcommand({ name, categories, subcommands = [] }: CommandSpec): CommandSpec {
+  const run: CommandSpec['run'] = ({ reply }) => replyHelp(reply, name, subcommands);
+  return { ...HELP, arity: 2, flags: 'loading stale', categories, run };
 }
 
 export function replyHelp(reply: ReplyWriter, commandName: string, subcommands: readonly Described[]): void {

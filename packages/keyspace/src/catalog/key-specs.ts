@@ -3,7 +3,10 @@ import { parseInt64, type Slice } from '@russet/bytes';
 /** Where a command's keys are, in the terms of COMMAND INFO. `flags` is a list such as `'RW access update'`. */
 export interface KeySpec {
   flags: string;
-  begin: { type: 'index'; index: number } | { type: 'keyword'; keyword: string; from: number } | { type: 'unknown' };
+  begin:
+    | { type: 'index'; index: number }
+    | { type: 'keyword'; keyword: string; from: number }
+    | { type: 'unknown' };
   find: ({ type: 'range' } & Required<KeyRange>) | { type: 'keynum'; step: number } | { type: 'unknown' };
 }
 
@@ -24,7 +27,11 @@ export function keyAt(index: number, flags: string): KeySpec {
   return keysFrom(index, flags, { last: 0 });
 }
 
-export function keysFrom(index: number, flags: string, { last = -1, step = 1, limit = 0 }: KeyRange = {}): KeySpec {
+export function keysFrom(
+  index: number,
+  flags: string,
+  { last = -1, step = 1, limit = 0 }: KeyRange = {},
+): KeySpec {
   return { flags, begin: { type: 'index', index }, find: { type: 'range', last, step, limit } };
 }
 
@@ -57,7 +64,8 @@ export function findKeysBySpecs(specs: readonly KeySpec[], args: Slice[]): KeyUs
     } else if (find.last >= 0) {
       last = first + find.last;
     } else {
-      last = (find.limit === 0 ? args.length : first + Math.floor((args.length - first) / find.limit)) + find.last;
+      last =
+        (find.limit === 0 ? args.length : first + Math.floor((args.length - first) / find.limit)) + find.last;
     }
     if (last >= args.length) return undefined;
     for (let index = first; index <= last; index += find.step) uses.push({ index, flags });
@@ -69,7 +77,11 @@ function firstIndex(begin: KeySpec['begin'], args: Slice[]): number | undefined 
   if (begin.type !== 'keyword') return begin.type === 'index' ? begin.index : undefined;
   const keyword = begin.keyword.toLowerCase();
   const step = begin.from < 0 ? -1 : 1;
-  for (let at = begin.from < 0 ? args.length + begin.from : begin.from; at > 0 && at < args.length - 1; at += step) {
+  for (
+    let at = begin.from < 0 ? args.length + begin.from : begin.from;
+    at > 0 && at < args.length - 1;
+    at += step
+  ) {
     if (args[at].is(keyword)) return at + 1;
   }
   return undefined;

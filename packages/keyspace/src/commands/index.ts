@@ -1,5 +1,6 @@
 import type { Feature } from '../catalog/catalog';
 import { bitmaps } from './bitmap';
+import { connection } from './connection';
 import { dumps } from './dump';
 import { generic } from './generic';
 import { geo } from './geo';
@@ -7,6 +8,7 @@ import { hashes } from './hash';
 import { hyperLogLogs } from './hyperloglog';
 import { lists } from './list';
 import { scripting } from './scripting';
+import { serverFeatures } from './server';
 import { sets } from './set';
 import { sorting } from './sort';
 import { sortedSets } from './sorted-set';
@@ -30,4 +32,6 @@ export const ENGINE_FEATURES: readonly Feature[] = [
   dumps,
   transactions,
   scripting,
+  connection,
+  ...serverFeatures,
 ];

@@ -55,7 +55,11 @@ export function matches(pattern: Slice | undefined, name: Slice): boolean {
 }
 
 /** One step of a walk: the next cursor, and the entries met whose keys match. */
-export function scanTable(table: EntryTable, cursor: number, { count, pattern }: ScanOptions): [number, Ref[]] {
+export function scanTable(
+  table: EntryTable,
+  cursor: number,
+  { count, pattern }: ScanOptions,
+): [number, Ref[]] {
   const entries: Ref[] = [];
   const key = new Slice();
   let seen = 0;

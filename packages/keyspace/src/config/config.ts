@@ -15,6 +15,8 @@ export class ConfigError extends Error {
 
 /** The values of one engine's settings. */
 export class Config {
+  /** Set by a host that has a config file. Throws `CommandError`. */
+  rewriteFile: (() => void) | undefined = undefined;
   private readonly values = new Map<Setting, unknown>();
 
   constructor(private readonly core: Core) {}

@@ -64,7 +64,16 @@ export function integer(min: number, max: number | bigint = LONG_MAX): SettingTy
   });
 }
 
-const UNITS: Record<string, number> = { '': 1, b: 1, k: 1e3, kb: 2 ** 10, m: 1e6, mb: 2 ** 20, g: 1e9, gb: 2 ** 30 };
+const UNITS: Record<string, number> = {
+  '': 1,
+  b: 1,
+  k: 1e3,
+  kb: 2 ** 10,
+  m: 1e6,
+  mb: 2 ** 20,
+  g: 1e9,
+  gb: 2 ** 30,
+};
 
 /** A byte count such as `1gb`. */
 export function memory(min = 0, max: number | bigint = LONG_MAX): SettingType<number> {
@@ -75,11 +84,16 @@ export function memory(min = 0, max: number | bigint = LONG_MAX): SettingType<nu
   });
 }
 
-function numeric(min: number, max: number | bigint, read: (text: string) => number | bigint): SettingType<number> {
+function numeric(
+  min: number,
+  max: number | bigint,
+  read: (text: string) => number | bigint,
+): SettingType<number> {
   return {
     parse(text) {
       const value = read(text);
-      if (value < min || value > max) throw new SettingError(`argument must be between ${min} and ${max} inclusive`);
+      if (value < min || value > max)
+        throw new SettingError(`argument must be between ${min} and ${max} inclusive`);
       return Number(value);
     },
     // The largest value rounds up as a double.

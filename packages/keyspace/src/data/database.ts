@@ -1,5 +1,6 @@
 import { copyBytes, type Int64, type Ref, type Slice } from '@russet/bytes';
 import { type Cell, Encoding, setTag, type ValueType } from '@russet/containers';
+import { lazyEviction, lazyExpire } from '../config/engine-settings';
 import type { Core } from '../runtime/core';
 import type { Entry } from './entry';
 import { EventClass } from './events';
@@ -94,7 +95,12 @@ export class Database {
   /** Creates or replaces a key with a value built elsewhere in this engine's context. It takes over an object. */
   store(key: Slice, value: Cell, deadline?: NewDeadline): Entry {
     const { encoding, object } = value;
-    const entry = this.set(key, encoding, object === undefined ? value.end - value.start : HANDLE_BYTES, deadline);
+    const entry = this.set(
+      key,
+      encoding,
+      object === undefined ? value.end - value.start : HANDLE_BYTES,
+      deadline,
+    );
     if (object === undefined) copyBytes(value.bytes, value.start, value.end, entry.bytes, entry.start);
     else entry.holdObject(encoding, object);
     if (entry.type !== 'string') this.core.hooks.collectionStored.emit(this, key, entry);
@@ -140,7 +146,8 @@ export class Database {
     this.remove(key, entry);
     if (reason === 'expired') this.core.stats.expiredKeys++;
     else this.core.stats.evictedKeys++;
-    this.core.feed.append(this.index, ['DEL', key]);
+    const isLazy = this.core.config.get(reason === 'expired' ? lazyExpire : lazyEviction);
+    this.core.feed.append(this.index, [isLazy ? 'UNLINK' : 'DEL', key]);
     this.core.hooks.keyChanged.emit(this, key, reason);
     this.notify(key, reason === 'expired' ? EventClass.Expired : EventClass.Evicted, reason);
   }
@@ -166,10 +173,11 @@ export class Database {
     return old;
   }
 
-  /** With `lazily`, a large table is freed in the background. */
-  flush(lazily = true): void {
+  /** A large table is freed in the background. */
+  flush(): void {
     this.core.changes += this.table.size;
-    if (this.table.size > 0) this.core.reclaimer.discardTable(this.replaceTable(new KeyTable(this.core.context)), lazily);
+    if (this.table.size > 0)
+      this.core.reclaimer.discardTable(this.replaceTable(new KeyTable(this.core.context)));
   }
 
   /** Opens an entry met in a walk of the table. It may have expired. */

@@ -63,7 +63,9 @@ export class Deadlines {
   }
 
   private setCapacity(capacity: number): void {
-    const [times, entries] = allocating(() => [new Float64Array(capacity), new Int32Array(capacity)] as const);
+    const [times, entries] = allocating(
+      () => [new Float64Array(capacity), new Int32Array(capacity)] as const,
+    );
     times.set(this.times.subarray(0, this.count));
     entries.set(this.entries.subarray(0, this.count));
     this.heap.account(-this.times.length * SLOT_BYTES);

@@ -79,7 +79,8 @@ export class Entry implements Cell {
   as<Value>(type: ValueType<Value>): Value {
     if (this.type !== type.name) throw WRONG_TYPE;
     const { wrappers } = this;
-    for (let i = 0; i < wrappers.length; i++) if (wrappers[i].type === type) return wrappers[i].value as Value;
+    for (let i = 0; i < wrappers.length; i++)
+      if (wrappers[i].type === type) return wrappers[i].value as Value;
     const value = type.wrap(this);
     wrappers.push({ type, value });
     return value;
@@ -197,7 +198,12 @@ export class Entry implements Cell {
   }
 
   /** Allocates before it changes anything, so that running out of memory leaves the key as it was. */
-  private reshape(length: number, hasDeadline: boolean, keepsSlack: boolean, growsExactly = !keepsSlack): void {
+  private reshape(
+    length: number,
+    hasDeadline: boolean,
+    keepsSlack: boolean,
+    growsExactly = !keepsSlack,
+  ): void {
     const { table } = this;
     let slot = this.hasDeadline ? this.slot : -1;
     if (hasDeadline && slot < 0) table.deadlines.reserve();

@@ -38,6 +38,8 @@ export class KeyTable {
   /** 0 or `Tag.Epoch`. Entries with the other value are still owed to the snapshot. */
   epoch = 0;
   snapshot: SnapshotPart | undefined = undefined;
+  /** Kept up to date by the hash commands, for INFO. */
+  hashesWithDeadlines = 0;
   private readonly vacantHandles: number[] = [];
 
   constructor(readonly context: Context) {
@@ -103,11 +105,17 @@ export class KeyTable {
     let objectCount = 0;
     this.dict.forEach((entry) => {
       const tag = tagOf(this.heap, entry);
-      invariant(this.snapshot !== undefined || (tag & Tag.Epoch) === this.epoch, 'keys are owed only to a snapshot');
+      invariant(
+        this.snapshot !== undefined || (tag & Tag.Epoch) === this.epoch,
+        'keys are owed only to a snapshot',
+      );
       if (isObjectEncoding(tag & Tag.Encoding)) objectCount++;
       if (!(tag & Tag.HasDeadline)) return;
       deadlineCount++;
-      invariant(deadlines.entries[this.slotOf(entry)] === entry, 'a key and its deadline point at each other');
+      invariant(
+        deadlines.entries[this.slotOf(entry)] === entry,
+        'a key and its deadline point at each other',
+      );
     });
     invariant(deadlineCount === deadlines.count, 'every deadline has a key');
     invariant(objectCount === this.objects.length - this.vacantHandles.length, 'every object has a key');

@@ -13,6 +13,7 @@ const MIN_SLACK_SHARE = 0.5;
 export class Reclaimer implements Job {
   isScheduled = false;
   private readonly values: LargeValue[] = [];
+  private readonly onFreed: (() => void)[] = [];
   private tables: KeyTable[] = [];
   private compaction: Iterator<void> | undefined = undefined;
   /** What the last compaction could not get rid of; without it, such slack would start one after another. */
@@ -30,15 +31,20 @@ export class Reclaimer implements Job {
     this.start();
   }
 
-  discardTable(table: KeyTable, lazily: boolean): void {
-    const budget = lazily ? STEP : Number.POSITIVE_INFINITY;
-    if (table.snapshot !== undefined || !table.release(budget)) this.tables.push(table);
+  discardTable(table: KeyTable): void {
+    if (table.snapshot !== undefined || !table.release(STEP)) this.tables.push(table);
     this.start();
   }
 
   /** Asks for a look at the heap and the tables before long. */
   start(): void {
     this.core.background.schedule(this);
+  }
+
+  /** Hurries the freeing, and calls back when all that can be freed has been. */
+  whenFreed(callback: () => void): void {
+    this.onFreed.push(callback);
+    this.core.background.schedule(this, Next.Soon);
   }
 
   /** Frees a little of what is pending, and says whether there was any. */
@@ -61,12 +67,15 @@ export class Reclaimer implements Job {
   }
 
   run(until: number): Next {
-    while (this.freeSome() || this.rehashSome() || this.compactSome()) {
-      if (performance.now() > until) return Next.Soon;
-    }
+    while (this.freeSome()) if (performance.now() > until) return Next.Soon;
+    for (const callback of this.onFreed.splice(0)) callback();
+    while (this.rehashSome() || this.compactSome()) if (performance.now() > until) return Next.Soon;
     const { slackBytes, usedBytes } = this.core.context.heap;
     if (this.pending > 0) return Next.Later;
-    if (slackBytes > Math.max(MIN_SLACK_BYTES, usedBytes * MIN_SLACK_SHARE) && slackBytes > this.settledSlack * 2) {
+    if (
+      slackBytes > Math.max(MIN_SLACK_BYTES, usedBytes * MIN_SLACK_SHARE) &&
+      slackBytes > this.settledSlack * 2
+    ) {
       this.compaction = this.compact();
       return Next.Soon;
     }

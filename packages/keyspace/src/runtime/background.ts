@@ -26,11 +26,11 @@ export class Background {
   /** `isBusy` holds jobs back, as while a script has yielded. */
   constructor(private readonly isBusy: () => boolean) {}
 
-  schedule(job: Job): void {
-    if (job.isScheduled) return;
+  schedule(job: Job, when = Next.Later): void {
+    if (!job.isScheduled) this.jobs.push(job);
     job.isScheduled = true;
-    this.jobs.push(job);
-    if (this.timer === undefined) this.arm(this.tickMs);
+    if (when === Next.Soon) this.arm(0);
+    else if (this.timer === undefined) this.arm(this.tickMs);
   }
 
   close(): void {
@@ -53,6 +53,7 @@ export class Background {
   }
 
   private arm(delay: number): void {
+    clearTimeout(this.timer);
     if (!this.isClosed) this.timer = tickWeakly(new WeakRef(this), delay);
   }
 }

@@ -63,7 +63,8 @@ export class Clock {
   }
 
   private move(time: number, isFrozen: boolean): void {
-    if (!(time >= 0 && time <= Number.MAX_SAFE_INTEGER)) throw new RangeError(`Not a time in milliseconds: ${time}`);
+    if (!(time >= 0 && time <= Number.MAX_SAFE_INTEGER))
+      throw new RangeError(`Not a time in milliseconds: ${time}`);
     this.offset = Math.floor(time) - Math.floor(this.source());
     this.frozenAt = isFrozen ? Math.floor(time) : undefined;
     for (const alarm of [...this.alarms].sort((a, b) => a.time - b.time)) this.ringIfDue(alarm);
@@ -73,7 +74,10 @@ export class Clock {
   private arm(alarm: Alarm): void {
     clearTimeout(alarm.timer);
     if (this.isFrozen) return;
-    alarm.timer = setTimeout(() => this.ringIfDue(alarm), Math.max(0, Math.min(alarm.time - this.now(), MAX_DELAY)));
+    alarm.timer = setTimeout(
+      () => this.ringIfDue(alarm),
+      Math.max(0, Math.min(alarm.time - this.now(), MAX_DELAY)),
+    );
   }
 
   private ringIfDue(alarm: Alarm): void {

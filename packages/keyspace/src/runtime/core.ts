@@ -3,12 +3,14 @@ import { Context } from '@russet/containers';
 import { DEFAULT_REQUEST_LIMITS, type RequestLimits } from '@russet/resp';
 import type { Catalog } from '../catalog/catalog';
 import { Config } from '../config/config';
+import { databaseCount } from '../config/engine-settings';
 import { AccessTracker } from '../data/access';
 import { ActiveExpiry } from '../data/active-expiry';
 import { Database } from '../data/database';
 import { EntryPool } from '../data/entry-pool';
 import { Reclaimer } from '../data/reclaimer';
 import type { Snapshot } from '../data/snapshot';
+import { randomHex } from '../random-hex';
 import { Admission } from './admission';
 import { Background } from './background';
 import { Blocking } from './blocking';
@@ -28,7 +30,6 @@ export interface CoreOptions {
   log?: (level: LogLevel, message: string) => void;
 }
 
-export const DEFAULT_DATABASES = 16;
 const NOT_READ = -1;
 
 /** The state of one engine. Optional features keep theirs in parts, made on first `use`. */
@@ -74,6 +75,7 @@ export class Core {
   requiresPassword = false;
   isClosed = false;
 
+  private id: string | undefined = undefined;
   private unitTime = NOT_READ;
   private readonly parts = new Map<unknown, unknown>();
 
@@ -88,7 +90,7 @@ export class Core {
     this.access = new AccessTracker(this.context.random);
     this.access.setTime(this.startedAt);
     this.stats = new Stats(catalog.all.length);
-    this.setDatabaseCount(DEFAULT_DATABASES);
+    this.setDatabaseCount(databaseCount.default);
     for (const feature of catalog.features) feature.start?.(this);
   }
 
@@ -105,6 +107,12 @@ export class Core {
   /** The instance, if anything has used it. */
   peek<Part>(Part: new (core: Core) => Part): Part | undefined {
     return this.parts.get(Part) as Part | undefined;
+  }
+
+  /** Tells this run from any other. */
+  get runId(): string {
+    this.id ??= randomHex(20);
+    return this.id;
   }
 
   /** The time, which stands still during a command, a transaction or a script. */

@@ -21,7 +21,8 @@ export function dispatch(client: Client, args: Slice[], started: number): number
   let ended = started;
   if (command === undefined) refuse(client, undefined, unknownCommand(client, args));
   else if (!command.acceptsCount(args.length)) refuse(client, command, wrongArity(command.fullName));
-  else if (core.admission.isOpen && client.transaction === undefined) ended = execute(client, command, args, started);
+  else if (core.admission.isOpen && client.transaction === undefined)
+    ended = execute(client, command, args, started);
   else if (admit(client, command, args)) ended = execute(client, command, args, performance.now());
   if (client.replyMode !== 'on' && !client.isSuspended) silence(client, mark);
   client.releasePushes();
@@ -30,7 +31,12 @@ export function dispatch(client: Client, args: Slice[], started: number): number
 }
 
 /** Runs a command that has been admitted: from `dispatch`, EXEC, a script, or a blocked client's retry. */
-export function execute(client: Client, command: Command, args: Slice[], started = performance.now()): number {
+export function execute(
+  client: Client,
+  command: Command,
+  args: Slice[],
+  started = performance.now(),
+): number {
   const { core } = client;
   const { feed, entries, changes, caller } = core;
   const { isRewritten } = feed;

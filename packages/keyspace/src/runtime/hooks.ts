@@ -12,7 +12,9 @@ export class Hook<A = void, B = void, C = void> {
   /** Adds or removes a listener. Doing either twice is harmless. */
   listen(listener: (a: A, b: B, c: C) => void, isOn = true): void {
     if (this.listeners.includes(listener) === isOn) return;
-    this.listeners = isOn ? [...this.listeners, listener] : this.listeners.filter((other) => other !== listener);
+    this.listeners = isOn
+      ? [...this.listeners, listener]
+      : this.listeners.filter((other) => other !== listener);
   }
 
   emit(a: A, b: B, c: C): void {

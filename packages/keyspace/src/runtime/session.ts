@@ -3,7 +3,11 @@ import { RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
 import type { Client } from './client';
 import { dispatch } from './dispatch';
 
-const BEFORE_AUTHENTICATION: RequestLimits = { maxArguments: 10, maxBulkLength: 16384, label: 'unauthenticated' };
+const BEFORE_AUTHENTICATION: RequestLimits = {
+  maxArguments: 10,
+  maxBulkLength: 16384,
+  label: 'unauthenticated',
+};
 
 /** A turn ends after this much output or time, so that one deep pipeline neither hoards memory nor starves others. */
 const TURN_OUTPUT_BYTES = 128 * 1024;

@@ -19,6 +19,7 @@ export class Stats {
   keyspaceMisses = 0;
   expiredKeys = 0;
   expiredFields = 0;
+  activelyExpiredFields = 0;
   evictedKeys = 0;
   inputBytes = 0;
   outputBytes = 0;

@@ -1,6 +1,6 @@
 import type { Slice } from '@russet/bytes';
-import { type Command, Flag } from '../catalog/command';
 import { copyArguments } from '../arguments';
+import { type Command, Flag } from '../catalog/command';
 
 /** Flags that hold for a transaction only if all its commands have them. */
 const NEEDED_BY_ALL = Flag.Loading | Flag.Stale;

@@ -233,7 +233,8 @@ export class ReplyWriter {
   }
 
   private line(text: string): void {
-    if (this.reserve(text.length + 2)) this.length = endLine(this.bytes, writeLatin1(this.bytes, this.length, text));
+    if (this.reserve(text.length + 2))
+      this.length = endLine(this.bytes, writeLatin1(this.bytes, this.length, text));
   }
 
   private fillDeferred(mark: number, marker: Marker, count: number): void {
@@ -248,7 +249,8 @@ export class ReplyWriter {
 
 function writeHeader(bytes: Uint8Array, at: number, marker: Marker, value: Int64): number {
   bytes[at++] = marker;
-  if (typeof value !== 'number' || value < 0 || value > 99) return endLine(bytes, writeDecimal(bytes, at, value));
+  if (typeof value !== 'number' || value < 0 || value > 99)
+    return endLine(bytes, writeDecimal(bytes, at, value));
   const tens = (value / 10) | 0;
   if (tens > 0) bytes[at++] = ZERO + tens;
   bytes[at] = ZERO + value - tens * 10;

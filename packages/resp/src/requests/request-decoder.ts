@@ -96,7 +96,8 @@ export class RequestDecoder {
     for (; parsed < this.argumentCount && at < end; parsed++) {
       const body = this.readLengthLine(at, 'bulk');
       if (body === INCOMPLETE) break;
-      if (bytes[at] !== DOLLAR) throw new RequestError(`expected '$', got '${String.fromCharCode(bytes[at])}'`);
+      if (bytes[at] !== DOLLAR)
+        throw new RequestError(`expected '$', got '${String.fromCharCode(bytes[at])}'`);
       const length = this.lineValue;
       if (!(length >= 0 && length <= limits.maxBulkLength)) throw this.badLength('bulk');
       if (body + length + 2 > end) break;
@@ -114,7 +115,8 @@ export class RequestDecoder {
     const { bytes, start } = this.input;
     const { bounds, argumentCount } = this;
     const args = this.pools[argumentCount] ?? this.makeArguments(argumentCount);
-    for (let i = 0; i < args.length; i++) args[i].point(bytes, start + bounds[2 * i], start + bounds[2 * i + 1]);
+    for (let i = 0; i < args.length; i++)
+      args[i].point(bytes, start + bounds[2 * i], start + bounds[2 * i + 1]);
     if (argumentCount > POOLED_ARGUMENTS) this.bounds = [];
     this.input.start = end;
     this.parsedCount = 0;
@@ -172,6 +174,7 @@ export class RequestDecoder {
     const hasReturn = length > 0 && input.bytes[end - 1] === CR;
     const args = splitArguments(new Slice(input.bytes, input.start, hasReturn ? end - 1 : end));
     if (args === undefined) throw new RequestError('unbalanced quotes in request');
+    if (looksLikeHttp(args)) throw new RequestError('this is not an HTTP server');
     input.start = end + 1;
     return args;
   }
@@ -194,4 +197,10 @@ export class RequestDecoder {
     this.input.point(NO_BYTES, 0, 0);
     this.pools.length = 0;
   }
+}
+
+/** A web page can make a browser send a request to this port, and the lines of its body would run as commands. */
+function looksLikeHttp(words: Slice[]): boolean {
+  const isRequestLine = words.length === 3 && /^(\/|https?:).* HTTP\/\d\.\d$/.test(`${words[1]} ${words[2]}`);
+  return isRequestLine || (words.length > 0 && (words[0].is('post') || words[0].is('host:')));
 }

@@ -18,7 +18,8 @@ export function splitArguments(line: Slice): Slice[] | undefined {
     at = bareEnd;
     if (text[at] === '"' || text[at] === "'") {
       const close = closingQuote(text, at);
-      if (close < 0 || (close + 1 < text.length && skip(SPACE, text, close + 1) === close + 1)) return undefined;
+      if (close < 0 || (close + 1 < text.length && skip(SPACE, text, close + 1) === close + 1))
+        return undefined;
       word += unquote(text[at], text.slice(at + 1, close));
       at = close + 1;
     }

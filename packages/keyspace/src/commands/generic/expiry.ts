@@ -24,7 +24,8 @@ function conditions(args: Slice[]): number {
   if (only & Only.WithoutDeadline && only !== Only.WithoutDeadline) {
     throw failure('NX and XX, GT or LT options at the same time are not compatible');
   }
-  if (only & Only.Later && only & Only.Sooner) throw failure('GT and LT options at the same time are not compatible');
+  if (only & Only.Later && only & Only.Sooner)
+    throw failure('GT and LT options at the same time are not compatible');
   return only;
 }
 

@@ -34,7 +34,12 @@ const deleting = { ...counting(deleteKey), keys: [keysFrom(1, 'RM delete')] };
 const probing = { flags: 'readonly fast', keys: [keysFrom(1, 'RO')] };
 
 export const keyCommands: CommandSpec[] = [
-  { ...deleting, name: 'del', flags: 'write', summary: 'Deletes keys. Large values are freed in the background.' },
+  {
+    ...deleting,
+    name: 'del',
+    flags: 'write',
+    summary: 'Deletes keys. Large values are freed in the background.',
+  },
   { ...deleting, name: 'unlink', flags: 'write fast', summary: 'The same as DEL.' },
   {
     ...counting((db, key) => db.peek(key) !== undefined),

@@ -7,7 +7,11 @@ import type { Client } from '../../runtime/client';
 const POLICY_NOTE =
   'Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.';
 
-function property(name: string, summary: string, respond: (client: Client, entry: Entry) => void): CommandSpec {
+function property(
+  name: string,
+  summary: string,
+  respond: (client: Client, entry: Entry) => void,
+): CommandSpec {
   return {
     name,
     arity: 3,
@@ -32,8 +36,10 @@ export const object: CommandSpec = {
     property('encoding', 'Names the structure that holds the value.', ({ reply }, entry) =>
       reply.text(entry.encodingName()),
     ),
-    property('refcount', 'Counts the references to the value: 1, since values are never shared.', ({ reply }) =>
-      reply.integer(1),
+    property(
+      'refcount',
+      'Counts the references to the value: 1, since values are never shared.',
+      ({ reply }) => reply.integer(1),
     ),
     property('idletime', 'Tells the seconds since the key was last used.', ({ core, reply }, entry) => {
       if (core.access.countsFrequency) {
@@ -43,7 +49,9 @@ export const object: CommandSpec = {
     }),
     property('freq', "Tells the key's logarithmic use counter.", ({ core, reply }, entry) => {
       if (!core.access.countsFrequency) {
-        throw failure(`An LFU maxmemory policy is not selected, access frequency not tracked. ${POLICY_NOTE}`);
+        throw failure(
+          `An LFU maxmemory policy is not selected, access frequency not tracked. ${POLICY_NOTE}`,
+        );
       }
       reply.integer(core.access.frequency(entry));
     }),

@@ -45,7 +45,8 @@ const exec: CommandSpec = {
     if (transaction === undefined) throw failure('EXEC without MULTI');
     const isBroken = core.peek(Watches)?.isBroken(client);
     endTransaction(client);
-    if (transaction.isDoomed) throw new CommandError('EXECABORT Transaction discarded because of previous errors.');
+    if (transaction.isDoomed)
+      throw new CommandError('EXECABORT Transaction discarded because of previous errors.');
     if (isBroken) client.reply.nullArray();
     else runQueue(client, transaction);
   },
@@ -59,7 +60,8 @@ function runQueue(client: Client, transaction: Transaction): void {
   client.reply.array(transaction.queue.length);
   for (const { command, args } of transaction.queue) {
     try {
-      if (!client.isReplaying) client.core.admission.checkStage(Stage.Acl, { client, command, args, flags: command.flags });
+      if (!client.isReplaying)
+        client.core.admission.checkStage(Stage.Acl, { client, command, args, flags: command.flags });
       execute(client, command, args);
     } catch (error) {
       if (!(error instanceof CommandError)) throw error;
@@ -96,4 +98,7 @@ const unwatch: CommandSpec = {
   },
 };
 
-export const transactions: Feature = { group: 'transactions', commands: [multi, discard, exec, watch, unwatch] };
+export const transactions: Feature = {
+  group: 'transactions',
+  commands: [multi, discard, exec, watch, unwatch],
+};

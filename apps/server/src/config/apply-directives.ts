@@ -1,0 +1,32 @@
+import { ConfigError, type Core } from '@russet/keyspace';
+import { StartupError } from '../startup-error';
+import type { Directive } from './directives';
+import { isInapplicable, refusalOf } from './inapplicable';
+import { nativeText } from './native-text';
+
+/** Configures a new engine, and returns the names of the settings that mean nothing to Russet. */
+export function applyDirectives(core: Core, directives: Directive[]): string[] {
+  const ignored = new Set<string>();
+  let savePoints: string[] = [];
+  for (const { name, values, origin } of directives) {
+    const fail = (reason: string) =>
+      new StartupError(`${origin}: bad setting '${nativeText(name)}': ${reason}`);
+    const setting = core.catalog.settings.get(name);
+    if (setting === undefined) {
+      const refusal =
+        refusalOf(name, values) ?? (isInapplicable(name) ? undefined : 'there is no such setting');
+      if (refusal !== undefined) throw fail(refusal);
+      ignored.add(name);
+      continue;
+    }
+    if (values.length !== 1 && !setting.multiword) throw fail(`it takes one value, not ${values.length}`);
+    // Alone among the settings, `save` lines add up; an empty one clears them.
+    if (name === 'save') savePoints = values.join('') === '' ? [] : [...savePoints, ...values];
+    try {
+      core.config.change([[name, (name === 'save' ? savePoints : values).join(' ')]]);
+    } catch (error) {
+      throw error instanceof ConfigError ? fail(error.reason) : error;
+    }
+  }
+  return [...ignored];
+}

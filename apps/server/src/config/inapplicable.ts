@@ -1,0 +1,23 @@
+/** Redis's settings that tune its C implementation or features that are off. Ignoring them loses nothing. */
+const INAPPLICABLE = new RegExp(
+  `^(${`active-defrag-.* active-expire-effort activedefrag activerehashing always-show-logo .*[-_]cpulist array-.*
+  aof-rewrite-incremental-fsync cluster-.* crash-.* daemonize disable-thp dynamic-hz enable-module-command
+  hide-user-data-from-log ignore-warnings io-threads.* jemalloc-bg-thread key-memory-histograms locale-collate lookahead
+  max-new-.*-per-cycle oom-score-adj.* proc-title-template rdb-del-sync-files rdb-save-incremental-fsync
+  repl-disable-tcp-nodelay repl-diskless-.* (replica|slave)-lazy-flush set-proc-title socket-mark-id supervised syslog-.*
+  tls-cluster tls-session-cach.* vset-.*`
+    .split(/\s+/)
+    .join('|')})$`,
+);
+
+export function isInapplicable(name: string): boolean {
+  return INAPPLICABLE.test(name);
+}
+
+/** Why a server must not start without a setting that Russet lacks. */
+export function refusalOf(name: string, values: string[]): string | undefined {
+  if (name === 'cluster-enabled' && values[0]?.toLowerCase() !== 'no') return 'Russet has no cluster mode';
+  if (name === 'loadmodule') return 'Russet loads no modules';
+  if (name === 'rename-command') return 'Russet does not rename commands; deny them with an ACL rule instead';
+  return undefined;
+}

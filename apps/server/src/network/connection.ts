@@ -1,0 +1,160 @@
+import type { Socket } from 'node:net';
+import { Client, type Core, Session, type Transport } from '@russet/keyspace';
+import { Outbox } from './outbox';
+import { clientQueryBufferLimit, outputLimitOf } from './settings';
+import { readIntoSharedBuffer } from './shared-read-buffer';
+
+/**
+ * With this much unsent, a client's commands wait until it has read some. Its input is still taken
+ * in, since many clients write a whole pipeline before they read any of it.
+ */
+const BACK_PRESSURE_BYTES = 4 * 1024 * 1024;
+
+export interface Peer {
+  address: string;
+  localAddress: string;
+  isLocal: boolean;
+}
+
+/** One accepted socket, carrying one client. */
+export class Connection implements Transport {
+  readonly address: string;
+  readonly localAddress: string;
+  readonly isLocal: boolean;
+  readonly client: Client;
+  readonly socket: Socket;
+  isInOutbox = false;
+  private readonly session: Session;
+  private readonly outbox: Outbox;
+  /** Its last turn ended with commands left to run. */
+  private hasBacklog = false;
+  private hasPeerEnded = false;
+  private overSoftLimitSince = 0;
+
+  constructor(
+    private readonly core: Core,
+    accepted: Socket,
+    peer: Peer,
+  ) {
+    this.address = peer.address;
+    this.localAddress = peer.localAddress;
+    this.isLocal = peer.isLocal;
+    this.outbox = core.use(Outbox);
+    this.client = new Client(core, 'normal', this);
+    this.session = new Session(this.client);
+    this.socket = this.startReading(accepted);
+    this.socket.on('drain', () => this.wake());
+    this.socket.on('error', (error) => core.log('verbose', `Connection ${this.address}: ${error.message}`));
+    this.socket.on('close', () => this.client.close());
+    this.socket.on('end', () => {
+      this.hasPeerEnded = true;
+      this.send();
+    });
+  }
+
+  get pendingInput(): number {
+    return this.session.decoder.input.length;
+  }
+
+  get pendingOutput(): number {
+    return this.socket.writableLength;
+  }
+
+  wake(): void {
+    this.outbox.add(this);
+  }
+
+  close(): void {
+    if (!this.socket.writableEnded) this.socket.destroy();
+  }
+
+  /** Gives the client one turn. */
+  runInput(): void {
+    if (this.client.isClosed) return;
+    if (this.pendingOutput > BACK_PRESSURE_BYTES && this.client.kind === 'normal') {
+      this.session.decoder.detach();
+      this.setBacklog(false);
+    } else {
+      this.setBacklog(this.session.run());
+    }
+  }
+
+  /** Sends the replies so far, unless they must wait for the AOF. */
+  send(): void {
+    const { client } = this;
+    if (client.isClosed) return;
+    if (!this.outbox.isClear) {
+      this.wake();
+    } else if (!this.writeReplies()) {
+      this.core.stats.outputBufferDisconnections++;
+      this.drop('its output buffer limit');
+    } else if (client.closesAfterReply || (this.hasPeerEnded && !this.owesReplies())) {
+      this.socket.destroySoon();
+      client.close();
+    }
+  }
+
+  /** Says whether the output is within its limits. */
+  private writeReplies(): boolean {
+    const { socket } = this;
+    const { reply } = this.client;
+    if (reply.overflowed || reply.length === 0) return !reply.overflowed;
+    this.core.stats.outputBytes += reply.length;
+    socket.write(socket.writableLength > 0 ? reply.view().slice() : reply.view());
+    // The socket holds on to what it could not send at once, so only otherwise can the buffer be reused.
+    if (socket.writableLength === 0) reply.clear();
+    else reply.take();
+    return socket.writableLength === 0 || !this.isOverOutputLimit();
+  }
+
+  private startReading(accepted: Socket): Socket {
+    if (!('encrypted' in accepted))
+      return readIntoSharedBuffer(accepted, (bytes, length) => this.receive(bytes, length));
+    return accepted.on('data', (data: Buffer) =>
+      this.receive(new Uint8Array(data.buffer, data.byteOffset, data.length), data.length),
+    );
+  }
+
+  private receive(bytes: Uint8Array, length: number): void {
+    if (this.client.closesAfterReply) return;
+    this.session.receive(bytes, 0, length);
+    this.runInput();
+    const held = this.pendingInput + (this.client.transaction?.bytes ?? 0);
+    if (held > 0 && held > this.core.config.get(clientQueryBufferLimit)) {
+      this.core.stats.queryBufferDisconnections++;
+      this.drop('its query buffer limit');
+    }
+    this.send();
+  }
+
+  /** While there is a backlog, the kernel holds further input. */
+  private setBacklog(hasBacklog: boolean): void {
+    if (hasBacklog) this.wake();
+    if (hasBacklog === this.hasBacklog) return;
+    this.hasBacklog = hasBacklog;
+    if (hasBacklog) this.socket.pause();
+    else this.socket.resume();
+  }
+
+  /** A peer that has stopped writing may still be reading, but one that is blocked is taken to be gone. */
+  private owesReplies(): boolean {
+    if (this.client.isSuspended)
+      return this.client.waiter === undefined && this.client.postponed === undefined;
+    return this.hasBacklog || (this.pendingInput > 0 && this.pendingOutput > BACK_PRESSURE_BYTES);
+  }
+
+  private isOverOutputLimit(): boolean {
+    const { hard, soft, softSeconds } = outputLimitOf(this.client);
+    const size = this.pendingOutput;
+    if (soft === 0 || size < soft) this.overSoftLimitSince = 0;
+    else this.overSoftLimitSince ||= Date.now();
+    const hasLingered =
+      this.overSoftLimitSince > 0 && Date.now() - this.overSoftLimitSince > softSeconds * 1000;
+    return hasLingered || (hard > 0 && size >= hard);
+  }
+
+  private drop(limit: string): void {
+    this.core.log('warning', `Closing client ${this.client.id} (${this.address}): it passed ${limit}`);
+    this.client.close();
+  }
+}

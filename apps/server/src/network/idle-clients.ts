@@ -1,0 +1,28 @@
+import { type Core, INT_MAX, integer, type Job, Next, setting } from '@russet/keyspace';
+
+export const timeout = setting({
+  name: 'timeout',
+  type: integer(0, INT_MAX),
+  default: 0,
+  summary:
+    'Seconds of silence after which a client is closed, unless it is waiting or subscribed; 0 is never.',
+  apply: (core) => core.background.schedule(core.use(IdleClients)),
+});
+
+class IdleClients implements Job {
+  isScheduled = false;
+
+  constructor(private readonly core: Core) {}
+
+  run(): Next {
+    const { config, clients, now } = this.core;
+    const limit = config.get(timeout) * 1000;
+    if (limit === 0) return Next.Done;
+    for (const client of clients.values()) {
+      const isWaiting = client.isSuspended || client.subscriptionCount > 0 || client.isMonitor;
+      const isSocket = client.kind === 'normal' && client.transport.address !== '';
+      if (isSocket && !isWaiting && now - client.lastActiveAt > limit) client.close();
+    }
+    return Next.Later;
+  }
+}

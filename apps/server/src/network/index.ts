@@ -1,0 +1,25 @@
+import type { Feature } from '@russet/keyspace';
+import { timeout } from './idle-clients';
+import { bind, port } from './listeners';
+import * as limits from './settings';
+
+export const network: Feature = {
+  group: 'server',
+  settings: [
+    port,
+    bind,
+    timeout,
+    limits.protectedMode,
+    limits.unixSocket,
+    limits.unixSocketMode,
+    limits.tcpBacklog,
+    limits.tcpKeepAlive,
+    limits.maxClients,
+    limits.clientQueryBufferLimit,
+    limits.clientOutputBufferLimit,
+  ],
+  info: {
+    server: ({ config }) => ({ tcp_port: config.get(port) }),
+    clients: ({ config }) => ({ maxclients: config.get(limits.maxClients) }),
+  },
+};

@@ -1,0 +1,157 @@
+import { once } from 'node:events';
+import { chmod, lstat, unlink } from 'node:fs/promises';
+import {
+  type AddressInfo,
+  connect,
+  createServer,
+  type ListenOptions,
+  type Server,
+  type Socket,
+} from 'node:net';
+import { type Core, integer, setting, TEXT, words } from '@russet/keyspace';
+import { nativeText } from '../config/native-text';
+import { StartupError } from '../startup-error';
+import { Connection, type Peer } from './connection';
+import { maxClients, protectedMode, tcpBacklog, tcpKeepAlive, unixSocket, unixSocketMode } from './settings';
+
+export const port = setting({
+  name: 'port',
+  type: integer(0, 65535),
+  default: 6379,
+  access: 'startup',
+  summary: 'The TCP port; 0 is none.',
+});
+
+export const bind = setting({
+  name: 'bind',
+  type: TEXT,
+  default: '127.0.0.1 -::1',
+  access: 'startup',
+  multiword: true,
+  summary: 'The addresses to listen on. `*` and `::*` mean all; a leading minus makes one optional.',
+});
+
+const WILDCARDS: Record<string, string> = { '*': '0.0.0.0', '::*': '::' };
+const ADDRESS_UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
+const CAUSES: Record<string, string> = { EADDRINUSE: 'it is already in use', EACCES: 'permission denied' };
+
+const DENIED =
+  'DENIED Russet is running in protected mode, because the default user has no password, and accepts only ' +
+  'connections from this machine. Set a password with requirepass, or turn protected-mode off.';
+
+/** The listening sockets of a server, and who is let in through them. */
+export class Listeners {
+  private servers: Server[] = [];
+
+  constructor(private readonly core: Core) {}
+
+  /** With `anyPort`, the system chooses the TCP port. */
+  async open(anyPort = false): Promise<void> {
+    const { config } = this.core;
+    const plain = () => createServer({ pauseOnConnect: true }, (socket) => this.accept(socket));
+    if (anyPort || config.get(port) !== 0)
+      config.record(port, await this.listenOnTcp(anyPort ? 0 : config.get(port), plain));
+    const path = nativeText(config.get(unixSocket));
+    if (path !== '') await this.listenOnPath(plain(), path);
+    if (this.servers.length === 0) throw new StartupError('Nothing to listen on: set a port or a unixsocket');
+  }
+
+  /** Stops accepting. Open connections are left alone. */
+  close(): void {
+    for (const server of this.servers.splice(0)) server.close();
+  }
+
+  /** Listens on every bind address, and returns the port. */
+  async listenOnTcp(wanted: number, makeServer: () => Server): Promise<number> {
+    let chosen = wanted;
+    for (const address of words(this.core.config.get(bind))) {
+      const name = address.replace(/^-/, '');
+      const host = WILDCARDS[name] ?? name;
+      const server = makeServer();
+      try {
+        await this.listen(server, { host, port: chosen, ipv6Only: host.includes(':') });
+        chosen = (server.address() as AddressInfo).port;
+      } catch (error) {
+        const isUnavailable = ADDRESS_UNAVAILABLE.includes((error as NodeJS.ErrnoException).code ?? '');
+        if (name === address || !isUnavailable) throw cannotListen(endpoint(host, chosen), error);
+      }
+    }
+    return chosen;
+  }
+
+  accept(socket: Socket): void {
+    const { core } = this;
+    const peer = peerOf(socket, core.config.get(unixSocket));
+    const refusal = this.refusalOf(peer);
+    if (refusal !== undefined) {
+      core.stats.connectionsRejected++;
+      socket.on('error', () => socket.destroy()).end(`-${refusal}\r\n`, () => socket.destroy());
+      return;
+    }
+    core.stats.connectionsReceived++;
+    const keepAliveSeconds = core.config.get(tcpKeepAlive);
+    new Connection(
+      core,
+      socket.setNoDelay().setKeepAlive(keepAliveSeconds > 0, keepAliveSeconds * 1000),
+      peer,
+    );
+  }
+
+  private refusalOf({ isLocal }: Peer): string | undefined {
+    const { config, clients, requiresPassword } = this.core;
+    if (clients.size >= config.get(maxClients)) return 'ERR max number of clients reached';
+    return !isLocal && !requiresPassword && config.get(protectedMode) ? DENIED : undefined;
+  }
+
+  private async listenOnPath(server: Server, path: string): Promise<void> {
+    try {
+      if (await isAbandonedSocket(path)) await unlink(path);
+      await this.listen(server, { path });
+      const mode = this.core.config.get(unixSocketMode);
+      if (mode !== 0) await chmod(path, mode);
+    } catch (error) {
+      throw cannotListen(path, error);
+    }
+  }
+
+  private async listen(server: Server, options: ListenOptions): Promise<void> {
+    await once(server.listen({ ...options, backlog: this.core.config.get(tcpBacklog) }), 'listening');
+    server.on('error', (error) =>
+      this.core.log('warning', `Could not accept a connection: ${error.message}`),
+    );
+    this.servers.push(server);
+  }
+}
+
+function cannotListen(where: string, cause: unknown): StartupError {
+  const { code = '', message } = cause as NodeJS.ErrnoException;
+  return new StartupError(`Cannot listen on ${where}: ${CAUSES[code] ?? message}`, { cause });
+}
+
+export function endpoint(host: string, portNumber: number | undefined): string {
+  return `${host.includes(':') ? `[${host}]` : host}:${portNumber}`;
+}
+
+function peerOf({ remoteAddress, remotePort, localAddress, localPort }: Socket, path: string): Peer {
+  if (localAddress === undefined) return { address: `${path}:0`, localAddress: `${path}:0`, isLocal: true };
+  return {
+    address: endpoint(remoteAddress ?? '?', remotePort),
+    localAddress: endpoint(localAddress, localPort),
+    isLocal: remoteAddress === '127.0.0.1' || remoteAddress === '::1',
+  };
+}
+
+/** A socket file that a killed server left behind. */
+async function isAbandonedSocket(path: string): Promise<boolean> {
+  const stats = await lstat(path).catch(() => undefined);
+  if (!stats?.isSocket()) return false;
+  const probe = connect(path);
+  try {
+    await once(probe, 'connect');
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ECONNREFUSED';
+  } finally {
+    probe.destroy();
+  }
+}

@@ -1,0 +1,48 @@
+import { type Core, Engine, words } from '@russet/keyspace';
+import { bind, endpoint, Listeners, port } from './network/listeners';
+import { Outbox } from './network/outbox';
+
+/** A running server. */
+export class RussetServer implements AsyncDisposable {
+  /** The same data as its clients see, with no socket in between. */
+  readonly engine: Engine;
+
+  private constructor(private readonly core: Core) {
+    this.engine = new Engine(core);
+  }
+
+  /** Opens the files and sockets of a configured engine. */
+  static async start(core: Core, anyPort: boolean): Promise<RussetServer> {
+    const server = new RussetServer(core);
+    try {
+      await core.use(Listeners).open(anyPort);
+    } catch (error) {
+      await server.close();
+      throw error;
+    }
+    return server;
+  }
+
+  get port(): number {
+    return this.core.config.get(port);
+  }
+
+  get url(): string {
+    const [address] = words(this.core.config.get(bind));
+    const host = address
+      .replace(/^-/, '')
+      .replace(/^(\*|0\.0\.0\.0)$/, '127.0.0.1')
+      .replace(/^::\*?$/, '::1');
+    return `redis://${endpoint(host, this.port)}`;
+  }
+
+  async close(): Promise<void> {
+    this.core.use(Listeners).close();
+    this.core.use(Outbox).flush();
+    this.engine.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,74 @@
+import { Labels, type Tree } from '../tree-reply';
+import { type Command, FLAG_NAMES, Flag, words } from './command';
+import type { KeySpec } from './key-specs';
+import { type ArgumentDoc, parseSyntax } from './syntax';
+
+/** A command as COMMAND INFO shows it. */
+export function commandInfo(command: Command): Tree {
+  const flags = FLAG_NAMES.filter((_, bit) => 1 << bit < Flag.MayReplicate && command.is(1 << bit));
+  const subcommands = command.subcommands.map(commandInfo);
+  return [
+    command.fullName,
+    command.arity,
+    new Labels(flags),
+    ...legacyKeyRange(command.keys),
+    new Labels(command.categories().map((name) => `@${name}`)),
+    new Set(words(command.spec.tips)),
+    new Set(command.keys.map(keySpecInfo)),
+    subcommands.length > 0 ? subcommands : new Set(),
+  ];
+}
+
+/** A command as COMMAND DOCS shows it. */
+export function commandDocs({ spec, group, subcommands }: Command): Tree {
+  return {
+    summary: spec.summary,
+    group,
+    arguments: spec.syntax ? parseSyntax(spec.syntax).map(argumentDocs) : undefined,
+    subcommands:
+      subcommands.length > 0
+        ? new Map(subcommands.map((each) => [each.fullName, commandDocs(each)]))
+        : undefined,
+  };
+}
+
+function argumentDocs({ name, type, token, flags, arguments: parts }: ArgumentDoc): Tree {
+  return {
+    name,
+    type,
+    display_text: parts === undefined ? name : undefined,
+    token,
+    flags: flags.length > 0 ? new Labels(flags) : undefined,
+    arguments: parts?.map(argumentDocs),
+  };
+}
+
+/** First key, last key and step: the leading run of plain ranges, for clients older than key specs. */
+function legacyKeyRange(specs: readonly KeySpec[]): number[] {
+  let range = [0, 0, 0];
+  for (const { begin, find } of specs) {
+    if (begin.type !== 'index' || find.type !== 'range') continue;
+    const last = find.last < 0 ? find.last : begin.index + find.last;
+    if (range[0] === 0) range = [begin.index, last, find.step];
+    else if (find.step === 1 && begin.index === range[1] + 1) range[1] = last;
+  }
+  return range;
+}
+
+function keySpecInfo({ flags, begin, find }: KeySpec): Tree {
+  return {
+    flags: new Labels(words(flags)),
+    begin_search: { type: begin.type, spec: beginInfo(begin) },
+    find_keys: { type: find.type, spec: findInfo(find) },
+  };
+}
+
+function beginInfo(begin: KeySpec['begin']): Tree {
+  if (begin.type === 'index') return { index: begin.index };
+  return begin.type === 'keyword' ? { keyword: begin.keyword, startfrom: begin.from } : {};
+}
+
+function findInfo(find: KeySpec['find']): Tree {
+  if (find.type === 'range') return { lastkey: find.last, keystep: find.step, limit: find.limit };
+  return find.type === 'keynum' ? { keynumidx: 0, firstkey: 1, keystep: find.step } : {};
+}

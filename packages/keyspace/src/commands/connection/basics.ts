@@ -1,0 +1,72 @@
+import type { CommandSpec } from '../../catalog/command';
+import { failure, wrongArity } from '../../errors';
+import { databaseArgument } from '../generic/moving';
+
+export const HANDSHAKE_FLAGS = 'noscript loading stale fast no_auth allow_busy';
+
+export const basicCommands: CommandSpec[] = [
+  {
+    name: 'ping',
+    arity: -1,
+    flags: 'fast',
+    tips: 'request_policy:all_shards response_policy:all_succeeded',
+    syntax: '[message]',
+    summary: 'Answers PONG, or with the message.',
+    run({ reply, subscriptionCount }, args) {
+      if (args.length > 2) throw wrongArity('ping');
+      if (subscriptionCount > 0 && reply.protocol === 2) reply.texts(['pong', args[1]?.latin1() ?? '']);
+      else if (args.length === 2) reply.bulk(args[1]);
+      else reply.status('PONG');
+    },
+  },
+  {
+    name: 'echo',
+    arity: 2,
+    flags: 'loading stale fast',
+    syntax: 'message',
+    summary: 'Answers with the message.',
+    run: ({ reply }, args) => reply.bulk(args[1]),
+  },
+  {
+    name: 'select',
+    arity: 2,
+    flags: 'loading stale fast',
+    syntax: 'index',
+    summary: 'Chooses the database for later commands.',
+    run(client, args) {
+      client.db = databaseArgument(client, args[1]);
+      client.reply.ok();
+    },
+  },
+  {
+    name: 'quit',
+    arity: -1,
+    flags: `${HANDSHAKE_FLAGS} not_queued`,
+    summary: 'Closes the connection after this reply.',
+    run(client) {
+      client.reply.ok();
+      client.closesAfterReply = true;
+    },
+  },
+  {
+    name: 'reset',
+    arity: 1,
+    flags: `${HANDSHAKE_FLAGS} not_queued`,
+    summary: 'Makes the connection as it was when new.',
+    run(client) {
+      const { core } = client;
+      if (client.kind !== 'normal') throw failure('can only reset normal client connections');
+      core.hooks.clientReset.emit(client);
+      client.transaction = undefined;
+      client.db = core.databases[0];
+      client.name = '';
+      client.username = 'default';
+      client.isAuthenticated = !core.requiresPassword;
+      client.replyMode = 'on';
+      client.touchesKeys = true;
+      client.isEvictable = true;
+      client.reply.protocol = 2;
+      client.reply.status('RESET');
+    },
+  },
+];

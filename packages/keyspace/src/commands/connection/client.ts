@@ -1,0 +1,128 @@
+import type { Slice } from '@russet/bytes';
+import { integerArgument, quoted } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { failure, SYNTAX_ERROR } from '../../errors';
+import { ADMIN_FLAGS } from '../server/config';
+
+export const CLIENT_FLAGS = 'noscript loading stale';
+const ALL_NODES = 'request_policy:all_nodes response_policy:all_succeeded';
+
+/** CLIENT LIST separates its fields with spaces, so a name may hold only visible ASCII. */
+export function nameArgument(text: Slice, what = 'Client names'): string {
+  const name = text.latin1();
+  if (!/^[!-~]*$/.test(name)) throw failure(`${what} cannot contain spaces, newlines or special characters.`);
+  return name;
+}
+
+export function onOrOff(text: Slice): boolean {
+  if (!text.is('on') && !text.is('off')) throw SYNTAX_ERROR;
+  return text.is('on');
+}
+
+const subcommands: CommandSpec[] = [
+  {
+    name: 'id',
+    arity: 2,
+    flags: CLIENT_FLAGS,
+    summary: "Tells the connection's number.",
+    run: ({ id, reply }) => reply.integer(id),
+  },
+  {
+    name: 'getname',
+    arity: 2,
+    flags: CLIENT_FLAGS,
+    summary: "Tells the connection's name.",
+    run: ({ name, reply }) => (name === '' ? reply.null() : reply.text(name)),
+  },
+  {
+    name: 'setname',
+    arity: 3,
+    flags: CLIENT_FLAGS,
+    tips: ALL_NODES,
+    syntax: 'connection-name',
+    summary: 'Names the connection.',
+    run(client, args) {
+      client.name = nameArgument(args[2]);
+      client.reply.ok();
+    },
+  },
+  {
+    name: 'setinfo',
+    arity: 4,
+    flags: CLIENT_FLAGS,
+    tips: ALL_NODES,
+    syntax: '<LIB-NAME libname | LIB-VER libver>',
+    summary: 'Says which library the connection uses.',
+    run(client, [, , attribute, value]) {
+      if (attribute.is('lib-name')) client.libraryName = nameArgument(value, quoted(attribute));
+      else if (attribute.is('lib-ver')) client.libraryVersion = nameArgument(value, quoted(attribute));
+      else throw failure(`Unrecognized option '${quoted(attribute)}'`);
+      client.reply.ok();
+    },
+  },
+  {
+    name: 'reply',
+    arity: 3,
+    flags: CLIENT_FLAGS,
+    syntax: '<ON | OFF | SKIP>',
+    summary: 'Turns replies off or on, or skips the next one.',
+    run(client, [, , mode]) {
+      // Inside EXEC, a missing element would leave the client waiting for the rest of the array.
+      if (client.depth > 1 && !mode.is('on'))
+        throw failure('CLIENT REPLY OFF and SKIP are not allowed inside a transaction');
+      if (mode.is('skip')) client.replyMode = client.replyMode === 'off' ? 'off' : 'skip-next';
+      else client.replyMode = onOrOff(mode) ? 'on' : 'off';
+      client.reply.ok();
+    },
+  },
+  {
+    name: 'no-evict',
+    arity: 3,
+    flags: ADMIN_FLAGS,
+    syntax: '<ON | OFF>',
+    summary: 'Marks the connection as one never to drop for its memory.',
+    run(client, args) {
+      client.isEvictable = !onOrOff(args[2]);
+      client.reply.ok();
+    },
+  },
+  {
+    name: 'no-touch',
+    arity: 3,
+    flags: CLIENT_FLAGS,
+    syntax: '<ON | OFF>',
+    summary: "Keeps the connection's commands from counting as uses of their keys.",
+    run(client, args) {
+      client.touchesKeys = !onOrOff(args[2]);
+      client.reply.ok();
+    },
+  },
+  {
+    name: 'unblock',
+    arity: -3,
+    flags: ADMIN_FLAGS,
+    syntax: 'client-id [TIMEOUT | ERROR]',
+    summary: "Ends another connection's blocking command.",
+    run({ core, reply }, [, name, id, how, extra]) {
+      if (extra !== undefined)
+        throw failure(
+          `unknown subcommand or wrong number of arguments for '${quoted(name)}'. Try CLIENT HELP.`,
+        );
+      if (how !== undefined && !how.is('timeout') && !how.is('error')) {
+        throw failure('CLIENT UNBLOCK reason should be TIMEOUT or ERROR');
+      }
+      const target = core.clients.get(integerArgument(id));
+      if (target?.waiter === undefined) return reply.integer(0);
+      if (how?.is('error')) core.blocking.interrupt(target, 'UNBLOCKED client unblocked via CLIENT UNBLOCK');
+      else core.blocking.timeOut(target);
+      reply.integer(1);
+    },
+  },
+];
+
+export const client: CommandSpec = {
+  name: 'client',
+  arity: -2,
+  summary: 'Shows and controls connections.',
+  subcommands,
+};

@@ -1,0 +1,123 @@
+import { globMatches, Slice } from '@russet/bytes';
+import { quoted } from '../../arguments';
+import type { Feature } from '../../catalog/catalog';
+import { type Command, type CommandSpec, Flag, words } from '../../catalog/command';
+import { commandDocs, commandInfo } from '../../catalog/describe';
+import type { KeyUse } from '../../catalog/key-specs';
+import { failure, SYNTAX_ERROR } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { Labels, replyTree } from '../../tree-reply';
+
+const flags = 'loading stale';
+const tips = 'nondeterministic_output_order';
+
+/** The commands that the arguments name, or all if they name none. */
+function named({ core }: Client, args: Slice[]): (Command | undefined)[] {
+  return args.length <= 2
+    ? core.catalog.commands
+    : args.slice(2).map((name) => core.catalog.named(quoted(name)));
+}
+
+function replyInfo(client: Client, args: Slice[]): void {
+  replyTree(
+    client.reply,
+    named(client, args).map((command) => (command ? commandInfo(command) : null)),
+  );
+}
+
+function listFilter([, , keyword, kind, value, extra]: Slice[]): (command: Command) => boolean {
+  if (keyword === undefined) return () => true;
+  if (!keyword.is('filterby') || value === undefined || extra !== undefined) throw SYNTAX_ERROR;
+  if (kind.is('module')) return () => false;
+  if (kind.is('aclcat')) return (command) => command.categories().some((name) => value.is(name));
+  if (kind.is('pattern')) return (command) => globMatches(value, Slice.fromLatin1(command.fullName), true);
+  throw SYNTAX_ERROR;
+}
+
+function keysOf({ core }: Client, args: Slice[]): KeyUse[] {
+  const command = core.catalog.resolve(args);
+  if (command === undefined) throw failure('Invalid command specified');
+  if (command.keys.every((spec) => spec.flags.includes('not_key')))
+    throw failure('The command has no key arguments');
+  if (!command.acceptsCount(args.length)) throw failure('Invalid number of arguments specified for command');
+  const uses = command.findKeys(args) ?? [];
+  if (uses.length === 0 && !command.is(Flag.NoMandatoryKeys))
+    throw failure('Invalid arguments specified for command');
+  return uses;
+}
+
+const subcommands: CommandSpec[] = [
+  {
+    name: 'count',
+    arity: 2,
+    summary: 'Counts the commands.',
+    run: ({ core, reply }) => reply.integer(core.catalog.commands.length),
+  },
+  {
+    name: 'info',
+    arity: -2,
+    tips,
+    syntax: '[command-name [command-name ...]]',
+    summary: 'Gives the arity, flags and keys of commands.',
+    run: replyInfo,
+  },
+  {
+    name: 'docs',
+    arity: -2,
+    tips,
+    syntax: '[command-name [command-name ...]]',
+    summary: 'Gives the purpose and the arguments of commands.',
+    run(client, args) {
+      const known = named(client, args).filter((command) => command !== undefined);
+      replyTree(client.reply, new Map(known.map((command) => [command.fullName, commandDocs(command)])));
+    },
+  },
+  {
+    name: 'list',
+    arity: -2,
+    tips,
+    syntax: '[FILTERBY <MODULE module-name | ACLCAT category | PATTERN pattern>]',
+    summary: 'Names the commands and subcommands.',
+    run: ({ core, reply }, args) =>
+      reply.texts(core.catalog.all.filter(listFilter(args)).map(({ fullName }) => fullName)),
+  },
+  {
+    name: 'getkeys',
+    arity: -3,
+    syntax: 'command [arg [arg ...]]',
+    summary: 'Picks the keys out of a command.',
+    run: (client, [, , ...args]) =>
+      replyTree(
+        client.reply,
+        keysOf(client, args).map(({ index }) => args[index]),
+      ),
+  },
+  {
+    name: 'getkeysandflags',
+    arity: -3,
+    syntax: 'command [arg [arg ...]]',
+    summary: 'Picks the keys out of a command, with what it does to each.',
+    run(client, [, , ...args]) {
+      replyTree(
+        client.reply,
+        keysOf(client, args).map((use) => [args[use.index], new Labels(words(use.flags))]),
+      );
+    },
+  },
+];
+
+export const commandTable: Feature = {
+  group: 'server',
+  commands: [
+    {
+      name: 'command',
+      arity: -1,
+      flags,
+      tips,
+      categories: 'connection',
+      summary: 'Describes the commands.',
+      run: replyInfo,
+      subcommands: subcommands.map((spec) => ({ ...spec, flags, categories: 'connection' })),
+    },
+  ],
+};

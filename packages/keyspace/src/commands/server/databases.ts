@@ -1,0 +1,81 @@
+import type { Slice } from '@russet/bytes';
+import { int32Argument } from '../../arguments';
+import type { Feature } from '../../catalog/catalog';
+import type { CommandSpec } from '../../catalog/command';
+import { lazyUserFlush } from '../../config/engine-settings';
+import type { Database } from '../../data/database';
+import { failure, SYNTAX_ERROR } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { databaseArgument } from '../generic/moving';
+
+function flush(client: Client, args: Slice[], flushed: Database[]): void {
+  const { core } = client;
+  if (args.length > 2 || (args.length === 2 && !args[1].is('sync') && !args[1].is('async')))
+    throw SYNTAX_ERROR;
+  const isAsync = args.length === 2 ? args[1].is('async') : core.config.get(lazyUserFlush);
+  for (const database of flushed) database.flush();
+  core.hooks.flushed.emit();
+  client.propagateAll(args);
+  if (isAsync || core.reclaimer.pending === 0 || !client.canBlock || client.replyMode !== 'on') {
+    while (!isAsync && core.reclaimer.freeSome());
+    client.reply.ok();
+    return;
+  }
+  // Only the caller waits for the memory: everyone else is served between time slices.
+  client.suspend();
+  core.reclaimer.whenFreed(() => {
+    client.reply.ok();
+    client.resume();
+  });
+}
+
+const flushing = {
+  arity: -1,
+  flags: 'write',
+  categories: 'keyspace dangerous',
+  tips: 'request_policy:all_shards response_policy:all_succeeded',
+  syntax: '[ASYNC | SYNC]',
+};
+
+const commands: CommandSpec[] = [
+  {
+    ...flushing,
+    name: 'flushdb',
+    summary: 'Deletes every key of the selected database.',
+    run: (client, args) => flush(client, args, [client.db]),
+  },
+  {
+    ...flushing,
+    name: 'flushall',
+    summary: 'Deletes every key of every database.',
+    run: (client, args) => flush(client, args, client.core.databases),
+  },
+  {
+    name: 'dbsize',
+    arity: 1,
+    flags: 'readonly fast',
+    categories: 'keyspace',
+    tips: 'request_policy:all_shards response_policy:agg_sum',
+    summary: 'Counts the keys of the selected database.',
+    run: ({ db, reply }) => reply.integer(db.table.size),
+  },
+  {
+    name: 'swapdb',
+    arity: 3,
+    flags: 'write fast',
+    categories: 'keyspace dangerous',
+    syntax: 'index1 index2',
+    summary: 'Exchanges the keys of two databases.',
+    run(client, args) {
+      int32Argument(args[1], failure('invalid first DB index'));
+      int32Argument(args[2], failure('invalid second DB index'));
+      const first = databaseArgument(client, args[1]);
+      const second = databaseArgument(client, args[2]);
+      if (first !== second) second.replaceTable(first.replaceTable(second.table));
+      client.core.changes++;
+      client.reply.ok();
+    },
+  },
+];
+
+export const databases: Feature = { group: 'server', commands };

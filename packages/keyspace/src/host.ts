@@ -1,0 +1,28 @@
+// What a host, such as the server, builds on. Unlike `createEngine`, none of it is a stable interface.
+export * from './arguments';
+export * from './catalog/catalog';
+export * from './catalog/command';
+export * from './catalog/key-specs';
+export { ENGINE_FEATURES } from './commands';
+export { ADMIN_FLAGS } from './commands/server/config';
+export { switchArgument } from './commands/server/debug';
+export * from './config/config';
+export * from './config/setting';
+export * from './data/database';
+export * from './data/entry';
+export * from './data/events';
+export * from './data/snapshot';
+export { configChanges } from './embed/engine';
+export * from './errors';
+export * from './random-hex';
+export * from './rdb';
+export * from './runtime/admission';
+export * from './runtime/background';
+export * from './runtime/client';
+export * from './runtime/clock';
+export * from './runtime/core';
+export * from './runtime/dispatch';
+export * from './runtime/feed';
+export * from './runtime/session';
+export * from './tree-reply';
+export * from './version';
