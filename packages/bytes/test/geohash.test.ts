@@ -22,9 +22,7 @@ test.each([
 test('distances follow the great circle', () => {
   const from = new GeoPoint().decode(PALERMO);
   const to = new GeoPoint().decode(encodeGeohash(15.087269, 37.502669));
-  expect(distanceBetween(from.longitude, from.latitude, to.longitude, to.latitude).toFixed(4)).toBe(
-    '166274.1516',
-  );
+  expect(distanceBetween(from, to).toFixed(4)).toBe('166274.1516');
 });
 
 test('exactly one range of an area holds each point inside it', () => {

@@ -30,15 +30,13 @@ class Axis {
   }
 
   /** The cell `offset` from the centre's. Only a centre on the map's very edge has one past the last. */
-  neighbour(offset: number, wraps: boolean): number {
-    return wraps ? (this.cell + offset) & (this.cells - 1) : this.cell;
+  neighbour(offset: number): number {
+    return offset === 0 ? this.cell : (this.cell + offset) & (this.cells - 1);
   }
 
   /** Whether the shape ends within the two neighbours. */
   get isCovered(): boolean {
-    return !(
-      this.edge(this.neighbour(1, true) + 1) < this.high || this.edge(this.neighbour(-1, true)) > this.low
-    );
+    return !(this.edge(this.neighbour(1) + 1) < this.high || this.edge(this.neighbour(-1)) > this.low);
   }
 
   /** Whether the shape may reach the neighbour at `offset`. */
@@ -63,6 +61,8 @@ export class GeoArea {
   private isBox = false;
   private halfWidth = 0;
   private halfHeight = 0;
+  /** A box's width is measured at the latitude of the point in question. */
+  private readonly abreast = new GeoPoint();
   private readonly columns = new Axis(MAX_LONGITUDE);
   private readonly rows = new Axis(MAX_LATITUDE);
 
@@ -75,14 +75,18 @@ export class GeoArea {
   }
 
   /** The metres from the centre to a point, or -1 if the point is outside. */
-  distanceTo({ longitude, latitude }: GeoPoint): number {
-    const { centre, isBox } = this;
+  distanceTo(point: GeoPoint): number {
+    const { centre, isBox, abreast } = this;
     // For a circle this only saves work, so it leaves a metre for rounding.
     const height = this.halfHeight * this.unit + (isBox ? 0 : 1);
-    if (distanceBetweenLatitudes(latitude, centre.latitude) > height) return -1;
+    if (distanceBetweenLatitudes(point.latitude, centre.latitude) > height) return -1;
     const width = this.halfWidth * this.unit;
-    if (isBox && distanceBetween(longitude, latitude, centre.longitude, latitude) > width) return -1;
-    const distance = distanceBetween(centre.longitude, centre.latitude, longitude, latitude);
+    if (isBox) {
+      abreast.longitude = centre.longitude;
+      abreast.latitude = point.latitude;
+      if (distanceBetween(point, abreast) > width) return -1;
+    }
+    const distance = distanceBetween(centre, point);
     return isBox || distance <= width ? distance : -1;
   }
 
@@ -97,7 +101,7 @@ export class GeoArea {
       const east = EASTWARD[i];
       const north = NORTHWARD[i];
       if (!columns.reaches(east) || !rows.reaches(north)) continue;
-      const hash = weave(columns.neighbour(east, i > 0), rows.neighbour(north, i > 0));
+      const hash = weave(columns.neighbour(east), rows.neighbour(north));
       const start = hash * this.rangeLength;
       // With two cells to an axis, opposite neighbours are the same cell.
       if (count === 0 || start !== rangeStarts[count - 1]) rangeStarts[count++] = start;

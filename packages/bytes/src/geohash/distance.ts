@@ -1,3 +1,6 @@
+import type { GeoPoint } from './geohash';
+import { ROUNDED_TRIGONOMETRY } from './rounded-trigonometry';
+
 /** In metres. */
 export const EARTH_RADIUS = 6372797.560856;
 export const DEGREE = Math.PI / 180;
@@ -7,18 +10,13 @@ export function distanceBetweenLatitudes(from: number, to: number): number {
   return EARTH_RADIUS * Math.abs(to * DEGREE - from * DEGREE);
 }
 
-/** Metres along a great circle, by the haversine formula. */
-export function distanceBetween(
-  fromLongitude: number,
-  fromLatitude: number,
-  toLongitude: number,
-  toLatitude: number,
-): number {
-  const across = Math.sin((toLongitude * DEGREE - fromLongitude * DEGREE) / 2);
-  if (across === 0) return distanceBetweenLatitudes(fromLatitude, toLatitude);
-  const from = fromLatitude * DEGREE;
-  const to = toLatitude * DEGREE;
-  const up = Math.sin((to - from) / 2);
-  const haversine = up * up + Math.cos(from) * Math.cos(to) * across * across;
-  return 2 * EARTH_RADIUS * Math.asin(Math.min(1, Math.sqrt(haversine)));
+/** Metres along a great circle, by the haversine formula. `exactly` is slower, and gets the last digit as Redis does. */
+export function distanceBetween(from: GeoPoint, to: GeoPoint, exactly = false): number {
+  const math = exactly ? ROUNDED_TRIGONOMETRY : Math;
+  const across = math.sin((to.longitude * DEGREE - from.longitude * DEGREE) / 2);
+  if (across === 0) return distanceBetweenLatitudes(from.latitude, to.latitude);
+  const up = math.sin((to.latitude * DEGREE - from.latitude * DEGREE) / 2);
+  const haversine =
+    up * up + math.cos(from.latitude * DEGREE) * math.cos(to.latitude * DEGREE) * across * across;
+  return 2 * EARTH_RADIUS * math.asin(Math.min(1, Math.sqrt(haversine)));
 }

@@ -53,6 +53,11 @@ export class PackedRanking implements Ranking {
     return listpackSeek(this.cell.bytes, this.cell.start, rank * 2);
   }
 
+  firstFrom(score: number): Place {
+    const position = this.locate(score, undefined, false);
+    return position === listpackEnd(this.cell.bytes, this.cell.start) ? NOWHERE : position;
+  }
+
   rankOf(place: Place): number {
     const { bytes, start } = this.cell;
     let rank = 0;

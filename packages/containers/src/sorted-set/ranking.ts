@@ -14,6 +14,8 @@ export interface Ranking {
   find(member: Slice): Place;
   /** The rank must exist. */
   placeAt(rank: number): Place;
+  /** The first member with at least this score. */
+  firstFrom(score: number): Place;
   rankOf(place: Place): number;
   /** The next higher member, or with `reverse` the next lower. */
   step(place: Place, reverse: boolean): Place;

@@ -66,6 +66,11 @@ export class Skiplist implements Ranking, LargeValue {
     return this.searchRank(rank);
   }
 
+  firstFrom(score: number): Ref {
+    this.search(score, undefined, false, NOWHERE);
+    return linkOf(this.heap, path[0], 0);
+  }
+
   rankOf(node: Ref): number {
     return this.searchNode(node, node);
   }
