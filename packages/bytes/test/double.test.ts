@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { formatDouble, parseDouble, parseDoubleLoosely, Random, Slice } from '../src';
+import { formatDouble, formatGeneral, parseDouble, parseDoubleLoosely, Random, Slice } from '../src';
 
 describe('formatDouble', () => {
   test.each([
@@ -59,4 +59,19 @@ test.each([
 ] as [string, number?, number?][])('reading %j', (text, strict = undefined, loose = undefined) => {
   expect(parseDouble(Slice.from(text))).toBe(strict);
   expect(parseDoubleLoosely(Slice.from(text))).toBe(loose);
+});
+
+test.each([
+  [6.91, 17, '6.9100000000000001'],
+  [1e16, 17, '10000000000000000'],
+  [1e17, 17, '1e+17'],
+  [0.0001, 17, '0.0001'],
+  [-1e-5, 17, '-1.0000000000000001e-05'],
+  [2 ** -25, 17, '2.9802322387695312e-08'],
+  [2.5, 1, '2'],
+  [0.375, 2, '0.38'],
+  [99.96, 3, '100'],
+  [-Infinity, 14, '-inf'],
+])('%d to %d significant digits is %s', (value, precision, text) => {
+  expect(formatGeneral(value, precision)).toBe(text);
 });

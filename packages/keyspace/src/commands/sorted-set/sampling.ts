@@ -1,4 +1,4 @@
-import { formatDouble, INT64_MAX, type Slice } from '@russet/bytes';
+import { formatDouble, formatGeneral, INT64_MAX, type Slice } from '@russet/bytes';
 import { type Place, RankSpan, SORTED_SET, type SortedSet } from '@russet/containers';
 import type { ReplyWriter } from '@russet/resp';
 import { int64Argument, integerBetween } from '../../arguments';
@@ -88,7 +88,9 @@ export const samplingCommands: CommandSpec[] = [
       reply.array(places.length * 2);
       for (const place of places) {
         reply.bulk(set.ranking.memberAt(place));
-        reply.text(formatDouble(set.ranking.scoreAt(place)));
+        // Redis gives a listpack's own text, and 17 digits for a skiplist.
+        const score = set.ranking.scoreAt(place);
+        reply.text(set.encoding === 'listpack' ? formatDouble(score) : formatGeneral(score, 17));
       }
     },
   },

@@ -1,0 +1,28 @@
+import { formatDouble } from './format-double';
+
+/** C's `%.{precision}g`: so many significant digits, less any trailing zeros. */
+export function formatGeneral(value: number, precision: number): string {
+  if (value === 0 || !Number.isFinite(value)) return formatDouble(value);
+  const [mantissa, signedPower] = roundToDigits(Math.abs(value), precision).split('e');
+  const digits = mantissa.replace('.', '').replace(/0+$/, '');
+  const power = Number(signedPower);
+  const sign = value < 0 ? '-' : '';
+  if (power < -4 || power >= precision) {
+    return `${sign}${withPoint(digits, 1)}e${signedPower[0]}${signedPower.slice(1).padStart(2, '0')}`;
+  }
+  return sign + (power < 0 ? withPoint('0'.repeat(-power) + digits, 1) : withPoint(digits, power + 1));
+}
+
+/** C rounds an exact tie to even, and JavaScript rounds it up. */
+function roundToDigits(size: number, precision: number): string {
+  const rounded = size.toExponential(precision - 1);
+  if (!size.toExponential(precision).includes('5e')) return rounded;
+  const tie = /^(.*[02468])\.?50*(e.*)$/.exec(size.toExponential(100));
+  return tie?.[1].replace('.', '').length === precision ? tie[1] + tie[2] : rounded;
+}
+
+function withPoint(digits: string, whole: number): string {
+  return digits.length > whole
+    ? `${digits.slice(0, whole)}.${digits.slice(whole)}`
+    : digits.padEnd(whole, '0');
+}
