@@ -6,9 +6,11 @@ const latin1 = (bytes) => bytes.latin1();
 const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 const exact = (integer) => (typeof integer === 'bigint' ? String(integer) : integer);
 
-/** A listpack has no way to hold -0. */
+/** -0 becomes 0 when Redis packs a sorted set that it has loaded. */
 function scoreText(score, stored) {
-  return Object.is(score, -0) && toCell(stored).object ? '-0' : String(score).replace('Infinity', 'inf');
+  return Object.is(score, -0) && (stored.format !== 'plain' || toCell(stored).object)
+    ? '-0'
+    : String(score).replace('Infinity', 'inf');
 }
 
 function groupShape({ name, lastId, entriesRead, pending, consumers, released }) {

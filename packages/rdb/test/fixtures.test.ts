@@ -32,7 +32,8 @@ describe.skipIf(!RDB_FIXTURES)('real files', () => {
       for (const record of readRdb(fixtureBytes(name))) {
         if (record.kind !== 'key' || [2, 4, 24].includes(record.value.type)) continue;
         const key = record.key.latin1();
-        const listCompressDepth = Number(/^depth(\d)/.exec(key)?.[1] ?? 0);
+        const listCompressDepth =
+          name === 'gen88-list-compressed' ? Number(/^depth(\d)/.exec(key)?.[1] ?? 1) : 0;
         const source = listCompressDepth ? toCell(record.value, { listCompressDepth }) : record.value;
         const { value } = readDump(dump(source, { compression: name !== 'gen88-list-compressed' }));
         // A small skiplist returns as a listpack; and the deadline before a listpackex is a hint, often stale.
