@@ -1,18 +1,19 @@
 import type { Int64, Slice } from '@russet/bytes';
+import type { Limits } from '../context';
 import type { Footprint } from './footprint';
 import type { StreamId } from './id';
 
 /** What V8 takes for a producer's map and for one key in it, apart from their text. */
-const PRODUCER_OBJECT_BYTES = 260;
+const PRODUCER_OBJECT_BYTES = 190;
 const KEY_OBJECT_BYTES = 120;
 const SWEEP_INTERVAL = 1000;
 
 /** The recent idempotency keys of each producer, so that an entry sent twice is added once. */
 export class Idempotency {
   /** A key is forgotten this long after the time in its entry's ID. */
-  durationSeconds = 100;
+  durationSeconds: number;
   /** The most keys kept for one producer. */
-  maxSize = 100;
+  maxSize: number;
   added: Int64 = 0;
   duplicates: Int64 = 0;
   keyCount = 0;
@@ -20,7 +21,13 @@ export class Idempotency {
   producers: Map<string, Map<string, StreamId>> | undefined = undefined;
   private sweptAt = 0;
 
-  constructor(private readonly footprint: Footprint) {}
+  constructor(
+    private readonly footprint: Footprint,
+    limits: Limits,
+  ) {
+    this.durationSeconds = limits.streamIdmpDuration;
+    this.maxSize = limits.streamIdmpMaxsize;
+  }
 
   /** The entry that a producer added under this key, unless that is too long ago. */
   find(producer: Slice, key: Slice, now: number): StreamId | undefined {

@@ -114,7 +114,15 @@ export class PendingList {
     return true;
   }
 
-  /** Those of one consumer, or all, in ID order. The list must not change during the walk. */
+  /** The least and the greatest pending ID. There must be some. */
+  idRange(): StreamId[] {
+    const cursor = new RadixCursor();
+    return [cursor.first(this.byId), cursor.last(this.byId)].map((entry) =>
+      this.readId(entry, new StreamId()),
+    );
+  }
+
+  /** Those of one consumer, or all, in ID order. None may come, go or change owner during the walk. */
   *inIdOrder(consumer?: Consumer, from = StreamId.MIN): Generator<Pending> {
     const index = consumer?.pending ?? this.byId;
     const cursor = new RadixCursor();

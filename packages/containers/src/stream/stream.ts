@@ -52,7 +52,7 @@ export class Stream implements LargeValue {
     this.context = Context.from(context);
     this.footprint = new Footprint(this.context.heap);
     this.entries = new StreamEntries(this.footprint);
-    this.idempotency = new Idempotency(this.footprint);
+    this.idempotency = new Idempotency(this.footprint, this.context.limits);
     this.footprint.account(STREAM_OBJECT_BYTES);
   }
 

@@ -1,0 +1,87 @@
+import { addInt64, type Int64, type Slice } from '@russet/bytes';
+import type { Consumer, ConsumerGroup, Pending, StreamId } from '@russet/containers';
+import type { Client } from '../../runtime/client';
+import { changedQuietly } from './access';
+import { idText } from './ids';
+
+/**
+ * One consumer's visit to its group. What it is handed depends on the clock, so the feed does not get the
+ * command: it gets each change, as a command that states the outcome.
+ */
+export class Delivery {
+  readonly now: number;
+  readonly consumer: Consumer;
+  /** Whether the feed has yet to hear of the consumer, and of the group's last ID. */
+  private isConsumerNew: boolean;
+  private hasAdvanced = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly key: Slice,
+    readonly group: ConsumerGroup,
+    private readonly groupName: Slice,
+    private readonly consumerName: Slice,
+  ) {
+    const known = group.consumers.get(consumerName);
+    this.now = client.core.now;
+    this.consumer = known ?? group.createConsumer(consumerName, this.now);
+    this.consumer.seenAt = this.now;
+    this.isConsumerNew = known === undefined;
+    if (this.isConsumerNew) changedQuietly(client.db, key, 'xgroup-createconsumer');
+    client.propagateNothing();
+  }
+
+  /** The count stays at its maximum, which marks an entry as failed for good. */
+  deliveriesAfter(entry: Pending): Int64 {
+    const deliveries = this.group.pending.deliveries(entry);
+    return addInt64(deliveries, 1) ?? deliveries;
+  }
+
+  idleTime(entry: Pending): number {
+    return Math.max(0, this.now - this.group.pending.deliveredAt(entry));
+  }
+
+  /** Makes an entry pending for the consumer, who thereby counts as active. */
+  hand(id: StreamId, deliveries: Int64, time = this.now): void {
+    this.consumer.activeAt = this.now;
+    this.record(id, deliveries, time);
+  }
+
+  record(id: StreamId, deliveries: Int64, time = this.now): void {
+    const { client, key, group, groupName, consumerName } = this;
+    group.pending.assign(id, this.consumer, time, deliveries);
+    this.isConsumerNew = false;
+    changedQuietly(client.db, key);
+    if (!client.core.feed.isActive) return;
+    const options = ['TIME', time, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', `${group.lastId}`];
+    client.propagate('XCLAIM', key, groupName, consumerName, 0, idText(id), ...options);
+  }
+
+  /** For a pending ID whose entry has been deleted. */
+  drop(id: StreamId): void {
+    if (!this.group.acknowledge(id)) return;
+    changedQuietly(this.client.db, this.key);
+    this.client.propagate('XACK', this.key, this.groupName, idText(id));
+  }
+
+  noteAdvance(): void {
+    this.hasAdvanced = true;
+  }
+
+  finish(): void {
+    const { client, key, group, groupName } = this;
+    if (this.hasAdvanced) {
+      changedQuietly(client.db, key);
+      client.propagate(
+        'XGROUP',
+        'SETID',
+        key,
+        groupName,
+        idText(group.lastId),
+        'ENTRIESREAD',
+        group.entriesRead,
+      );
+    }
+    if (this.isConsumerNew) client.propagate('XGROUP', 'CREATECONSUMER', key, groupName, this.consumerName);
+  }
+}

@@ -1,0 +1,160 @@
+import { Slice } from '@russet/bytes';
+import { type Consumer, type ConsumerGroup, type Stream, StreamId } from '@russet/containers';
+import type { ReplyWriter } from '@russet/resp';
+import { integerArgument } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt } from '../../catalog/key-specs';
+import { replyTree, type Tree } from '../../tree-reply';
+import { existing, groupOfSubcommand, readStream, subcommandSyntaxError } from './access';
+import { replyEntries, replyRange, walk } from './replies';
+
+type InfoMap = Record<string, Tree>;
+
+const DEFAULT_FULL_COUNT = 10;
+
+function progressInfo({ lastId, entriesRead, lag }: ConsumerGroup): InfoMap {
+  return {
+    'last-delivered-id': `${lastId}`,
+    'entries-read': entriesRead === -1 ? null : entriesRead,
+    lag: lag ?? null,
+  };
+}
+
+/** The first `count` pending entries of a consumer, or with their owners those of the whole group. */
+function pendingInfo({ pending }: ConsumerGroup, count: number, consumer?: Consumer): Tree[] {
+  const rows: Tree[] = [];
+  for (const entry of pending.inIdOrder(consumer)) {
+    const owner = consumer ? [] : [new Slice(pending.owner(entry)?.name)];
+    const id = `${pending.readId(entry, new StreamId())}`;
+    if (rows.push([id, ...owner, pending.deliveredAt(entry), pending.deliveries(entry)]) === count) break;
+  }
+  return rows;
+}
+
+function fullGroupInfo(group: ConsumerGroup, count: number): InfoMap {
+  return {
+    name: new Slice(group.name),
+    ...progressInfo(group),
+    'pel-count': group.pending.size,
+    'nacked-count': group.pending.releasedCount,
+    pending: pendingInfo(group, count),
+    consumers: group.consumers.values().map((consumer) => ({
+      name: new Slice(consumer.name),
+      'seen-time': consumer.seenAt,
+      'active-time': consumer.activeAt,
+      'pel-count': consumer.pending.size,
+      pending: pendingInfo(group, count, consumer),
+    })),
+  };
+}
+
+function streamInfo(stream: Stream): InfoMap {
+  const { entries, idempotency } = stream;
+  return {
+    length: stream.length,
+    'radix-tree-keys': entries.nodes.size,
+    // An empty tree is its anchor alone.
+    'radix-tree-nodes': Math.max(1, entries.nodes.nodeCount),
+    'last-generated-id': `${stream.lastId}`,
+    'max-deleted-entry-id': `${stream.maxDeletedId}`,
+    'entries-added': stream.entriesAdded,
+    'recorded-first-entry-id': `${stream.firstId}`,
+    'idmp-duration': idempotency.durationSeconds,
+    'idmp-maxsize': idempotency.maxSize,
+    'pids-tracked': idempotency.producers?.size ?? 0,
+    'iids-tracked': idempotency.keyCount,
+    'iids-added': idempotency.added,
+    'iids-duplicates': idempotency.duplicates,
+  };
+}
+
+/** Opens a map with `info`, and leaves `more` pairs to the caller, who writes entries straight from the stream. */
+function openMap(reply: ReplyWriter, info: InfoMap, more: number): void {
+  reply.map(Object.keys(info).length + more);
+  for (const item of Object.entries(info).flat()) replyTree(reply, item);
+}
+
+function replyBrief(reply: ReplyWriter, stream: Stream): void {
+  openMap(reply, { ...streamInfo(stream), groups: stream.groups.length }, 2);
+  for (const isLast of [false, true]) {
+    reply.text(isLast ? 'last-entry' : 'first-entry');
+    if (replyEntries(reply, walk(stream, StreamId.MIN, StreamId.MAX, isLast), 1) === 0) reply.null();
+  }
+}
+
+function replyFull(reply: ReplyWriter, stream: Stream, count: number): void {
+  openMap(reply, streamInfo(stream), 2);
+  reply.text('entries');
+  replyRange(reply, walk(stream, StreamId.MIN, StreamId.MAX), count);
+  reply.text('groups');
+  replyTree(
+    reply,
+    stream.groups.map((group) => fullGroupInfo(group, count)),
+  );
+}
+
+function readFullCount(args: Slice[]): number {
+  const hasCount = args.length === 6 && args[4].is('count');
+  if (!args[3].is('full') || (args.length > 4 && !hasCount)) throw subcommandSyntaxError(args);
+  const count = hasCount ? integerArgument(args[5]) : DEFAULT_FULL_COUNT;
+  return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
+}
+
+const READS_KEY = { flags: 'readonly', keys: [keyAt(2, 'RO access')] };
+
+const stream: CommandSpec = {
+  ...READS_KEY,
+  name: 'stream',
+  arity: -3,
+  syntax: 'key [FULL [COUNT count]]',
+  summary: "Shows a stream's counters and ends, or with FULL its entries and groups.",
+  run({ core, db, reply }, args) {
+    const found = existing(readStream(db, args[2]));
+    found.idempotency.expire(core.now);
+    if (args.length === 3) replyBrief(reply, found);
+    else replyFull(reply, found, readFullCount(args));
+  },
+};
+
+const groups: CommandSpec = {
+  ...READS_KEY,
+  name: 'groups',
+  arity: 3,
+  syntax: 'key',
+  summary: "Lists a stream's groups, and how far each has read.",
+  run({ db, reply }, args) {
+    const infos = existing(readStream(db, args[2])).groups.map((group) => ({
+      name: new Slice(group.name),
+      consumers: group.consumers.size,
+      pending: group.pending.size,
+      ...progressInfo(group),
+    }));
+    replyTree(reply, infos);
+  },
+};
+
+const consumers: CommandSpec = {
+  ...READS_KEY,
+  name: 'consumers',
+  arity: 4,
+  tips: 'nondeterministic_output',
+  syntax: 'key group',
+  summary: "Lists a group's consumers, and how long each has been quiet.",
+  run({ core, db, reply }, args) {
+    const group = groupOfSubcommand(existing(readStream(db, args[2])), args);
+    const infos = group.consumers.values().map(({ name, pending, seenAt, activeAt }) => ({
+      name: new Slice(name),
+      pending: pending.size,
+      idle: Math.max(0, core.now - seenAt),
+      inactive: activeAt === -1 ? -1 : core.now - activeAt,
+    }));
+    replyTree(reply, infos);
+  },
+};
+
+export const xinfo: CommandSpec = {
+  name: 'xinfo',
+  arity: -2,
+  summary: 'Describes streams, groups and consumers.',
+  subcommands: [consumers, groups, stream],
+};
