@@ -83,6 +83,3 @@ export enum RdbType {
 /** The kinds of quicklist node. */
 export const PLAIN_NODE = 1;
 export const PACKED_NODE = 2;
-
-/** A stream's idempotency duration and size, where its type does not state them. */
-export const DEFAULT_IDEMPOTENCY_LIMIT = 100;

@@ -21,7 +21,7 @@ import { corrupt, unsupported } from '../errors';
 import { RdbType } from '../format';
 import { StoredCursor } from '../read/stored-cursor';
 import type { StoredValue } from '../read/stored-value';
-import { streamNodesOf } from '../read/stream';
+import { type StoredStream, streamNodesOf, unusedIdempotency } from '../read/stream';
 
 /**
  * Builds stored values in one cell, choosing the encoding as Redis does on loading: a packed value is
@@ -53,7 +53,7 @@ export class ValueLoader {
     else if (typeName === 'list') this.loadList(value);
     else if (typeName === 'set') this.loadSet(value);
     else if (stream === undefined) this.loadSortedSet(value);
-    else this.cell.holdObject(Encoding.Stream, Stream.from(streamNodesOf(value), stream, this.cell.context));
+    else this.loadStream(value, stream);
   }
 
   private copyWhole(value: StoredValue, encoding: Encoding): void {
@@ -119,6 +119,13 @@ export class ValueLoader {
     const { ranking } = sortedSet.unpack(value.length);
     for (const at = this.cursor.open(value); at.next(); ) ranking.insert(at.member, at.score);
     sortedSet.pack();
+  }
+
+  private loadStream(value: StoredValue, stored: StoredStream): void {
+    const { context } = this.cell;
+    const hasIdempotency = value.type >= RdbType.StreamWithIdempotency;
+    const state = hasIdempotency ? stored : { ...stored, idempotency: unusedIdempotency(context.limits) };
+    this.cell.holdObject(Encoding.Stream, Stream.from(streamNodesOf(value), state, context));
   }
 }
 

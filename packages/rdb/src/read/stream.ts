@@ -11,9 +11,11 @@
 import { type Int64, narrow } from '@russet/bytes';
 import {
   type ConsumerState,
+  DEFAULT_LIMITS,
   estimateEntriesRead,
   type GroupState,
   type IdempotencyState,
+  type Limits,
   type PendingState,
   RAW_ID_BYTES,
   StreamId,
@@ -23,7 +25,7 @@ import {
   validateStreamState,
 } from '@russet/containers';
 import { corrupt } from '../errors';
-import { DEFAULT_IDEMPOTENCY_LIMIT, RdbType } from '../format';
+import { RdbType } from '../format';
 import type { Input } from './input';
 import type { StoredValue } from './stored-value';
 import { readList, readString } from './string-table';
@@ -74,11 +76,18 @@ function readGroup(input: Input, type: RdbType): GroupState {
   };
 }
 
+export function unusedIdempotency({ streamIdmpDuration, streamIdmpMaxsize }: Limits): IdempotencyState {
+  return {
+    durationSeconds: streamIdmpDuration,
+    maxSize: streamIdmpMaxsize,
+    producers: [],
+    added: 0,
+    duplicates: 0,
+  };
+}
+
 function readIdempotency(input: Input, type: RdbType): IdempotencyState {
-  if (type < RdbType.StreamWithIdempotency) {
-    const limit = DEFAULT_IDEMPOTENCY_LIMIT;
-    return { durationSeconds: limit, maxSize: limit, producers: [], added: 0, duplicates: 0 };
-  }
+  if (type < RdbType.StreamWithIdempotency) return unusedIdempotency(DEFAULT_LIMITS);
   return {
     durationSeconds: input.length(),
     maxSize: input.length(),

@@ -1,6 +1,6 @@
-import { type Cell, Encoding, HASH, NO_DEADLINE, STREAM, type Stream } from '@russet/containers';
+import { type Cell, Encoding, HASH, NO_DEADLINE, STREAM } from '@russet/containers';
 import { unsupported } from '../errors';
-import { DEFAULT_IDEMPOTENCY_LIMIT, RdbType } from '../format';
+import { RdbType } from '../format';
 import type { StoredValue } from '../read/stored-value';
 
 /** The first version that can hold each thing. */
@@ -31,16 +31,14 @@ function hashType(cell: Cell, version: number): RdbType {
 }
 
 /** An older type drops statistics, but nothing that changes what is stored or delivered. */
-function streamType({ groups, idempotency }: Stream, version: number): RdbType {
+function streamType(cell: Cell, version: number): RdbType {
+  const { groups, idempotency } = STREAM.wrap(cell).stream;
+  const { streamIdmpDuration, streamIdmpMaxsize } = cell.context.limits;
   if (groups.some(({ pending }) => pending.releasedCount > 0)) {
     requireVersion(version, SINCE.releases, 'a stream entry released by XNACK');
   }
   const { keyCount, durationSeconds, maxSize } = idempotency;
-  if (
-    keyCount > 0 ||
-    durationSeconds !== DEFAULT_IDEMPOTENCY_LIMIT ||
-    maxSize !== DEFAULT_IDEMPOTENCY_LIMIT
-  ) {
+  if (keyCount > 0 || durationSeconds !== streamIdmpDuration || maxSize !== streamIdmpMaxsize) {
     requireVersion(version, SINCE.idempotency, "a stream's idempotency keys or settings");
   }
   if (version >= SINCE.releases) return RdbType.StreamWithReleases;
@@ -81,6 +79,6 @@ export function typeFor(cell: Cell, version: number): RdbType {
     case Encoding.SortedSetSkiplist:
       return RdbType.SortedSet;
     case Encoding.Stream:
-      return streamType(STREAM.wrap(cell).stream, version);
+      return streamType(cell, version);
   }
 }
