@@ -1,10 +1,13 @@
 // A fill is the setting list-max-listpack-size: -1 to -5 allow a listpack 4 to 64 KB, and any other
 // number allows it that many elements, within 8 KB.
 
+export const MIN_FILL = -5;
+export const MAX_FILL = 32767;
+
 const COUNTED_BYTE_LIMIT = 8192;
 
 export function byteLimitOf(fill: number): number {
-  return fill >= 0 ? COUNTED_BYTE_LIMIT : 2048 << Math.min(-fill, 5);
+  return fill >= 0 ? COUNTED_BYTE_LIMIT : 2048 << -Math.max(fill, MIN_FILL);
 }
 
 export function fitsFill(fill: number, size: number, count: number): boolean {

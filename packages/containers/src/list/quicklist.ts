@@ -16,7 +16,7 @@ import type { LargeValue } from '../cell';
 import { Context, type ContextOptions } from '../context';
 import { ListCursor } from './cursor';
 import { describeQuicklist, type QuicklistDescription } from './describe';
-import { byteLimitOf, fitsFill } from './fill';
+import { byteLimitOf, fitsFill, MAX_FILL, MIN_FILL } from './fill';
 import { firstMatch, removeFromListpack } from './matches';
 import { emptyNode, QuicklistNode } from './node';
 import { NodeChain } from './node-chain';
@@ -41,7 +41,7 @@ export class Quicklist extends Sequence implements LargeValue {
     super();
     this.context = Context.from(source);
     const { heap, limits } = this.context;
-    this.fill = like?.fill ?? limits.listMaxListpackSize;
+    this.fill = like?.fill ?? Math.max(MIN_FILL, Math.min(limits.listMaxListpackSize, MAX_FILL));
     this.nodes = new NodeChain(heap, like?.nodes.depth ?? limits.listCompressDepth);
   }
 

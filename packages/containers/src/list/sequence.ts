@@ -94,13 +94,15 @@ export abstract class Sequence {
     return Array.from({ length }, () => cursor.next().toBytes());
   }
 
-  /** Keeps only the elements from `start` to `stop`, inclusive. */
-  trim(start: number, stop: number): void {
-    const from = rangeStart(start, this.length);
-    const kept = Math.max(0, rangeEnd(stop, this.length) - from);
+  /** Keeps only the elements from `start` to `stop`, inclusive, and returns how many went. */
+  trim(start: number, stop: number): number {
+    const { length } = this;
+    const from = rangeStart(start, length);
+    const kept = Math.max(0, rangeEnd(stop, length) - from);
     this.cut(0, from);
-    this.cut(kept, this.length - kept);
+    this.cut(kept, length - from - kept);
     this.shrink();
+    return length - kept;
   }
 
   /** The elements as they were when the iteration began. */

@@ -1,3 +1,19 @@
 import type { Feature } from '../../catalog/catalog';
+import { listDebugging } from './debug';
+import { editingCommands } from './editing';
+import { movingCommands } from './moving';
+import { poppingCommands } from './popping';
+import { pushingCommands } from './pushing';
+import { readingCommands } from './reading';
 
-export const lists: Feature = { group: 'list', commands: [] };
+export const lists: Feature = {
+  group: 'list',
+  commands: [
+    ...pushingCommands,
+    ...poppingCommands,
+    ...movingCommands,
+    ...readingCommands,
+    ...editingCommands,
+  ],
+  debug: listDebugging,
+};

@@ -1,0 +1,45 @@
+import type { Slice } from '@russet/bytes';
+import type { List } from '@russet/containers';
+import type { ReplyWriter } from '@russet/resp';
+import type { Database } from '../../data/database';
+import { EventClass } from '../../data/events';
+import { SYNTAX_ERROR } from '../../errors';
+
+/** One end of a list. Its `push` and `pop` name both the commands and their events. */
+export interface End {
+  readonly name: 'head' | 'tail';
+  readonly isTail: boolean;
+  readonly push: string;
+  readonly pop: string;
+}
+
+export const HEAD: End = { name: 'head', isTail: false, push: 'lpush', pop: 'lpop' };
+export const TAIL: End = { name: 'tail', isTail: true, push: 'rpush', pop: 'rpop' };
+
+export function endArgument(text: Slice): End {
+  if (text.is('left')) return HEAD;
+  if (text.is('right')) return TAIL;
+  throw SYNTAX_ERROR;
+}
+
+/** An array of the `count` elements from `index`, all of which exist. */
+export function replyElements(
+  reply: ReplyWriter,
+  list: List,
+  index: number,
+  count: number,
+  backwards: boolean,
+): void {
+  reply.array(count);
+  if (count === 0) return;
+  const cursor = list.seek(index, backwards);
+  for (let i = 0; i < count; i++) reply.bulk(cursor.next());
+}
+
+/** Reports that `count` elements have gone, and deletes the list if no others remain. */
+export function finishRemoval(db: Database, key: Slice, list: List, event: string, count: number): void {
+  const isEmpty = list.length === 0;
+  if (!isEmpty) list.shrink();
+  db.changed(key, EventClass.List, event, count);
+  if (isEmpty) db.deleteEmptied(key);
+}

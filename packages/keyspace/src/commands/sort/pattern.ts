@@ -1,0 +1,50 @@
+import { Slice } from '@russet/bytes';
+import { HASH } from '@russet/containers';
+import type { Client } from '../../runtime/client';
+
+/** Redis reads these as C strings, so a zero byte ends them. */
+export function upToZeroByte(text: string): string {
+  const end = text.indexOf('\0');
+  return end < 0 ? text : text.slice(0, end);
+}
+
+/** The argument of BY or GET: `#` for the element itself, `prefix*suffix` or `prefix*suffix->field`. */
+export class Pattern {
+  /** Without a star it names no key. */
+  readonly isConstant: boolean;
+  private readonly isElement: boolean;
+  private readonly prefix: string;
+  private readonly suffix: string;
+  private readonly field: Slice | undefined;
+
+  constructor(argument: Slice) {
+    const text = argument.latin1();
+    const searched = upToZeroByte(text);
+    const star = searched.indexOf('*');
+    const arrow = searched.indexOf('->', star + 1);
+    const hasField = arrow >= 0 && arrow + 2 < searched.length;
+    this.isConstant = star < 0;
+    this.isElement = searched === '#';
+    this.prefix = text.slice(0, star);
+    this.suffix = text.slice(star + 1, hasField ? arrow : undefined);
+    this.field = hasField ? Slice.fromLatin1(text.slice(arrow + 2)) : undefined;
+  }
+
+  /** Undefined if the key or field is missing, or the key is of another type. */
+  lookUp(client: Client, element: string): string | undefined {
+    if (this.isConstant) return this.isElement ? element : undefined;
+    const { entries } = client.core;
+    const { used } = entries;
+    const value = this.read(client, Slice.fromLatin1(this.prefix + element + this.suffix))?.latin1();
+    entries.used = used;
+    return value;
+  }
+
+  private read(client: Client, key: Slice): Slice | undefined {
+    const entry = client.db.read(key);
+    if (this.field === undefined) return entry?.type === 'string' ? entry.string() : undefined;
+    if (entry?.type !== 'hash') return undefined;
+    const hash = entry.as(HASH);
+    return client.core.hasPassed(hash.deadlineOf(this.field) ?? Infinity) ? undefined : hash.read(this.field);
+  }
+}
