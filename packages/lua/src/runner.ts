@@ -62,8 +62,6 @@ interface Thread {
 export class Runner {
   /** Where the last run failed or was ended, such as `@user_script:3`. Empty if that is not known. */
   position = '';
-  /** Whether a run was ended in the middle of C code, after which the VM must not be used. */
-  broken = false;
 
   private readonly active: Thread[] = [];
   private readonly idle: Thread[] = [];
@@ -160,7 +158,7 @@ export class Runner {
 
   private nextPhase(now: number): void {
     if (this.phase === 'ending') {
-      this.broken = true;
+      this.lua.vm.broken = true;
       throw new LuaTimeout('time limit exceeded');
     }
     this.phaseEnd = now + (this.phase === 'inBudget' ? this.overtime : LAST_CALL);

@@ -33,6 +33,7 @@ const GC_BYTES = 4;
 export class Sandbox {
   readonly lua: Lua;
   private readonly runner: Runner;
+  private readonly cStackTop: number;
 
   constructor({ now, seed, memoryLimit = DEFAULT_MEMORY_LIMIT, setUp }: SandboxOptions) {
     if (!(memoryLimit >= 2 ** 24 && memoryLimit <= 2 ** 31)) {
@@ -56,6 +57,7 @@ export class Sandbox {
     const lua = new Lua(vm);
     this.lua = lua;
     this.runner = new Runner(lua, now);
+    this.cStackTop = vm.api.stackSave();
     vm.api.lua_atpanic(lua.thread, 0);
 
     openStandardLibraries(lua, this.runner, now, seed);
@@ -71,12 +73,12 @@ export class Sandbox {
 
   /** Whether a run was ended in a way that leaves the VM unusable. Make another. */
   get broken(): boolean {
-    return this.runner.broken;
+    return this.lua.vm.broken;
   }
 
   /** Where the last run failed or was ended, such as `@user_script:3`. Empty if that is not known. */
   get position(): string {
-    return this.runner.position;
+    return this.broken ? '' : this.runner.position;
   }
 
   /** Bytes in Lua's objects, garbage included. */
@@ -133,7 +135,8 @@ export class Sandbox {
 
   private recover(thrown: unknown): unknown {
     this.runner.stopClock();
-    if (!(thrown instanceof LuaTimeout)) this.runner.broken = true;
+    if (!(thrown instanceof LuaTimeout)) this.lua.vm.broken = true;
+    this.lua.api.stackRestore(this.cStackTop);
     if (!this.broken) this.runner.abandon();
     // Deep recursion in C, such as a pattern can cause, or a fault that WebAssembly has contained.
     const isFault = thrown instanceof RangeError || thrown instanceof WebAssembly.RuntimeError;

@@ -197,6 +197,14 @@ export class LuaStack {
     return this.type(-1);
   }
 
+  /** A quick test: if false, the table has nothing outside its array part. */
+  hasNamedFields(index: number): boolean {
+    const { bytes, words } = this.vm;
+    const table = this.payload(index);
+    const firstKeyType = words[(words[(table + TABLE_NODES) >> 2] + NODE_KEY + VALUE_TYPE) >> 2];
+    return bytes[table + TABLE_LOG_NODES] > 0 || firstKeyType !== LuaType.nil;
+  }
+
   /** Pushes `table[position]` and returns its type. */
   pushElement(index: number, position: number): number {
     const element = this.elementAddress(this.payload(index), position);

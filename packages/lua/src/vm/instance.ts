@@ -43,6 +43,8 @@ export class Instance {
   doubles = new Float64Array();
   /** Set when an allocation fails. */
   starved = false;
+  /** Set when C code was cut short, after which nothing in the memory can be trusted. */
+  broken = false;
   readonly callHostPointer: Pointer;
   readonly hookPointer: Pointer;
 
@@ -95,6 +97,7 @@ export class Instance {
       environ_sizes_get: () => 1,
       // Lua exits on an error outside any protected call, where the host only ever allocates.
       exit: () => {
+        this.broken = true;
         throw new LuaAbort(OUT_OF_MEMORY);
       },
     };

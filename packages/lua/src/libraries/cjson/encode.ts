@@ -1,4 +1,4 @@
-import { decimalLength, writeDecimal } from '@russet/bytes';
+import { decimalLength, formatGeneral, writeDecimal } from '@russet/bytes';
 import type { Lua } from '../../lua';
 import { LuaType } from '../../vm/layout';
 import type { Scratch } from '../../vm/scratch';
@@ -21,19 +21,6 @@ export function encode(lua: Lua): number {
   new Encoder(lua).value(0);
   lua.pushScratch();
   return 1;
-}
-
-/** C's `%g` of a finite number. */
-function formatGeneral(value: number, precision: number): string {
-  const size = Math.abs(value);
-  // C rounds an exact tie to even, and JavaScript rounds it up.
-  const [exact, exactPower] = size.toExponential(100).split('e');
-  const kept = exact.slice(0, precision + 1);
-  const staysDown = /^50*$/.test(exact.slice(precision + 1)) && /[02468]\.?$/.test(kept);
-  const [mantissa, power] = staysDown ? [kept, exactPower] : size.toExponential(precision - 1).split('e');
-  const sign = value < 0 || Object.is(value, -0) ? '-' : '';
-  if (Number(power) >= -4 && Number(power) < precision) return sign + Number(`${mantissa}e${power}`);
-  return `${sign}${Number(mantissa)}e${power[0]}${power.slice(1).padStart(2, '0')}`;
 }
 
 class Encoder {
