@@ -84,6 +84,7 @@ export class StreamEntries {
   /** Removes entries from the front, except those that `mayDelete` refuses, and returns how many. */
   trim(rule: TrimRule, mayDelete?: (id: StreamId) => boolean): number {
     const before = this.length;
+    if (rule.minId === undefined && before <= rule.maxLength) return 0;
     cursor.open(this.nodes, StreamId.MIN, StreamId.MAX);
     while (cursor.node !== 0 && (rule.minId !== undefined || this.length > rule.maxLength)) {
       const { node, liveCount, masterId } = cursor;

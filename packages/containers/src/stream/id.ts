@@ -1,7 +1,6 @@
-import { type Int64, narrow, Slice, writeDecimal } from '@russet/bytes';
+import { type Int64, narrow, Slice } from '@russet/bytes';
 
 export const RAW_ID_BYTES = 16;
-export const MAX_ID_TEXT_BYTES = 41;
 
 const HALF = 2 ** 32;
 /** A high half below this makes a safe integer. */
@@ -9,7 +8,10 @@ const SAFE_HIGH = 2 ** 21;
 const DASH = 45;
 const ZERO = 48;
 const MAX_PARSED_BYTES = 127;
-export const UINT64_MAX = 2n ** 64n - 1n;
+const UINT64_MAX = 2n ** 64n - 1n;
+
+/** The greatest value of either part of an ID. Parts are set modulo 2^64, so it needs no BigInt. */
+export const MAX_ID_PART = -1;
 
 /** What the friendly methods take for an ID: `'5-1'`, or `'5'` with the sequence number left out. */
 export type StreamIdLike = StreamId | string;
@@ -21,7 +23,8 @@ function join(high: number, low: number): Int64 {
 
 /** The halves of an integer, modulo 2^64. */
 function highOf(value: Int64): number {
-  return typeof value === 'number' ? Math.floor(value / HALF) | 0 : Number(BigInt.asIntN(32, value >> 32n));
+  if (typeof value !== 'number') return Number(BigInt.asIntN(32, value >> 32n));
+  return (value | 0) === value ? value >> 31 : Math.floor(value / HALF) | 0;
 }
 
 function lowOf(value: Int64): number {
@@ -71,7 +74,7 @@ function parseUnsigned(bytes: Uint8Array, start: number, end: number): Int64 | u
  */
 export class StreamId {
   static readonly MIN: StreamId = new StreamId();
-  static readonly MAX: StreamId = new StreamId(UINT64_MAX, UINT64_MAX);
+  static readonly MAX: StreamId = new StreamId(MAX_ID_PART, MAX_ID_PART);
 
   private msHigh = 0;
   private msLow = 0;
@@ -195,13 +198,6 @@ export class StreamId {
     if (ms === undefined || seq === undefined) return false;
     this.set(ms, seq);
     return true;
-  }
-
-  /** Writes `ms-seq`, and returns the offset after it. */
-  writeText(target: Uint8Array, at: number): number {
-    const dash = writeDecimal(target, at, this.ms);
-    target[dash] = DASH;
-    return writeDecimal(target, dash + 1, this.seq);
   }
 
   toString(): string {

@@ -7,7 +7,7 @@ export {
 } from './describe';
 export { MAX_STREAM_NODE_BYTES, type StreamNode, type TrimRule } from './entries';
 export type { ConsumerGroup } from './group';
-export { MAX_ID_TEXT_BYTES, RAW_ID_BYTES, StreamId, type StreamIdLike, UINT64_MAX } from './id';
+export { MAX_ID_PART, RAW_ID_BYTES, StreamId, type StreamIdLike } from './id';
 export { type StreamEntry, StreamNodeReader, streamNodeEntries } from './node-reader';
 export type { Consumer, Pending } from './pending';
 export { estimateEntriesRead, wrappingAdd } from './progress';

@@ -44,6 +44,7 @@ export class StreamNodeReader {
 
   private bytes = NO_BYTES;
   private start = 0;
+  private end = 0;
   private masterFields = 0;
   private fieldAt = 0;
   /** The position of the next element to read, and how many are left of the current entry. */
@@ -63,7 +64,8 @@ export class StreamNodeReader {
     this.masterFieldCount = this.readInteger() as number;
     this.masterFields = this.at;
     this.unread = this.masterFieldCount + 1;
-    this.entryStart = listpackEnd(bytes, start);
+    this.end = listpackEnd(bytes, start);
+    this.entryStart = this.end;
     return this;
   }
 
@@ -73,7 +75,7 @@ export class StreamNodeReader {
 
   nextEntry(): boolean {
     const position = listpackSkip(this.bytes, this.start, this.at, this.unread);
-    if (position === listpackEnd(this.bytes, this.start)) return false;
+    if (position === this.end) return false;
     this.readEntry(position);
     return true;
   }

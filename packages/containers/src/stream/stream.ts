@@ -11,7 +11,7 @@ import {
 import { StreamEntries, type StreamNode, type TrimRule } from './entries';
 import { Footprint } from './footprint';
 import { ConsumerGroup } from './group';
-import { StreamId, type StreamIdLike, UINT64_MAX } from './id';
+import { MAX_ID_PART, StreamId, type StreamIdLike } from './id';
 import { Idempotency } from './idempotency';
 import type { StreamEntry } from './node-reader';
 import { wrappingAdd } from './progress';
@@ -112,7 +112,7 @@ export class Stream implements LargeValue {
   ): StreamEntry[] {
     const cursor = new StreamCursor();
     const found: StreamEntry[] = [];
-    cursor.open(this.entries.nodes, StreamId.from(low), StreamId.from(high, UINT64_MAX), reverse);
+    cursor.open(this.entries.nodes, StreamId.from(low), StreamId.from(high, MAX_ID_PART), reverse);
     while (found.length < count && cursor.advance()) found.push(cursor.toEntry());
     return found;
   }

@@ -8,11 +8,10 @@ import type { Client } from '../../runtime/client';
 import type { FeedArgument } from '../../runtime/feed';
 import { changedQuietly, writeStream } from './access';
 import { contentKey, rememberKey } from './idempotency';
-import { INVALID_ID, idArgument, idText } from './ids';
+import { DASH, INVALID_ID, idArgument, idText } from './ids';
 import { replyId } from './replies';
 import { POLICY_SYNTAX, syntaxError, TRIM_SYNTAX, TrimOptions } from './trim-options';
 
-const DASH = 45;
 const STAR = 42;
 
 const NOT_ABOVE_TOP = failure('The ID specified in XADD is equal or smaller than the target stream top item');

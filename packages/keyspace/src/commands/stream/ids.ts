@@ -1,18 +1,37 @@
-import { type Int64, Slice } from '@russet/bytes';
-import { MAX_ID_TEXT_BYTES, StreamId, UINT64_MAX } from '@russet/containers';
+import { INT64_TEXT_LENGTH, type Int64, Slice, writeDecimal } from '@russet/bytes';
+import { MAX_ID_PART, StreamId } from '@russet/containers';
 import { failure } from '../../errors';
 
 export const INVALID_ID = failure('Invalid stream ID specified as stream command argument');
 
 const OPEN_BOUND = 40;
+export const DASH = 45;
 
 const scratchId = new StreamId();
-const scratchText = new Slice(new Uint8Array(MAX_ID_TEXT_BYTES));
+
+/** Writes IDs as text. Neighbours tend to share their milliseconds, so those digits are kept. */
+class IdPrinter {
+  private readonly text = new Slice(new Uint8Array(2 * INT64_TEXT_LENGTH + 1));
+  private readonly printed = new StreamId();
+  private seqAt = 0;
+
+  print(id: StreamId): Slice {
+    const { text } = this;
+    if (this.seqAt === 0 || id.msDeltaFrom(this.printed) !== 0) {
+      this.printed.copy(id);
+      this.seqAt = writeDecimal(text.bytes, 0, id.ms) + 1;
+      text.bytes[this.seqAt - 1] = DASH;
+    }
+    text.end = writeDecimal(text.bytes, this.seqAt, id.seq);
+    return text;
+  }
+}
+
+const printer = new IdPrinter();
 
 /** An ID as text, valid until the next call. */
 export function idText(id: StreamId): Slice {
-  scratchText.end = id.writeText(scratchText.bytes, 0);
-  return scratchText;
+  return printer.print(id);
 }
 
 export function isId({ bytes, start, end }: Slice): boolean {
@@ -39,7 +58,7 @@ export function idOrExtreme(text: Slice, into: StreamId, missingSeq: Int64 = 0):
 /** Reads one end of a range as an inclusive bound; `(` before an ID leaves that ID out. */
 export function boundArgument(text: Slice, side: 'start' | 'end', into: StreamId): StreamId {
   const { bytes, start, end } = text;
-  const missingSeq = side === 'start' ? 0 : UINT64_MAX;
+  const missingSeq = side === 'start' ? 0 : MAX_ID_PART;
   if (text.length < 2 || bytes[start] !== OPEN_BOUND) return idOrExtreme(text, into, missingSeq);
   if (!into.parse(bytes, start + 1, end, missingSeq)) throw INVALID_ID;
   if (side === 'start' ? into.increment() : into.decrement()) return into;
