@@ -75,3 +75,14 @@ test.each([
 ])('%d to %d significant digits is %s', (value, precision, text) => {
   expect(formatGeneral(value, precision)).toBe(text);
 });
+
+test('long decimals, and those halfway between two doubles, round as JavaScript rounds them', () => {
+  const random = new Random(2);
+  const digits = (count: number) => Array.from({ length: count }, () => random.below(10)).join('');
+  const texts = Array.from({ length: 10_000 }, () => [
+    `${digits(random.below(12))}.${digits(1 + random.below(18))}e${random.below(50) - 20}`,
+    `${2 ** 52 + random.below(1e9)}.5${['', '00000001'][random.below(2)]}`,
+    `${2 ** 51 + random.below(1e9)}.${['25', '75', '749999999'][random.below(3)]}`,
+  ]).flat();
+  expect(texts.filter((text) => parseDouble(Slice.from(text)) !== Number(text))).toEqual([]);
+});

@@ -25,6 +25,15 @@ test('distances follow the great circle', () => {
   expect(distanceBetween(from, to).toFixed(4)).toBe('166274.1516');
 });
 
+test('an exact distance has the last digit that Redis stores', () => {
+  const from = new GeoPoint(13.3, 38.7);
+  expect(distanceBetween(from, new GeoPoint().decode(3479279251508136), true) / 1000).toBe(7.222433479270126);
+  expect(distanceBetween(from, new GeoPoint().decode(3479305796633363), true) / 1000).toBe(
+    7.3007318666583645,
+  );
+  expect(distanceBetween(from, new GeoPoint().decode(3479279042593137), true) / 1000).toBe(8.75462955830339);
+});
+
 test('exactly one range of an area holds each point inside it', () => {
   const random = new Random(1);
   const within = (limit: number) => (random.fraction() * 2 - 1) * limit;

@@ -1,4 +1,4 @@
-import { POWERS_OF_TEN } from './parse-double';
+import { POWERS_OF_TEN } from './plain-decimal';
 
 /*
  * Loitsch's Grisu2, with the powers of ten and the rounding that Redis uses. Its digits always read

@@ -1,12 +1,5 @@
 import type { Slice } from '../slice';
-
-const PLUS = 43;
-const MINUS = 45;
-const POINT = 46;
-const ZERO = 48;
-
-/** The powers of ten that a double holds exactly. */
-export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+import { parsePlainDecimal } from './plain-decimal';
 
 const DECIMAL = /^(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const HEXADECIMAL = /^0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
@@ -39,25 +32,6 @@ export function parseDoubleLoosely(text: Slice): number | undefined {
 
 function orUndefined(value: number): number | undefined {
   return Number.isNaN(value) ? undefined : value;
-}
-
-/** When the digits and the power of ten are both exact, one division rounds correctly. Otherwise NaN. */
-function parsePlainDecimal({ bytes, start, end }: Slice): number {
-  if (start === end) return Number.NaN;
-  const negative = bytes[start] === MINUS;
-  const first = negative || bytes[start] === PLUS ? start + 1 : start;
-  let digits = 0;
-  let point = -1;
-  for (let at = first; at < end; at++) {
-    const digit = bytes[at] - ZERO;
-    if (digit >= 0 && digit <= 9) digits = digits * 10 + digit;
-    else if (bytes[at] === POINT && point < 0) point = at;
-    else return Number.NaN;
-  }
-  const places = point < 0 ? 0 : end - point - 1;
-  const hasDigit = end - first > (point < 0 ? 0 : 1);
-  if (!hasDigit || digits > Number.MAX_SAFE_INTEGER || places >= POWERS_OF_TEN.length) return Number.NaN;
-  return (negative ? -digits : digits) / POWERS_OF_TEN[places];
 }
 
 /** NaN for anything that is not a number. */

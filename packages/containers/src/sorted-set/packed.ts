@@ -124,8 +124,10 @@ export class PackedRanking implements Ranking {
   /** The position of the first member that is not below a bound, or that of the end marker. */
   private locate(score: number, member: Slice | undefined, orEqual: boolean): number {
     const end = listpackEnd(this.cell.bytes, this.cell.start);
-    let rank = 0;
-    let place = LISTPACK_HEADER_SIZE;
+    // Scores often only grow, as times do.
+    const last = this.step(end, true);
+    let rank = last !== NOWHERE && this.scoreAt(last) < score ? this.size : 0;
+    let place = rank > 0 ? end : LISTPACK_HEADER_SIZE;
     for (; place < end; rank++) {
       const own = this.scoreAt(place);
       if (own > score) break;
