@@ -19,9 +19,11 @@ const onOff = mostly(oneOf('ON', 'OFF'), 'MAYBE');
 const absentId = oneOf(999_999_999, 0, -1, 'x');
 const clientType = oneOf('MASTER', 'REPLICA', 'SLAVE', 'PUBSUB', 'NOTHING');
 
-/** HELLO tells the ID of the connection. */
-function withoutId(reply: Tree): Tree {
-  return Array.isArray(reply) ? reply.filter((_, i) => reply[i - 1] !== 'bulk id') : reply;
+/** HELLO also tells the connection's ID and the server's modules. */
+function commonFields(reply: Tree): Tree {
+  return Array.isArray(reply)
+    ? reply.filter((_, i) => !/^bulk (id|modules)$/.test(String(reply[i - 1])))
+    : reply;
 }
 
 /** The names of all fields of CLIENT INFO, and the values that do not depend on the process. */
@@ -44,7 +46,7 @@ export default {
       'HELLO',
       maybe(mostly(oneOf(2, 3), 1, 4, 'x'), options(['AUTH', 'default', 'secret'], ['SETNAME', name])),
     )
-      .compare(withoutId)
+      .compare(commonFields)
       .intact(),
     command('GET', keyOf('string')),
     command('CLIENT', 'ID').compare('shape'),

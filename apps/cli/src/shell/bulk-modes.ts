@@ -1,0 +1,58 @@
+import { randomBytes } from 'node:crypto';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { print, reportFailure } from '../common/output';
+import { asBuffer } from '../common/text';
+import type { ShellFlags } from './flags';
+import { formatReply, itemsOf, textOf } from './format';
+import type { Session } from './session';
+
+/** `--scan`: one key a line. */
+export async function scanKeys(session: Session, { pattern, count, interval }: ShellFlags): Promise<void> {
+  const link = await session.connect();
+  const options = [...(pattern === undefined ? [] : ['MATCH', pattern]), 'COUNT', count ?? 1000];
+  for (let cursor = '0'; ; ) {
+    const [next, keys] = itemsOf(await link.call('SCAN', cursor, ...options));
+    if (!keys) throw new Error('SCAN failed: the reply is not a cursor and a list of keys');
+    await print(Buffer.concat(itemsOf(keys).map((key) => formatReply(key, session.options.style))));
+    cursor = textOf(next);
+    if (cursor === '0') return;
+    if (interval > 0) await sleep(interval);
+  }
+}
+
+/** `--pipe`: streams standard input to the server while counting replies. An ECHO of random bytes marks the end. */
+export async function pipeCommands(session: Session, { pipeTimeout }: ShellFlags): Promise<void> {
+  const link = await session.connect();
+  const marker = randomBytes(10).toString('hex');
+  let watchdog: NodeJS.Timeout | undefined;
+  const sendAll = async () => {
+    await pipeline(process.stdin, link.stream, { end: false });
+    link.stream.write('\r\n');
+    link.send(['ECHO', marker]);
+    await print('All data transferred. Waiting for the last reply...\n');
+    const giveUp = () =>
+      link.close(new Error(`No replies for ${pipeTimeout / 1000} seconds; is the input cut short?`));
+    if (pipeTimeout > 0) watchdog = setTimeout(giveUp, pipeTimeout).unref();
+  };
+  sendAll().catch((error) => link.close(error));
+
+  let replies = 0;
+  let errors = 0;
+  try {
+    for (
+      let reply = await link.next();
+      reply.type !== 'bulk' || textOf(reply) !== marker;
+      reply = await link.next()
+    ) {
+      watchdog?.refresh();
+      replies++;
+      if (reply.type !== 'error') continue;
+      errors++;
+      reportFailure(asBuffer(reply.bytes).toString());
+    }
+  } finally {
+    process.stdin.destroy();
+  }
+  await print(`Last reply received from server.\nerrors: ${errors}, replies: ${replies}\n`);
+}

@@ -1,0 +1,121 @@
+import type { Frame } from '@russet/resp';
+import { asBuffer, harmless, quoted } from '../common/text';
+
+// Each format is redis-cli's, byte for byte. Those that pass bytes through build strings of one byte per character.
+
+export interface OutputStyle {
+  format: 'terminal' | 'raw' | 'csv' | 'json';
+  /** Between the items of a raw reply, and after it. */
+  delimiter: string;
+  replyDelimiter: string;
+}
+
+type Aggregate = Extract<Frame, { items: Frame[] }>;
+type Scalar = Exclude<Frame, Aggregate>;
+
+/** `isReport` marks a reply that is a page of text, such as INFO's, and is shown as such in every format. */
+export function formatReply(frame: Frame, style: OutputStyle, isReport = false): Uint8Array {
+  const latin1 = (text: string) => Buffer.from(text, 'latin1');
+  if (isReport && (frame.type === 'bulk' || frame.type === 'verbatim')) {
+    return style.format === 'terminal' ? Buffer.from(readable(frame.bytes)) : frame.bytes;
+  }
+  switch (style.format) {
+    case 'terminal':
+      return Buffer.from(`${forTerminal(frame, '')}\n`);
+    case 'raw':
+      return latin1(asRaw(frame, style.delimiter) + style.replyDelimiter);
+    case 'csv':
+      return latin1(`${asCsv(frame)}\n`);
+    case 'json':
+      return latin1(`${asJson(frame)}\n`);
+  }
+}
+
+/** A scalar's bytes or digits. Null is empty. */
+export function textOf(frame: Frame): string {
+  if ('bytes' in frame) return asBuffer(frame.bytes).toString('latin1');
+  if ('text' in frame) return frame.text;
+  return 'value' in frame ? String(frame.value) : '';
+}
+
+/** A map's entries, whether it came as a RESP3 map or as a flat array. */
+export function pairsOf(frame: Frame): [Frame, Frame][] {
+  const items = itemsOf(frame);
+  return Array.from({ length: items.length >> 1 }, (_, i) => [items[2 * i], items[2 * i + 1]]);
+}
+
+export function itemsOf(frame: Frame | undefined): Frame[] {
+  return frame && 'items' in frame ? frame.items : [];
+}
+
+function readable(bytes: Uint8Array): string {
+  return harmless(asBuffer(bytes).toString());
+}
+
+const LABELS = { integer: 'integer', double: 'double', bignumber: 'big number' };
+
+function scalarForTerminal(frame: Scalar): string {
+  switch (frame.type) {
+    case 'bulk':
+      return quoted(frame.bytes);
+    case 'status':
+    case 'verbatim':
+      return readable(frame.bytes);
+    case 'error':
+      return `(error) ${readable(frame.bytes)}`;
+    case 'null':
+      return '(nil)';
+    case 'boolean':
+      return `(${frame.value})`;
+    default:
+      return `(${LABELS[frame.type]}) ${textOf(frame)}`;
+  }
+}
+
+const NUMBER_MARKS = { array: ')', push: ')', set: '~', map: '#' };
+
+function forTerminal(frame: Frame, indent: string): string {
+  if (!('items' in frame)) return scalarForTerminal(frame);
+  if (frame.items.length === 0) return `(empty ${frame.type === 'map' ? 'hash' : frame.type})`;
+  const rows = frame.type === 'map' ? pairsOf(frame) : frame.items.map((item) => [item]);
+  const width = String(rows.length).length;
+  const inner = indent + ' '.repeat(width + 2);
+  const lines = rows.map(([first, value], i) => {
+    const line = `${String(i + 1).padStart(width)}${NUMBER_MARKS[frame.type]} ${forTerminal(first, inner)}`;
+    return value ? `${line} => ${spansLines(value) ? `\n${inner}` : ''}${forTerminal(value, inner)}` : line;
+  });
+  return lines.join(`\n${indent}`);
+}
+
+function spansLines(frame: Frame): boolean {
+  const items = itemsOf(frame);
+  const rowLength = frame.type === 'map' ? 2 : 1;
+  return items.length > rowLength || (items.length > 0 && spansLines(items[rowLength - 1]));
+}
+
+function asRaw(frame: Frame, delimiter: string): string {
+  const inner = (item: Frame) => asRaw(item, delimiter);
+  if (frame.type === 'map')
+    return pairsOf(frame)
+      .map((pair) => pair.map(inner).join(' '))
+      .join(delimiter);
+  if ('items' in frame) return frame.items.map(inner).join(delimiter);
+  if (frame.type === 'boolean') return `(${frame.value})`;
+  return frame.type === 'error' ? `${textOf(frame)}\n` : textOf(frame);
+}
+
+function asCsv(frame: Frame): string {
+  if ('items' in frame) return frame.items.map(asCsv).join(',');
+  if ('bytes' in frame) return (frame.type === 'error' ? 'ERROR,' : '') + quoted(frame.bytes);
+  return frame.type === 'null' ? 'NULL' : textOf(frame);
+}
+
+function asJson(frame: Frame): string {
+  if (frame.type === 'map') {
+    const name = (key: Frame) => JSON.stringify('bytes' in key ? textOf(key) : asJson(key));
+    return `{${pairsOf(frame).map(([key, value]) => `${name(key)}:${asJson(value)}`)}}`;
+  }
+  if ('items' in frame) return `[${frame.items.map(asJson)}]`;
+  if ('bytes' in frame) return (frame.type === 'error' ? 'error:' : '') + JSON.stringify(textOf(frame));
+  return frame.type === 'null' ? 'null' : textOf(frame);
+}

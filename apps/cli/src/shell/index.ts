@@ -1,0 +1,106 @@
+import { readFile } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ConnectOptions, describeAddress, openSocket } from '@russet/resp/client';
+import { connectionError, connectOptions } from '../common/connection-flags';
+import { reportFailure } from '../common/output';
+import { pipeCommands, scanKeys } from './bulk-modes';
+import type { ShellFlags } from './flags';
+import type { OutputStyle } from './format';
+import { InteractiveShell } from './interactive';
+import { Session, type Target } from './session';
+import { isExit, parseLine, splitLine } from './typed-line';
+
+/** A UTF-8 byte order mark, read one byte per character. */
+const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
+
+export async function run(flags: ShellFlags, words: string[]): Promise<void> {
+  if ((flags.scan || flags.pipe) && words.length > 0) throw new Error('--scan and --pipe take no command');
+  const options = connectOptions(flags);
+  const session = new Session({
+    target: flags.embedded
+      ? await (await import('./embedded')).embeddedTarget(flags.file)
+      : serverTarget(options),
+    login: options,
+    resp3: flags.resp3 ?? (flags.json && !flags.resp2 ? 'preferred' : false),
+    style: outputStyle(flags),
+    stopOnError: flags.stopOnError ?? false,
+  });
+  try {
+    if (flags.scan) await scanKeys(session, flags);
+    else if (flags.pipe) await pipeCommands(session, flags);
+    else if (flags.eval || words.length > 0)
+      await repeat(session, await commandOf(flags, words), flags.repeat, flags.interval);
+    else if (process.stdin.isTTY) await new InteractiveShell(session).run();
+    else await runLines(session);
+  } finally {
+    session.close();
+  }
+}
+
+function serverTarget(options: ConnectOptions): Target {
+  const open = () => openSocket(options).catch((error) => Promise.reject(connectionError(options, error)));
+  return { name: describeAddress(options), open };
+}
+
+function outputStyle({ csv, json, raw = !process.stdout.isTTY, ...flags }: ShellFlags): OutputStyle {
+  const asBytes = (text = '\n') => Buffer.from(text).toString('latin1');
+  return {
+    format: (csv && 'csv') || (json && 'json') || (raw ? 'raw' : 'terminal'),
+    delimiter: asBytes(flags.delimiter),
+    replyDelimiter: asBytes(flags.replyDelimiter),
+  };
+}
+
+/** The command that the flags and the words after them spell. */
+async function commandOf(flags: ShellFlags, words: string[]): Promise<Uint8Array[]> {
+  const command = words.map((word) => (flags.quotedInput ? unquote(word) : Buffer.from(word)));
+  if (flags.eval) {
+    const comma = words.indexOf(',');
+    if (comma >= 0) command.splice(comma, 1);
+    const script = Buffer.from((await readFile(flags.eval, 'latin1')).replace(BYTE_ORDER_MARK, ''), 'latin1');
+    command.unshift(Buffer.from('EVAL'), script, Buffer.from(String(comma < 0 ? words.length : comma)));
+  }
+  if (flags.stdin) command.push(await buffer(process.stdin));
+  return command;
+}
+
+function unquote(word: string): Uint8Array {
+  const parts = splitLine(word);
+  if (parts?.length !== 1) throw new Error(`Invalid quoted string: ${word}`);
+  return parts[0];
+}
+
+/** A negative count never runs out. */
+async function repeat(session: Session, command: Uint8Array[], times: number, interval = 0): Promise<void> {
+  for (let done = 0; done !== times; done++) {
+    if (done > 0 && interval > 0) await sleep(interval);
+    if (!(await session.run(command))) process.exitCode = 1;
+  }
+}
+
+/** One command a line, from a file or a pipe. */
+async function runLines(session: Session): Promise<void> {
+  await session.connect();
+  let number = 0;
+  try {
+    for await (const text of createInterface({
+      input: process.stdin.setEncoding('latin1'),
+      crlfDelay: Infinity,
+    })) {
+      const line = parseLine(
+        Buffer.from(++number === 1 ? text.replace(BYTE_ORDER_MARK, '') : text, 'latin1'),
+      );
+      if (!line) {
+        reportFailure(`Invalid argument(s) on line ${number}: unbalanced quotes`);
+        if (session.options.stopOnError) return;
+      } else if (line.command.length > 0) {
+        if (isExit(line)) return;
+        await repeat(session, line.command, line.times);
+      }
+    }
+  } finally {
+    process.stdin.destroy();
+  }
+}
