@@ -41,6 +41,11 @@ export abstract class ElementCursor {
     return true;
   }
 
+  /** Moves to an entry of `table`. */
+  moveTo(entry: Ref): void {
+    this.loadEntry(entry);
+  }
+
   /** Moves to any element, each as likely as another. There must be one. */
   random(): this {
     const { table } = this;

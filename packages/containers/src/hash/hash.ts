@@ -134,10 +134,11 @@ export class Hash implements Iterable<[field: Uint8Array, value: Uint8Array]> {
     return position >= 0;
   }
 
-  /** Becomes a table now if `count` fields would be too many for a listpack. */
-  reserve(count: number): void {
-    const { hashMaxListpackEntries } = this.cell.context.limits;
-    if (count > hashMaxListpackEntries && this.fields === undefined) this.convertToTable(count);
+  /** Becomes a table now if `count` fields, or a string of `longest` bytes, would not fit a listpack. */
+  reserve(count: number, longest = 0): void {
+    if (this.fields !== undefined) return;
+    const { hashMaxListpackEntries, hashMaxListpackValue } = this.cell.context.limits;
+    if (count > hashMaxListpackEntries || longest > hashMaxListpackValue) this.convertToTable(count);
   }
 
   /** `NO_DEADLINE` if the field has none, and undefined if there is no such field. */

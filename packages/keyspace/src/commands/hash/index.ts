@@ -1,3 +1,21 @@
 import type { Feature } from '../../catalog/catalog';
+import { deadlineCommands } from './deadlines';
+import { FieldExpiry } from './field-expiry';
+import { getAndSetCommands } from './get-and-set';
+import { incrementCommands } from './increments';
+import { readingCommands } from './reading';
+import { walkingCommands } from './walking';
+import { writingCommands } from './writing';
 
-export const hashes: Feature = { group: 'hash', commands: [] };
+export const hashes: Feature = {
+  group: 'hash',
+  commands: [
+    ...readingCommands,
+    ...writingCommands,
+    ...incrementCommands,
+    ...walkingCommands,
+    ...deadlineCommands,
+    ...getAndSetCommands,
+  ],
+  start: (core) => core.use(FieldExpiry),
+};
