@@ -14,6 +14,8 @@ export class Delivery {
   /** Whether the feed has yet to hear of the consumer, and of the group's last ID. */
   private isConsumerNew: boolean;
   private hasAdvanced = false;
+  /** A visit counts as one change, however many entries it took. */
+  private hasChanged = false;
 
   constructor(
     private readonly client: Client,
@@ -44,14 +46,15 @@ export class Delivery {
   /** Makes an entry pending for the consumer, who thereby counts as active. */
   hand(id: StreamId, deliveries: Int64, time = this.now): void {
     this.consumer.activeAt = this.now;
+    this.hasChanged = true;
     this.record(id, deliveries, time);
   }
 
+  /** By itself this is a consumer rereading its history, which Redis does not count as a change. */
   record(id: StreamId, deliveries: Int64, time = this.now): void {
     const { client, key, group, groupName, consumerName } = this;
     group.pending.assign(id, this.consumer, time, deliveries);
     this.isConsumerNew = false;
-    changedQuietly(client.db, key);
     if (!client.core.feed.isActive) return;
     const options = ['TIME', time, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', `${group.lastId}`];
     client.propagate('XCLAIM', key, groupName, consumerName, 0, idText(id), ...options);
@@ -60,7 +63,7 @@ export class Delivery {
   /** For a pending ID whose entry has been deleted. */
   drop(id: StreamId): void {
     if (!this.group.acknowledge(id)) return;
-    changedQuietly(this.client.db, this.key);
+    this.hasChanged = true;
     this.client.propagate('XACK', this.key, this.groupName, idText(id));
   }
 
@@ -70,8 +73,8 @@ export class Delivery {
 
   finish(): void {
     const { client, key, group, groupName } = this;
+    if (this.hasChanged || this.hasAdvanced) changedQuietly(client.db, key);
     if (this.hasAdvanced) {
-      changedQuietly(client.db, key);
       client.propagate(
         'XGROUP',
         'SETID',
