@@ -11,7 +11,7 @@ export interface Filters {
 /** May return a promise, to hold the reading back. The record is valid until that settles. */
 export type Visitor<Item> = (item: Item) => Promise<void> | void;
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 512 * 1024;
 const SMALLEST_FILE_WITH_PROGRESS = 4 * 1024 * 1024;
 
 /** An RDB file, read through filters. */
@@ -60,16 +60,22 @@ export class Source {
     return !pattern || pattern.is('*') || globMatches(pattern, record.key);
   }
 
-  /** Every chunk is in the same buffer. */
+  /** Two buffers take turns, so that the next chunk is being read while this one is parsed. */
   private async *chunks(activity: string): AsyncGenerator<Uint8Array> {
     const file = await open(this.path);
     const stats = await file.stat();
     const bar = await this.startProgress(activity, stats.size);
     try {
       if (stats.isDirectory()) throw new Error(`${this.path} is a directory`);
-      for (const buffer = new Uint8Array(CHUNK_BYTES); ; ) {
-        const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
+      const readInto = (buffer: Uint8Array) => file.read(buffer, 0, CHUNK_BYTES, null);
+      let spare: Uint8Array = new Uint8Array(CHUNK_BYTES);
+      for (let reading = readInto(new Uint8Array(CHUNK_BYTES)); ; ) {
+        const { bytesRead, buffer } = await reading;
         if (bytesRead === 0) return;
+        reading = readInto(spare);
+        // Its failure is met at the next turn.
+        reading.catch(() => {});
+        spare = buffer;
         yield buffer.subarray(0, bytesRead);
         bar?.increment(bytesRead);
       }

@@ -27,9 +27,9 @@ dt, th, footer { color: var(--faint); font-size: .85rem; font-weight: 400; }
 li::before { content: ''; display: inline-block; width: .75em; height: .75em; margin-right: .4em; border-radius: 2px; background: var(--colour); }
 section { overflow-x: auto; }
 table { width: 100%; min-width: 44rem; table-layout: fixed; border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .3rem .5rem; border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
+th, td { padding: .3rem .5rem; border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; }
 th { width: 5.25rem; }
-.label { width: auto; padding-left: 0; text-align: left; }
+.label { width: auto; padding-left: 0; text-align: left; white-space: normal; overflow-wrap: anywhere; }
 .chart { width: 20%; }
 .bar { height: .8rem; min-width: 1px; border-radius: 2px; background: var(--colour); }
 .stack { display: flex; gap: 2px; }
@@ -79,7 +79,7 @@ function sectionTable(section: Section, total: Row): string {
   const line = (tag: string, texts: string[]) =>
     texts
       .map(escapeHtml)
-      .map((text, i) => `<${tag}${i < labels ? ` class="label" title="${text}"` : ''}>${text}</${tag}>`)
+      .map((text, i) => `<${tag}${i < labels ? ' class="label"' : ''}>${text}</${tag}>`)
       .join('');
   const rows = section.rows.map((row, i) => {
     const type = section.id === 'prefix' ? '' : (row.details?.type ?? row.name.split(' ')[0]);
