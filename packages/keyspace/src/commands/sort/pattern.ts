@@ -1,6 +1,6 @@
 import { Slice } from '@russet/bytes';
-import { HASH } from '@russet/containers';
 import type { Client } from '../../runtime/client';
+import { readField } from '../hash/access';
 
 /** Redis reads these as C strings, so a zero byte ends them. */
 export function upToZeroByte(text: string): string {
@@ -43,8 +43,6 @@ export class Pattern {
   private read(client: Client, key: Slice): Slice | undefined {
     const entry = client.db.read(key);
     if (this.field === undefined) return entry?.type === 'string' ? entry.string() : undefined;
-    if (entry?.type !== 'hash') return undefined;
-    const hash = entry.as(HASH);
-    return client.core.hasPassed(hash.deadlineOf(this.field) ?? Infinity) ? undefined : hash.read(this.field);
+    return entry?.type === 'hash' ? readField(client.db, key, entry, this.field) : undefined;
   }
 }
