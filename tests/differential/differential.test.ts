@@ -17,7 +17,7 @@ const namesIn = (folder: string, suffix: string) =>
     .map((file) => file.slice(0, -suffix.length));
 
 async function startRusset() {
-  const russet = await startServer({ port: 0 });
+  const russet = await startServer({ port: 0, config: { 'enable-debug-command': 'yes' } });
   onTestFinished(() => russet.close());
   return russet;
 }
