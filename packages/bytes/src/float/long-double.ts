@@ -15,6 +15,12 @@ const PRECISION = 64;
 /** The smallest subnormal is 2^MIN_EXPONENT, and every finite value is below 2^MAX_EXPONENT. */
 const MIN_EXPONENT = -16445;
 const MAX_EXPONENT = 16384;
+
+export const LONG_DOUBLE_MAX: LongDouble = {
+  significand: 2n ** 64n - 1n,
+  exponent: MAX_EXPONENT - PRECISION,
+};
+
 const MAX_TEXT_LENGTH = 5119;
 const DECIMALS = 17;
 const DECIMAL_SCALE = 10n ** BigInt(DECIMALS);
@@ -77,7 +83,7 @@ export function parseLongDouble(source: Slice): LongDouble | undefined {
   if (Math.abs(power) > MAX_TEXT_LENGTH * 4 - MIN_EXPONENT) return undefined;
   const value = decimal ? fromDecimal(digits, power) : round(digits, power);
   if (value === undefined || value.significand === 0n) return undefined;
-  return sign === '-' ? { significand: -value.significand, exponent: value.exponent } : value;
+  return sign === '-' ? negateLongDouble(value) : value;
 }
 
 export function isFiniteLongDouble(value: LongDouble): boolean {
@@ -91,8 +97,18 @@ export function addLongDoubles(a: LongDouble, b: LongDouble): LongDouble | undef
   return round(scaledTo(a, exponent) + scaledTo(b, exponent), exponent);
 }
 
+export function negateLongDouble({ significand, exponent }: LongDouble): LongDouble {
+  return { significand: -significand, exponent };
+}
+
+export function isLongDoubleBelow(a: LongDouble, b: LongDouble): boolean {
+  const exponent = Math.min(a.exponent, b.exponent, MAX_EXPONENT);
+  return scaledTo(a, exponent) < scaledTo(b, exponent);
+}
+
+/** The significand that goes with a lower exponent. An infinity comes out above every finite value. */
 function scaledTo(value: LongDouble, exponent: number): bigint {
-  return value.significand << BigInt(value.exponent - exponent);
+  return value.significand << BigInt(Math.min(value.exponent, MAX_EXPONENT) - exponent);
 }
 
 /** A finite value with up to 17 decimals and never an exponent, as `%.17Lf` less its trailing zeros. */

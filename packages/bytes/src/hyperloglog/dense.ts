@@ -6,7 +6,7 @@ import { HLL_REGISTERS } from './hash';
 
 export const DENSE_BYTES = (HLL_REGISTERS * 6) / 8;
 
-export function denseGet(bytes: Uint8Array, first: number, index: number): number {
+function denseGet(bytes: Uint8Array, first: number, index: number): number {
   const at = first + ((index * 6) >> 3);
   const shift = (index * 6) & 7;
   return ((shift > 2 ? bytes[at] | (bytes[at + 1] << 8) : bytes[at]) >> shift) & 63;

@@ -14,6 +14,7 @@ import {
   hllMergeInto,
   hllStoreUnion,
   isHll,
+  validateHllRuns,
 } from './sketch';
 
 /** Counts distinct elements in at most 12 KB, with a standard error of 0.81%. */
@@ -30,7 +31,7 @@ export class HyperLogLog {
     const sketch = new HyperLogLog(sparseMaxBytes);
     sketch.data = new Sds(bytes);
     if (!isHll(sketch.data)) throw new CorruptDataError('Invalid HyperLogLog: wrong header or size');
-    hllEstimate(sketch.data);
+    validateHllRuns(sketch.data);
     return sketch;
   }
 

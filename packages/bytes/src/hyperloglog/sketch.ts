@@ -6,13 +6,12 @@ import type { ByteRange } from '../bits';
 import { INT64_MIN, type Int64, narrow } from '../int64';
 import { readInt64, writeInteger } from '../little-endian';
 import { type Growable, Slice } from '../slice';
-import { DENSE_BYTES, denseGet, denseMergeInto, densePack, denseRaise, denseTally } from './dense';
+import { DENSE_BYTES, denseMergeInto, densePack, denseRaise, denseTally } from './dense';
 import { estimate } from './estimate';
 import { HLL_REGISTERS, INDEX_BITS, observe } from './hash';
 import {
   HEADER_SIZE,
   type Run,
-  sparseGet,
   sparseMergeInto,
   sparseRaise,
   sparseRuns,
@@ -63,6 +62,11 @@ export function hllIsDense({ bytes, start }: ByteRange): boolean {
   return bytes[start + ENCODING] === DENSE;
 }
 
+/** Throws `CorruptDataError` unless a sparse sketch's runs cover exactly its registers. */
+export function validateHllRuns(sketch: ByteRange): void {
+  if (!hllIsDense(sketch)) sparseTally(sketch, histogram);
+}
+
 function markStale({ bytes, start }: ByteRange): void {
   bytes[start + STALE_BYTE] |= STALE;
 }
@@ -94,16 +98,6 @@ export function hllAdd(sketch: Growable, element: Slice, sparseMaxBytes: number)
   const changed = raise(sketch, observed & (HLL_REGISTERS - 1), observed >> INDEX_BITS, sparseMaxBytes);
   if (changed) markStale(sketch);
   return changed;
-}
-
-/** Whether `hllAdd` would change a register. */
-export function hllWouldChange(sketch: ByteRange, element: Slice): boolean {
-  const observed = observe(element);
-  const index = observed & (HLL_REGISTERS - 1);
-  const rank = hllIsDense(sketch)
-    ? denseGet(sketch.bytes, sketch.start + HEADER_SIZE, index)
-    : sparseGet(sketch, index);
-  return rank < observed >> INDEX_BITS;
 }
 
 /** Raises each of 16,384 `registers`, a byte apiece, to the sketch's. */

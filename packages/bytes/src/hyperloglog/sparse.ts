@@ -112,11 +112,6 @@ function locate({ bytes, start, end }: ByteRange, index: number): void {
   corrupt();
 }
 
-export function sparseGet(sketch: ByteRange, index: number): number {
-  locate(sketch, index);
-  return runValue(sketch.bytes[sketch.start + found.run]);
-}
-
 const replacement = new Uint8Array(5);
 
 /** Raises a register to `rank` by splitting its run, unless that takes more than a sparse sketch can give. */
@@ -127,9 +122,10 @@ export function sparseRaise(
   maxBytes: number,
 ): 'raised' | 'unchanged' | 'outgrown' {
   if (rank > MAX_VALUE) return 'outgrown';
-  const value = sparseGet(sketch, index);
-  if (value >= rank) return 'unchanged';
+  locate(sketch, index);
   const { run, previousRun, registersBefore } = found;
+  const value = runValue(sketch.bytes[sketch.start + run]);
+  if (value >= rank) return 'unchanged';
   const registersAfter = runLength(sketch.bytes, sketch.start + run, sketch.end) - registersBefore - 1;
   let size = writeRun(replacement, 0, value, registersBefore);
   size = writeRun(replacement, size, rank, 1);

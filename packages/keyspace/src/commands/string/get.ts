@@ -1,7 +1,12 @@
 import type { CommandSpec } from '../../catalog/command';
-import { keyAt } from '../../catalog/key-specs';
+import { keyAt, keysFrom } from '../../catalog/key-specs';
+import { EventClass } from '../../data/events';
+import { deleteInstead } from './conditions';
+import { EXPIRY_SYNTAX, Option, Options } from './options';
 
-export const get: CommandSpec = {
+const options = new Options();
+
+const get: CommandSpec = {
   name: 'get',
   arity: 2,
   flags: 'readonly fast',
@@ -12,3 +17,75 @@ export const get: CommandSpec = {
     reply.bulkOrNull(db.read(args[1])?.string());
   },
 };
+
+const mget: CommandSpec = {
+  name: 'mget',
+  arity: -2,
+  flags: 'readonly fast',
+  tips: 'request_policy:multi_shard',
+  keys: [keysFrom(1, 'RO access')],
+  syntax: 'key [key ...]',
+  summary: 'Reads several strings. A key of another type reads as null.',
+  run({ core, db, reply }, args) {
+    const { used } = core.entries;
+    reply.array(args.length - 1);
+    for (let i = 1; i < args.length; i++) {
+      const entry = db.read(args[i]);
+      reply.bulkOrNull(entry?.type === 'string' ? entry.string() : undefined);
+      core.entries.used = used;
+    }
+  },
+};
+
+const getdel: CommandSpec = {
+  name: 'getdel',
+  arity: 2,
+  flags: 'write fast',
+  keys: [keyAt(1, 'RW access delete')],
+  syntax: 'key',
+  summary: 'Reads a string and deletes its key.',
+  run(client, args) {
+    const entry = client.db.read(args[1]);
+    client.reply.bulkOrNull(entry?.string());
+    if (entry !== undefined) deleteInstead(client, args[1], entry);
+  },
+};
+
+const getex: CommandSpec = {
+  name: 'getex',
+  arity: -2,
+  flags: 'write fast',
+  keys: [keyAt(1, 'RW access update')],
+  syntax: `key [${EXPIRY_SYNTAX} | PERSIST]`,
+  summary: 'Reads a string, and sets or removes its deadline.',
+  run(client, args) {
+    const { core, db, reply } = client;
+    const key = args[1];
+    options.parse(args, 2, Option.Expiry | Option.Persist);
+    const entry = db.read(key);
+    reply.bulkOrNull(entry?.string());
+    if (entry === undefined) return;
+    const deadline = options.deadline(client);
+    if (deadline !== undefined && core.isAlreadyDue(deadline)) return deleteInstead(client, key, entry);
+    if (deadline === undefined && !(options.has(Option.Persist) && entry.hasDeadline)) return;
+    db.preserve(entry);
+    db.setDeadline(entry, deadline);
+    db.changed(key, EventClass.Generic, deadline === undefined ? 'persist' : 'expire');
+    if (core.feed.isActive)
+      client.propagateAll(deadline === undefined ? ['PERSIST', key] : ['PEXPIREAT', key, deadline]);
+  },
+};
+
+const strlen: CommandSpec = {
+  name: 'strlen',
+  arity: 2,
+  flags: 'readonly fast',
+  keys: [keyAt(1, 'RO')],
+  syntax: 'key',
+  summary: "Gives a string's length in bytes.",
+  run({ db, reply }, args) {
+    reply.integer(db.read(args[1])?.string().length ?? 0);
+  },
+};
+
+export const getCommands = [get, mget, getdel, getex, strlen];

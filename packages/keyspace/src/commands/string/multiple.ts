@@ -1,0 +1,98 @@
+import type { Slice } from '@russet/bytes';
+import { integerBetween } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keysCountedAt, keysFrom } from '../../catalog/key-specs';
+import { INT_MAX } from '../../config/setting';
+import type { NewDeadline } from '../../data/database';
+import { EventClass } from '../../data/events';
+import { failure, wrongArity } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { EXPIRY_SYNTAX, Option, Options } from './options';
+
+const SPREAD_OVER_SHARDS = 'request_policy:multi_shard response_policy:all_succeeded';
+const INVALID_COUNT = failure('invalid numkeys value');
+
+const options = new Options();
+
+/** Whether the keys of the pairs from `from` to `to` all exist, or else are all missing. */
+function allKeys({ core, db }: Client, args: Slice[], from: number, to: number, exist: boolean): boolean {
+  const { used } = core.entries;
+  for (let i = from; i < to; i += 2) {
+    if ((db.write(args[i]) !== undefined) !== exist) return false;
+    core.entries.used = used;
+  }
+  return true;
+}
+
+function storePairs(
+  { core, db }: Client,
+  args: Slice[],
+  from: number,
+  to: number,
+  deadline?: NewDeadline,
+): void {
+  const { used } = core.entries;
+  for (let i = from; i < to; i += 2) {
+    db.setString(args[i], args[i + 1], deadline);
+    if (deadline !== undefined && deadline !== 'keep') db.notify(args[i], EventClass.Generic, 'expire');
+    db.changed(args[i], EventClass.String, 'set');
+    core.entries.used = used;
+  }
+}
+
+const mset: CommandSpec = {
+  name: 'mset',
+  arity: -3,
+  flags: 'write denyoom',
+  tips: SPREAD_OVER_SHARDS,
+  keys: [keysFrom(1, 'OW update', { step: 2 })],
+  syntax: 'key value [key value ...]',
+  summary: 'Stores several strings at once.',
+  run(client, args) {
+    if (args.length % 2 === 0) throw wrongArity('mset');
+    storePairs(client, args, 1, args.length);
+    client.reply.ok();
+  },
+};
+
+const msetnx: CommandSpec = {
+  name: 'msetnx',
+  arity: -3,
+  flags: 'write denyoom',
+  keys: [keysFrom(1, 'OW insert', { step: 2 })],
+  syntax: 'key value [key value ...]',
+  summary: 'Stores several strings, or none if any of the keys exists.',
+  run(client, args) {
+    if (args.length % 2 === 0) throw wrongArity('msetnx');
+    if (!allKeys(client, args, 1, args.length, false)) return client.reply.integer(0);
+    storePairs(client, args, 1, args.length);
+    client.reply.integer(1);
+  },
+};
+
+const msetex: CommandSpec = {
+  name: 'msetex',
+  arity: -4,
+  flags: 'write denyoom',
+  tips: SPREAD_OVER_SHARDS,
+  keys: [keysCountedAt(1, 'OW update', 2)],
+  syntax: `numkeys key value [key value ...] [NX | XX] [${EXPIRY_SYNTAX} | KEEPTTL]`,
+  summary: 'Stores several strings with one deadline, if all or none of the keys exist.',
+  run(client, args) {
+    const { core, reply } = client;
+    const end = 2 + 2 * integerBetween(args[1], 1, INT_MAX, INVALID_COUNT);
+    if (end > args.length) throw failure('wrong number of key-value pairs');
+    const deadline = options
+      .parse(args, end, Option.Existence | Option.Expiry | Option.KeepTtl)
+      .deadline(client);
+    if (options.has(Option.Existence) && !allKeys(client, args, 2, end, options.has(Option.Xx))) {
+      return reply.integer(0);
+    }
+    storePairs(client, args, 2, end, options.has(Option.KeepTtl) ? 'keep' : deadline);
+    if (deadline !== undefined && core.feed.isActive)
+      client.propagateAll([...args.slice(0, end), 'PXAT', deadline]);
+    reply.integer(1);
+  },
+};
+
+export const multipleCommands = [mset, msetnx, msetex];
