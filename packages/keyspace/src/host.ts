@@ -1,4 +1,7 @@
 // What a host, such as the server, builds on. Unlike `createEngine`, none of it is a stable interface.
+export { requirePass } from './acl';
+export { RuleError } from './acl/selector';
+export { Users } from './acl/users';
 export * from './arguments';
 export * from './catalog/catalog';
 export * from './catalog/command';
@@ -6,6 +9,7 @@ export * from './catalog/key-specs';
 export { ENGINE_FEATURES } from './commands';
 export { ADMIN_FLAGS } from './commands/server/config';
 export { switchArgument } from './commands/server/debug';
+export { infoFields } from './commands/server/info';
 export * from './config/config';
 export * from './config/setting';
 export * from './data/database';
@@ -14,6 +18,8 @@ export * from './data/events';
 export * from './data/snapshot';
 export { configChanges } from './embed/engine';
 export * from './errors';
+export { sizeFields } from './memory';
+export { LatencyEvents } from './observe/latency';
 export * from './random-hex';
 export * from './rdb';
 export * from './runtime/admission';

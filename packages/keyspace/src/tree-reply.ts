@@ -21,7 +21,7 @@ export type Tree =
   | Double
   | readonly Tree[]
   | Set<Tree>
-  | Map<string, Tree>
+  | Map<string | number, Tree>
   | { [name: string]: Tree | undefined };
 
 /** Writes plain data as a reply, for commands where clarity matters more than speed. */
@@ -47,11 +47,11 @@ function replyList(reply: ReplyWriter, items: Tree[] | Set<Tree>): void {
   for (const item of items) replyTree(reply, item);
 }
 
-function replyMap(reply: ReplyWriter, entries: [string, Tree | undefined][]): void {
+function replyMap(reply: ReplyWriter, entries: [string | number, Tree | undefined][]): void {
   const present = entries.filter(([, value]) => value !== undefined);
   reply.map(present.length);
   for (const [name, value] of present) {
-    reply.text(name);
+    replyTree(reply, name);
     replyTree(reply, value as Tree);
   }
 }

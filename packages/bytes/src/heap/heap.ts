@@ -30,6 +30,8 @@ export function offsetOf(ref: Ref): number {
 export class Heap {
   /** The capacity of all live blocks, plus whatever owners have reported with `account`. */
   usedBytes = 0;
+  /** The most that was in use when the heap last took more memory. */
+  peakBytes = 0;
   /** The bytes of pages and oversized blocks dropped so far; only a garbage collection frees them. */
   droppedBytes = 0;
 
@@ -104,6 +106,7 @@ export class Heap {
   /** Counts memory that an owner holds outside the heap, such as a bucket array; negative to give it back. */
   account(bytes: number): void {
     this.usedBytes += bytes;
+    this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     if (bytes < -MAX_SLAB_BLOCK) this.droppedBytes -= bytes;
   }
 
@@ -124,6 +127,16 @@ export class Heap {
 
   shouldMove(ref: Ref): boolean {
     return ref > 0 && (this.pages[ref >> PAGE_SHIFT] as Page).draining;
+  }
+
+  /** Each page's size, the bytes cut into slabs, and the bytes in live blocks. */
+  describe(): { size: number; touched: number; used: number }[] {
+    const pages = this.pages.filter((page) => page !== undefined);
+    return pages.map((page) => ({
+      size: page.bytes.length,
+      touched: page.touchedBytes,
+      used: page.usedBytes,
+    }));
   }
 
   check(): void {
@@ -151,6 +164,7 @@ export class Heap {
 
   private openSlab(sizeClass: number): Slab {
     const blockSize = BLOCK_SIZES[sizeClass];
+    this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     let slab: Slab | undefined;
     for (let i = 1; slab === undefined && i < this.pages.length; i++)
       slab = this.pages[i]?.takeSlab(blockSize);
@@ -216,7 +230,7 @@ export class Heap {
     const index = this.vacantOversized.pop() ?? this.oversizedBytes.length;
     this.oversizedBytes[index] = bytes;
     this.oversizedViews[index] = new DataView(bytes.buffer);
-    this.usedBytes += bytes.length;
+    this.account(bytes.length);
     return ~index;
   }
 

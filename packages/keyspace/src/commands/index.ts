@@ -7,6 +7,7 @@ import { geo } from './geo';
 import { hashes } from './hash';
 import { hyperLogLogs } from './hyperloglog';
 import { lists } from './list';
+import { pubsub } from './pubsub';
 import { scripting } from './scripting';
 import { serverFeatures } from './server';
 import { sets } from './set';
@@ -32,6 +33,7 @@ export const ENGINE_FEATURES: readonly Feature[] = [
   dumps,
   transactions,
   scripting,
+  pubsub,
   connection,
   ...serverFeatures,
 ];

@@ -12,6 +12,8 @@ const MAX_FREQUENCY = 255;
  */
 export class AccessTracker {
   countsFrequency = false;
+  /** False under an LRM policy, where only changes count. */
+  countsReads = true;
   logFactor = 10;
   decayMinutes = 1;
   /** Set while a client that asked for NO-TOUCH runs a command. */

@@ -43,7 +43,7 @@ export class Database {
 
   read(key: Slice): Entry | undefined {
     const entry = this.peek(key);
-    if (entry !== undefined) this.core.access.touch(entry);
+    if (entry !== undefined && this.core.access.countsReads) this.core.access.touch(entry);
     return entry;
   }
 

@@ -17,6 +17,8 @@ export interface Wait {
   type?: TypeName;
   /** Also run again when a key is deleted or takes another type. */
   wakesOnLoss?: boolean;
+  /** Also run again at this time. */
+  retryAt?: number;
   /** Writes the reply for a timeout. The default is a null array. */
   onTimeout?: () => void;
 }
@@ -26,7 +28,8 @@ export interface Waiter extends Omit<Wait, 'keys'> {
   command: Command;
   args: Slice[];
   keys: string[];
-  alarm: Alarm | undefined;
+  alarm?: Alarm;
+  retryAlarm?: Alarm;
 }
 
 /** Blocked clients. They are served in order of arrival, after the command or transaction that fed their key. */
@@ -41,18 +44,13 @@ export class Blocking {
 
   /** Call only if `client.canBlock`, and write no reply. `args` are what will run again. */
   block(client: Client, args: Slice[], wait: Wait): void {
-    client.suspend();
-    if (this.retrying?.client === client) {
-      client.waiter = this.retrying;
-      return;
-    }
-    const keys = (wait.keys ?? []).map((key) => key.latin1());
-    const command = client.command as Command;
-    const waiter: Waiter = { ...wait, client, command, args: copyArguments(args), keys, alarm: undefined };
-    if (wait.deadline > 0) waiter.alarm = this.core.clock.setAlarm(wait.deadline, () => this.timeOut(client));
-    for (const key of keys) this.byKey.add(client.db, key, waiter);
+    const { clock } = this.core;
+    const waiter = this.retrying?.client === client ? this.retrying : this.enlist(client, args, wait);
     client.waiter = waiter;
-    this.listen();
+    client.suspend();
+    clock.cancelAlarm(waiter.retryAlarm);
+    if (wait.retryAt !== undefined)
+      waiter.retryAlarm = clock.setAlarm(wait.retryAt, () => this.retryOnTime(waiter));
   }
 
   /** Ends a wait with the reply that `respond` writes. */
@@ -92,6 +90,26 @@ export class Blocking {
     if (this.hasReady && this.core.depth === 0 && this.retrying === undefined) this.serveAll();
   }
 
+  private enlist(client: Client, args: Slice[], wait: Wait): Waiter {
+    const keys = (wait.keys ?? []).map((key) => key.latin1());
+    const waiter: Waiter = {
+      ...wait,
+      client,
+      command: client.command as Command,
+      args: copyArguments(args),
+      keys,
+    };
+    if (wait.deadline > 0) waiter.alarm = this.core.clock.setAlarm(wait.deadline, () => this.timeOut(client));
+    for (const key of keys) this.byKey.add(client.db, key, waiter);
+    this.listen();
+    return waiter;
+  }
+
+  private retryOnTime({ client, keys }: Waiter): void {
+    for (const key of keys) this.signal(client.db, Slice.fromLatin1(key));
+    this.serveReady();
+  }
+
   private serveAll(): void {
     // A retry may signal more keys; a Map's iterator goes on to them.
     for (const [waiters, [database, key]] of this.ready) {
@@ -121,6 +139,7 @@ export class Blocking {
 
   private forget(waiter: Waiter): void {
     this.core.clock.cancelAlarm(waiter.alarm);
+    this.core.clock.cancelAlarm(waiter.retryAlarm);
     for (const key of waiter.keys) this.byKey.delete(waiter.client.db, key, waiter);
     this.listen();
   }

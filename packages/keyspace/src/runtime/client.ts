@@ -51,6 +51,8 @@ export class Client {
   libraryVersion = '';
   username = 'default';
   isAuthenticated: boolean;
+  /** Code in this process, which no password or ACL rule binds. */
+  isTrusted = false;
 
   /** The command that is running, or ran last. */
   command: Command | undefined = undefined;

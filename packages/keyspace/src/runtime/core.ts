@@ -73,6 +73,8 @@ export class Core {
   isOverMemory = false;
   /** Whether a new client must authenticate. */
   requiresPassword = false;
+  slowMicroseconds = Number.POSITIVE_INFINITY;
+  keepsHistograms = true;
   isClosed = false;
 
   private id: string | undefined = undefined;

@@ -18,12 +18,11 @@ export function dispatch(client: Client, args: Slice[], started: number): number
   const command = core.catalog.resolve(args);
   const mark = reply.length;
   client.command = command;
+  const isPlainlyAllowed = core.admission.isOpen && client.transaction === undefined;
   let ended = started;
   if (command === undefined) refuse(client, undefined, unknownCommand(client, args));
   else if (!command.acceptsCount(args.length)) refuse(client, command, wrongArity(command.fullName));
-  else if (core.admission.isOpen && client.transaction === undefined)
-    ended = execute(client, command, args, started);
-  else if (admit(client, command, args)) ended = execute(client, command, args, performance.now());
+  else if (isPlainlyAllowed || admit(client, command, args)) ended = execute(client, command, args, started);
   if (client.replyMode !== 'on' && !client.isSuspended) silence(client, mark);
   client.releasePushes();
   core.blocking.serveReady();
@@ -48,6 +47,7 @@ export function execute(
   client.command = command;
   client.depth++;
   feed.isRewritten = false;
+  core.hooks.commandStarting.emit(client, command, args);
   try {
     (command.run as NonNullable<Command['run']>)(client, args);
   } catch (error) {
@@ -58,6 +58,7 @@ export function execute(
   client.command = command;
   client.commandMicroseconds = (ended - started) * 1000;
   if (client.waiter === undefined) countCall(client, command);
+  if (client.commandMicroseconds >= core.slowMicroseconds) core.hooks.commandSlow.emit(client, command, args);
   core.hooks.commandExecuted.emit(client, command, args);
   feed.isRewritten = isRewritten;
   entries.used = used;
@@ -72,6 +73,7 @@ export function countCall(client: Client, command: Command): void {
   const own = stats.of(command);
   own.calls++;
   own.microseconds += client.commandMicroseconds;
+  if (client.core.keepsHistograms) own.times.add(client.commandMicroseconds);
   stats.commandsProcessed++;
   client.commandCount++;
 }

@@ -96,10 +96,10 @@ export class Feed {
     this.subscriptions = this.subscriptions.filter((other) => other !== subscription);
   }
 
-  append(databaseIndex: number, args: readonly FeedArgument[]): void {
+  append(databaseIndex: number, args: readonly FeedArgument[], targets = FeedTarget.All): void {
     const { subscriptions } = this;
     for (let i = 0; i < subscriptions.length; i++) {
-      if (subscriptions[i].target & this.targets) subscriptions[i].append(databaseIndex, args);
+      if (subscriptions[i].target & this.targets & targets) subscriptions[i].append(databaseIndex, args);
     }
   }
 

@@ -1,4 +1,5 @@
 import type { Slice } from '@russet/bytes';
+import type { Refusal } from '../acl/users';
 import type { Command } from '../catalog/command';
 import type { Database } from '../data/database';
 import type { Entry } from '../data/entry';
@@ -35,6 +36,9 @@ export class Hooks {
   readonly tableReplaced = new Hook<Database, KeyTable>();
   /** After FLUSHDB or FLUSHALL, even of nothing. */
   readonly flushed = new Hook();
+  readonly commandStarting = new Hook<Client, Command, Slice[]>();
+  /** After a command that took `Core.slowMicroseconds` or more. */
+  readonly commandSlow = new Hook<Client, Command, Slice[]>();
   /** After each command, nested ones too, and also when it has blocked. */
   readonly commandExecuted = new Hook<Client, Command, Slice[]>();
   /** After the outermost command or background step, once its effects are in the feed. */
@@ -46,6 +50,7 @@ export class Hooks {
   readonly clockMoved = new Hook();
   /** A round of freeing has ended: a good time for the host to collect garbage. */
   readonly memoryReleased = new Hook();
+  readonly accessDenied = new Hook<Refusal>();
   readonly statsReset = new Hook();
   readonly closed = new Hook();
 }

@@ -1,10 +1,12 @@
 import type { Command } from '../catalog/command';
+import { TimeHistogram } from './time-histogram';
 
 export interface CommandStats {
   calls: number;
   microseconds: number;
   rejected: number;
   failed: number;
+  times: TimeHistogram;
 }
 
 /** Clients can make up error codes through scripts, so only this many are counted. */
@@ -35,7 +37,7 @@ export class Stats {
   }
 
   of({ id }: Command): CommandStats {
-    this.commands[id] ??= { calls: 0, microseconds: 0, rejected: 0, failed: 0 };
+    this.commands[id] ??= { calls: 0, microseconds: 0, rejected: 0, failed: 0, times: new TimeHistogram() };
     return this.commands[id];
   }
 

@@ -1,11 +1,12 @@
 import type { Slice } from '@russet/bytes';
+import { Users } from '../../acl/users';
 import { integerArgument, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
-import { CommandError, failure } from '../../errors';
+import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import { replyTree } from '../../tree-reply';
 import { REDIS_VERSION } from '../../version';
 import { HANDSHAKE_FLAGS } from './basics';
-import { nameArgument } from './client';
+import { nameArgument } from './client-settings';
 
 const NOT_AUTHENTICATED = new CommandError(
   'NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> ' +
@@ -30,10 +31,13 @@ export const hello: CommandSpec = {
     const { reply } = client;
     const protocol = args.length > 1 ? protocolArgument(args[1]) : reply.protocol;
     let { name } = client;
+    let login: Slice[] = [];
     for (let i = 2; i < args.length; i++) {
-      if (args[i].is('setname') && i + 1 < args.length) name = nameArgument(args[++i]);
+      if (args[i].is('auth') && i + 2 < args.length) login = [args[++i], args[++i]];
+      else if (args[i].is('setname') && i + 1 < args.length) name = nameArgument(args[++i]);
       else throw failure(`Syntax error in HELLO option '${quoted(args[i])}'`);
     }
+    if (login.length > 0) client.core.use(Users).authenticate(client, login[0].latin1(), login[1]);
     if (!client.isAuthenticated) throw NOT_AUTHENTICATED;
     client.name = name;
     reply.protocol = protocol;
@@ -46,5 +50,25 @@ export const hello: CommandSpec = {
       role: client.core.isReplica ? 'replica' : 'master',
       modules: [],
     });
+  },
+};
+
+export const auth: CommandSpec = {
+  name: 'auth',
+  arity: -2,
+  flags: HANDSHAKE_FLAGS,
+  syntax: '[username] password',
+  summary: 'Logs in.',
+  secretArguments: (_, args) => [...args.keys()].slice(1),
+  run(client, args) {
+    if (args.length > 3) throw SYNTAX_ERROR;
+    const users = client.core.use(Users);
+    if (args.length === 2 && !users.get('default')?.needsPassword) {
+      throw failure(
+        'AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?',
+      );
+    }
+    users.authenticate(client, args.length === 2 ? 'default' : args[1].latin1(), args[args.length - 1]);
+    client.reply.ok();
   },
 };

@@ -1,10 +1,9 @@
 import { parseDouble, parseInt64, type Slice } from '@russet/bytes';
-import { quoted } from '../../arguments';
 import type { DebugSpec, Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { replyHelp } from '../../catalog/help';
 import { enableDebugCommand } from '../../config/engine-settings';
-import { CommandError, failure } from '../../errors';
+import { badSubcommand, CommandError, failure } from '../../errors';
 import { ADMIN_FLAGS, isPermitted } from './config';
 import { dataDebugging } from './debug-data';
 import { debugProtocol } from './debug-protocol';
@@ -27,11 +26,7 @@ const debug: CommandSpec = {
     const fits = ({ name, arity }: DebugSpec) =>
       args[1].is(name) && (arity < 0 ? args.length >= -arity : args.length === arity);
     const subcommand = all.find(fits);
-    if (subcommand === undefined) {
-      throw failure(
-        `unknown subcommand or wrong number of arguments for '${quoted(args[1], 128)}'. Try DEBUG HELP.`,
-      );
-    }
+    if (subcommand === undefined) throw badSubcommand(args);
     client.propagateNothing();
     subcommand.run(client, args);
   },

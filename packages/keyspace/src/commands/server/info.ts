@@ -3,6 +3,7 @@ import type { Feature, InfoFields } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import type { Core } from '../../runtime/core';
 import { INFO_SECTIONS } from './info-sections';
+import { lolwut } from './lolwut';
 
 const TITLES =
   'Server Clients Memory Persistence Stats Replication CPU Modules Commandstats Errorstats Latencystats Cluster Keyspace'.split(
@@ -52,4 +53,4 @@ const time: CommandSpec = {
   },
 };
 
-export const information: Feature = { group: 'server', commands: [info, time], info: INFO_SECTIONS };
+export const information: Feature = { group: 'server', commands: [info, time, lolwut], info: INFO_SECTIONS };

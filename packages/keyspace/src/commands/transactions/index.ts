@@ -9,6 +9,9 @@ import { Transaction } from '../../runtime/transaction';
 import { endTransaction, Watches } from '../../runtime/watches';
 
 const FLAGS = 'noscript loading stale fast allow_busy';
+const RULES_CHANGED =
+  'NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. ' +
+  'This command is no longer allowed for the following reason: ';
 
 const multi: CommandSpec = {
   name: 'multi',
@@ -65,7 +68,7 @@ function runQueue(client: Client, transaction: Transaction): void {
       execute(client, command, args);
     } catch (error) {
       if (!(error instanceof CommandError)) throw error;
-      client.replyError(error.message);
+      client.replyError(error.message.replace(/^NOPERM /, RULES_CHANGED));
     }
   }
   client.transaction = undefined;

@@ -1,7 +1,7 @@
 import type { Slice } from '@russet/bytes';
 import { integerArgument, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
-import { failure, SYNTAX_ERROR } from '../../errors';
+import { badSubcommand, failure, SYNTAX_ERROR } from '../../errors';
 import { ADMIN_FLAGS } from '../server/config';
 
 export const CLIENT_FLAGS = 'noscript loading stale';
@@ -19,7 +19,7 @@ export function onOrOff(text: Slice): boolean {
   return text.is('on');
 }
 
-const subcommands: CommandSpec[] = [
+export const settingSubcommands: CommandSpec[] = [
   {
     name: 'id',
     arity: 2,
@@ -103,11 +103,9 @@ const subcommands: CommandSpec[] = [
     flags: ADMIN_FLAGS,
     syntax: 'client-id [TIMEOUT | ERROR]',
     summary: "Ends another connection's blocking command.",
-    run({ core, reply }, [, name, id, how, extra]) {
-      if (extra !== undefined)
-        throw failure(
-          `unknown subcommand or wrong number of arguments for '${quoted(name)}'. Try CLIENT HELP.`,
-        );
+    run({ core, reply }, args) {
+      const [, , id, how] = args;
+      if (args.length > 4) throw badSubcommand(args);
       if (how !== undefined && !how.is('timeout') && !how.is('error')) {
         throw failure('CLIENT UNBLOCK reason should be TIMEOUT or ERROR');
       }
@@ -119,10 +117,3 @@ const subcommands: CommandSpec[] = [
     },
   },
 ];
-
-export const client: CommandSpec = {
-  name: 'client',
-  arity: -2,
-  summary: 'Shows and controls connections.',
-  subcommands,
-};

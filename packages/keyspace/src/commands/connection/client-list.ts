@@ -1,0 +1,188 @@
+import type { Slice } from '@russet/bytes';
+import { Users } from '../../acl/users';
+import { integerArgument, integerBetween, quoted } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { failure, SYNTAX_ERROR } from '../../errors';
+import { PubSub } from '../../pubsub/pubsub';
+import type { Client } from '../../runtime/client';
+import { Watches } from '../../runtime/watches';
+import { ADMIN_FLAGS } from '../server/config';
+import { CLIENT_FLAGS } from './client-settings';
+import { trackerOf } from './client-tracking';
+
+type Filter = (client: Client) => boolean;
+
+function flagLetters(client: Client): string {
+  const tracker = trackerOf(client);
+  const flags = {
+    O: client.isMonitor,
+    S: client.kind === 'replica',
+    M: client.kind === 'primary',
+    P: client.subscriptionCount > 0,
+    x: client.transaction !== undefined,
+    b: client.isSuspended,
+    t: tracker !== undefined,
+    R: tracker?.isRedirectBroken,
+    B: tracker?.mode === 'bcast',
+    d: client.core.peek(Watches)?.isTouched(client),
+    c: client.closesAfterReply,
+    U: client.transport.address.endsWith(':0'),
+    e: !client.isEvictable,
+    T: !client.touchesKeys,
+  };
+  return (
+    Object.entries(flags)
+      .map(([letter, isSet]) => (isSet ? letter : ''))
+      .join('') || 'N'
+  );
+}
+
+function secondsSince(client: Client, time: number): number {
+  return Math.max(0, Math.floor((client.core.now - time) / 1000));
+}
+
+/** The bytes of a client's buffers. */
+export function clientMemory({ reply, transport, transaction }: Client): number {
+  return reply.bytes.length + transport.pendingInput + transport.pendingOutput + (transaction?.bytes ?? 0);
+}
+
+/** One line of CLIENT LIST, with Redis's fields in its order. Those for buffers that Russet lacks are 0. */
+export function describeClient(client: Client): string {
+  const { core, transport, reply, transaction } = client;
+  const pubsub = core.peek(PubSub);
+  const fields = {
+    id: client.id,
+    addr: transport.address,
+    laddr: transport.localAddress,
+    fd: -1,
+    name: client.name,
+    age: secondsSince(client, client.createdAt),
+    idle: secondsSince(client, client.lastActiveAt),
+    flags: flagLetters(client),
+    db: client.db.index,
+    sub: pubsub?.channel.of(client).size ?? 0,
+    psub: pubsub?.pattern.of(client).size ?? 0,
+    ssub: pubsub?.shard.of(client).size ?? 0,
+    multi: transaction?.queue.length ?? -1,
+    watch: core.peek(Watches)?.byClient.get(client)?.length ?? 0,
+    qbuf: transport.pendingInput,
+    'qbuf-free': 0,
+    'argv-mem': 0,
+    'multi-mem': transaction?.bytes ?? 0,
+    rbs: reply.bytes.length,
+    rbp: reply.bytes.length,
+    obl: reply.length,
+    oll: 0,
+    omem: transport.pendingOutput,
+    'tot-mem': clientMemory(client),
+    events: transport.pendingOutput > 0 ? 'rw' : 'r',
+    cmd: client.command?.fullName ?? 'NULL',
+    user: client.username,
+    redir: trackerOf(client)?.redirect ?? -1,
+    resp: reply.protocol,
+    'lib-name': client.libraryName,
+    'lib-ver': client.libraryVersion,
+    'tot-cmds': client.commandCount,
+  };
+  return Object.entries(fields)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
+}
+
+function typeFilter(type: Slice): Filter {
+  if (type.is('normal')) return ({ kind, subscriptionCount }) => kind === 'normal' && subscriptionCount === 0;
+  if (type.is('pubsub')) return ({ subscriptionCount }) => subscriptionCount > 0;
+  if (type.is('replica') || type.is('slave')) return ({ kind }) => kind === 'replica';
+  if (type.is('master')) return ({ kind }) => kind === 'primary';
+  throw failure(`Unknown client type '${quoted(type)}'`);
+}
+
+function listed({ core }: Client, [, , option, ...values]: Slice[]): Client[] {
+  const all = [...core.clients.values()];
+  if (option === undefined) return all;
+  if (option.is('type') && values.length === 1) return all.filter(typeFilter(values[0]));
+  if (!option.is('id') || values.length === 0) throw SYNTAX_ERROR;
+  return values.flatMap(
+    (id) => core.clients.get(integerBetween(id, 1, Infinity, failure('Invalid client ID'))) ?? [],
+  );
+}
+
+function killFilter(caller: Client, name: Slice, value: Slice): Filter {
+  const text = value.latin1();
+  if (name.is('type')) return typeFilter(value);
+  if (name.is('addr')) return ({ transport }) => transport.address === text;
+  if (name.is('laddr')) return ({ transport }) => transport.localAddress === text;
+  if (name.is('id')) {
+    const id = integerBetween(value, 1, Infinity, failure('client-id should be greater than 0'));
+    return (client) => client.id === id;
+  }
+  if (name.is('maxage')) {
+    const age = integerArgument(value, failure('maxage is not an integer or out of range'));
+    if (age <= 0) throw failure('maxage should be greater than 0');
+    return (client) => secondsSince(client, client.createdAt) >= age;
+  }
+  if (name.is('user')) {
+    if (!caller.core.use(Users).has(text)) throw failure(`No such user '${quoted(value)}'`);
+    return ({ username }) => username === text;
+  }
+  if (!name.is('skipme') || !(value.is('yes') || value.is('no'))) throw SYNTAX_ERROR;
+  return () => true;
+}
+
+/** An embedded caller has no connection to close. */
+function kill({ core }: Client, filters: Filter[]): number {
+  const doomed = [...core.clients.values()].filter(
+    (client) => client.transport.address !== '' && filters.every((test) => test(client)),
+  );
+  for (const client of doomed) client.close();
+  return doomed.length;
+}
+
+export const listSubcommands: CommandSpec[] = [
+  {
+    name: 'info',
+    arity: 2,
+    flags: CLIENT_FLAGS,
+    tips: 'nondeterministic_output',
+    summary: 'Describes this connection.',
+    run: (client) => client.reply.verbatim(`${describeClient(client)}\n`),
+  },
+  {
+    name: 'list',
+    arity: -2,
+    flags: ADMIN_FLAGS,
+    tips: 'nondeterministic_output',
+    syntax: '[TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [ID client-id [client-id ...]]',
+    summary: 'Describes the connections.',
+    run: (client, args) =>
+      client.reply.verbatim(
+        listed(client, args)
+          .map((each) => `${describeClient(each)}\n`)
+          .join(''),
+      ),
+  },
+  {
+    name: 'kill',
+    arity: -3,
+    flags: ADMIN_FLAGS,
+    syntax:
+      '[ID client-id] [TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [USER username] [ADDR ip:port] [LADDR ip:port] ' +
+      '[SKIPME <YES | NO>] [MAXAGE seconds]',
+    summary: 'Closes the connections that match every filter, or the one with a given address.',
+    run(caller, args) {
+      if (args.length === 3) {
+        if (kill(caller, [({ transport }) => transport.address === args[2].latin1()]) === 0)
+          throw failure('No such client');
+        return caller.reply.ok();
+      }
+      let skipsCaller = true;
+      const filters: Filter[] = [(client) => client !== caller || !skipsCaller];
+      for (let i = 2; i < args.length; i += 2) {
+        if (i + 1 === args.length) throw SYNTAX_ERROR;
+        filters.push(killFilter(caller, args[i], args[i + 1]));
+        if (args[i].is('skipme')) skipsCaller = args[i + 1].is('yes');
+      }
+      caller.reply.integer(kill(caller, filters));
+    },
+  },
+];

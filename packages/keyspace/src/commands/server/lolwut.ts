@@ -1,0 +1,22 @@
+import type { CommandSpec } from '../../catalog/command';
+import { REDIS_VERSION } from '../../version';
+
+const LEVELS = 6;
+const NODES = 24;
+
+export const lolwut: CommandSpec = {
+  name: 'lolwut',
+  arity: -1,
+  flags: 'readonly fast',
+  syntax: '[VERSION version]',
+  summary: 'Draws a random skiplist, and names the version.',
+  run({ core, reply }) {
+    const heights = Array.from({ length: NODES }, () => 1 + Math.clz32(core.context.random.int32()));
+    const rows = Array.from({ length: LEVELS }, (_, row) =>
+      heights.map((height) => (height >= LEVELS - row ? '>o' : '--')).join('-'),
+    );
+    reply.verbatim(
+      `${rows.map((row) => `o-${row}->|\n`).join('')}\nRusset, as Redis ver. ${REDIS_VERSION}\n`,
+    );
+  },
+};
