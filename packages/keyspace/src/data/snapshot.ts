@@ -1,3 +1,4 @@
+import { type Job, Next } from '../runtime/background';
 import type { Core } from '../runtime/core';
 import { Entry } from './entry';
 import { type KeyTable, Tag } from './key-table';
@@ -7,6 +8,7 @@ export type SaveKey = (databaseIndex: number, entry: Entry) => void;
 
 /** Keeping resizes rare keeps the walk short. */
 const LOAD_DURING_SNAPSHOT = 5;
+const MARKING_BUCKETS = 1024;
 
 /** One table's share of a snapshot. */
 export class SnapshotPart {
@@ -31,17 +33,19 @@ export class SnapshotPart {
 /**
  * The keys as they are at one instant, without a fork. Starting flips each table's epoch, which makes all
  * its keys owed. A key is then saved when the walk reaches it or just before its first change, whichever is first.
- * There is one snapshot at a time, and it must be stepped to its end.
+ * There is one snapshot at a time, and it must be stepped to its end or abandoned.
  */
-export class Snapshot {
+export class Snapshot implements Job {
+  isScheduled = false;
   private readonly parts: SnapshotPart[];
 
   constructor(
     private readonly core: Core,
-    /** Clear it to abandon the snapshot; the remaining steps then only mark keys. */
+    /** Undefined once abandoned. */
     public saveKey: SaveKey | undefined,
   ) {
-    if (core.snapshot !== undefined) throw new Error('A snapshot is already in progress');
+    if (core.snapshot?.saveKey !== undefined) throw new Error('A snapshot is already in progress');
+    core.snapshot?.run(Number.POSITIVE_INFINITY);
     core.snapshot = this;
     core.context.maxLoad = LOAD_DURING_SNAPSHOT;
     const filled = core.databases.filter(({ table }) => table.size > 0);
@@ -50,6 +54,7 @@ export class Snapshot {
 
   /** Walks about `buckets` buckets, and says whether the snapshot is complete. */
   step(buckets: number): boolean {
+    if (this.core.snapshot !== this) return true;
     const [part] = this.parts;
     if (part !== undefined && this.walk(part, buckets)) {
       part.table.snapshot = undefined;
@@ -59,6 +64,17 @@ export class Snapshot {
     this.core.snapshot = undefined;
     this.core.context.maxLoad = 1;
     return true;
+  }
+
+  /** Saves no more keys. The rest must still be marked, which goes on in the background. */
+  abandon(): void {
+    this.saveKey = undefined;
+    this.core.background.schedule(this);
+  }
+
+  run(until: number): Next {
+    while (!this.step(MARKING_BUCKETS)) if (performance.now() > until) return Next.Soon;
+    return Next.Done;
   }
 
   private walk(part: SnapshotPart, buckets: number): boolean {

@@ -6,7 +6,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
 import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
-import { restoreAccess } from '../../rdb/access';
+import { restoreAccess, withoutEvents } from '../../rdb/storing';
 import { ValueBuilder } from '../../rdb/value-builder';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
@@ -74,7 +74,8 @@ function restore(client: Client, args: Slice[]): void {
   const { core, db } = client;
   const [name, key, ttl, payload, ...rest] = args;
   const options = optionsOf(args);
-  if (!options.replace && db.write(key) !== undefined) throw BUSY_KEY;
+  const oldType = db.write(key)?.type;
+  if (oldType !== undefined && !options.replace) throw BUSY_KEY;
   const deadline = deadlineOf(client, ttl, options);
   const value = build(core, payload);
   if (deadline !== undefined && core.isAlreadyDue(deadline)) {
@@ -83,10 +84,14 @@ function restore(client: Client, args: Slice[]): void {
     client.propagate('DEL', key);
     return;
   }
-  const entry = db.store(key, value, deadline);
+  // Redis announces a replaced key as a new one, and in another order than other commands do.
+  const entry = withoutEvents(core, () => db.store(key, value, deadline));
   core.use(ValueBuilder).handOver();
   restoreAccess(core.access, entry, options);
+  db.notify(key, EventClass.New, 'new');
   db.changed(key, EventClass.Generic, 'restore');
+  if (oldType !== undefined) db.notify(key, EventClass.Overwritten, 'overwritten');
+  if (oldType !== undefined && oldType !== entry.type) db.notify(key, EventClass.TypeChanged, 'type_changed');
   if (deadline !== undefined && !options.isAbsolute) {
     client.propagateAll([name, key, deadline, payload, ...rest, 'ABSTTL']);
   }
