@@ -9,7 +9,7 @@ import type { Skiplist } from './skiplist';
 /** For scans and random picks, which go through a skiplist's dict and so know no order. */
 export class SortedSetCursor extends ElementCursor {
   member = new Slice();
-  place: Place = NOWHERE;
+  private place: Place = NOWHERE;
 
   constructor(
     cell: Cell,

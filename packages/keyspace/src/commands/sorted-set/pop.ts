@@ -1,15 +1,14 @@
 import type { Slice } from '@russet/bytes';
 import { RankSpan, SORTED_SET, type SortedSet } from '@russet/containers';
-import { countArgument, integerArgument, timeoutArgument } from '../../arguments';
+import { countArgument, timeoutArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysCountedAt, keysFrom } from '../../catalog/key-specs';
-import { failure, SYNTAX_ERROR } from '../../errors';
+import { SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { multiPopArguments, waitForKeys } from '../multi-pop';
 import { Layout, layoutFor, replyMember, replySpan, reportRemoval } from './results';
 
 const POPS = 'RW access delete';
-const BAD_KEY_COUNT = failure('numkeys should be greater than 0');
-const BAD_COUNT = failure('count should be greater than 0');
 
 const span = new RankSpan();
 
@@ -73,11 +72,6 @@ function popFirst(client: Client, keys: Slice[], highest: boolean, count: number
   return false;
 }
 
-function wait(client: Client, args: Slice[], keys: Slice[], deadline: number): void {
-  if (client.canBlock) client.core.blocking.block(client, args, { deadline, keys, type: 'zset' });
-  else client.reply.nullArray();
-}
-
 function blockingPopCommand(name: string, highest: boolean): CommandSpec {
   return {
     name,
@@ -89,22 +83,14 @@ function blockingPopCommand(name: string, highest: boolean): CommandSpec {
     run(client, args) {
       const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');
       const keys = args.slice(1, -1);
-      if (!popFirst(client, keys, highest, undefined)) wait(client, args, keys, deadline);
+      if (!popFirst(client, keys, highest, undefined)) waitForKeys(client, args, keys, 'zset', deadline);
     },
   };
 }
 
-/** Reads `numkeys key... MIN|MAX [COUNT count]`. */
-function readMultiPop(args: Slice[], at: number): { keys: Slice[]; highest: boolean; count: number } {
-  const keyCount = integerArgument(args[at], BAD_KEY_COUNT);
-  if (keyCount < 1) throw BAD_KEY_COUNT;
-  const [end, option, countText, extra] = args.slice(at + 1 + keyCount);
-  if (end === undefined || !(end.is('min') || end.is('max'))) throw SYNTAX_ERROR;
-  if (option !== undefined && !(option.is('count') && countText !== undefined)) throw SYNTAX_ERROR;
-  const count = countText === undefined ? 1 : integerArgument(countText, BAD_COUNT);
-  if (count < 1) throw BAD_COUNT;
-  if (extra !== undefined) throw SYNTAX_ERROR;
-  return { keys: args.slice(at + 1, at + 1 + keyCount), highest: end.is('max'), count };
+function namesHighest(end: Slice): boolean {
+  if (!end.is('min') && !end.is('max')) throw SYNTAX_ERROR;
+  return end.is('max');
 }
 
 export const popCommands: CommandSpec[] = [
@@ -120,7 +106,7 @@ export const popCommands: CommandSpec[] = [
     syntax: 'numkeys key [key ...] <MIN | MAX> [COUNT count]',
     summary: 'Pops members from the first sorted set that has any.',
     run(client, args) {
-      const { keys, highest, count } = readMultiPop(args, 1);
+      const { keys, end: highest, count } = multiPopArguments(args, 1, namesHighest);
       if (!popFirst(client, keys, highest, count)) client.reply.nullArray();
     },
   },
@@ -132,9 +118,9 @@ export const popCommands: CommandSpec[] = [
     syntax: 'timeout numkeys key [key ...] <MIN | MAX> [COUNT count]',
     summary: 'Pops members from the first sorted set that has any, or waits for some.',
     run(client, args) {
-      const { keys, highest, count } = readMultiPop(args, 2);
+      const { keys, end: highest, count } = multiPopArguments(args, 2, namesHighest);
       const deadline = timeoutArgument(client, args[1], 'seconds');
-      if (!popFirst(client, keys, highest, count)) wait(client, args, keys, deadline);
+      if (!popFirst(client, keys, highest, count)) waitForKeys(client, args, keys, 'zset', deadline);
     },
   },
 ];

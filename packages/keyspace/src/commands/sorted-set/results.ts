@@ -16,10 +16,6 @@ export function layoutFor(reply: ReplyWriter, withScores: boolean): Layout {
   return reply.protocol === 2 ? Layout.Flat : Layout.Pairs;
 }
 
-export function beginList(reply: ReplyWriter, count: number, layout: Layout): void {
-  reply.array(layout === Layout.Flat ? count * 2 : count);
-}
-
 export function replyMember(reply: ReplyWriter, ranking: Ranking, place: Place, layout: Layout): void {
   if (layout === Layout.Pairs) reply.array(2);
   reply.bulk(ranking.memberAt(place));
@@ -27,7 +23,7 @@ export function replyMember(reply: ReplyWriter, ranking: Ranking, place: Place, 
 }
 
 export function replySpan(reply: ReplyWriter, ranking: Ranking, span: RankSpan, layout: Layout): void {
-  beginList(reply, span.count, layout);
+  reply.array(layout === Layout.Flat ? span.count * 2 : span.count);
   let place = span.firstPlace(ranking);
   for (let left = span.count; left > 0; left--) {
     replyMember(reply, ranking, place, layout);
