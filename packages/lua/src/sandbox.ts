@@ -28,6 +28,9 @@ const HOST_CALL_COST = 1024;
 const GC_COLLECT = 2;
 const GC_KILOBYTES = 3;
 const GC_BYTES = 4;
+const GC_STEP = 5;
+/** Compiling leaves more garbage than the collector's own pace allows for. */
+const KILOBYTES_PER_COMPILE = 2;
 
 /** A Lua 5.1 VM with the libraries of a Redis script, read-only globals, and limits on time and memory. */
 export class Sandbox {
@@ -97,6 +100,7 @@ export class Sandbox {
     const { lua } = this;
     this.runner.startClock(limits);
     try {
+      lua.api.lua_gc(lua.thread, GC_STEP, KILOBYTES_PER_COMPILE);
       const label = lua.cString(name);
       const start = lua.scratch.clear().import(source.bytes, source.start, source.end);
       return lua.api.luaL_loadbuffer(lua.thread, start, source.length, label) === 0;

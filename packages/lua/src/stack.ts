@@ -118,7 +118,9 @@ export class LuaStack {
   }
 
   text(index: number): string {
-    return this.bytes(index).latin1();
+    const bytes = this.bytes(index);
+    this.vm.charge(bytes.length);
+    return bytes.latin1();
   }
 
   /** The address of a string, table or function, or the word in a boolean or light userdata. */

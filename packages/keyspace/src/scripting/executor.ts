@@ -121,13 +121,16 @@ export class Executor {
       if (kind === 'script') lua.setGlobal('ARGV');
       return sandbox.call(kind === 'script' ? 0 : 2, this.limits);
     } catch (error) {
-      if (!(error instanceof LuaAbort))
-        this.core.log('warning', `Internal error in a script: ${(error as Error).stack}`);
-      return {
-        message: `ERR ${error instanceof LuaTimeout ? TIMED_OUT : (error as Error).message}`,
-        isCounted: false,
-      };
+      return { message: this.describe(error), isCounted: false };
     }
+  }
+
+  /** Nothing may be thrown on: a paused script continues from a timer, where no dispatcher would catch it. */
+  private describe(error: unknown): string {
+    if (error instanceof CommandError) return error.message;
+    if (error instanceof LuaAbort) return `ERR ${error instanceof LuaTimeout ? TIMED_OUT : error.message}`;
+    this.core.log('warning', `Internal error in a script: ${(error as Error).stack}`);
+    return `ERR internal error in a script: ${error}`;
   }
 
   private end(command: Command, program: Program, sandbox: Sandbox, ending: Outcome | ScriptError): void {
@@ -137,9 +140,8 @@ export class Executor {
     try {
       this.reply(program, sandbox, ending);
     } catch (error) {
-      if (!(error instanceof CommandError || error instanceof LuaAbort)) throw error;
       reply.truncate(mark);
-      caller.replyError(error instanceof LuaAbort ? `ERR ${error.message}` : error.message);
+      caller.replyError(this.describe(error));
     } finally {
       const isBloated = program.kind === 'script' && sandbox.reservedMemory > RESTING_MEMORY;
       if (sandbox.broken || isBloated) program.machine.discard();

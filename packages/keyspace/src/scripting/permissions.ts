@@ -51,7 +51,8 @@ export function scriptRefusal(client: Client, args: Slice[], scriptFlags: number
 export function callRefusal(executor: Executor, command: Command, args: Slice[]): CommandError | undefined {
   const { client, caller, hasWritten } = executor;
   const { core } = client;
-  if (command.is(Flag.NoScript) && !executor.allowsEveryCommand) return NOT_IN_SCRIPTS;
+  const isExempt = executor.allowsEveryCommand && command.group !== 'scripting';
+  if (command.is(Flag.NoScript) && !isExempt) return NOT_IN_SCRIPTS;
   const isChecked = !core.admission.isOpen && !caller.isReplaying;
   const attempt = isChecked ? { client, command, args, flags: command.flags } : undefined;
   if (attempt !== undefined) {

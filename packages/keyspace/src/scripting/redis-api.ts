@@ -1,6 +1,6 @@
 import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { NO_BYTES } from '@russet/bytes';
+import { NO_BYTES, Slice } from '@russet/bytes';
 import { type HostFunction, type Lua, LuaType, type Members } from '@russet/lua';
 import type { Core, LogLevel } from '../runtime/core';
 import { FeedTarget } from '../runtime/feed';
@@ -10,6 +10,8 @@ import { Executor } from './executor';
 import { CommandCaller } from './redis-call';
 
 const LOG_LEVELS: LogLevel[] = ['debug', 'verbose', 'notice', 'warning'];
+
+const MAX_LOGGED_BYTES = 64 * 1024;
 
 export function sha1Hex(bytes: Uint8Array): string {
   return bytesToHex(sha1(bytes));
@@ -29,7 +31,7 @@ export function basicApi(core: Core): Members {
 export function redisApi(lua: Lua, core: Core): Members {
   const executor = core.use(Executor);
   const commands = new CommandCaller(lua, executor);
-  // A library can keep hold of none of these while it loads, so a script is running whenever one is called.
+
   return {
     ...basicApi(core),
     call: () => (commands.call() ? lua.raise() : 1),
@@ -75,8 +77,11 @@ function log(lua: Lua, core: Core): number {
   if (!lua.isNumeric(1)) raiseError(lua, 'First argument must be a number (log level).');
   const level = LOG_LEVELS[lua.checkInteger(1)] ?? raiseError(lua, 'Invalid log level.');
   const parts: string[] = [];
-  for (let argument = 2; argument <= lua.size; argument++) {
-    if (lua.isText(argument)) parts.push(lua.checkBytes(argument).toString());
+  for (let argument = 2, room = MAX_LOGGED_BYTES; argument <= lua.size && room > 0; argument++) {
+    if (!lua.isText(argument)) continue;
+    const { bytes, start, length } = lua.checkBytes(argument);
+    parts.push(new Slice(bytes, start, start + Math.min(length, room)).toString());
+    room -= length;
   }
   core.log(level, parts.join(' '));
   return 0;

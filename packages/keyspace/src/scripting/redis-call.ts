@@ -28,14 +28,16 @@ class ArgumentList {
     this.numbers = new Uint8Array(count * MAX_DOUBLE_TEXT_LENGTH);
   }
 
-  /** False unless all are strings or numbers. */
-  read(lua: Lua): boolean {
+  /** Returns what is wrong with them, if anything. */
+  read(lua: Lua): string | undefined {
     const { slices, numbers } = this;
+    let total = 0;
     for (let i = 0; i < slices.length; i++) {
       const type = lua.type(i + 1);
       if (type === LuaType.string) {
         const { bytes, start, end } = lua.bytes(i + 1);
         slices[i].point(bytes, start, end);
+        total += end - start;
       } else if (type === LuaType.number) {
         const start = i * MAX_DOUBLE_TEXT_LENGTH;
         const value = lua.number(i + 1);
@@ -43,9 +45,11 @@ class ArgumentList {
         const end =
           whole === undefined ? writeDouble(numbers, start, value) : writeDecimal(numbers, start, whole);
         slices[i].point(numbers, start, end);
-      } else return false;
+      } else return 'Lua redis lib command arguments must be strings or integers';
     }
-    return true;
+    lua.vm.charge(COMMAND_COST + total);
+    // One string can be passed thousands of times.
+    return total > lua.vm.memoryLimit ? "The command's arguments exceed lua-memory-limit" : undefined;
   }
 }
 
@@ -69,7 +73,7 @@ export class CommandCaller {
     const { lua, executor } = this;
     const { client } = executor;
     const { reply } = client;
-    lua.vm.charge(COMMAND_COST);
+
     const args = this.readArguments();
     if (args === undefined) return true;
     const command = client.core.catalog.resolve(args);
@@ -109,8 +113,9 @@ export class CommandCaller {
     }
     if (count <= KEPT_ARGUMENTS) lists[count] ??= new ArgumentList(count);
     const list = lists[count] ?? new ArgumentList(count);
-    if (list.read(lua)) return list.slices;
-    pushError(lua, 'ERR Lua redis lib command arguments must be strings or integers');
+    const fault = list.read(lua);
+    if (fault === undefined) return list.slices;
+    pushError(lua, `ERR ${fault}`);
     return undefined;
   }
 

@@ -106,7 +106,7 @@ function describeLibrary({ name, functions, source }: Library, withCode: boolean
       description,
       flags: new Labels(SCRIPT_FLAG_NAMES.filter((_, bit) => flags & (1 << bit))),
     })),
-    ...(withCode && { library_code: source }),
+    library_code: withCode ? source : undefined,
   };
 }
 

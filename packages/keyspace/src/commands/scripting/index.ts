@@ -4,6 +4,7 @@ import { Executor } from '../../scripting/executor';
 import { Libraries } from '../../scripting/libraries';
 import { ScriptCache } from '../../scripting/script-cache';
 import { BUSY_THRESHOLD, HARD_TIME_LIMIT, MEMORY_LIMIT } from '../../scripting/settings';
+import { switchArgument } from '../server/debug';
 import { functionCommand } from './function';
 import { runningCommands } from './running';
 import { script } from './script';
@@ -40,7 +41,7 @@ export const scripting: Feature = {
       syntax: '0 | 1',
       summary: 'With 1, lets scripts call the commands that are marked noscript.',
       run({ core, reply }, args) {
-        core.use(Executor).allowsEveryCommand = !args[2].is('0');
+        core.use(Executor).allowsEveryCommand = switchArgument(args[2]);
         reply.ok();
       },
     },

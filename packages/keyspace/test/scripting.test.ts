@@ -1,0 +1,214 @@
+import { Slice } from '@russet/bytes';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Client, createEngine, dispatch, FeedTarget } from '../src';
+import { ScriptCache } from '../src/scripting/script-cache';
+
+function start(config = {}) {
+  const engine = createEngine({ config, seed: 1 });
+  onTestFinished(() => engine.close());
+  return engine.core;
+}
+
+const text = (bytes) => new Slice(bytes).latin1().replaceAll('\r\n', ' ').trim();
+
+/** `send` gives the reply so far, and `reply` waits for that of a script that has paused. */
+function connect(core) {
+  const client = new Client(core);
+  return {
+    client,
+    send(...args) {
+      dispatch(client, args.map(String).map(Slice.fromLatin1), performance.now());
+      return text(client.reply.take());
+    },
+    async reply() {
+      await vi.waitUntil(() => !client.isSuspended, { timeout: 60_000, interval: 1 });
+      return text(client.reply.take());
+    },
+  };
+}
+
+/** The names and keys of the commands that reach the feed. */
+function watchFeed(core, target = FeedTarget.Aof) {
+  const units = [];
+  const record = (unit) => units.push(text(unit.view()).replace(/[*$]\d+ /g, ''));
+  core.feed.subscribe(target, record, () => {});
+  return units;
+}
+
+const library = (name, body) => `#!lua name=${name}\n${body}`;
+const COUNTER = library(
+  'counter',
+  'local n = 0 redis.register_function("count", function() n = n + 1 return n end)',
+);
+const SPIN = 'while true do pcall(function() while true do end end) end';
+const CATASTROPHIC = 'string.find(("a"):rep(1e4), ("a*"):rep(30) .. "b")';
+
+describe('the feed', () => {
+  test('gets the effects of a script as one transaction, even if it then fails', () => {
+    const core = start();
+    const units = watchFeed(core);
+    connect(core).send(
+      'EVAL',
+      'redis.call("set", "a", 1) redis.call("select", 2) redis.call("set", "b", 2) error()',
+      0,
+    );
+    expect(units).toEqual(['MULTI SELECT 0 set a 1 SELECT 2 set b 2 EXEC']);
+  });
+
+  test('is narrowed by set_repl until the script ends', () => {
+    const core = start();
+    const [aof, replicas] = [watchFeed(core), watchFeed(core, FeedTarget.Replicas)];
+    const { send } = connect(core);
+    send('EVAL', 'redis.set_repl(redis.REPL_AOF) redis.call("set", "a", 1)', 0);
+    send('SET', 'b', 2);
+    expect(aof).toEqual(['SELECT 0 set a 1', 'SET b 2']);
+    expect(replicas).toEqual(['SELECT 0 SET b 2']);
+  });
+});
+
+describe('a busy script', () => {
+  const config = { 'busy-reply-threshold': 1 };
+
+  test.each([
+    ['SCRIPT', 'FUNCTION', ['EVAL', SPIN, 0]],
+    ['FUNCTION', 'SCRIPT', ['FCALL', 'spin', 0]],
+  ])('is ended by %s KILL', async (kind, otherKind, command) => {
+    const core = start(config);
+    const [runner, other] = [connect(core), connect(core)];
+    runner.send('FUNCTION', 'LOAD', library('a', `redis.register_function("spin", function() ${SPIN} end)`));
+    expect(runner.send(...command)).toBe('');
+    expect(other.send('GET', 'a')).toMatch(
+      `-BUSY Redis is busy running a script. You can only call ${kind} KILL`,
+    );
+    expect(other.send(otherKind, 'KILL')).toMatch(/^-BUSY/);
+    expect(other.send(kind, 'KILL')).toBe('+OK');
+    expect(await runner.reply()).toMatch(/^-ERR Script killed by user with SCRIPT KILL\.\.\. script: /);
+    expect(other.send(kind, 'KILL')).toMatch(/^-NOTBUSY/);
+    expect(other.send('EVAL', 'return 1', 0)).toBe(':1');
+  });
+
+  test('that has written runs to its end, as one transaction at one time', async () => {
+    const core = start(config);
+    const units = watchFeed(core);
+    const [runner, other] = [connect(core), connect(core)];
+    const source = `local before = redis.call('time') redis.call('set', KEYS[1], 1)
+      local start = os.clock() while os.clock() - start < 0.05 do end
+      redis.call('set', KEYS[1], ARGV[1]) return redis.call('time')[2] == before[2]`;
+    expect(runner.send('EVAL', source, 1, 'a', 'last')).toBe('');
+    expect(other.send('SCRIPT', 'KILL')).toMatch(/^-UNKILLABLE/);
+    expect(units).toEqual([]);
+    expect(await runner.reply()).toBe(':1');
+    expect(units).toEqual(['MULTI SELECT 0 set a 1 set a last EXEC']);
+  });
+
+  test('leaves no timer when the engine closes', () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    const core = start(config);
+    connect(core).send('EVAL', SPIN, 0);
+    expect(vi.getTimerCount()).toBeGreaterThan(0);
+    core.close();
+    expect(vi.getTimerCount()).toBe(0);
+  });
+});
+
+describe('the hard limit', () => {
+  const config = { 'busy-reply-threshold': 1, 'lua-hard-time-limit': 50 };
+  const ENDED = 'ERR Script ran past lua-hard-time-limit';
+
+  test('ends a script in a transaction, and the transaction goes on', () => {
+    const { send } = connect(start(config));
+    send('MULTI');
+    send('EVAL', SPIN, 0);
+    send('PING');
+    expect(send('EXEC')).toMatch(new RegExp(`^\\*2 -${ENDED}.* \\+PONG$`));
+  });
+
+  test('ends a pattern, after which scripts and libraries are still there', async () => {
+    const { send, reply } = connect(start(config));
+    const name = send('SCRIPT', 'LOAD', 'return 7').slice(-40);
+    send('FUNCTION', 'LOAD', COUNTER);
+    send(
+      'FUNCTION',
+      'LOAD',
+      library('a', `redis.register_function("match", function() ${CATASTROPHIC} end)`),
+    );
+    expect(send('EVAL', CATASTROPHIC, 0) + (await reply())).toMatch(ENDED);
+    expect(send('FCALL', 'match', 0) + (await reply())).toMatch(ENDED);
+    expect(send('EVALSHA', name, 0) + (await reply())).toBe(':7');
+    expect(send('FCALL', 'count', 0) + (await reply())).toBe(':1');
+  });
+
+  test('ends a reply that has no end', () => {
+    const { send } = connect(start({ 'lua-hard-time-limit': 50 }));
+    expect(send('EVAL', 'local t = {} t[1] = t t[2] = t return t', 0)).toMatch(
+      /^-ERR Writing the script's reply/,
+    );
+    expect(send('EVAL', 'return 1', 0)).toBe(':1');
+  });
+});
+
+describe('the memory limit', () => {
+  test.each([
+    ['return ("x"):rep(2^31)', '-ERR not enough memory'],
+    ['local t while true do t = {t} end', '-ERR not enough memory'],
+    [
+      'local s = ("x"):rep(3e6) redis.call("rpush", "a", s, s, s, s, s, s)',
+      "-ERR The command's arguments exceed",
+    ],
+    ['return redis.call("get", "large")', '-ERR not enough memory'],
+    [
+      'local s, t = ("x"):rep(1e6), {} for i = 1, 1e5 do t[i] = s end return t',
+      "-ERR The script's reply exceeds",
+    ],
+  ])('stops %s', (source, error) => {
+    const { send } = connect(start({ 'lua-memory-limit': '16mb' }));
+    if (source.includes('large')) send('SET', 'large', 'x'.repeat(13e6));
+    expect(send('EVAL', source, 0).slice(0, error.length)).toBe(error);
+    expect(send('EVAL', 'return 1', 0)).toBe(':1');
+  });
+
+  test('covers arguments', () => {
+    const { send } = connect(start({ 'lua-memory-limit': '16mb' }));
+    expect(send('EVAL', 'return 1', 0, 'x'.repeat(13e6))).toBe('-ERR not enough memory');
+    expect(send('EVAL', 'return 1', 0)).toBe(':1');
+  });
+});
+
+describe('libraries', () => {
+  test('keep their state when another fails to load', () => {
+    const { send } = connect(start());
+    send('FUNCTION', 'LOAD', COUNTER);
+    expect(send('FCALL', 'count', 0)).toBe(':1');
+    expect(send('FUNCTION', 'LOAD', 'REPLACE', library('counter', 'while true do end'))).toMatch(
+      'FUNCTION LOAD timeout',
+    );
+    expect(send('FUNCTION', 'LOAD', COUNTER.replace('counter', 'other'))).toBe(
+      '-ERR Function count already exists',
+    );
+    expect(send('FCALL', 'COUNT', 0)).toBe(':2');
+  });
+
+  test('cannot reach commands while they load', () => {
+    const { send } = connect(start());
+    const source = library('a', '("").rep(redis.call("set", "a", 1))');
+    expect(send('FUNCTION', 'LOAD', source)).toMatch("nonexistent global variable 'call'");
+  });
+});
+
+test('an error cannot add a line to the reply', () => {
+  const { client } = connect(start());
+  dispatch(client, ['EVAL', 'error({err = "A\\r\\n+OK"})', '0'].map(Slice.fromLatin1), 0);
+  expect(new Slice(client.reply.view()).latin1()).toMatch(/^-A {2}\+OK [^\r\n]*\r\n$/);
+});
+
+test('no VM starts until there is Lua to compile', () => {
+  const core = start();
+  const { send } = connect(core);
+  for (const command of ['SCRIPT FLUSH', 'FUNCTION FLUSH', 'FUNCTION LIST', `EVALSHA ${'0'.repeat(40)} 0`]) {
+    send(...command.split(' '));
+  }
+  expect(send('INFO', 'memory')).toMatch('used_memory_vm_total:0 ');
+  send('SCRIPT', 'LOAD', 'return 1');
+  expect(core.use(ScriptCache).machine.usedMemory).toBeGreaterThan(0);
+});
