@@ -1,11 +1,14 @@
 import { Catalog, ENGINE_FEATURES } from '@russet/keyspace';
+import { aclFiles } from './config/acl-file';
 import { network } from './network';
 import { persistence } from './persistence';
+import { processInfo } from './process/info';
+import { logging } from './process/logging';
 
 let catalog: Catalog | undefined;
 
 /** The engine's commands and settings, and those that need sockets or files. */
 export function serverCatalog(): Catalog {
-  catalog ??= new Catalog([...ENGINE_FEATURES, network, persistence]);
+  catalog ??= new Catalog([...ENGINE_FEATURES, network, persistence, aclFiles, logging, processInfo]);
   return catalog;
 }

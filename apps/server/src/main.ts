@@ -1,19 +1,84 @@
 #!/usr/bin/env node
-import { Core } from '@russet/keyspace';
+import { rmSync, writeFileSync } from 'node:fs';
+import { ConfigError, Core, type LogLevel, REDIS_VERSION } from '@russet/keyspace';
+import pino from 'pino';
+import { version } from '../package.json';
 import { applyDirectives } from './config/apply-directives';
+import { ConfigFile } from './config/config-file';
 import { readCommandLine } from './config/directives';
+import { nativeText, settingText } from './config/native-text';
 import { serverCatalog } from './features';
+import { Listeners } from './network/listeners';
+import { dir } from './persistence';
+import { collectDroppedPages } from './process/garbage';
+import { isLogged, logFile, pidFile } from './process/logging';
+import { usage } from './process/usage';
 import { RussetServer } from './server';
 import { StartupError } from './startup-error';
 
-try {
-  const core = new Core(serverCatalog(), { log: (_, message) => console.log(message) });
-  applyDirectives(core, readCommandLine(process.argv.slice(2)).directives);
+type Log = (level: LogLevel, message: string) => void;
+
+function openLog(core: Core): Log {
+  const path = nativeText(core.config.get(logFile));
+  try {
+    const logger = pino(
+      {
+        level: 'debug',
+        customLevels: { verbose: 25, notice: 35, warning: 45 },
+        base: undefined,
+        timestamp: pino.stdTimeFunctions.isoTime,
+        formatters: { level: (level) => ({ level }) },
+      },
+      // A log that cannot be written, as on a full disk, must not take the server with it.
+      pino.destination({ dest: path || 1, sync: true, maxLength: 1024 * 1024 }).on('error', () => {}),
+    );
+    return (level, message) => isLogged(core, level) && logger[level](message);
+  } catch (cause) {
+    throw new StartupError(`Cannot open the log file: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function keepPidFile(core: Core): void {
+  const path = nativeText(core.config.get(pidFile));
+  if (path === '') return;
+  try {
+    writeFileSync(path, `${process.pid}\n`);
+    process.on('exit', () => rmSync(path, { force: true }));
+  } catch (error) {
+    core.log('warning', `Cannot write the pid file: ${(error as Error).message}`);
+  }
+}
+
+async function serve(argv: string[]): Promise<void> {
+  let log: Log | undefined;
+  const core = new Core(serverCatalog(), { log: (level, message) => log?.(level, message) });
+  const { file, directives } = readCommandLine(argv);
+  const ignored = applyDirectives(core, directives);
+  if (!core.config.isSet(dir)) core.config.change([['dir', settingText(process.cwd())]]);
+  if (file !== undefined) core.use(ConfigFile).path = file;
+  log = openLog(core);
+  if (ignored.length > 0) log('notice', `These settings do not apply to Russet: ${ignored.join(', ')}`);
+  collectDroppedPages(core);
   const server = await RussetServer.start(core, false);
-  core.log('notice', `Ready to accept connections at ${server.url}`);
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => server.close());
-} catch (error) {
-  if (!(error instanceof StartupError)) throw error;
-  console.error(error.message);
-  process.exit(1);
+  keepPidFile(core);
+  log('notice', `Ready to accept connections at ${core.use(Listeners).addresses.join(' and ')}`);
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      core.log('notice', `Received ${signal}, shutting down`);
+      server.close().catch((error: Error) => core.log('warning', `Not shutting down: ${error.message}`));
+    });
+  }
+}
+
+const argv = process.argv.slice(2);
+if (['-h', '--help'].includes(argv[0])) {
+  console.log(usage(serverCatalog()));
+} else if (['-v', '--version'].includes(argv[0])) {
+  console.log(`Russet server v=${version} redis_version=${REDIS_VERSION}`);
+} else {
+  await serve(argv).catch((error: unknown) => {
+    if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
+    console.error(`russet-server: ${JSON.stringify(error.message).slice(1, -1).replaceAll('\\"', '"')}`);
+    process.exit(1);
+  });
 }

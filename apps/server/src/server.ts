@@ -1,5 +1,5 @@
-import { type Core, Engine, words } from '@russet/keyspace';
-import { bind, endpoint, Listeners, port } from './network/listeners';
+import { type Core, Engine } from '@russet/keyspace';
+import { Listeners, port } from './network/listeners';
 import { Outbox } from './network/outbox';
 
 /** A running server. */
@@ -28,12 +28,7 @@ export class RussetServer implements AsyncDisposable {
   }
 
   get url(): string {
-    const [address] = words(this.core.config.get(bind));
-    const host = address
-      .replace(/^-/, '')
-      .replace(/^(\*|0\.0\.0\.0)$/, '127.0.0.1')
-      .replace(/^::\*?$/, '::1');
-    return `redis://${endpoint(host, this.port)}`;
+    return this.core.use(Listeners).urlOf('redis', this.port);
   }
 
   async close(): Promise<void> {

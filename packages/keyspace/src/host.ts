@@ -1,6 +1,7 @@
 // What a host, such as the server, builds on. Unlike `createEngine`, none of it is a stable interface.
 export { requirePass } from './acl';
 export { RuleError } from './acl/selector';
+export type { User } from './acl/user';
 export { Users } from './acl/users';
 export * from './arguments';
 export * from './catalog/catalog';

@@ -1,5 +1,6 @@
-import { ConfigError, type Core } from '@russet/keyspace';
+import { ConfigError, type Core, Users } from '@russet/keyspace';
 import { StartupError } from '../startup-error';
+import { aclFile, buildUsers } from './acl-file';
 import type { Directive } from './directives';
 import { isInapplicable, refusalOf } from './inapplicable';
 import { nativeText } from './native-text';
@@ -8,7 +9,7 @@ import { nativeText } from './native-text';
 export function applyDirectives(core: Core, directives: Directive[]): string[] {
   const ignored = new Set<string>();
   let savePoints: string[] = [];
-  for (const { name, values, origin } of directives) {
+  for (const { name, values, origin } of inOrder(directives)) {
     const fail = (reason: string) =>
       new StartupError(`${origin}: bad setting '${nativeText(name)}': ${reason}`);
     const setting = core.catalog.settings.get(name);
@@ -28,5 +29,18 @@ export function applyDirectives(core: Core, directives: Directive[]): string[] {
       throw error instanceof ConfigError ? fail(error.reason) : error;
     }
   }
+  const userLines = directives.filter(({ name }) => name === 'user');
+  if (userLines.length > 0 && core.config.get(aclFile) !== '') {
+    throw new StartupError(
+      `${userLines[0].origin}: users go in the aclfile or in the config file, not in both`,
+    );
+  }
+  for (const user of buildUsers(core, userLines)) core.use(Users).install(user);
   return [...ignored];
+}
+
+/** Users are left for last, since other settings affect them. A password must outlast the ACL file's loading. */
+function inOrder(directives: Directive[]): Directive[] {
+  const rank = ({ name }: Directive) => ['aclfile', 'requirepass'].indexOf(name);
+  return directives.filter(({ name }) => name !== 'user').sort((a, b) => rank(a) - rank(b));
 }

@@ -2,6 +2,7 @@ import type { Feature } from '@russet/keyspace';
 import { timeout } from './idle-clients';
 import { bind, port } from './listeners';
 import * as limits from './settings';
+import { TLS_SETTINGS } from './tls';
 
 export const network: Feature = {
   group: 'server',
@@ -9,6 +10,7 @@ export const network: Feature = {
     port,
     bind,
     timeout,
+    ...TLS_SETTINGS,
     limits.protectedMode,
     limits.unixSocket,
     limits.unixSocketMode,

@@ -13,6 +13,7 @@ import { nativeText } from '../config/native-text';
 import { StartupError } from '../startup-error';
 import { Connection, type Peer } from './connection';
 import { maxClients, protectedMode, tcpBacklog, tcpKeepAlive, unixSocket, unixSocketMode } from './settings';
+import { TlsServers, tlsPort } from './tls';
 
 export const port = setting({
   name: 'port',
@@ -51,9 +52,39 @@ export class Listeners {
     const plain = () => createServer({ pauseOnConnect: true }, (socket) => this.accept(socket));
     if (anyPort || config.get(port) !== 0)
       config.record(port, await this.listenOnTcp(anyPort ? 0 : config.get(port), plain));
+    if (config.get(tlsPort) !== 0) {
+      const tls = await import('node:tls');
+      const secure = () => this.core.use(TlsServers).create(tls.createServer);
+      await this.listenOnTcp(config.get(tlsPort), () =>
+        secure().on('secureConnection', (socket) => this.accept(socket)),
+      );
+    }
     const path = nativeText(config.get(unixSocket));
     if (path !== '') await this.listenOnPath(plain(), path);
     if (this.servers.length === 0) throw new StartupError('Nothing to listen on: set a port or a unixsocket');
+  }
+
+  /** The URL of a TCP port, by the first bind address. */
+  urlOf(scheme: string, portNumber: number): string {
+    const [address = ''] = words(this.core.config.get(bind));
+    const host = address
+      .replace(/^-/, '')
+      .replace(/^(\*|0\.0\.0\.0)$/, '127.0.0.1')
+      .replace(/^::\*?$/, '::1');
+    return `${scheme}://${endpoint(host, portNumber)}`;
+  }
+
+  /** Everywhere that clients can connect. */
+  get addresses(): string[] {
+    const { config } = this.core;
+    const ports = [
+      ['redis', config.get(port)],
+      ['rediss', config.get(tlsPort)],
+    ] as const;
+    const urls = ports
+      .filter(([, number]) => number !== 0)
+      .map(([scheme, number]) => this.urlOf(scheme, number));
+    return [...urls, nativeText(config.get(unixSocket))].filter((address) => address !== '');
   }
 
   /** Stops accepting. Open connections are left alone. */
@@ -62,7 +93,7 @@ export class Listeners {
   }
 
   /** Listens on every bind address, and returns the port. */
-  async listenOnTcp(wanted: number, makeServer: () => Server): Promise<number> {
+  private async listenOnTcp(wanted: number, makeServer: () => Server): Promise<number> {
     let chosen = wanted;
     for (const address of words(this.core.config.get(bind))) {
       const name = address.replace(/^-/, '');
@@ -79,7 +110,7 @@ export class Listeners {
     return chosen;
   }
 
-  accept(socket: Socket): void {
+  private accept(socket: Socket): void {
     const { core } = this;
     const peer = peerOf(socket, core.config.get(unixSocket));
     const refusal = this.refusalOf(peer);
@@ -128,7 +159,7 @@ function cannotListen(where: string, cause: unknown): StartupError {
   return new StartupError(`Cannot listen on ${where}: ${CAUSES[code] ?? message}`, { cause });
 }
 
-export function endpoint(host: string, portNumber: number | undefined): string {
+function endpoint(host: string, portNumber: number | undefined): string {
   return `${host.includes(':') ? `[${host}]` : host}:${portNumber}`;
 }
 

@@ -81,7 +81,8 @@ export class Users {
   }
 
   replaceAll(users: User[]): void {
-    this.users = new Map([this.build('default', DEFAULT_RULES), ...users].map((user) => [user.name, user]));
+    // A file that leaves out the default user must not take its password away.
+    this.users = new Map([this.users.get('default') as User, ...users].map((user) => [user.name, user]));
     this.enforce();
   }
 
@@ -147,17 +148,18 @@ export class Users {
     );
   }
 
-  private readonly authorise = ({ client, command, args }: Attempt): undefined => {
+  private readonly authorise = ({ client, command, args, isProbe }: Attempt): undefined => {
     const user = this.userOf(client);
     const denial = user?.check(command, args);
     if (user === undefined || denial === undefined) return;
     const { reason } = denial;
-    this.core.hooks.accessDenied.emit({
-      client,
-      reason,
-      object: denialObject(denial, command, args),
-      username: user.name,
-    });
+    if (!isProbe)
+      this.core.hooks.accessDenied.emit({
+        client,
+        reason,
+        object: denialObject(denial, command, args),
+        username: user.name,
+      });
     throw new CommandError(
       `NOPERM ${reason === 'command' ? explain(user, denial, command, args) : `No permissions to access a ${reason}`}`,
     );

@@ -96,7 +96,6 @@ function lazyFree(name: string, summary: string) {
   return setting({ name, type: YES_OR_NO, default: false, summary });
 }
 
-const ALWAYS_LAZY = 'Large values are freed in the background either way.';
 export const lazyUserFlush = lazyFree(
   'lazyfree-lazy-user-flush',
   'Whether a plain FLUSHALL or FLUSHDB means ASYNC.',
@@ -106,6 +105,11 @@ export const lazyExpire = lazyFree(
   'Whether expiry reaches replicas as UNLINK instead of DEL.',
 );
 export const lazyEviction = lazyFree('lazyfree-lazy-eviction', 'The same for eviction.');
+
+export const lazyServerDelete = lazyFree(
+  'lazyfree-lazy-server-del',
+  'The same for deletions that a command implies.',
+);
 
 export const databaseCount = setting({
   name: 'databases',
@@ -124,8 +128,8 @@ export const ENGINE_SETTINGS: Setting[] = [
   lazyUserFlush,
   lazyExpire,
   lazyEviction,
-  lazyFree('lazyfree-lazy-user-del', ALWAYS_LAZY),
-  lazyFree('lazyfree-lazy-server-del', ALWAYS_LAZY),
+  lazyFree('lazyfree-lazy-user-del', 'Large values are freed in the background either way.'),
+  lazyServerDelete,
   databaseCount,
   setting({
     name: 'hz',

@@ -29,6 +29,12 @@ export class Database {
     return this.lookUp(key, this.table.dict.hash(key), false);
   }
 
+  /** The key as it is in the table, even if it has expired. */
+  findStored(key: Slice): Entry | undefined {
+    const ref = this.table.dict.find(key);
+    return ref === 0 ? undefined : this.open(ref);
+  }
+
   /** Counts as a hit or a miss, but not as a use of the key. */
   peek(key: Slice): Entry | undefined {
     const entry = this.find(key);
@@ -123,7 +129,7 @@ export class Database {
   /** Deletes a collection that has lost its last element, with the event for that. */
   deleteEmptied(key: Slice): void {
     this.delete(key);
-    this.changed(key, EventClass.Generic, 'del');
+    this.changed(key, EventClass.Generic, 'del', 0);
   }
 
   /** Deletes an open key. `key` must not be the entry's own bytes, which are freed. */

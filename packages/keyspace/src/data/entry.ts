@@ -98,6 +98,11 @@ export class Entry implements Cell {
     return this.table.heap.capacity(this.ref) + (this.object?.memoryUsage() ?? 0);
   }
 
+  /** How far the flat bytes can grow without moving. */
+  get spareBytes(): number {
+    return valueCapacityOf(this.table.heap, this.ref) - this.length - (this.hasDeadline ? SLOT_BYTES : 0);
+  }
+
   get hasDeadline(): boolean {
     return (this.tag & Tag.HasDeadline) !== 0;
   }

@@ -39,6 +39,7 @@ export const maxMemoryPolicy = setting<Policy>({
     'Which keys go at the limit: `allkeys-` or `volatile-` with `lru`, `lfu`, `lrm` or `random`; `volatile-ttl`; or none.',
   apply(core, policy) {
     core.access.countsFrequency = policy.endsWith('lfu');
+    core.access.evictsByIdleTime = /lr[um]$/.test(policy);
     core.access.countsReads = !policy.endsWith('lrm');
     core.use(Eviction).configure();
   },
@@ -174,8 +175,7 @@ class Eviction implements Job {
     if (this.pool.length === 0) return false;
     for (let candidate = this.pool.pop(); candidate !== undefined; candidate = this.pool.pop()) {
       const { database, key } = candidate;
-      const ref = database.table.dict.find(key);
-      const entry = ref === 0 ? undefined : database.open(ref);
+      const entry = database.findStored(key);
       if (entry === undefined || (needsDeadline && !entry.hasDeadline)) continue;
       // A key that has been used since it was drawn gets another chance.
       if (policy.endsWith('lru') && this.staleness(entry, policy) < candidate.staleness) continue;

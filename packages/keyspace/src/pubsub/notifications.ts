@@ -61,6 +61,7 @@ export const notifyKeyspaceEvents = setting({
   apply(core, { classes, channels }) {
     core.wantedEvents = channels === '' ? 0 : classes;
     core.hooks.keyEvent.listen(publishEvent);
+    core.hooks.fieldEvent.listen(publishFieldEvent, /[STIV]/.test(channels));
   },
 });
 
@@ -72,4 +73,27 @@ function publishEvent({ core, index }: Database, key: Slice, event: string): voi
     pubsub.publish(Slice.fromLatin1(`__keyspace@${index}__:${key.latin1()}`), Slice.fromLatin1(event));
   }
   if (channels.includes('E')) pubsub.publish(Slice.fromLatin1(`__keyevent@${index}__:${event}`), key);
+}
+
+function publishFieldEvent(
+  { core, index }: Database,
+  name: Slice,
+  change: { event: string; fields: Slice[] },
+): void {
+  const pubsub = core.peek(PubSub);
+  if (!pubsub?.hasSubscribers) return;
+  const { channels } = core.config.get(notifyKeyspaceEvents);
+  const publish = (letter: string, kind: string, topic: string, message: string) => {
+    if (!channels.includes(letter)) return;
+    pubsub.publish(Slice.fromLatin1(`__subkey${kind}@${index}__:${topic}`), Slice.fromLatin1(message));
+  };
+  const { event } = change;
+  const key = name.latin1();
+  const fields = change.fields.map((field) => field.latin1());
+  const list = fields.map((field) => `${field.length}:${field}`).join(',');
+  publish('S', 'space', key, `${event}|${list}`);
+  publish('T', 'event', event, `${key.length}:${key}|${list}`);
+  // A line feed parts key from field in this channel's name, so a key that holds one would be ambiguous.
+  for (const field of key.includes('\n') ? [] : fields) publish('I', 'spaceitem', `${key}\n${field}`, event);
+  publish('V', 'spaceevent', `${event}|${key}`, list);
 }

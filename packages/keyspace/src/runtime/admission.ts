@@ -25,6 +25,8 @@ export interface Attempt {
   args: Slice[];
   /** The command's flags for this call: for EXEC those of its queue, for a script those of its shebang. */
   flags: number;
+  /** Only a question, as from `redis.acl_check_cmd`: a refusal is not logged. */
+  isProbe?: boolean;
 }
 
 /**

@@ -17,8 +17,6 @@ export interface Wait {
   type?: TypeName;
   /** Also run again when a key is deleted or takes another type. */
   wakesOnLoss?: boolean;
-  /** Also run again at this time. */
-  retryAt?: number;
   /** Writes the reply for a timeout. The default is a null array. */
   onTimeout?: () => void;
 }
@@ -29,7 +27,6 @@ export interface Waiter extends Omit<Wait, 'keys'> {
   args: Slice[];
   keys: string[];
   alarm?: Alarm;
-  retryAlarm?: Alarm;
 }
 
 /** Blocked clients. They are served in order of arrival, after the command or transaction that fed their key. */
@@ -44,13 +41,8 @@ export class Blocking {
 
   /** Call only if `client.canBlock`, and write no reply. `args` are what will run again. */
   block(client: Client, args: Slice[], wait: Wait): void {
-    const { clock } = this.core;
-    const waiter = this.retrying?.client === client ? this.retrying : this.enlist(client, args, wait);
-    client.waiter = waiter;
+    client.waiter = this.retrying?.client === client ? this.retrying : this.enlist(client, args, wait);
     client.suspend();
-    clock.cancelAlarm(waiter.retryAlarm);
-    if (wait.retryAt !== undefined)
-      waiter.retryAlarm = clock.setAlarm(wait.retryAt, () => this.retryOnTime(waiter));
   }
 
   /** Ends a wait with the reply that `respond` writes. */
@@ -105,11 +97,6 @@ export class Blocking {
     return waiter;
   }
 
-  private retryOnTime({ client, keys }: Waiter): void {
-    for (const key of keys) this.signal(client.db, Slice.fromLatin1(key));
-    this.serveReady();
-  }
-
   private serveAll(): void {
     // A retry may signal more keys; a Map's iterator goes on to them.
     for (const [waiters, [database, key]] of this.ready) {
@@ -119,10 +106,8 @@ export class Blocking {
     this.hasReady = false;
   }
 
-  private isWorthRetrying({ type, wakesOnLoss }: Waiter, { table }: Database, key: Slice): boolean {
-    if (wakesOnLoss) return true;
-    const ref = table.dict.find(key);
-    return ref !== 0 && this.core.entries.open(table, ref).type === type;
+  private isWorthRetrying({ type, wakesOnLoss }: Waiter, database: Database, key: Slice): boolean {
+    return wakesOnLoss || database.findStored(key)?.type === type;
   }
 
   private retry(waiter: Waiter): void {
@@ -139,7 +124,6 @@ export class Blocking {
 
   private forget(waiter: Waiter): void {
     this.core.clock.cancelAlarm(waiter.alarm);
-    this.core.clock.cancelAlarm(waiter.retryAlarm);
     for (const key of waiter.keys) this.byKey.delete(waiter.client.db, key, waiter);
     this.listen();
   }

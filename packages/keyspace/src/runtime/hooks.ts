@@ -28,6 +28,8 @@ export class Hooks {
   readonly keyChanged = new Hook<Database, Slice, 'command' | 'expired' | 'evicted'>();
   /** For the classes in `Core.wantedEvents`. */
   readonly keyEvent = new Hook<Database, Slice, string>();
+  /** Right after `keyEvent`, for the fields of a hash. */
+  readonly fieldEvent = new Hook<Database, Slice, { event: string; fields: Slice[] }>();
   /** A value other than a string has arrived whole: by RENAME, MOVE, COPY, RESTORE, a load or a STORE. */
   readonly collectionStored = new Hook<Database, Slice, Entry>();
   /** A value other than a string has been deleted, replaced or moved away. */

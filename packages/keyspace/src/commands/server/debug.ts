@@ -6,6 +6,7 @@ import { enableDebugCommand } from '../../config/engine-settings';
 import { badSubcommand, CommandError, failure } from '../../errors';
 import { ADMIN_FLAGS, isPermitted } from './config';
 import { dataDebugging } from './debug-data';
+import { digestDebugging } from './debug-digest';
 import { debugProtocol } from './debug-protocol';
 
 const NOT_ENABLED = failure(
@@ -93,5 +94,5 @@ const subcommands: DebugSpec[] = [
 export const debugging: Feature = {
   group: 'server',
   commands: [debug],
-  debug: [...subcommands, debugProtocol, ...dataDebugging],
+  debug: [...subcommands, debugProtocol, ...dataDebugging, ...digestDebugging],
 };

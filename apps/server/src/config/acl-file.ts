@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import {
+  type Core,
+  type Feature,
+  failure,
+  RuleError,
+  SettingError,
+  setting,
+  TEXT,
+  type User,
+  Users,
+  words,
+} from '@russet/keyspace';
+import { StartupError } from '../startup-error';
+import { type Directive, readLines } from './directives';
+import { nativeText } from './native-text';
+import { quoteWord, replaceLines } from './replace-file';
+
+export const aclFile = setting({
+  name: 'aclfile',
+  type: TEXT,
+  default: '',
+  access: 'startup',
+  summary: 'A file of users, read at start-up and by ACL LOAD, and written by ACL SAVE.',
+  apply(core, name) {
+    if (name === '') return;
+    const path = resolve(nativeText(name));
+    const load = () => core.use(Users).replaceAll(buildUsers(core, readAclFile(path)));
+    const save = () => replaceLines(path, core.use(Users).all().map(String));
+    core.use(Users).file = {
+      load: () => rethrowing(load, (cause) => failure(`${cause}. The users are unchanged.`)),
+      save: () => rethrowing(save, (cause) => failure(`Could not save the ACL file: ${cause}`)),
+    };
+    rethrowing(load, (cause) => new SettingError(cause));
+  },
+});
+
+export const aclFiles: Feature = { group: 'server', settings: [aclFile] };
+
+function rethrowing(work: () => void, wrap: (cause: string) => unknown): void {
+  try {
+    work();
+  } catch (error) {
+    throw wrap((error as Error).message);
+  }
+}
+
+/** Unlike redis.conf, an ACL file has no quoting: a password may hold quotes. */
+function readAclFile(path: string): Directive[] {
+  return readLines(path, 'ACL file').flatMap((line, index) => {
+    const [name, ...values] = words(line.replaceAll('\t', ' '));
+    return name === undefined || name.startsWith('#')
+      ? []
+      : { name: name.toLowerCase(), values, origin: `${path}, line ${index + 1}` };
+  });
+}
+
+/** Errors name the line but not the rule, which may hold a password. */
+export function buildUsers(core: Core, lines: Directive[]): User[] {
+  const users = new Map<string, User>();
+  for (const {
+    name: keyword,
+    values: [name, ...rules],
+    origin,
+  } of lines) {
+    if (keyword !== 'user' || name === undefined)
+      throw new StartupError(`${origin}: a line must start with 'user' and a name`);
+    if (users.has(name)) throw new StartupError(`${origin}: duplicate user '${name}'`);
+    try {
+      users.set(name, core.use(Users).build(name, rules));
+    } catch (error) {
+      throw error instanceof RuleError
+        ? new StartupError(`${origin}: bad rule for user '${name}': ${error.message}`)
+        : error;
+    }
+  }
+  return [...users.values()];
+}
+
+/** A user as a line of redis.conf. */
+export function userLine(user: User): string {
+  return words(String(user)).map(quoteWord).join(' ');
+}

@@ -1,0 +1,137 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { SecureContextOptions, SecureVersion, Server, TlsOptions } from 'node:tls';
+import {
+  type Core,
+  integer,
+  oneOf,
+  type Setting,
+  SettingError,
+  setting,
+  TEXT,
+  words,
+  YES_OR_NO,
+} from '@russet/keyspace';
+import { nativeText } from '../config/native-text';
+import { StartupError } from '../startup-error';
+
+const VERSIONS: SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+
+function reloading(name: string, summary: string): Setting<string> {
+  return { name, type: TEXT, default: '', summary, apply: (core) => core.peek(TlsServers)?.reload() };
+}
+
+export const tlsPort = setting({
+  name: 'tls-port',
+  type: integer(0, 65535),
+  default: 0,
+  access: 'startup',
+  summary: 'The TLS port; 0 is none.',
+});
+
+const certificate = reloading(
+  'tls-cert-file',
+  "The server's certificate, in PEM. Setting it again reloads it.",
+);
+const key = reloading('tls-key-file', 'Its private key.');
+const passphrase = { ...reloading('tls-key-file-pass', "The key's passphrase."), secret: true };
+const authority = reloading('tls-ca-cert-file', 'The certificates that peers are checked against.');
+const authorities = reloading('tls-ca-cert-dir', 'A folder of such certificates.');
+const protocols = reloading('tls-protocols', 'The versions allowed; the default is `TLSv1.2 TLSv1.3`.');
+const ciphers = reloading('tls-ciphers', 'The ciphers allowed up to TLS 1.2.');
+const suites = reloading('tls-ciphersuites', 'The ciphers allowed in TLS 1.3.');
+const dhParameters = reloading('tls-dh-params-file', 'Diffie-Hellman parameters.');
+
+const prefersServerCiphers = setting({
+  name: 'tls-prefer-server-ciphers',
+  type: YES_OR_NO,
+  default: false,
+  summary: "Whether the server's order of ciphers wins.",
+  apply: (core) => core.peek(TlsServers)?.reload(),
+});
+
+const authClients = setting({
+  name: 'tls-auth-clients',
+  type: oneOf('no', 'yes', 'optional'),
+  default: 'yes',
+  access: 'startup',
+  summary: 'Whether a client must show a certificate.',
+});
+
+export const TLS_SETTINGS: Setting[] = [
+  ...[tlsPort, certificate, key, passphrase, authority, authorities],
+  ...[protocols, ciphers, suites, dhParameters, prefersServerCiphers, authClients],
+];
+
+/** This server's identity and trust, for listening and for connecting to other servers. */
+export function secureContextOptions({ config }: Core): SecureContextOptions {
+  const text = (each: Setting<string>) => nativeText(config.get(each)) || undefined;
+  const file = (each: Setting<string>) =>
+    config.get(each) === '' ? undefined : readFileSync(text(each) as string);
+  const folder = text(authorities);
+  const inFolder =
+    folder === undefined ? [] : readdirSync(folder).map((name) => readFileSync(join(folder, name)));
+  const trusted = [file(authority) ?? [], inFolder].flat();
+  const asked = words(text(protocols) ?? 'TLSv1.2 TLSv1.3').map((name) => name.toLowerCase());
+  const versions = VERSIONS.filter((version) => asked.includes(version.toLowerCase()));
+  if (versions.length !== asked.length) throw new Error(`tls-protocols takes any of ${VERSIONS.join(', ')}`);
+  return {
+    cert: file(certificate),
+    key: file(key),
+    passphrase: text(passphrase),
+    ca: trusted.length > 0 ? trusted : undefined,
+    dhparam: file(dhParameters),
+    ciphers: [text(suites), text(ciphers)].filter(Boolean).join(':') || undefined,
+    honorCipherOrder: config.get(prefersServerCiphers),
+    minVersion: versions[0],
+    maxVersion: versions.at(-1),
+  };
+}
+
+/** The TLS listeners, whose certificates can be renewed while they run. */
+export class TlsServers {
+  private readonly servers: Server[] = [];
+
+  constructor(private readonly core: Core) {}
+
+  create(createServer: (options: TlsOptions) => Server): Server {
+    const mode = this.core.config.get(authClients);
+    try {
+      const options = this.options();
+      const server = createServer({
+        ...options,
+        requestCert: mode !== 'no',
+        rejectUnauthorized: mode === 'yes',
+        allowHalfOpen: true,
+        handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
+      });
+      this.servers.push(server);
+      return server.on('tlsClientError', (error, socket) => {
+        this.core.log('verbose', `TLS handshake failed: ${error.message}`);
+        socket.destroy();
+      });
+    } catch (cause) {
+      throw new StartupError(`Cannot set up TLS: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  reload(): void {
+    try {
+      for (const server of this.servers) server.setSecureContext(this.options());
+    } catch (error) {
+      throw new SettingError(`Unable to update TLS configuration: ${(error as Error).message}`);
+    }
+  }
+
+  private options(): SecureContextOptions {
+    const options = secureContextOptions(this.core);
+    if (options.cert === undefined || options.key === undefined)
+      throw new Error('set tls-cert-file and tls-key-file');
+    // Node would otherwise accept any client certificate that a public authority has signed.
+    if (options.ca === undefined && this.core.config.get(authClients) !== 'no') {
+      throw new Error('set tls-ca-cert-file or tls-ca-cert-dir, or tls-auth-clients no');
+    }
+    return options;
+  }
+}
