@@ -25,7 +25,7 @@ export default {
   setup: [command('DEBUG', 'SET-ACTIVE-EXPIRE', 0).intact()],
   dump: false,
   rules: [
-    sequence([command('HPEXPIRE', key, 1, fields).intact(), command('DEBUG', 'SLEEP', 0.003).intact()], 2),
+    sequence([command('HPEXPIRE', key, 1, fields).intact(), command('DEBUG', 'SLEEP', 0.002).intact()], 2),
     command('HSET', key, many(pair)).weight(3),
     command(oneOf('HSETNX', 'HINCRBY', 'HINCRBYFLOAT'), key, pair).weight(2),
     command(oneOf('HGET', 'HEXISTS', 'HSTRLEN'), key, field),

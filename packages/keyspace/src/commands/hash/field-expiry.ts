@@ -69,7 +69,10 @@ export class FieldExpiry implements Job {
       // Looking the key up is enough to delete it if it has expired as a whole.
       const entry = db.find(key);
       if (entry === undefined) return;
-      core.stats.activelyExpiredFields += expireDueFields(db, key, entry, FIELDS_PER_STEP);
+      const count = expireDueFields(db, key, entry, FIELDS_PER_STEP);
+      core.stats.activelyExpiredFields += count;
+      // A command that ran out of memory half way can leave the schedule early.
+      if (count === 0) trackDeadlines(db, key, entry.as(HASH));
     });
     return true;
   }
