@@ -3,7 +3,6 @@ import {
   command,
   edgeFloat,
   edgeInteger,
-  edgeString,
   type Generator,
   integer,
   joined,
@@ -18,6 +17,8 @@ import {
 const digit = between(0, 7);
 const number = mostly(digit, joined(digit, '.5'), joined('0', digit), edgeInteger);
 const element = mostly(number, number, number, text(1, 2, 'abAB'), edgeFloat);
+// No invalid UTF-8, whose place would depend on the locale that Redis runs in.
+const weight = mostly(element, '', ' ', '\0', 'a\0b', 'caf\xc3\xa9');
 const ordered = oneOf(keyOf('list', 2), keyOf('zset', 1));
 const source = oneOf(ordered, ordered, keyOf('set', 1));
 
@@ -39,10 +40,10 @@ export default {
   },
   rules: [
     command('RPUSH', keyOf('list', 2), many(element)).weight(2),
-    command('SADD', keyOf('set', 1), many(element)),
+    command('SADD', 'set:0', many(element)).intact(),
     command('ZADD', keyOf('zset', 1), many([between(0, 3), element])),
-    command('SET', joined('weight_', digit), mostly(element, edgeString)).weight(2),
-    command('HSET', joined('hash_', digit), 'field', mostly(element, edgeString)).weight(2),
+    command('SET', joined('weight_', digit), weight).weight(2),
+    command('HSET', joined('hash_', digit), 'field', weight).weight(2),
     command('DEL', source),
     command('LRANGE', keyOf('list', 3), 0, -1),
     command(sort, source, options(direction, limit, get, store, 'ALPHA')).weight(4),

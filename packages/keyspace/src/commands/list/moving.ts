@@ -10,9 +10,10 @@ import { type End, endArgument, finishRemoval, HEAD, TAIL } from './shared';
 const KEYS = [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')];
 const ENDS_SYNTAX = '<LEFT | RIGHT> <LEFT | RIGHT>';
 
-/** Redis takes an integer out of a quicklist as a number, and so counts no text for it when it is pushed. */
-function textBytesOf(element: Slice, source: List): number {
-  return source.quicklist !== undefined && parseInt64(element) !== undefined ? 0 : element.length;
+/** Redis takes an integer out of a packed node as a number, and so counts no text for it when it is pushed. */
+function textBytesOf(element: Slice, source: List, from: End): number {
+  const node = source.quicklist?.nodes[from.name];
+  return node?.plain === false && parseInt64(element) !== undefined ? 0 : element.length;
 }
 
 /** Moves an element from `args[1]` to `args[2]` and replies with it, or says that there is no source. */
@@ -23,12 +24,13 @@ function moveElement({ db, reply }: Client, args: Slice[], from: End, to: End): 
   const target = isRotation ? source : db.writeOrCreate(args[2], LIST);
   const index = from.isTail ? source.length - 1 : 0;
   let element = source.seek(index, false).next();
+  const textBytes = textBytesOf(element, source, from);
   reply.bulk(element);
   if (isRotation) {
     element = element.clone();
     source.cut(index, 1);
   }
-  target.reserve(textBytesOf(element, source), 1);
+  target.reserve(textBytes, 1);
   target.add(element, to.isTail);
   if (!isRotation) source.cut(index, 1);
   db.changed(args[2], EventClass.List, to.push, 0);
