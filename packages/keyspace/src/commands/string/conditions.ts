@@ -2,9 +2,8 @@ import { type Slice, xxh3 } from '@russet/bytes';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import type { Entry } from '../../data/entry';
-import { EventClass } from '../../data/events';
 import { failure, wrongArity } from '../../errors';
-import type { Client } from '../../runtime/client';
+import { deleteInstead } from './deletion';
 import { COMPARISON_SYNTAX, Option, optionNamed } from './options';
 
 const DIGEST_LENGTH = 16;
@@ -25,13 +24,6 @@ export function meetsComparison(entry: Entry | undefined, options: number, compa
   const byDigest = options & (Option.IfDigestEq | Option.IfDigestNe);
   const isEqual = value !== undefined && (byDigest ? hasDigest(value, comparand) : value.equals(comparand));
   return options & (Option.IfEq | Option.IfDigestEq) ? isEqual : !isEqual;
-}
-
-/** Deletes an open key, and sends the feed a plain DEL in place of the command. */
-export function deleteInstead(client: Client, key: Slice, entry: Entry): void {
-  client.db.remove(key, entry);
-  client.db.changed(key, EventClass.Generic, 'del');
-  if (client.core.feed.isActive) client.propagate('DEL', key);
 }
 
 const digest: CommandSpec = {

@@ -1,7 +1,7 @@
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysFrom } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
-import { deleteInstead } from './conditions';
+import { deleteInstead } from './deletion';
 import { EXPIRY_SYNTAX, Option, Options } from './options';
 
 const options = new Options();

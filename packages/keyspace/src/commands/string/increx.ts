@@ -5,8 +5,8 @@ import { EventClass } from '../../data/events';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { type Arithmetic, FLOATS, INTEGERS } from './arithmetic';
-import { deleteInstead } from './conditions';
 import { COUNTER } from './counters';
+import { expireAtOnce } from './deletion';
 import { deadlineArgument, EXPIRY_SYNTAX, Option, optionNamed } from './options';
 
 class Request {
@@ -89,13 +89,13 @@ function increment<Value>(
   if (!isWithin && !request.saturates) return;
 
   if (request.keepsDeadline && entry?.hasDeadline) deadline = undefined;
-  if (deadline === undefined || !core.isAlreadyDue(deadline)) {
-    const stored = numbers.store(db, key, entry, value);
-    db.changed(key, EventClass.String, numbers.event);
-    settleDeadline(client, key, stored, deadline, request.lifetime === Option.Persist);
-  } else if (entry !== undefined) {
-    deleteInstead(client, key, entry);
+  if (deadline !== undefined && core.isAlreadyDue(deadline)) {
+    expireAtOnce(client, key, entry);
+    return;
   }
+  const stored = numbers.store(db, key, entry, value);
+  db.changed(key, EventClass.String, numbers.event);
+  settleDeadline(client, key, stored, deadline, request.lifetime === Option.Persist);
 }
 
 /** Also tells the feed the outcome, as a SET. */

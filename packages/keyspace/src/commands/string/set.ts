@@ -4,7 +4,8 @@ import { keyAt } from '../../catalog/key-specs';
 import type { Database, NewDeadline } from '../../data/database';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
-import { deleteInstead, meetsComparison } from './conditions';
+import { meetsComparison } from './conditions';
+import { expireAtOnce } from './deletion';
 import { COMPARISON_SYNTAX, deadlineArgument, EXPIRY_SYNTAX, Option, Options, optionNamed } from './options';
 
 const SET_OPTIONS = Option.Existence | Option.Comparison | Option.Get | Option.Expiry | Option.KeepTtl;
@@ -20,9 +21,7 @@ function store(db: Database, key: Slice, value: Slice, deadline?: NewDeadline): 
 function storeUntil(client: Client, key: Slice, value: Slice, deadline: Int64, given: number): void {
   const { core, db } = client;
   if (core.isAlreadyDue(deadline)) {
-    const entry = db.write(key);
-    core.stats.expiredKeys++;
-    if (entry !== undefined) deleteInstead(client, key, entry);
+    expireAtOnce(client, key, db.write(key));
     return;
   }
   store(db, key, value, deadline);
