@@ -1,4 +1,4 @@
-import { distanceBetween, GeoPoint, type Slice } from '@russet/bytes';
+import { distanceBetween, GeoPoint, type Slice, wholeDouble } from '@russet/bytes';
 import { type Ranking, SORTED_SET, SortedSet } from '@russet/containers';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
@@ -46,7 +46,7 @@ function replyMatches(reply: ReplyWriter, ranking: Ranking): void {
     if (detailCount > 0) reply.array(1 + detailCount);
     reply.bulk(ranking.memberAt(place));
     if (query.withDistance) replyDistance(reply, matches.distanceAt(i) / query.area.unit);
-    if (query.withHash) reply.integer(Math.trunc(ranking.scoreAt(place)));
+    if (query.withHash) reply.integer(wholeDouble(Math.trunc(ranking.scoreAt(place))) ?? 0);
     if (query.withPosition) replyPosition(reply, point.decode(ranking.scoreAt(place)));
   }
 }
