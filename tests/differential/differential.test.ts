@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { startServer } from '@russet/server';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { RawConnection, REDIS_SERVER, startRedis } from '../support';
+import { REDIS_SERVER, startRedis } from '../support';
 import { askRedis, type Exchange, findDifference } from './harness/play';
 import { formatTranscript, parseTranscript } from './harness/transcript';
 
@@ -22,26 +22,15 @@ async function startRusset() {
   return russet;
 }
 
-async function missingCommands(port: number) {
-  const connection = await RawConnection.open(port);
-  const missing = [];
-  for (const name of ['DUMP', 'RPUSH', 'SMEMBERS', 'HGETALL']) {
-    if ((await connection.call(name)).includes('unknown command')) missing.push(name);
-  }
-  connection.close();
-  return missing;
-}
-
 describe.skipIf(!REDIS_SERVER)('random rounds', () => {
   test.for(namesIn('generators', '.ts'))('live %s.', { timeout: 120_000 + ROUNDS * 200 }, async (group) => {
     const generator = (await import(`./generators/${group}.ts`)).default;
     const [redis, russet] = await Promise.all([startRedis(), startRusset()]);
     onTestFinished(redis.close);
-    const missing = await missingCommands(russet.port);
     const recorded: Exchange[][] = [];
     const reports = new Map<string, string>();
     for (let seed = FIRST_SEED; seed < FIRST_SEED + ROUNDS && reports.size < MAX_REPORTS; seed++) {
-      const round = await askRedis(redis.port, generator, seed, missing);
+      const round = await askRedis(redis.port, generator, seed);
       if (RECORD) recorded.push(round);
       const difference = await findDifference(russet.port, round);
       if (difference && !reports.has(difference.suspect)) {

@@ -188,6 +188,18 @@ describe('--embedded', () => {
     const piped = await russet(['--embedded', '--pipe'], { input: 'SET k v\r\n'.repeat(50_000) });
     expect(piped.stdout).toContain('errors: 0, replies: 50000');
   });
+
+  test('starts from a file, and refuses a damaged one', async () => {
+    const file = join(scratchFolder(), 'dump.rdb');
+    const contents = Buffer.from('REDIS0004\xfe\x02\x00\x01k\x05value\xff', 'latin1');
+    writeFileSync(file, contents);
+    expect((await russet(['--embedded', file, '--no-raw', '-n', 2, 'GET', 'k'])).stdout).toBe('"value"\n');
+    writeFileSync(file, contents.subarray(0, -3));
+    expect(await russet(['--embedded', file, 'PING'])).toMatchObject({
+      stderr: expect.stringContaining('cut short'),
+      code: 1,
+    });
+  });
 });
 
 test('a refused connection is one line', async () => {

@@ -4,7 +4,6 @@ import {
   type Generator,
   integer,
   keyOf,
-  mapLeaves,
   maybe,
   mostly,
   oneOf,
@@ -14,7 +13,7 @@ import {
   value,
 } from '../harness';
 
-const name = mostly(text(1, 5), edgeString, 'two words');
+const name = mostly(text(1, 5), '', 'two words', 'line\n', '\xff');
 const onOff = mostly(oneOf('ON', 'OFF'), 'MAYBE');
 const absentId = oneOf(999_999_999, 0, -1, 'x');
 const clientType = oneOf('MASTER', 'REPLICA', 'SLAVE', 'PUBSUB', 'NOTHING');
@@ -26,11 +25,10 @@ function commonFields(reply: Tree): Tree {
     : reply;
 }
 
-/** The names of all fields of CLIENT INFO, and the values that do not depend on the process. */
-function stableFields(reply: Tree): Tree {
-  const stable = /^(name|flags|db|sub|psub|ssub|multi|watch|cmd|user|redir|resp|lib-name|lib-ver)$/;
-  return mapLeaves(reply, (leaf) =>
-    leaf.replace(/([\w-]+)=\S*/g, (pair, field) => (stable.test(field) ? pair : field)),
+/** The fields of CLIENT INFO that do not depend on the process. */
+function stableFields(reply: Tree): unknown {
+  return String(reply).match(
+    /^\w+| (name|flags|db|[ps]?sub|multi|watch|cmd|user|redir|resp|lib-name|lib-ver)=\S*/g,
   );
 }
 

@@ -10,6 +10,12 @@ export interface Exchange extends Step {
 
 const HISTORY_SHOWN = Number(process.env.DIFFERENTIAL_HISTORY ?? 15);
 
+/** Russet alone is asked this: it checks every structure and the heap. */
+const INVARIANT_CHECK: Exchange[] = [
+  { ...exactly('RESET'), expected: '+RESET\r\n' },
+  { ...exactly('DEBUG', 'CHECK'), expected: '+OK\r\n' },
+];
+
 /** Pipelines the steps. A lost connection ends the list with its cause. */
 async function play(connection: RawConnection, steps: Step[]): Promise<string[]> {
   connection.send(steps.map((step) => step.command));
@@ -23,16 +29,10 @@ async function play(connection: RawConnection, steps: Step[]): Promise<string[]>
 }
 
 /** Plays a round on Redis, and ends it by reading back each key. */
-export async function askRedis(
-  port: number,
-  generator: Generator,
-  seed: number,
-  missing: string[] = [],
-): Promise<Exchange[]> {
+export async function askRedis(port: number, generator: Generator, seed: number): Promise<Exchange[]> {
   const connection = await RawConnection.open(port);
   const exchanges: Exchange[] = [];
-  const ask = async (all: Step[]) => {
-    const steps = all.filter((step) => !missing.includes(step.command[0]));
+  const ask = async (steps: Step[]) => {
     const replies = await play(connection, steps);
     if (replies.at(-1)?.startsWith('(Error')) {
       throw new Error(
@@ -62,7 +62,8 @@ export interface Difference {
 }
 
 /** Plays a round on Russet. Only the first difference counts, as later ones may follow from it. */
-export async function findDifference(port: number, round: Exchange[]): Promise<Difference | undefined> {
+export async function findDifference(port: number, exchanges: Exchange[]): Promise<Difference | undefined> {
+  const round = [...exchanges, ...INVARIANT_CHECK];
   const connection = await RawConnection.open(port);
   const replies = await play(connection, round);
   connection.close();

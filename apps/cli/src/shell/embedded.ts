@@ -1,11 +1,22 @@
+import { createReadStream } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { Slice } from '@russet/bytes';
-import { Client, type Core, createEngine, Session } from '@russet/keyspace';
+import { Client, type Core, createEngine, RdbLoader, Session } from '@russet/keyspace';
+import { messageOf } from '../common/output';
 import type { Target } from './session';
 
 /** An engine in this process, empty or filled from a file. */
-export async function embeddedTarget(_file: string | undefined): Promise<Target> {
+export async function embeddedTarget(file: string | undefined): Promise<Target> {
   const { core } = createEngine({ config: { 'enable-debug-command': 'yes' } });
+  if (file !== undefined) {
+    const loader = new RdbLoader(core);
+    try {
+      for await (const chunk of createReadStream(file)) loader.feed(chunk);
+      loader.finish();
+    } catch (cause) {
+      throw new Error(`Could not load ${file}: ${messageOf(cause)}`, { cause });
+    }
+  }
   return { name: 'embedded', open: async () => new EngineStream(core) };
 }
 

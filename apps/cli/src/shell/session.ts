@@ -133,6 +133,8 @@ export class Session {
     if (name === 'discard' || name === 'reset') this.queued = undefined;
     if (name === 'select') this.login.db = Number(args[0]);
     if (name === 'auth') this.login = { db: this.login.db, username: args.at(-2), password: args.at(-1) };
+    const auth = name === 'hello' ? args.findIndex((word) => word.toLowerCase() === 'auth') : -1;
+    if (auth >= 0) this.follow(args.slice(auth, auth + 3), reply);
     if (name === 'hello' || name === 'reset') this.resp3 = reply.type === 'map';
     if (name === 'reset') this.login = {};
     if (name === 'quit') this.close();
