@@ -2,6 +2,7 @@ import { Core, configChanges, type EngineOptions } from '@russet/keyspace';
 import { serverCatalog } from './features';
 import { RussetServer } from './server';
 
+export type { CommandMatcher, FaultOptions, Faults } from './faults';
 export type { RussetServer } from './server';
 export { StartupError } from './startup-error';
 
@@ -24,5 +25,12 @@ export async function startServer({
   const core = new Core(serverCatalog(), options);
   const settings = { port, bind: host, ...(dir === undefined ? {} : { dir }), ...config };
   core.config.change(configChanges(settings));
-  return RussetServer.start(core, settings.port === 0);
+  const server = await RussetServer.start(core, settings.port === 0);
+  try {
+    if (options.rdb !== undefined) server.engine.restore(options.rdb);
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+  return server;
 }

@@ -1,4 +1,5 @@
 import { type Core, Engine } from '@russet/keyspace';
+import { Faults } from './faults';
 import { Listeners, port } from './network/listeners';
 import { Outbox } from './network/outbox';
 
@@ -21,6 +22,11 @@ export class RussetServer implements AsyncDisposable {
       throw error;
     }
     return server;
+  }
+
+  /** Failures on demand, for tests. */
+  get faults(): Faults {
+    return this.core.use(Faults);
   }
 
   get port(): number {

@@ -6,6 +6,9 @@ export const NO_BYTES: Uint8Array = new Uint8Array(0);
 /** Below this, a loop beats the call into the runtime and the view that `set` needs. */
 const SHORT_COPY = 48;
 
+/** V8 keeps strings up to this long flat, so adding characters one by one is cheap. */
+const SHORT_TEXT = 12;
+
 /** What the friendly methods of each structure accept. Strings are read as UTF-8. */
 export type BytesLike = string | Uint8Array | Slice;
 
@@ -93,7 +96,7 @@ export class Slice {
   latin1(): string {
     const { bytes, end } = this;
     let text = '';
-    if (this.length <= 12) {
+    if (this.length <= SHORT_TEXT) {
       for (let i = this.start; i < end; i++) text += String.fromCharCode(bytes[i]);
       return text;
     }
@@ -105,7 +108,12 @@ export class Slice {
 
   /** The bytes read as UTF-8. */
   toString(): string {
-    return decoder.decode(this.view());
+    return this.length <= SHORT_TEXT && this.isAscii() ? this.latin1() : decoder.decode(this.view());
+  }
+
+  private isAscii(): boolean {
+    for (let i = this.start; i < this.end; i++) if (this.bytes[i] > 127) return false;
+    return true;
   }
 }
 

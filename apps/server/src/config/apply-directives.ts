@@ -39,8 +39,8 @@ export function applyDirectives(core: Core, directives: Directive[]): string[] {
   return [...ignored];
 }
 
-/** Users are left for last, since other settings affect them. A password must outlast the ACL file's loading. */
+/** Users come last, since other settings affect them, and what they say of the default user wins. */
 function inOrder(directives: Directive[]): Directive[] {
-  const rank = ({ name }: Directive) => ['aclfile', 'requirepass'].indexOf(name);
+  const rank = ({ name }: Directive) => ['requirepass', 'aclfile'].indexOf(name);
   return directives.filter(({ name }) => name !== 'user').sort((a, b) => rank(a) - rank(b));
 }

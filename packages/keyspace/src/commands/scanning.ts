@@ -1,4 +1,4 @@
-import { globMatches, type Ref, Slice } from '@russet/bytes';
+import { globMatches, parseInt64, type Ref, Slice } from '@russet/bytes';
 import { type EntryTable, readKey } from '@russet/containers';
 import type { ReplyWriter } from '@russet/resp';
 import { integerArgument } from '../arguments';
@@ -17,9 +17,11 @@ const BUCKETS_PER_ELEMENT = 10;
 
 /** Any unsigned 64-bit number will do; only the bits that index a table matter. */
 export function cursorArgument(text: Slice): number {
-  const digits = text.length > 64 ? undefined : /^\s*(?:\+?(\d+)|-(0+))$/.exec(text.latin1());
-  const cursor = digits ? BigInt(digits[1] ?? digits[2]) : -1n;
-  if (cursor < 0n || cursor >= 2n ** 64n) throw failure('invalid cursor');
+  const isNumber = text.length <= 64 && /^(\s*[+-]?\d+)?$/.test(text.latin1());
+  const cursor = isNumber ? BigInt(text.latin1()) : undefined;
+  if (cursor === undefined || (parseInt64(text) ?? 0) < 0 || cursor >= 2n ** 64n || cursor <= -(2n ** 64n)) {
+    throw failure('invalid cursor');
+  }
   return Number(cursor & 0x3fffffffn);
 }
 

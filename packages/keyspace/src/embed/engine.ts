@@ -3,23 +3,46 @@ import { Catalog } from '../catalog/catalog';
 import { ENGINE_FEATURES } from '../commands';
 import type { Clock } from '../runtime/clock';
 import { Core, type CoreOptions } from '../runtime/core';
+import { Connection } from './connection';
+import { restoreState, saveState } from './state';
 
 export type ConfigValues = Record<string, string | number | boolean>;
 
 export interface EngineOptions extends CoreOptions {
   /** Settings by their names in redis.conf. */
   config?: ConfigValues;
+  /** The bytes of an RDB file, or of `snapshot()`, to start from. */
+  rdb?: Uint8Array;
 }
 
-/** A Redis in this process. */
-export class Engine {
-  constructor(readonly core: Core) {}
-
+/** A Redis in this process, and a first connection to it. */
+export class Engine extends Connection {
   get clock(): Clock {
     return this.core.clock;
   }
 
-  close(): void {
+  /** Another connection to the same data. */
+  connect(): Connection {
+    return new Connection(this.core);
+  }
+
+  /** All keys and functions, as the bytes of an RDB file. */
+  snapshot(): Uint8Array {
+    return saveState(this.core);
+  }
+
+  /** Replaces all keys and functions with those of a snapshot or any RDB file. Bad bytes throw, and change nothing. */
+  restore(rdb: Uint8Array): void {
+    restoreState(this.core, rdb, () => {
+      const connection = this.connect();
+      const payload = connection.callBytes('FUNCTION', 'DUMP') as Uint8Array;
+      connection.close();
+      return payload;
+    });
+  }
+
+  /** Closes every connection, and leaves no timer. */
+  override close(): void {
     this.core.close();
   }
 }
@@ -37,5 +60,7 @@ export function createEngine(options: EngineOptions = {}): Engine {
   catalog ??= new Catalog(ENGINE_FEATURES);
   const core = new Core(catalog, options);
   core.config.change(configChanges(options.config));
-  return new Engine(core);
+  const engine = new Engine(core);
+  if (options.rdb !== undefined) engine.restore(options.rdb);
+  return engine;
 }

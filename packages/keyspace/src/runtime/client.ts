@@ -30,7 +30,7 @@ export interface Transport {
   close(): void;
 }
 
-const NO_TRANSPORT: Transport = {
+export const NO_TRANSPORT: Transport = {
   address: '',
   localAddress: '',
   isLocal: true,
@@ -101,6 +101,12 @@ export class Client {
   /** Whether its commands have been accepted elsewhere already, so that no check may refuse them. */
   get isReplaying(): boolean {
     return this.kind === 'primary' || this.kind === 'aof';
+  }
+
+  /** Call before each batch of commands: it also moves the clock that keys' idle times go by. */
+  markActive(): void {
+    this.lastActiveAt = this.core.clock.now();
+    this.core.access.setTime(this.lastActiveAt);
   }
 
   /** Sends this to the feed in place of the running command. Call it again to send more. */

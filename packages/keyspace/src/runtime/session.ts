@@ -27,10 +27,7 @@ export class Session {
 
   /** Takes one turn, and says whether it stopped only because the turn was over. */
   run(): boolean {
-    const { client } = this;
-    const { core } = client;
-    client.lastActiveAt = core.clock.now();
-    core.access.setTime(client.lastActiveAt);
+    this.client.markActive();
     let hasMore = false;
     this.guard(() => {
       hasMore = this.runCommands();

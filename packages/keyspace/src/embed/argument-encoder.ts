@@ -1,0 +1,47 @@
+import { Slice } from '@russet/bytes';
+
+export type Argument = string | number | bigint | Uint8Array;
+
+const SCRATCH_BYTES = 4096;
+const encoder = new TextEncoder();
+/** Commands never run inside one another from outside, so every engine can share one buffer. */
+const scratch = new Uint8Array(SCRATCH_BYTES);
+
+/** The slices are valid until the next call. Strings become UTF-8. */
+export function encodeArguments(values: readonly Argument[]): Slice[] {
+  if (values.length === 0) throw new TypeError('A command needs at least its name');
+  const args: Slice[] = [];
+  let used = 0;
+  for (const value of values) {
+    if (ArrayBuffer.isView(value)) {
+      args.push(Slice.from(value));
+      continue;
+    }
+    const text = textOf(value, args.length);
+    // A UTF-16 unit takes at most three bytes.
+    if (used + text.length * 3 > SCRATCH_BYTES) {
+      args.push(Slice.from(text));
+      continue;
+    }
+    const start = used;
+    used = writeUtf8(text, start);
+    args.push(new Slice(scratch, start, used));
+  }
+  return args;
+}
+
+function textOf(value: unknown, index: number): string {
+  if (typeof value === 'string') return value;
+  if (typeof value === 'number' || typeof value === 'bigint') return String(value);
+  const kind = value === null ? 'null' : Array.isArray(value) ? 'an array' : typeof value;
+  throw new TypeError(`Argument ${index} is ${kind}; a command takes strings, numbers, bigints and bytes`);
+}
+
+function writeUtf8(text: string, start: number): number {
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    if (unit > 127) return start + encoder.encodeInto(text, scratch.subarray(start)).written;
+    scratch[start + i] = unit;
+  }
+  return start + text.length;
+}

@@ -1,0 +1,178 @@
+import type { Slice } from '@russet/bytes';
+import { copyArguments } from '../arguments';
+import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
+import type { Core } from '../runtime/core';
+import { dispatch } from '../runtime/dispatch';
+import { type Argument, encodeArguments } from './argument-encoder';
+import { asBytes, asText, type Reply, ReplyError, ReplyReader } from './reply';
+
+/** Gets the message and its channel, as UTF-8. */
+export type MessageListener<Text = string> = (message: Text, channel: string) => void;
+
+export interface SubscribeOptions {
+  /** The name is a glob, as for PSUBSCRIBE. */
+  pattern?: boolean;
+}
+
+const CLOSED = 'The connection is closed';
+const CHANGES_CONNECTION = ['connection', 'transactions'];
+
+function trustedClient(core: Core, events: Partial<Pick<Transport, 'wake' | 'close'>> = {}): Client {
+  if (core.isClosed) throw new Error(CLOSED);
+  const client = new Client(core, 'normal', { ...NO_TRANSPORT, ...events });
+  client.isTrusted = true;
+  client.isAuthenticated = true;
+  return client;
+}
+
+/** Runs one command with an empty reply buffer. */
+function run(client: Client, args: Slice[]): void {
+  client.markActive();
+  client.postponed = undefined;
+  client.reply.clear();
+  dispatch(client, args, performance.now());
+}
+
+function takeReply<Text>({ reply }: Client, reader: ReplyReader, decode: (bulk: Slice) => Text): Reply<Text> {
+  if (reply.overflowed) {
+    reply.overflowed = false;
+    throw new RangeError('The reply is larger than 2 GB');
+  }
+  const value = reply.length === 0 ? null : reader.open(reply.bytes).read(decode);
+  reply.clear();
+  if (value instanceof ReplyError) throw value;
+  return value;
+}
+
+/** A connection to an engine in this process, with its own database, transaction and protocol. */
+export class Connection {
+  private readonly client: Client;
+  private readonly reader = new ReplyReader();
+  /** The clients behind its subscriptions and its waiting calls. */
+  private readonly helpers = new Set<Client>();
+
+  constructor(readonly core: Core) {
+    this.client = trustedClient(core);
+    this.client.canBlock = false;
+  }
+
+  /**
+   * Runs a command now. Strings go in and come out as UTF-8, and an error reply is thrown as a `ReplyError`.
+   * A blocking command answers at once, as it does inside MULTI.
+   */
+  call(...command: Argument[]): Reply {
+    return this.callNow(encodeArguments(command), asText);
+  }
+
+  /** As `call`, with bulk strings as bytes. */
+  callBytes(...command: Argument[]): Reply<Uint8Array> {
+    return this.callNow(encodeArguments(command), asBytes);
+  }
+
+  /** Runs a command that may block. Other calls can go on meanwhile. */
+  callAsync(...command: Argument[]): Promise<Reply> {
+    return this.callWaiting(command, asText);
+  }
+
+  callBytesAsync(...command: Argument[]): Promise<Reply<Uint8Array>> {
+    return this.callWaiting(command, asBytes);
+  }
+
+  /** Returns a function that ends the subscription. Messages arrive in a microtask after they are published. */
+  subscribe(channel: string, listener: MessageListener, options?: SubscribeOptions): () => void {
+    return this.listen(channel, listener, asText, options);
+  }
+
+  subscribeBytes(
+    channel: string,
+    listener: MessageListener<Uint8Array>,
+    options?: SubscribeOptions,
+  ): () => void {
+    return this.listen(channel, listener, asBytes, options);
+  }
+
+  /** Ends its subscriptions, and rejects its waiting calls. */
+  close(): void {
+    for (const client of [this.client, ...this.helpers]) client.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  private callNow<Text>(args: Slice[], decode: (bulk: Slice) => Text): Reply<Text> {
+    const { client } = this;
+    if (client.isClosed) throw new Error(CLOSED);
+    refuseSubscribing(args);
+    run(client, args);
+    if (client.postponed !== undefined) {
+      client.postponed = undefined;
+      client.resume();
+      throw new Error('The engine is paused; callAsync waits for it');
+    }
+    if (client.closesAfterReply) client.close();
+    return takeReply(client, this.reader, decode);
+  }
+
+  private async callWaiting<Text>(command: Argument[], decode: (bulk: Slice) => Text): Promise<Reply<Text>> {
+    const { client: own, core } = this;
+    const args = copyArguments(encodeArguments(command));
+    const group = core.catalog.resolve(args)?.group ?? '';
+    if (own.isClosed || own.transaction !== undefined || CHANGES_CONNECTION.includes(group))
+      return this.callNow(args, decode);
+    refuseSubscribing(args);
+    let onEvent = () => {};
+    const client = this.addHelper(() => onEvent());
+    client.db = own.db;
+    client.reply.protocol = own.reply.protocol;
+    try {
+      for (let next: Slice[] | undefined = args; next !== undefined; next = client.postponed) {
+        run(client, next);
+        while (client.isSuspended && !client.isClosed)
+          await new Promise<void>((resolve) => {
+            onEvent = resolve;
+          });
+        if (client.isSuspended) throw new Error(CLOSED);
+      }
+      return takeReply(client, this.reader, decode);
+    } finally {
+      client.close();
+    }
+  }
+
+  private listen<Text>(
+    name: string,
+    listener: MessageListener<Text>,
+    decode: (bulk: Slice) => Text,
+    options?: SubscribeOptions,
+  ) {
+    const deliver = () => {
+      if (client.reply.length === 0 || client.isClosed) return;
+      const bytes = client.reply.take();
+      for (const reader = new ReplyReader().open(bytes); reader.offset < bytes.length && !client.isClosed; ) {
+        const [channel, message] = (reader.read((bulk) => bulk.clone()) as Slice[]).slice(-2);
+        listener(decode(message), String(channel));
+      }
+    };
+    const client = this.addHelper(() => queueMicrotask(deliver));
+    run(client, encodeArguments([options?.pattern ? 'PSUBSCRIBE' : 'SUBSCRIBE', name]));
+    takeReply(client, this.reader, asText);
+    return () => client.close();
+  }
+
+  private addHelper(onEvent: () => void): Client {
+    const close = () => {
+      this.helpers.delete(client);
+      onEvent();
+    };
+    const client = trustedClient(this.core, { wake: onEvent, close });
+    this.helpers.add(client);
+    return client;
+  }
+}
+
+function refuseSubscribing([name]: Slice[]): void {
+  if (name.is('subscribe') || name.is('psubscribe') || name.is('ssubscribe') || name.is('monitor')) {
+    throw new TypeError(`${name} has no single reply; use subscribe()`);
+  }
+}

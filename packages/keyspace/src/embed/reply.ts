@@ -1,0 +1,90 @@
+import { parseDouble, parseInt64, Slice } from '@russet/bytes';
+
+/** An error reply. */
+export class ReplyError extends Error {
+  override name = 'ReplyError';
+  /** The first word of the message, such as `WRONGTYPE`. */
+  readonly code: string;
+
+  constructor(message: string) {
+    super(message);
+    [this.code] = message.split(' ', 1);
+  }
+}
+
+/**
+ * A reply as plain values. Integers beyond 2^53 are bigints, and an error inside an array, as from EXEC, is a
+ * `ReplyError` in its place. Booleans and objects appear only after `HELLO 3`.
+ */
+export type Reply<Text = string> =
+  | Text
+  | string
+  | number
+  | bigint
+  | boolean
+  | null
+  | ReplyError
+  | Reply<Text>[]
+  | { [field: string]: Reply<Text> };
+
+const CR = 13;
+
+/** Turns the engine's own RESP, which is whole and well formed, into values. */
+export class ReplyReader {
+  private readonly line = new Slice();
+  private at = 0;
+
+  open(bytes: Uint8Array): this {
+    this.line.bytes = bytes;
+    this.at = 0;
+    return this;
+  }
+
+  /** How far it has read. */
+  get offset(): number {
+    return this.at;
+  }
+
+  read<Text>(decode: (bulk: Slice) => Text): Reply<Text> {
+    const { line } = this;
+    const marker = String.fromCharCode(line.bytes[this.at]);
+    let end = this.at + 1;
+    while (line.bytes[end] !== CR) end++;
+    line.point(line.bytes, this.at + 1, end);
+    this.at = end + 2;
+    if (marker === '+') return asText(line);
+    if (marker === '-') return new ReplyError(asText(line));
+    if (marker === '_') return null;
+    if (marker === '#') return line.is('t');
+    if (marker === ',') return parseDouble(line) ?? Number.NaN;
+    if (marker === '(') return BigInt(line.latin1());
+    const value = parseInt64(line) ?? BigInt(line.latin1());
+    if (marker === ':') return value;
+    return value < 0 ? null : this.readSized(marker, Number(value), decode);
+  }
+
+  private readSized<Text>(marker: string, size: number, decode: (bulk: Slice) => Text): Reply<Text> {
+    if (marker === '$' || marker === '=') {
+      const start = this.at;
+      this.at += size + 2;
+      return decode(
+        this.line.point(this.line.bytes, marker === '=' ? start + 'txt:'.length : start, start + size),
+      );
+    }
+    if (marker === '%' || marker === '|') {
+      const pairs = Array.from({ length: size }, () => [String(this.read(asText)), this.read(decode)]);
+      return marker === '%' ? Object.fromEntries(pairs) : this.read(decode);
+    }
+    const items: Reply<Text>[] = [];
+    while (items.length < size) items.push(this.read(decode));
+    return items;
+  }
+}
+
+export function asText(bulk: Slice): string {
+  return bulk.toString();
+}
+
+export function asBytes(bulk: Slice): Uint8Array {
+  return bulk.toBytes();
+}

@@ -1,0 +1,39 @@
+import { Slice } from '@russet/bytes';
+import { Entry } from '../data/entry';
+import { loadRdb, payloadOf, saveRdb } from '../rdb';
+import type { Core } from '../runtime/core';
+import { ANY_DATABASE } from '../runtime/feed';
+
+export function saveState(core: Core): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  saveRdb(core, (chunk) => chunks.push(chunk));
+  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  chunks.reduce((at, chunk) => new Slice(chunk).copyTo(bytes, at), 0);
+  return bytes;
+}
+
+/** `dumpFunctions` gives the FUNCTION DUMP of what has been loaded. */
+export function restoreState(core: Core, rdb: Uint8Array, dumpFunctions: () => Uint8Array): void {
+  if (core.depth > 0) throw new Error('Cannot restore while a script is running');
+  loadRdb(core, rdb);
+  core.changes++;
+  core.hooks.flushed.emit();
+  if (core.feed.isActive) feedEverything(core, dumpFunctions());
+  core.blocking.serveReady();
+}
+
+/** An AOF or a replica must end up with the restored data too. */
+function feedEverything(core: Core, functions: Uint8Array): void {
+  const { feed } = core;
+  core.atomically(() => {
+    feed.append(ANY_DATABASE, ['FLUSHALL']);
+    feed.append(ANY_DATABASE, ['FUNCTION', 'RESTORE', new Slice(functions), 'FLUSH']);
+    for (const { index, table } of core.databases) {
+      const entry = new Entry(table);
+      for (const ref of table.dict.entries()) {
+        entry.open(table, ref);
+        feed.append(index, ['RESTORE', entry.key(), entry.deadline ?? 0, payloadOf(core, entry), 'ABSTTL']);
+      }
+    }
+  });
+}
