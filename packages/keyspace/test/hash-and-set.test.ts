@@ -4,7 +4,6 @@ import { Slice } from '@russet/bytes';
 import { HASH } from '@russet/containers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Client, createEngine, dispatch, FeedTarget, Snapshot } from '../src';
-import { FieldExpiry } from '../src/commands/hash/field-expiry';
 
 const wordsOf = (resp) =>
   Slice.from(resp)
@@ -31,7 +30,7 @@ function setUp(...script) {
   core.feed.subscribe(FeedTarget.Aof, record, expect.fail);
   core.wantedEvents = -1;
   core.hooks.keyEvent.listen((_, __, event) => events.push(event));
-  core.use(FieldExpiry).fieldEvent.listen((_, __, { fields }) => events.push(`${events.pop()}(${fields})`));
+  core.hooks.fieldEvent.listen((_, __, { fields }) => events.push(`${events.pop()}(${fields})`));
   return { core, clock, client, call, feed, events };
 }
 

@@ -6,7 +6,6 @@ import { EventClass } from '../../data/events';
 import type { KeyTable } from '../../data/key-table';
 import { type Job, Next } from '../../runtime/background';
 import type { Core } from '../../runtime/core';
-import { Hook } from '../../runtime/hooks';
 
 const FIELDS_PER_STEP = 1000;
 const NO_VALUE = new Slice();
@@ -17,7 +16,6 @@ const NO_VALUE = new Slice();
  */
 export class FieldExpiry implements Job {
   isScheduled = false;
-  readonly fieldEvent = new Hook<Database, Slice, { event: string; fields: Slice[] }>();
   /** By table, so that a schedule follows its keys through SWAPDB and loading, and goes with a flush. */
   private readonly schedules = new WeakMap<KeyTable, Hash>();
 
@@ -89,8 +87,7 @@ export function trackDeadlines({ core, table }: Database, key: Slice, hash: Hash
 
 /** The event that names the fields, which follows the key's own. */
 export function notifyFields(db: Database, key: Slice, event: string, fields: Slice[]): void {
-  if (db.core.wantedEvents & EventClass.Hash)
-    db.core.use(FieldExpiry).fieldEvent.emit(db, key, { event, fields });
+  if (db.core.wantedEvents & EventClass.Hash) db.core.hooks.fieldEvent.emit(db, key, { event, fields });
 }
 
 /** Counts fields that were deleted for their deadline, and tells the feed. */

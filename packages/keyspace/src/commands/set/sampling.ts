@@ -3,6 +3,7 @@ import { Encoding, type MemberSet, SET } from '@russet/containers';
 import { countArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
+import { lazyServerDelete } from '../../config/engine-settings';
 import { EventClass } from '../../data/events';
 import { SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
@@ -61,7 +62,7 @@ const pop: CommandSpec = {
   syntax: 'key [count]',
   summary: 'Removes members at random, and returns them.',
   run(client, args) {
-    const { db, reply } = client;
+    const { core, db, reply } = client;
     const key = args[1];
     if (args.length === 2) return popOne(client, key);
     if (args.length > 3) throw SYNTAX_ERROR;
@@ -72,7 +73,7 @@ const pop: CommandSpec = {
     replyMembers(reply, set);
     db.changed(key, EventClass.Set, 'spop', set.size);
     db.deleteEmptied(key);
-    client.propagate('DEL', key);
+    client.propagate(core.config.get(lazyServerDelete) ? 'UNLINK' : 'DEL', key);
   },
 };
 
