@@ -28,10 +28,7 @@ const entriesRead = ['ENTRIESREAD', integer];
 const minIdle = mostly(oneOf(0, 1_000_000), -1, 2n ** 63n - 1n, notInteger);
 const longAgo = mostly(between(0, 5), -1, 2n ** 62n, notInteger);
 
-const readOptions = options(['COUNT', oneOf(between(1, 3), integer)], mostly([], 'NOACK'), [
-  'CLAIM',
-  minIdle,
-]);
+const readOptions = options(['COUNT', oneOf(between(1, 3), integer)], mostly([], 'NOACK'));
 const add = command('XADD', 'stream:0', joined(between(0, 3), '-*'), 'a', 'b').intact();
 
 export default {
@@ -45,16 +42,17 @@ export default {
     command('XGROUP', 'SETID', key, group, oneOf(0, bound, '$'), maybe(entriesRead)),
     command('XGROUP', 'DESTROY', key, group).weight(0.2),
     command('XGROUP', oneOf('CREATECONSUMER', 'DELCONSUMER'), key, group, consumer),
-    command('XREADGROUP', 'GROUP', group, consumer, readOptions, 'STREAMS', key, start)
+    command('XREADGROUP', 'GROUP', group, consumer, readOptions, 'STREAMS', key, start).weight(4),
+    command('XREADGROUP', 'GROUP', group, consumer, 'CLAIM', minIdle, readOptions, 'STREAMS', key, start)
       .compare(withoutTimes)
-      .weight(7),
+      .weight(3),
     command(
       'XREADGROUP',
       readOptions,
       'GROUP',
       group,
       consumer,
-      maybe('BLOCK', integer),
+      options(['BLOCK', integer], ['CLAIM', minIdle]),
       'STREAMS',
       key,
       key,

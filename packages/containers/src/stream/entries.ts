@@ -4,7 +4,7 @@ import { StreamCursor } from './cursor';
 import type { Footprint } from './footprint';
 import { keyOf, StreamId } from './id';
 import { StreamNodeReader } from './node-reader';
-import { StreamNodeWriter } from './node-writer';
+import { StreamNodeWriter, USUAL_NODE_BYTES } from './node-writer';
 import { RadixIndex } from './radix/radix-index';
 import { validateStreamNode } from './validate';
 
@@ -166,7 +166,7 @@ export class StreamEntries {
     if (this.tail !== 0) {
       writer.fit();
       this.refile(this.tailId, this.tail, writer.ref);
-      capacity = Math.min(writer.end - writer.start, 4096);
+      capacity = Math.min(writer.end - writer.start, USUAL_NODE_BYTES);
     }
     this.fileTail(id, writer.create(this.footprint, capacity, items, from, to).ref);
     reader.openNode(writer.bytes, writer.start, id);

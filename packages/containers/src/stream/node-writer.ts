@@ -19,6 +19,8 @@ import type { Footprint } from './footprint';
 import type { StreamId } from './id';
 import { DELETED, SAME_FIELDS } from './node-reader';
 
+export const USUAL_NODE_BYTES = 4096;
+
 /**
  * Changes one node in the heap. It is pointed at each node in turn, because an object for each would
  * cost a twentieth of a typical stream. The node may move: file `ref` afterwards.
@@ -94,7 +96,9 @@ export class StreamNodeWriter implements Growable {
 
   resize(length: number): void {
     const { capacity } = this;
-    if (length > capacity) this.move(Math.max(length, capacity * 2));
+    // Past the usual size of a node, doubling would leave a stream mostly slack.
+    const growth = capacity < USUAL_NODE_BYTES ? capacity : capacity >> 4;
+    if (length > capacity) this.move(Math.max(length, capacity + growth));
     this.end = this.start + length;
   }
 
