@@ -12,8 +12,6 @@ const MAX_FREQUENCY = 255;
  */
 export class AccessTracker {
   countsFrequency = false;
-  /** Under an LRU policy, saves keep idle times. */
-  evictsByIdleTime = false;
   /** False under an LRM policy, where only changes count. */
   countsReads = true;
   logFactor = 10;

@@ -39,7 +39,6 @@ export const maxMemoryPolicy = setting<Policy>({
     'Which keys go at the limit: `allkeys-` or `volatile-` with `lru`, `lfu`, `lrm` or `random`; `volatile-ttl`; or none.',
   apply(core, policy) {
     core.access.countsFrequency = policy.endsWith('lfu');
-    core.access.evictsByIdleTime = /lr[um]$/.test(policy);
     core.access.countsReads = !policy.endsWith('lrm');
     core.use(Eviction).configure();
   },

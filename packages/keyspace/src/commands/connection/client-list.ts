@@ -102,9 +102,7 @@ function listed({ core }: Client, [, , option, ...values]: Slice[]): Client[] {
   if (option === undefined) return all;
   if (option.is('type') && values.length === 1) return all.filter(typeFilter(values[0]));
   if (!option.is('id') || values.length === 0) throw SYNTAX_ERROR;
-  return values.flatMap(
-    (id) => core.clients.get(integerBetween(id, 1, Infinity, failure('Invalid client ID'))) ?? [],
-  );
+  return values.flatMap((id) => core.clients.get(integerArgument(id, failure('Invalid client ID'))) ?? []);
 }
 
 function killFilter(caller: Client, name: Slice, value: Slice): Filter {
