@@ -92,6 +92,14 @@ describe.each([512, 0])('field deadlines with hash-max-listpack-entries %i', (li
     expect(['MULTI', 'EXEC'].map((line) => call(line))).toEqual(['OK', '*-1']);
   });
 
+  test('a read that takes the last field tells of it only by the deletion', () => {
+    const { core, clock, call, feed, events } = withHash('HDEL h c');
+    core.expiry.isEnabled = false;
+    clock.set(1300);
+    call('HMGET h a b');
+    expect([feed, events]).toEqual([['MULTI HDEL h a HDEL h b EXEC'], ['hexpired(a)', 'del']]);
+  });
+
   test("a key that HSETEX refills keeps its deadline in the feed's copy too", () => {
     const { core, clock, call, feed } = withHash('HDEL h b c', 'PEXPIREAT h 9000');
     core.expiry.isEnabled = false;

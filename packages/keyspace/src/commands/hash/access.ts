@@ -26,18 +26,27 @@ export function liveValue(core: Core, hash: Hash | undefined, field: Slice): Sli
     : hash.read(field);
 }
 
+function deleteExpired(core: Core, hash: Hash, fields: Slice[]): Slice[] {
+  return fields.filter((field) => isExpired(core, hash.deadlineOf(field)) && hash.delete(field));
+}
+
 /** Deletes those of `fields` that have expired, even the hash's last. The key must be open for writing. */
 export function expireNamed(db: Database, key: Slice, hash: Hash, fields: Slice[]): void {
-  const expired = fields.filter((field) => isExpired(db.core, hash.deadlineOf(field)) && hash.delete(field));
+  const expired = deleteExpired(db.core, hash, fields);
   if (expired.length > 0) reportExpired(db, key, hash, expired);
 }
 
-/** As `expireNamed`, for any open key. Undefined if nothing is left of it. */
+/** As `expireNamed`, for any open key, which goes with its last field. Undefined if it has gone. */
 function withoutExpired(db: Database, key: Slice, entry: Entry, fields: Slice[]): Hash | undefined {
   const hash = entry.as(HASH);
   db.preserve(entry);
-  expireNamed(db, key, hash, fields);
-  if (hash.size > 0) return hash;
+  const expired = deleteExpired(db.core, hash, fields);
+  if (hash.size > 0) {
+    if (expired.length > 0) reportExpired(db, key, hash, expired);
+    return hash;
+  }
+  // Here Redis tells of the last field only by the key's deletion.
+  reportExpired(db, key, hash, expired, expired.slice(0, -1));
   removeExpiredHash(db, key, entry);
   return undefined;
 }

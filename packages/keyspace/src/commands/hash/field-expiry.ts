@@ -97,12 +97,13 @@ export function recordExpired({ core, index }: Database, key: Slice, fields: Sli
 }
 
 /** The second half of the write gate, for expired fields. It is no command's change, so it is not counted as one. */
-export function reportExpired(db: Database, key: Slice, hash: Hash, fields: Slice[]): void {
+export function reportExpired(db: Database, key: Slice, hash: Hash, fields: Slice[], told = fields): void {
   recordExpired(db, key, fields);
   trackDeadlines(db, key, hash);
   db.core.hooks.keyChanged.emit(db, key, 'expired');
+  if (told.length === 0) return;
   db.notify(key, EventClass.Hash, 'hexpired');
-  notifyFields(db, key, 'hexpired', fields);
+  notifyFields(db, key, 'hexpired', told);
 }
 
 /** Deletes a hash whose last field has expired. */
