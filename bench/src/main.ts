@@ -1,0 +1,38 @@
+import { execFileSync } from 'node:child_process';
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { capacity, memory } from './sections/memory';
+import { growth, sizes } from './sections/scaling';
+import { heavy, pipelined } from './sections/speed';
+import { markdownTable, type Section } from './support/report';
+
+const SECTIONS: Record<string, Section> = { pipelined, heavy, memory, sizes, growth, capacity };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    peer: { type: 'string', default: 'redis-server' },
+    runs: { type: 'string', default: '3' },
+    only: { type: 'string', default: '' },
+  },
+});
+
+const names = positionals.length > 0 ? positionals : Object.keys(SECTIONS);
+if (!names.every((name) => Object.hasOwn(SECTIONS, name)) || !(Number(values.runs) >= 1)) {
+  console.error(
+    `Usage: pnpm bench [${Object.keys(SECTIONS).join(' | ')} ...] [--peer PROGRAM] [--runs N] [--only ROWS]`,
+  );
+  process.exit(2);
+}
+
+const peerVersion = execFileSync(values.peer, ['--version'], { encoding: 'utf8' }).replace(/ sha=.*/s, '');
+const machine = `${cpus().length} ${process.arch} cores, ${Math.round(totalmem() / 2 ** 30)} GB`;
+console.log(`Node ${process.version}, ${machine}. Peer: ${peerVersion}. Medians of ${values.runs} runs.`);
+for (const name of names) {
+  const rows = await SECTIONS[name]({
+    peer: [values.peer],
+    runs: Number(values.runs),
+    only: new RegExp(values.only, 'i'),
+  });
+  console.log(`\n## ${name}\n\n${markdownTable(rows)}`);
+}
