@@ -36,6 +36,9 @@ const FUNCTIONS = {
 /** New imports and the indexes of their types. src/vm/instance.ts supplies them. */
 const CALLBACKS = { refuel: 9, refuseWrite: 6, callHost: 0, hook: 3 };
 
+/** The C stack and a little heap. The 16 MB that it asks for make V8 collect at every few new VMs. */
+const INITIAL_PAGES = 68;
+
 const FUEL = GLOBAL_COUNT;
 // As in src/vm/layout.ts: Lua leaves the top bit of an object's `marked` byte unused.
 const MARKED_OFFSET = 5;
@@ -131,8 +134,10 @@ export function patchVm(module) {
     [name('russet'), name(label), FUNCTION_KIND, type].flat(),
   );
   const mutable = 1;
+  const unbounded = 0;
   return editSections(module, {
     [Section.import]: (bytes) => appendToVector(bytes, imports),
+    [Section.memory]: () => vector([[unbounded, INITIAL_PAGES]]),
     [Section.global]: (bytes) => appendToVector(bytes, [[I32, mutable, ...constant(1), Op.end]]),
     [Section.export]: editExports,
     [Section.element]: editElements,

@@ -1,6 +1,6 @@
 // Just enough of the WebAssembly binary format to edit a module. Bytes are plain arrays.
 
-export const Section = { import: 2, global: 6, export: 7, element: 9, code: 10 };
+export const Section = { import: 2, memory: 5, global: 6, export: 7, element: 9, code: 10 };
 
 export const Op = {
   loop: 0x03,

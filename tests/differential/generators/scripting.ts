@@ -88,6 +88,7 @@ const libraryCall = oneOf(
     number,
     ')',
   ),
+  joined("tonumber('", text(0, 5, '0019.e-x '), "')"),
   joined('tostring(', number, ')'),
   joined('tonumber(', string, ', ', oneOf(2, 10, 16, 36), ')'),
   joined("('abcdef'):sub(", number, ', ', number, ')'),
@@ -138,6 +139,7 @@ const sha = mostly(KNOWN, KNOWN.toUpperCase(), '0'.repeat(40), 'short');
 const flushMode = maybe(mostly(oneOf('SYNC', 'ASYNC'), 'NOW'));
 
 export default {
+  setup: [command('FUNCTION', 'FLUSH').intact(), command('SCRIPT', 'FLUSH').intact()],
   rules: [
     command('EVAL', joined(shebang, body), operands).weight(40),
     command('EVAL_RO', joined(shebang, body), operands).weight(4),

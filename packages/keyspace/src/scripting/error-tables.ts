@@ -27,7 +27,8 @@ export function raiseError(lua: Lua, cause: string): never {
 
 /** Redis reads these texts as C strings. */
 export function textUpToZero(lua: Lua, index: number): string {
-  return lua.text(index).split('\0', 1)[0];
+  const text = lua.text(index);
+  return text.includes('\0') ? text.slice(0, text.indexOf('\0')) : text;
 }
 
 /** Reads the top value as an error. It may be anything that a script can raise. */

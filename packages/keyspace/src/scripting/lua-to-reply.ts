@@ -69,7 +69,7 @@ export class ResultWriter {
       lua.pushCopy(-2);
       replyScriptError(client, readError(lua));
       lua.pop();
-    } else if (this.pushIf('ok', LuaType.string)) reply.status(textUpToZero(lua, -1));
+    } else if (this.pushIf('ok', LuaType.string)) this.status(textUpToZero(lua, -1));
     else if (this.pushIf('double', LuaType.number)) reply.double(lua.number(-1));
     else if (this.pushIf('big_number', LuaType.string)) reply.bigNumber(lua.text(-1).replace(/[\r\n]/g, ' '));
     else if (this.verbatim()) return true;
@@ -78,6 +78,11 @@ export class ResultWriter {
     else return false;
     lua.pop();
     return true;
+  }
+
+  private status(text: string): void {
+    if (text === 'OK') this.client.reply.ok();
+    else this.client.reply.status(text);
   }
 
   /** Pushes a field of the top table, if it has that type. */

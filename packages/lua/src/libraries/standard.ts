@@ -2,7 +2,7 @@ import { type HostFunction, type Lua, READ_ONLY_TABLE } from '../lua';
 import type { Runner } from '../runner';
 import { GLOBALS, LuaType } from '../vm/layout';
 import { randomFunctions } from './random';
-import { parseInBase, repeat, widenFormat } from './strings';
+import { repeat, toNumber, widenFormat } from './strings';
 
 /** They reach files, other functions' globals or finalizers, which run where nothing can interrupt them. */
 const REMOVED = ['dofile', 'loadfile', 'print', 'getfenv', 'setfenv', 'newproxy'];
@@ -74,7 +74,7 @@ function adaptBase(lua: Lua, runner: Runner): void {
       return runner.protectedCall(true);
     },
   });
-  precede(lua, 'tonumber', parseInBase);
+  precede(lua, 'tonumber', toNumber);
   precede(lua, 'setmetatable', () => {
     if (lua.type(1) === LuaType.table && lua.isFrozen(1)) lua.raiseText(READ_ONLY_TABLE);
     return undefined;

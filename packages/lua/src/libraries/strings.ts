@@ -1,3 +1,4 @@
+import { parseDouble } from '@russet/bytes';
 import type { Lua } from '../lua';
 import { LuaType } from '../vm/layout';
 import { toInt64, toUint64 } from './integers';
@@ -68,9 +69,17 @@ function formatInteger(
   return kind === 'X' ? padded.toUpperCase() : padded;
 }
 
-/** `tonumber(text, base)` in 64 bits. It leaves base 10, and bad arguments, to Lua. */
-export function parseInBase(lua: Lua): number | undefined {
-  if (lua.type(2) <= LuaType.nil) return undefined;
+/** The cases of `tonumber` that Lua would get wrong, or do slowly: its `strtod` emulates 128-bit floats. */
+export function toNumber(lua: Lua): number | undefined {
+  if (lua.type(2) > LuaType.nil) return parseInBase(lua);
+  const value = lua.type(1) === LuaType.string ? parseDouble(lua.checkBytes(1)) : undefined;
+  if (value === undefined) return undefined;
+  lua.pushNumber(value);
+  return 1;
+}
+
+/** In 64 bits. It leaves base 10, and bad arguments, to Lua. */
+function parseInBase(lua: Lua): number | undefined {
   const base = lua.checkInteger(2);
   if (base === 10 || base < 2 || base > 36) return undefined;
   const text = lua.checkBytes(1).latin1();
