@@ -8,6 +8,9 @@ const ESCAPE = 92;
 const CLOSE = 93;
 const NOT = 94;
 
+/** Redis gives up on a pattern with more runs of stars than this, not counting one at its end. */
+const MAX_STARS = 1000;
+
 /**
  * Redis's glob: `*`, `?`, `[a-c]`, `[^a]` and `\x`. Only the latest star is ever retried, so the
  * time is at most the product of the two lengths. As in Redis, no pattern but the empty one matches empty text.
@@ -17,10 +20,13 @@ export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): bo
   let at = pattern.start;
   let afterStar = -1;
   let starReach = 0;
+  let stars = 0;
   for (let position = text.start; position < text.end; ) {
     if (at < pattern.end && pattern.bytes[at] === STAR) {
+      if (at !== afterStar) stars++;
       afterStar = ++at;
       if (at === pattern.end) return true;
+      if (stars > MAX_STARS && pattern.bytes[at] !== STAR) return false;
       starReach = position;
       continue;
     }

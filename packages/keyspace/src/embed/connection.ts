@@ -46,15 +46,12 @@ function takeReply<Text>({ reply }: Client, reader: ReplyReader, decode: (bulk: 
 
 /** A connection to an engine in this process, with its own database, transaction and protocol. */
 export class Connection {
-  private readonly client: Client;
+  private own: Client | undefined = undefined;
   private readonly reader = new ReplyReader();
   /** The clients behind its subscriptions and its waiting calls. */
   private readonly helpers = new Set<Client>();
 
-  constructor(readonly core: Core) {
-    this.client = trustedClient(core);
-    this.client.canBlock = false;
-  }
+  constructor(readonly core: Core) {}
 
   /**
    * Runs a command now. Strings go in and come out as UTF-8, and an error reply is thrown as a `ReplyError`.
@@ -93,11 +90,21 @@ export class Connection {
 
   /** Ends its subscriptions, and rejects its waiting calls. */
   close(): void {
+    if (this.core.isClosed) return;
     for (const client of [this.client, ...this.helpers]) client.close();
   }
 
   [Symbol.dispose](): void {
     this.close();
+  }
+
+  /** Made on first use, so that a server's unused engine does not show among its clients. */
+  private get client(): Client {
+    if (this.own === undefined) {
+      this.own = trustedClient(this.core);
+      this.own.canBlock = false;
+    }
+    return this.own;
   }
 
   private callNow<Text>(args: Slice[], decode: (bulk: Slice) => Text): Reply<Text> {

@@ -8,6 +8,7 @@ import { Entry } from '../data/entry';
 import { SYNTAX_ERROR } from '../errors';
 import type { Core } from '../runtime/core';
 import { Double, replyTree, type Tree } from '../tree-reply';
+import { maxMemoryClients } from './client-eviction';
 import { EVICTION_SETTINGS, maxMemory, maxMemoryPolicy } from './eviction';
 
 const UNITS = ['B', 'K', 'M', 'G', 'T'];
@@ -62,6 +63,8 @@ function memoryInfo(core: Core): InfoFields {
     allocator_frag_bytes: slack,
     ...sizeFields('maxmemory', core.config.get(maxMemory)),
     maxmemory_policy: core.config.get(maxMemoryPolicy),
+    // Buffers are outside used_memory altogether, so nothing needs taking off it.
+    mem_not_counted_for_evict: 0,
     mem_clients_slaves: replicas,
     mem_clients_normal: clients,
     mem_allocator: 'russet-slab',
@@ -181,6 +184,6 @@ const subcommands: CommandSpec[] = [
 export const memoryManagement: Feature = {
   group: 'server',
   commands: [{ name: 'memory', arity: -2, summary: 'Shows and trims the memory in use.', subcommands }],
-  settings: EVICTION_SETTINGS,
+  settings: [...EVICTION_SETTINGS, maxMemoryClients],
   info: { memory: memoryInfo },
 };

@@ -19,6 +19,8 @@ const SLICE_MS = 2;
 /** Runs housekeeping between commands. With no job there is no timer. */
 export class Background {
   tickMs = 100;
+  /** DEBUG PAUSE-CRON. */
+  isPaused = false;
   private jobs: Job[] = [];
   private timer: ReturnType<typeof setTimeout> | undefined = undefined;
   private isClosed = false;
@@ -41,7 +43,7 @@ export class Background {
   /** Gives each job one time slice. */
   tick(): void {
     let isUrgent = false;
-    for (const job of this.isBusy() ? [] : [...this.jobs]) {
+    for (const job of this.isPaused || this.isBusy() ? [] : [...this.jobs]) {
       const next = job.run(performance.now() + SLICE_MS);
       isUrgent ||= next === Next.Soon;
       job.isScheduled = next !== Next.Done;

@@ -23,6 +23,7 @@ export class Stats {
   expiredFields = 0;
   activelyExpiredFields = 0;
   evictedKeys = 0;
+  evictedClients = 0;
   inputBytes = 0;
   outputBytes = 0;
   errorReplies = 0;

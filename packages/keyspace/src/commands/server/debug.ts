@@ -62,6 +62,16 @@ const subcommands: DebugSpec[] = [
     },
   },
   {
+    name: 'pause-cron',
+    arity: 3,
+    syntax: '<0 | 1>',
+    summary: 'With 1, all background work waits.',
+    run({ core, reply }, args) {
+      core.background.isPaused = switchArgument(args[2]);
+      reply.ok();
+    },
+  },
+  {
     name: 'log',
     arity: 3,
     syntax: 'message',

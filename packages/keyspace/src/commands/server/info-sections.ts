@@ -51,6 +51,7 @@ function stats({ stats }: Core): InfoFields {
     expired_subkeys_active: stats.activelyExpiredFields,
     expired_keys: stats.expiredKeys,
     evicted_keys: stats.evictedKeys,
+    evicted_clients: stats.evictedClients,
     keyspace_hits: stats.keyspaceHits,
     keyspace_misses: stats.keyspaceMisses,
     total_error_replies: stats.errorReplies,
