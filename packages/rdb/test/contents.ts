@@ -1,5 +1,5 @@
 // Puts a file's contents in the shape of the fixtures' expected files.
-import { encodingNameOf } from '@russet/containers';
+import { Context, encodingNameOf } from '@russet/containers';
 import { RdbWriter, readRdb, toCell, toData } from '@russet/rdb';
 
 const latin1 = (bytes) => bytes.latin1();
@@ -66,6 +66,15 @@ const SHAPES = {
   module: () => null,
 };
 
+const context = new Context();
+
+function encodingOf(value) {
+  const cell = toCell(value, context);
+  const name = encodingNameOf(cell.encoding);
+  cell.release();
+  return name;
+}
+
 function keyShape({ db, key, expiresAt, value }, now) {
   const data = toData(value, latin1);
   // How Redis reports a string's encoding depends on its key too, so that is left to the engine's tests.
@@ -74,7 +83,7 @@ function keyShape({ db, key, expiresAt, value }, now) {
     db,
     key: key.latin1(),
     type: value.module?.name ?? data.type,
-    encoding: hasEncoding ? encodingNameOf(toCell(value).encoding) : undefined,
+    encoding: hasEncoding ? encodingOf(value) : undefined,
     expireAt: exact(expiresAt ?? null),
     value: SHAPES[data.type](data.value, value, now),
   };

@@ -1,4 +1,5 @@
 import { type Int64, parseInt64 } from '../int64';
+import { writeInteger } from '../little-endian';
 import { Sds } from '../sds';
 import { type BytesLike, Slice } from '../slice';
 import {
@@ -16,14 +17,12 @@ import {
 /** The most that an entry takes beyond the bytes of its string. */
 const MAX_OVERHEAD = 14;
 
-function writeLittleEndian(bytes: Uint8Array, at: number, value: Int64, width: number): number {
-  const low = typeof value === 'number' ? value : Number(value & 0xffffffffn);
-  const high = typeof value === 'number' ? Math.floor(value / 2 ** 32) : Number(value >> 32n);
-  for (let i = 0; i < width; i++) bytes[at + i] = (i < 4 ? low : high) >> ((i & 3) * 8);
+function put(bytes: Uint8Array, at: number, width: number, value: Int64): number {
+  writeInteger(bytes, at, width, value);
   return at + width;
 }
 
-function writeInteger(bytes: Uint8Array, at: number, value: Int64): number {
+function putInteger(bytes: Uint8Array, at: number, value: Int64): number {
   if (value >= 0 && value <= MAX_IMMEDIATE) {
     bytes[at] = IMMEDIATE_ZERO + Number(value);
     return at + 1;
@@ -33,10 +32,10 @@ function writeInteger(bytes: Uint8Array, at: number, value: Int64): number {
     const bound = 2 ** (width * 8 - 1);
     if (value >= -bound && value < bound) break;
   }
-  return writeLittleEndian(bytes, at + 1, value, width);
+  return put(bytes, at + 1, width, value);
 }
 
-function writeString(bytes: Uint8Array, at: number, text: Slice): number {
+function putString(bytes: Uint8Array, at: number, text: Slice): number {
   const { length } = text;
   if (length >= 1 << 14) {
     bytes.set([STRING_32, length >> 24, length >> 16, length >> 8], at);
@@ -61,15 +60,15 @@ export function buildZiplist(elements: Iterable<BytesLike>): Uint8Array {
     const previousSize = at - tail;
     tail = at;
     if (previousSize >= LONG_SIZE) bytes[at++] = LONG_SIZE;
-    at = writeLittleEndian(bytes, at, previousSize, previousSize >= LONG_SIZE ? 4 : 1);
+    at = put(bytes, at, previousSize >= LONG_SIZE ? 4 : 1, previousSize);
     const integer = parseInt64(text);
-    at = integer === undefined ? writeString(bytes, at, text) : writeInteger(bytes, at, integer);
+    at = integer === undefined ? putString(bytes, at, text) : putInteger(bytes, at, integer);
     count++;
   }
   const ziplist = output.bytes.slice(0, at + 1);
   ziplist[at] = END;
-  writeLittleEndian(ziplist, 0, ziplist.length, 4);
-  writeLittleEndian(ziplist, 4, tail, 4);
-  writeLittleEndian(ziplist, 8, Math.min(count, UNKNOWN_COUNT), 2);
+  put(ziplist, 0, 4, ziplist.length);
+  put(ziplist, 4, 4, tail);
+  put(ziplist, 8, 2, Math.min(count, UNKNOWN_COUNT));
   return ziplist;
 }

@@ -13,7 +13,8 @@
  * Numbers are little-endian unless marked. Since an entry holds its neighbour's size, one change can
  * ripple through all that follow: the flaw that the listpack was made to remove.
  */
-import { INT64_TEXT_LENGTH, type Int64, narrow, writeDecimal } from '../int64';
+import { INT64_TEXT_LENGTH, type Int64, writeDecimal } from '../int64';
+import { readInt64 } from '../little-endian';
 import { NO_BYTES, Slice } from '../slice';
 
 export const ZIPLIST_HEADER_BYTES = 10;
@@ -89,7 +90,7 @@ export class ZiplistCursor {
     const { bytes, dataStart } = this;
     const width = this.end - dataStart;
     if (width === 0) return this.head - IMMEDIATE_ZERO;
-    if (width === 8) return narrow(new DataView(bytes.buffer, bytes.byteOffset).getBigInt64(dataStart, true));
+    if (width === 8) return readInt64(bytes, dataStart);
     const unusedBits = 32 - width * 8;
     return (readUnsigned(bytes, dataStart, width) << unusedBits) >> unusedBits;
   }

@@ -20,7 +20,6 @@ export class KeyspaceWriter {
   savedKeys = 0;
   /** By database, until written. Redis applies a hint to the key after it, so each waits for its first key. */
   private readonly sizeHints: ([keys: number, expiringKeys: number] | undefined)[];
-  private readonly savesIdleTime: boolean;
   private readonly key = new Slice();
   private readonly record: KeyEntry;
 
@@ -33,8 +32,6 @@ export class KeyspaceWriter {
     const checksum = core.config.get(rdbChecksum);
     this.file = new RdbWriter(sink, { ...options, version: version ?? options.version, checksum });
     this.sizeHints = core.databases.map(({ table }) => [table.size, table.deadlines.count]);
-    const policy = core.catalog.settings.get('maxmemory-policy');
-    this.savesIdleTime = policy !== undefined && core.config.format(policy).endsWith('-lru');
     this.record = {
       db: 0,
       key: this.key,
@@ -67,7 +64,7 @@ export class KeyspaceWriter {
     record.db = db;
     record.value = entry;
     record.expiresAt = entry.deadline;
-    record.idleSeconds = this.savesIdleTime ? access.idleSeconds(entry) : undefined;
+    record.idleSeconds = access.evictsByIdleTime ? access.idleSeconds(entry) : undefined;
     record.frequency = access.countsFrequency ? access.frequency(entry) : undefined;
     this.file.key(record);
     this.savedKeys++;

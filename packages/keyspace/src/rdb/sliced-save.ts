@@ -36,9 +36,9 @@ export class SlicedSave {
     while (!this.isDone) {
       const isWalked = this.failure === undefined && this.snapshot.step(BUCKETS);
       if (this.failure !== undefined) throw this.failure.error;
-      this.isDone = isWalked;
       if (isWalked) this.writer.file.end();
-      else if (performance.now() > until) break;
+      this.isDone = isWalked;
+      if (performance.now() > until) break;
     }
     return this.isDone;
   }

@@ -5,6 +5,8 @@ import { LENGTH_14, LENGTH_32, LENGTH_64 } from '../format';
 /** Thrown when a record goes on past the bytes at hand. One object, so that no stack trace is taken. */
 export const INCOMPLETE = new Error('the data ends in the middle of a record');
 
+const eightBytes = new DataView(new ArrayBuffer(8));
+
 /** Reads the format's primitives from the bytes at hand. */
 export class Input {
   bytes = NO_BYTES;
@@ -78,5 +80,3 @@ export class Input {
     return ((bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3]) >>> 0;
   }
 }
-
-const eightBytes = new DataView(new ArrayBuffer(8));

@@ -1,8 +1,10 @@
 import {
+  INT64_TEXT_LENGTH,
   intsetCount,
   isCanonicalListpack,
   Listpack,
   listpackCount,
+  NO_BYTES,
   readZipmap,
   Slice,
   validateIntset,
@@ -22,6 +24,7 @@ export class Validator {
   private readonly cursor = new StoredCursor();
   private readonly repeats = new RepeatFinder();
   private readonly previousMember = new Slice();
+  private readonly previousDigits = new Uint8Array(INT64_TEXT_LENGTH);
 
   validate(value: StoredValue): void {
     if (value.typeName === 'string') value.length = value.part(0, this.part).length;
@@ -61,22 +64,21 @@ export class Validator {
 
   private validateMembers(value: StoredValue): void {
     const { cursor, repeats } = this;
-    const isPacked = value.format !== 'plain';
+    const isOrdered = value.format !== 'plain';
     let previous = Number.NEGATIVE_INFINITY;
+    this.previousMember.point(NO_BYTES, 0, 0);
     repeats.reset(value.length);
-    cursor.open(value);
-    for (let index = 0; cursor.next(); index++) {
+    for (cursor.open(value); cursor.next(); ) {
       repeats.add(cursor.member);
       if (value.typeName === 'zset') {
-        const { score, member } = cursor;
-        if (Number.isNaN(score)) corrupt('a score is not a number');
-        if (isPacked) this.validateRank(index === 0 ? 1 : Math.sign(score - previous) || 0, member);
-        previous = score;
+        if (Number.isNaN(cursor.score)) corrupt('a score is not a number');
+        if (isOrdered) this.validateRank(previous);
+        previous = cursor.score;
       } else if (value.hasDeadlines) {
         const { deadline } = cursor;
         const isInRange = deadline > 0 && deadline <= MAX_FIELD_DEADLINE;
         if (!isInRange && deadline !== NO_DEADLINE) corrupt(`the deadline ${deadline} is out of range`);
-        if (isPacked && deadline < previous) corrupt('the fields are not in the order of their deadlines');
+        if (isOrdered && deadline < previous) corrupt('the fields are not in the order of their deadlines');
         previous = deadline;
       }
     }
@@ -84,16 +86,17 @@ export class Validator {
     if (repeat !== undefined) corrupt(`${quote(repeat)} is in the ${value.typeName} twice`);
   }
 
-  private validateRank(scoreOrder: number, member: Slice): void {
-    const { previousMember } = this;
-    if ((scoreOrder || member.compare(previousMember)) < 0) corrupt('a sorted set is out of order');
-    // An integer's text lies in scratch space that the next member overwrites.
-    if (member.length > scratch.length) previousMember.point(member.bytes, member.start, member.end);
-    else previousMember.point(scratch, 0, member.copyTo(scratch, 0));
+  private validateRank(previousScore: number): void {
+    const { previousMember, previousDigits } = this;
+    const { member, score } = this.cursor;
+    if (score < previousScore || (score === previousScore && member.compare(previousMember) < 0)) {
+      corrupt('a sorted set is out of order');
+    }
+    // An integer's text lies in the cursor's own space, which the next member overwrites.
+    if (member.length > INT64_TEXT_LENGTH) previousMember.point(member.bytes, member.start, member.end);
+    else previousMember.point(previousDigits, 0, member.copyTo(previousDigits, 0));
   }
 }
-
-const scratch = new Uint8Array(20);
 
 function lengthOf(value: StoredValue, strings: number): number {
   const { typeName, templateFields } = value;

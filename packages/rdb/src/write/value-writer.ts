@@ -133,6 +133,7 @@ export class ValueWriter {
   private scoredMembers(cell: Cell): void {
     const { ranking, size } = SORTED_SET.wrap(cell);
     this.output.length(size);
+    if (size === 0) return;
     for (let at = ranking.placeAt(size - 1); at !== NOWHERE; at = ranking.step(at, true)) {
       this.output.string(ranking.memberAt(at));
       this.output.double(ranking.scoreAt(at));

@@ -4,6 +4,7 @@ import { RdbError, readDump } from '@russet/rdb';
 import { int64Argument, integerArgument, invalidExpireTime } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
+import { lazyServerDelete } from '../../config/engine-settings';
 import { EventClass } from '../../data/events';
 import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import { restoreAccess, withoutEvents } from '../../rdb/storing';
@@ -81,7 +82,7 @@ function restore(client: Client, args: Slice[]): void {
   if (deadline !== undefined && core.isAlreadyDue(deadline)) {
     if (!db.delete(key)) return;
     db.changed(key, EventClass.Generic, 'del');
-    client.propagate('DEL', key);
+    client.propagate(core.config.get(lazyServerDelete) ? 'UNLINK' : 'DEL', key);
     return;
   }
   // Redis announces a replaced key as a new one, and in another order than other commands do.
