@@ -2,6 +2,7 @@ import { Slice } from '@russet/bytes';
 import { readKey } from '@russet/containers';
 import { type KeyEntry, RdbWriter, type Sink } from '@russet/rdb';
 import { Entry } from '../data/entry';
+import { maxMemoryPolicy } from '../memory/eviction';
 import type { Core } from '../runtime/core';
 import { Libraries } from '../scripting/libraries';
 import { REDIS_VERSION } from '../version';
@@ -20,6 +21,7 @@ export class KeyspaceWriter {
   savedKeys = 0;
   /** By database, until written. Redis applies a hint to the key after it, so each waits for its first key. */
   private readonly sizeHints: ([keys: number, expiringKeys: number] | undefined)[];
+  private readonly savesIdleTime: boolean;
   private readonly key = new Slice();
   private readonly record: KeyEntry;
 
@@ -32,6 +34,7 @@ export class KeyspaceWriter {
     const checksum = core.config.get(rdbChecksum);
     this.file = new RdbWriter(sink, { ...options, version: version ?? options.version, checksum });
     this.sizeHints = core.databases.map(({ table }) => [table.size, table.deadlines.count]);
+    this.savesIdleTime = core.config.get(maxMemoryPolicy).endsWith('-lru');
     this.record = {
       db: 0,
       key: this.key,
@@ -64,7 +67,7 @@ export class KeyspaceWriter {
     record.db = db;
     record.value = entry;
     record.expiresAt = entry.deadline;
-    record.idleSeconds = access.evictsByIdleTime ? access.idleSeconds(entry) : undefined;
+    record.idleSeconds = this.savesIdleTime ? access.idleSeconds(entry) : undefined;
     record.frequency = access.countsFrequency ? access.frequency(entry) : undefined;
     this.file.key(record);
     this.savedKeys++;
