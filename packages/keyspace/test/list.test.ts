@@ -126,6 +126,14 @@ describe('SORT', () => {
     expect([send('SORT ids GET user:*->name'), send('EXISTS user:1')]).toEqual(['$-1 $-1', ':0']);
   });
 
+  test('patterns need the right to read every key', () => {
+    const { send } = start();
+    for (const line of ['RPUSH ids 1', 'ACL SETUSER ann on nopass +@all ~ids', 'AUTH ann any']) send(line);
+    expect(send('SORT ids BY nosort')).toBe('1');
+    expect(send('SORT ids BY secret:*')).toMatch(/^-ERR BY option of SORT denied/);
+    expect(send('SORT_RO ids GET secret:*')).toMatch(/^-ERR GET option of SORT denied/);
+  });
+
   test('its keys are the source and the last STORE', () => {
     expect(start().send('COMMAND GETKEYS SORT a STORE b GET store LIMIT 0 1 STORE c ALPHA')).toBe('a c');
   });

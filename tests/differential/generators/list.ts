@@ -34,7 +34,6 @@ export default {
   settings: {
     'list-max-listpack-size': [0, 1, 2, 3, 4, 5, 8, -1, -1, -2],
     'list-compress-depth': [0, 1, 2],
-    rdbcompression: ['yes', 'no'],
   },
   setup: [command('DEBUG', 'QUICKLIST-PACKED-THRESHOLD', oneOf(0, 0, 0, 1, '60b', '1kb')).intact()],
   rules: [

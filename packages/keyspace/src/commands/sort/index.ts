@@ -77,7 +77,7 @@ const sort: CommandSpec = {
   syntax: `${SYNTAX} [STORE destination]`,
   summary: 'Sorts the elements of a list, set or sorted set, and can store them as a list.',
   findKeys: findSortKeys,
-  run: (client, args) => run(client, args[1], parseOptions(args, true)),
+  run: (client, args) => run(client, args[1], parseOptions(client, args, true)),
 };
 
 const sortReadOnly: CommandSpec = {
@@ -89,7 +89,7 @@ const sortReadOnly: CommandSpec = {
   syntax: SYNTAX,
   summary: 'Sorts the elements of a list, set or sorted set.',
   findKeys: () => [SOURCE_KEY],
-  run: (client, args) => run(client, args[1], parseOptions(args, false)),
+  run: (client, args) => run(client, args[1], parseOptions(client, args, false)),
 };
 
 export const sorting: Feature = { group: 'generic', commands: [sort, sortReadOnly] };

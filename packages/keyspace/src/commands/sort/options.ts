@@ -1,7 +1,10 @@
 import type { Slice } from '@russet/bytes';
+import { Users } from '../../acl/users';
 import { integerArgument } from '../../arguments';
+import type { Command } from '../../catalog/command';
 import type { KeyUse } from '../../catalog/key-specs';
-import { SYNTAX_ERROR } from '../../errors';
+import { failure, SYNTAX_ERROR } from '../../errors';
+import type { Client } from '../../runtime/client';
 import { Pattern } from './pattern';
 
 export interface SortOptions {
@@ -16,7 +19,14 @@ export interface SortOptions {
   store: Slice | undefined;
 }
 
-export function parseOptions(args: Slice[], mayStore: boolean): SortOptions {
+/** A pattern can reach any key, so no rule for some keys only can allow it. */
+function requireEveryKey(client: Client, args: Slice[], option: string): void {
+  if (client.core.peek(Users)?.mayReadAnyKey(client, client.command as Command, args) === false) {
+    throw failure(`${option} option of SORT denied due to insufficient ACL permissions.`);
+  }
+}
+
+export function parseOptions(client: Client, args: Slice[], mayStore: boolean): SortOptions {
   const options: SortOptions = {
     descending: false,
     alpha: false,
@@ -42,8 +52,10 @@ export function parseOptions(args: Slice[], mayStore: boolean): SortOptions {
       options.store = args[++i];
     } else if (word.is('by') && remaining >= 1) {
       options.by = new Pattern(args[++i]);
-      options.keepsOrder ||= options.by.isConstant;
+      if (options.by.isConstant) options.keepsOrder = true;
+      else requireEveryKey(client, args, 'BY');
     } else if (word.is('get') && remaining >= 1) {
+      requireEveryKey(client, args, 'GET');
       options.get.push(new Pattern(args[++i]));
     } else {
       throw SYNTAX_ERROR;
