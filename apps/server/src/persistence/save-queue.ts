@@ -1,0 +1,127 @@
+import { type Core, integer, type SaveOptions, SlicedSave, setting } from '@russet/keyspace';
+
+export const keySaveDelay = setting({
+  name: 'rdb-key-save-delay',
+  type: integer(0),
+  default: 0,
+  summary: 'For tests: the least time, in microseconds, that a background save takes for each key.',
+});
+
+/** Something that wants the data of one instant, as an RDB file. It gets either `end` or `abandon`, or both if `end` fails. */
+export interface SaveJob {
+  /** Called at that instant, between commands: the feed has had every earlier change and no later one. */
+  begin(): SaveOptions;
+  /** Also called in the middle of commands, so it must only queue the chunk, which is the job's to keep. */
+  write(chunk: Uint8Array): void;
+  /** While true, only keys that are about to change are saved. */
+  readonly isCongested: boolean;
+  /** After the last chunk. The next job waits for the promise. */
+  end(cancellation: AbortSignal): Promise<void> | undefined;
+  /** With no error, the job was cancelled. */
+  abandon(error?: Error): void;
+}
+
+interface Run {
+  job: SaveJob;
+  startedAt: number;
+  totalKeys: number;
+  save: SlicedSave | undefined;
+  cancellation: AbortController;
+}
+
+const SLICE_MS = 2;
+const WAIT_MS = 2;
+
+/** Runs background saves one after another, since an engine has one snapshot at a time. */
+export class SaveQueue {
+  private waiting: SaveJob[] = [];
+  private run: Run | undefined = undefined;
+  private timer: NodeJS.Timeout | undefined = undefined;
+  private immediate: NodeJS.Immediate | undefined = undefined;
+
+  constructor(private readonly core: Core) {
+    core.hooks.closed.listen(() => this.cancelAll());
+  }
+
+  get current(): SaveJob | undefined {
+    return this.run?.job;
+  }
+
+  get progress(): { savedKeys: number; totalKeys: number } {
+    return { savedKeys: this.run?.save?.savedKeys ?? 0, totalKeys: this.run?.totalKeys ?? 0 };
+  }
+
+  /** If nothing else is being saved, the job begins now, or as soon as the running command ends. */
+  add(job: SaveJob): void {
+    this.waiting.push(job);
+    this.beginNext();
+  }
+
+  /** Does nothing to a job that is over. */
+  cancel(job: SaveJob): void {
+    this.waiting = this.waiting.filter((other) => other !== job);
+    if (this.run?.job === job) this.abandon(this.run);
+  }
+
+  cancelAll(): void {
+    this.waiting = [];
+    if (this.run !== undefined) this.abandon(this.run);
+  }
+
+  private readonly beginNext = (): void => {
+    const { core } = this;
+    const isDue = this.run === undefined && this.waiting.length > 0;
+    core.hooks.unitEnded.listen(this.beginNext, isDue && core.depth > 0);
+    if (!isDue || core.depth > 0) return;
+    const run: Run = {
+      job: this.waiting.shift() as SaveJob,
+      startedAt: performance.now(),
+      totalKeys: core.databases.reduce((sum, { table }) => sum + table.size, 0),
+      save: undefined,
+      cancellation: new AbortController(),
+    };
+    this.run = run;
+    try {
+      const options = run.job.begin();
+      if (this.run !== run) return;
+      const save = new SlicedSave(core, (chunk) => run.job.write(chunk), options);
+      run.save = save;
+      this.immediate = setImmediate(() => this.step(run, save));
+    } catch (error) {
+      this.abandon(run, error as Error);
+    }
+  };
+
+  private async step(run: Run, save: SlicedSave): Promise<void> {
+    const delay = this.core.config.get(keySaveDelay) / 1000;
+    const now = performance.now();
+    if (run.job.isCongested || this.core.depth > 0 || now < run.startedAt + run.totalKeys * delay) {
+      this.timer = setTimeout(() => this.step(run, save), WAIT_MS);
+      return;
+    }
+    try {
+      if (!save.step(now + SLICE_MS)) {
+        if (this.run === run) this.immediate = setImmediate(() => this.step(run, save));
+        return;
+      }
+      const ending = run.job.end(run.cancellation.signal);
+      if (ending !== undefined) await ending;
+    } catch (error) {
+      this.abandon(run, error as Error);
+    }
+    if (this.run !== run) return;
+    this.run = undefined;
+    this.beginNext();
+  }
+
+  private abandon(run: Run, error?: Error): void {
+    if (this.run !== run) return;
+    this.run = undefined;
+    clearTimeout(this.timer);
+    clearImmediate(this.immediate);
+    run.save?.cancel();
+    run.cancellation.abort();
+    run.job.abandon(error);
+    this.beginNext();
+  }
+}
