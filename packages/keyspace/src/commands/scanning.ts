@@ -17,7 +17,7 @@ const BUCKETS_PER_ELEMENT = 10;
 
 /** Any unsigned 64-bit number will do; only the bits that index a table matter. */
 export function cursorArgument(text: Slice): number {
-  const isNumber = text.length <= 64 && /^[+-]?\d+$/.test(text.latin1());
+  const isNumber = text.length <= 64 && /^\s*[+-]?\d+$/.test(text.latin1());
   const cursor = isNumber ? BigInt(text.latin1()) : undefined;
   if (cursor === undefined || (parseInt64(text) ?? 0) < 0 || cursor >= 2n ** 64n || cursor <= -(2n ** 64n)) {
     throw failure('invalid cursor');
