@@ -1,5 +1,5 @@
 import { startServer } from '@russet/server';
-import { afterAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { RawConnection, REDIS_SERVER, startRedis } from '../support';
 import { toTree } from './harness/comparisons';
 
@@ -12,12 +12,8 @@ async function ask(connection, ...command) {
   return (await connection.next()).frame;
 }
 
-async function open(server) {
-  const connection = await RawConnection.open(server.port);
-  afterAll(() => {
-    connection.close();
-    return server.close();
-  });
+async function open({ port }) {
+  const connection = await RawConnection.open(port);
   await connection.call('HELLO', 3);
   return connection;
 }
@@ -33,19 +29,31 @@ function withoutNotes(tree) {
   return tree.filter((item, i) => item !== 'bulk notes' && tree[i - 1] !== 'bulk notes').map(withoutNotes);
 }
 
-const russet = await open(await startServer({ port: 0 }));
-const groups = new Map();
-for (const name of (await ask(russet, 'COMMAND', 'LIST')).items.map(textOf)) {
-  const group = textOf(fieldOf((await ask(russet, 'COMMAND', 'DOCS', name)).items[1], 'group'));
-  groups.set(group, [...(groups.get(group) ?? []), name]);
+/** Russet's commands and subcommands, each with its info, by group. */
+async function russetGroups() {
+  const server = await startServer({ port: 0 });
+  const russet = await open(server);
+  const groups = new Map();
+  for (const name of (await ask(russet, 'COMMAND', 'LIST')).items.map(textOf)) {
+    const group = textOf(fieldOf((await ask(russet, 'COMMAND', 'DOCS', name)).items[1], 'group'));
+    groups.set(group, [...(groups.get(group) ?? []), [name, await infoOf(russet, name)]]);
+  }
+  russet.close();
+  await server.close();
+  return groups;
 }
 
-describe.skipIf(!REDIS_SERVER)('COMMAND INFO is the same as in Redis', async () => {
-  const redis = REDIS_SERVER && (await open(await startRedis()));
+const groups = await russetGroups();
+
+describe.skipIf(!REDIS_SERVER)('COMMAND INFO is the same as in Redis', () => {
+  let redis = {};
+  beforeAll(async () => {
+    const server = await startRedis();
+    redis = await open(server);
+    return server.close;
+  });
 
   test.for([...groups.keys()])('group %s.', async (group) => {
-    for (const name of groups.get(group)) {
-      expect.soft(await infoOf(russet, name), name).toEqual(await infoOf(redis, name));
-    }
+    for (const [name, info] of groups.get(group)) expect.soft(info, name).toEqual(await infoOf(redis, name));
   });
 });
