@@ -15,6 +15,9 @@ export type HostFunction = (lua: Lua) => number;
 
 export type Members = Readonly<Record<string, HostFunction | string | number>>;
 
+/** How deep host functions follow nested data: well within JavaScript's stack, whose overflow costs the VM. */
+export const MAX_NESTING = 2000;
+
 export const READ_ONLY_TABLE = 'Attempt to modify a readonly table';
 
 /** The stack, with what functions written in the host need: argument checks and errors in Lua's wording. */

@@ -46,7 +46,7 @@ export class Sandbox {
       {
         poll: () => this.runner?.poll(),
         hook: (thread) => this.runner.hook(thread),
-        callHost: (thread) => {
+        callHost: (thread): number => {
           vm.charge(HOST_CALL_COST);
           return lua.dispatch(thread);
         },

@@ -94,6 +94,15 @@ describe('memory', () => {
 
 describe('recursion', () => {
   test.each([
+    ['cmsgpack.unpack(("\\145"):rep(1e5))', 'user_script:1: Too many nested data structures in input.'],
+    [
+      'cjson.decode_max_depth(1e6) cjson.decode(("["):rep(1e5))',
+      'user_script:1: Found too many nested data structures (2001) at character 2001',
+    ],
+    [
+      'cjson.encode_max_depth(1e6) local t = {} t.a = t cjson.encode(t)',
+      'user_script:1: Cannot serialise, excessive nesting (2001)',
+    ],
     ['local function f() return 1 + f() end f()', 'user_script:1: stack overflow'],
     ['local function f() local _, e = pcall(f) error(e, 0) end f()', 'C stack overflow'],
   ])('%s is an error', (source, expected) => {

@@ -1,4 +1,4 @@
-import type { Lua } from '../../lua';
+import { type Lua, MAX_NESTING } from '../../lua';
 import { Scanner, type Token } from './scanner';
 import { ARRAY_MARK, readSetting, SETTINGS } from './settings';
 
@@ -20,7 +20,7 @@ class Decoder {
     private readonly lua: Lua,
     private readonly scanner: Scanner,
   ) {
-    this.maxDepth = readSetting(lua, SETTINGS.decodeDepth);
+    this.maxDepth = Math.min(readSetting(lua, SETTINGS.decodeDepth), MAX_NESTING);
     this.marksArrays = readSetting(lua, SETTINGS.markArrays) === 1;
   }
 

@@ -1,5 +1,5 @@
 import { decimalLength, formatGeneral, writeDecimal } from '@russet/bytes';
-import type { Lua } from '../../lua';
+import { type Lua, MAX_NESTING } from '../../lua';
 import { LuaType } from '../../vm/layout';
 import type { Scratch } from '../../vm/scratch';
 import { ARRAY_MARK, readSetting, SETTINGS } from './settings';
@@ -30,7 +30,7 @@ class Encoder {
 
   constructor(private readonly lua: Lua) {
     this.output = lua.scratch.clear();
-    this.maxDepth = readSetting(lua, SETTINGS.encodeDepth);
+    this.maxDepth = Math.min(readSetting(lua, SETTINGS.encodeDepth), MAX_NESTING);
     this.precision = readSetting(lua, SETTINGS.precision);
   }
 

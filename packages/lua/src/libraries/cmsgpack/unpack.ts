@@ -1,5 +1,5 @@
 import { copyBytes } from '@russet/bytes';
-import type { Lua } from '../../lua';
+import { type Lua, MAX_NESTING } from '../../lua';
 import type { Pointer } from '../../vm/api';
 import * as Tag from './tags';
 import { numberBytes, numberView } from './tags';
@@ -18,7 +18,7 @@ export function unpack(lua: Lua, limit: number, offset: number): number {
   lua.pop(lua.size - 1);
   if (!all) lua.pushNil();
   const reader = new Reader(lua, start + offset, end);
-  for (let count = 0; reader.at < end && (all || count < limit); count++) reader.pushValue();
+  for (let count = 0; reader.at < end && (all || count < limit); count++) reader.pushValue(0);
   if (!all) {
     lua.pushNumber(reader.at === end ? -1 : reader.at - start);
     lua.replace(2);
@@ -33,17 +33,18 @@ class Reader {
     private readonly end: Pointer,
   ) {}
 
-  pushValue(): void {
+  pushValue(depth: number): void {
     const { lua } = this;
+    if (depth > MAX_NESTING) lua.fail('Too many nested data structures in input.');
     const tag = this.unsigned(1);
     lua.needRoom(2, 'too many return values at once; use unpack_one or unpack_limit instead.');
     if (tag < Tag.SHORT_MAP) lua.pushNumber(tag);
-    else if (tag < Tag.SHORT_ARRAY) this.pushMap(tag - Tag.SHORT_MAP);
-    else if (tag < Tag.SHORT_STRING) this.pushArray(tag - Tag.SHORT_ARRAY);
+    else if (tag < Tag.SHORT_ARRAY) this.pushMap(tag - Tag.SHORT_MAP, depth);
+    else if (tag < Tag.SHORT_STRING) this.pushArray(tag - Tag.SHORT_ARRAY, depth);
     else if (tag < Tag.NIL) this.pushString(tag - Tag.SHORT_STRING);
     else if (tag >= Tag.NEGATIVE) lua.pushNumber(tag - 256);
-    else if (tag >= Tag.MAP_16) this.pushMap(this.unsigned(2 << (tag - Tag.MAP_16)));
-    else if (tag >= Tag.ARRAY_16) this.pushArray(this.unsigned(2 << (tag - Tag.ARRAY_16)));
+    else if (tag >= Tag.MAP_16) this.pushMap(this.unsigned(2 << (tag - Tag.MAP_16)), depth);
+    else if (tag >= Tag.ARRAY_16) this.pushArray(this.unsigned(2 << (tag - Tag.ARRAY_16)), depth);
     else if (tag >= Tag.STRING_8) this.pushString(this.unsigned(1 << (tag - Tag.STRING_8)));
     else if (tag === Tag.NIL) lua.pushNil();
     else if (tag === Tag.TRUE || tag === Tag.FALSE) lua.pushBoolean(tag === Tag.TRUE);
@@ -66,20 +67,20 @@ class Reader {
   }
 
   /** Tables grow as they would in Redis, since `#` and `pairs` can tell how one was sized. */
-  private pushArray(count: number): void {
+  private pushArray(count: number, depth: number): void {
     this.lua.pushTable();
     for (let position = 1; position <= count; position++) {
       this.lua.pushNumber(position);
-      this.pushValue();
+      this.pushValue(depth + 1);
       this.lua.setEntry();
     }
   }
 
-  private pushMap(count: number): void {
+  private pushMap(count: number, depth: number): void {
     this.lua.pushTable();
     for (let i = 0; i < count; i++) {
-      this.pushValue();
-      this.pushValue();
+      this.pushValue(depth + 1);
+      this.pushValue(depth + 1);
       this.lua.setEntry();
     }
   }
