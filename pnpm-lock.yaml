@@ -184,6 +184,28 @@ settings:
 importers:
 
   .:
+    dependencies:
+      cli-progress:
+        specifier: ^3.12.0
+        version: 3.12.0
+      cli-table3:
+        specifier: ^0.6.5
+        version: 0.6.5
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
+      picocolors:
+        specifier: ^1.1.1
+        version: 1.1.1
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      redis-parser:
+        specifier: ^3.0.0
+        version: 3.0.0
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.12
@@ -191,6 +213,9 @@ importers:
       '@changesets/cli':
         specifier: 2.31.1
         version: 2.31.1(@types/node@20.19.43)
+      '@noble/hashes':
+        specifier: 2.5.1
+        version: 2.5.1
       '@types/node':
         specifier: ^20.19.43
         version: 20.19.43
@@ -218,6 +243,9 @@ importers:
       vitest:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.18))
+      wasmoon-lua5.1:
+        specifier: 1.18.10
+        version: 1.18.10
 
   apps/cli:
     dependencies:
@@ -267,9 +295,6 @@ importers:
 
   apps/server:
     dependencies:
-      '@noble/hashes':
-        specifier: ^2.5.1
-        version: 2.5.1
       '@russet/bytes':
         specifier: workspace:^
         version: link:../../packages/bytes
@@ -317,9 +342,6 @@ importers:
 
   packages/keyspace:
     dependencies:
-      '@noble/hashes':
-        specifier: ^2.5.1
-        version: 2.5.1
       '@russet/bytes':
         specifier: workspace:^
         version: link:../bytes
@@ -335,6 +357,10 @@ importers:
       '@russet/resp':
         specifier: workspace:^
         version: link:../resp
+    devDependencies:
+      '@noble/hashes':
+        specifier: ^2.5.1
+        version: 2.5.1
 
   packages/lua:
     dependencies:

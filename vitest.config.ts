@@ -11,6 +11,7 @@ export default defineConfig({
   resolve: { alias },
   test: {
     include: ['{packages,apps}/*/test/**/*.test.ts', 'tests/**/*.test.ts'],
+    exclude: ['**/node_modules', 'tests/packaging'],
     // Loading the engine costs more than most test files, and engines share no state.
     isolate: false,
     maxWorkers: 2,

@@ -1,18 +1,23 @@
 import { fileURLToPath } from 'node:url';
 import type { Options } from 'tsup';
 
-/** Its `paths` point at the packages' sources. */
-const rootTsconfig = fileURLToPath(new URL('../tsconfig.json', import.meta.url));
-
 // Syntax minification inlines numeric constants, which a bundle would otherwise hold in mutable variables.
 const common = { target: 'node20', minifySyntax: true, removeNodeProtocol: false } satisfies Options;
 
+/** Takes the Russet packages in from their sources, where the `paths` of the root tsconfig.json point. */
+export const bundled = {
+  noExternal: [/^@russet\//],
+  tsconfig: fileURLToPath(new URL('../tsconfig.json', import.meta.url)),
+} satisfies Options;
+
 /** A package that others import: ESM, CJS and types, with its dependencies left outside. */
 export function library(entry: Record<string, string>): Options {
-  return { ...common, entry, format: ['esm', 'cjs'], dts: true };
+  // `pnpm typecheck` checks the types once for all packages.
+  const dts = { compilerOptions: { noCheck: true, incremental: false, tsBuildInfoFile: undefined } };
+  return { ...common, entry, format: ['esm', 'cjs'], dts };
 }
 
 /** A program, with the Russet packages bundled in so that V8 sees one module. */
 export function program(main: string): Options {
-  return { ...common, entry: { main }, format: 'esm', noExternal: [/^@russet\//], tsconfig: rootTsconfig };
+  return { ...common, ...bundled, entry: { main }, format: 'esm' };
 }

@@ -1,0 +1,2 @@
+export * from '@russet/keyspace';
+export * from '@russet/server';
