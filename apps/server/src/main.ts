@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { ConfigError, Core, type LogLevel, REDIS_VERSION } from '@russet/keyspace';
 import pino from 'pino';
 import { version } from '../package.json';
@@ -9,7 +9,8 @@ import { readCommandLine } from './config/directives';
 import { nativeText, settingText } from './config/native-text';
 import { serverCatalog } from './features';
 import { Listeners } from './network/listeners';
-import { dir } from './persistence';
+import { dir } from './persistence/settings';
+import { Shutdown, SIGNAL_SETTINGS } from './persistence/shutdown';
 import { collectDroppedPages } from './process/garbage';
 import { isLogged, logFile, pidFile } from './process/logging';
 import { usage } from './process/usage';
@@ -49,25 +50,37 @@ function keepPidFile(core: Core): void {
   }
 }
 
+/** A folder that is missing is more likely a typing error than a wish to start with no data. */
+function chooseFolder({ config }: Core): void {
+  if (config.get(dir) === '') config.change([['dir', settingText(process.cwd())]]);
+  const path = nativeText(config.get(dir));
+  if (!existsSync(path)) throw new StartupError(`Cannot use ${path} as dir: there is no such directory`);
+}
+
+function shutDownOnSignals(core: Core): void {
+  for (const [signal, manner] of Object.entries(SIGNAL_SETTINGS)) {
+    process.on(signal, () => {
+      if (core.isClosed) return;
+      core.log('notice', `Received ${signal}, shutting down`);
+      core.use(Shutdown).begin(core.config.get(manner));
+    });
+  }
+}
+
 async function serve(argv: string[]): Promise<void> {
   let log: Log | undefined;
   const core = new Core(serverCatalog(), { log: (level, message) => log?.(level, message) });
   const { file, directives } = readCommandLine(argv);
   const ignored = applyDirectives(core, directives);
-  if (!core.config.isSet(dir)) core.config.change([['dir', settingText(process.cwd())]]);
+  chooseFolder(core);
   if (file !== undefined) core.use(ConfigFile).path = file;
   log = openLog(core);
   if (ignored.length > 0) log('notice', `These settings do not apply to Russet: ${ignored.join(', ')}`);
   collectDroppedPages(core);
-  const server = await RussetServer.start(core, false);
+  await RussetServer.start(core, false);
   keepPidFile(core);
+  shutDownOnSignals(core);
   log('notice', `Ready to accept connections at ${core.use(Listeners).addresses.join(' and ')}`);
-  for (const signal of ['SIGINT', 'SIGTERM']) {
-    process.on(signal, () => {
-      core.log('notice', `Received ${signal}, shutting down`);
-      server.close().catch((error: Error) => core.log('warning', `Not shutting down: ${error.message}`));
-    });
-  }
 }
 
 const argv = process.argv.slice(2);

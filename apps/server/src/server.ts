@@ -1,7 +1,9 @@
 import { type Core, Engine } from '@russet/keyspace';
 import { Faults } from './faults';
 import { Listeners, port } from './network/listeners';
-import { Outbox } from './network/outbox';
+import { Shutdown } from './persistence/shutdown';
+import { Storage } from './persistence/storage';
+import { StartupError } from './startup-error';
 
 /** A running server. */
 export class RussetServer implements AsyncDisposable {
@@ -16,9 +18,10 @@ export class RussetServer implements AsyncDisposable {
   static async start(core: Core, anyPort: boolean): Promise<RussetServer> {
     const server = new RussetServer(core);
     try {
+      openFiles(core);
       await core.use(Listeners).open(anyPort);
     } catch (error) {
-      await server.close();
+      core.use(Shutdown).close();
       throw error;
     }
     return server;
@@ -37,13 +40,20 @@ export class RussetServer implements AsyncDisposable {
     return this.core.use(Listeners).urlOf('redis', this.port);
   }
 
+  /** Finishes the files and stops. It rejects if data could not be saved, but stops all the same. */
   async close(): Promise<void> {
-    this.core.use(Listeners).close();
-    this.core.use(Outbox).flush();
-    this.engine.close();
+    this.core.use(Shutdown).force();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+}
+
+function openFiles(core: Core): void {
+  try {
+    core.use(Storage).open();
+  } catch (cause) {
+    throw new StartupError((cause as Error).message, { cause });
   }
 }

@@ -70,7 +70,7 @@ export class SaveQueue {
 
   private readonly beginNext = (): void => {
     const { core } = this;
-    const isDue = this.run === undefined && this.waiting.length > 0;
+    const isDue = this.run === undefined && this.waiting.length > 0 && !core.isClosed;
     core.hooks.unitEnded.listen(this.beginNext, isDue && core.depth > 0);
     if (!isDue || core.depth > 0) return;
     const run: Run = {

@@ -1,0 +1,186 @@
+import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace';
+import { AppendLog } from '../append-log';
+import { Attempts } from '../attempts';
+import { Replacement } from '../files';
+import { Lock } from '../lock';
+import { type SaveJob, SaveQueue } from '../save-queue';
+import { appendFolder, appendName, pathOf, rewriteGrowth, rewriteMinSize } from '../settings';
+import { AofFolder } from './folder';
+import { Increment } from './increment';
+import type { Part } from './manifest';
+
+/** A rewrite in progress, and what the manifest will list once it is done. */
+interface Work {
+  folder: AofFolder;
+  base: Part;
+  increments: Part[];
+}
+
+const BASE: SaveOptions = { aux: { 'aof-base': 1 } };
+/** Each failure leaves one more increment, so retries slow down to about one an hour. */
+const MAX_RETRY_DOUBLINGS = 10;
+
+/**
+ * Replaces the AOF with a new base and what has been written since. At the instant of the snapshot, writes move
+ * to a new increment. The manifest lists that after the old files until the base is whole, and then after the base.
+ */
+export class Rewriter implements SaveJob {
+  readonly attempts: Attempts;
+  readonly lock = new Lock();
+  isWanted = false;
+  /** The size of the AOF after the last rewrite or load. */
+  baseSize = 0;
+  /** The size of the files before the open increment. */
+  private closedSize = 0;
+  private readonly log: AppendLog;
+  private work: Work | undefined = undefined;
+  private file: Replacement | undefined = undefined;
+
+  constructor(private readonly core: Core) {
+    this.attempts = new Attempts(core);
+    this.log = core.use(AppendLog);
+  }
+
+  get currentSize(): number {
+    return this.closedSize + (this.log.file?.size ?? 0);
+  }
+
+  get isCongested(): boolean {
+    return this.file?.isCongested === true;
+  }
+
+  /** Takes the lock, and reads the manifest. */
+  openFolder(): AofFolder {
+    this.lock.hold(`${pathOf(this.core, appendFolder)}-${this.core.config.get(appendName)}`);
+    const folder = new AofFolder(this.core);
+    folder.checkForStrays();
+    return folder;
+  }
+
+  request(): void {
+    if (this.isWanted) return;
+    this.isWanted = true;
+    this.core.use(SaveQueue).add(this);
+  }
+
+  cancel(): void {
+    if (this.isWanted) this.core.use(SaveQueue).cancel(this);
+    this.isWanted = false;
+  }
+
+  requestIfDue(): void {
+    const { config } = this.core;
+    const { log, currentSize } = this;
+    const growth = config.get(rewriteGrowth);
+    const hasGrown =
+      growth > 0 &&
+      currentSize > config.get(rewriteMinSize) &&
+      currentSize >= this.baseSize * (1 + growth / 100);
+    const isDue = log.isWhole
+      ? hasGrown && log.fault === undefined && this.attempts.mayRetry(MAX_RETRY_DOUBLINGS)
+      : this.attempts.mayRetry();
+    if (isDue) this.request();
+  }
+
+  /** Rewrites before it returns. The base is the data, unless `fill` has a quicker way to the same. */
+  rewriteNow(fill: (base: Replacement) => void = this.saveData): void {
+    this.cancel();
+    try {
+      Replacement.now(this.switchIncrement(), fill);
+      this.commit();
+    } catch (error) {
+      this.abandon(error as Error);
+      throw error;
+    }
+  }
+
+  /** Goes on with an AOF that has just been loaded. */
+  resume(folder: AofFolder): void {
+    folder.tidy();
+    const last = folder.parts.at(-1);
+    const part = last?.type === 'i' ? last : folder.nextIncrement();
+    this.log.switchTo(new Increment(folder.pathOf(part), 'keep'));
+    if (part !== last) folder.commit([...folder.parts, part]);
+    this.settle(folder);
+  }
+
+  begin(): SaveOptions {
+    this.core.log('notice', 'Background append only file rewriting started');
+    this.attempts.begin();
+    this.file = new Replacement(this.switchIncrement());
+    return BASE;
+  }
+
+  write(chunk: Uint8Array): void {
+    this.file?.queue(chunk);
+  }
+
+  async end(cancellation: AbortSignal): Promise<void> {
+    await this.file?.drain();
+    cancellation.throwIfAborted();
+    this.file?.commit();
+    this.commit();
+    this.core.log('notice', 'Background AOF rewrite finished successfully');
+  }
+
+  abandon(error?: Error): void {
+    const { work, log } = this;
+    this.file?.discard();
+    this.stop(error === undefined ? 'cancelled' : 'failed');
+    if (error !== undefined) this.core.log('warning', `The AOF rewrite failed: ${error.message}`);
+    if (log.isOn && !log.isWhole) log.breakOff(error);
+    try {
+      work?.folder.tidy();
+    } catch (untidy) {
+      this.core.log('warning', `Cannot remove the files of the rewrite: ${(untidy as Error).message}`);
+    }
+  }
+
+  private readonly saveData = (base: Replacement): void => {
+    saveRdb(this.core, (chunk) => base.write(chunk), BASE);
+  };
+
+  /** Returns the path of the new base. */
+  private switchIncrement(): string {
+    const { log } = this;
+    const folder = this.openFolder();
+    folder.create();
+    // Only the last file may be torn after a power cut, so the old increment is on the disk before there is a newer one.
+    if (log.isWhole && !log.syncNow()) log.breakOff(log.fault);
+    const part = folder.nextIncrement();
+    this.work = { folder, base: folder.nextBase(), increments: log.isOn ? [part] : [] };
+    const file = new Increment(folder.pathOf(part), 'empty');
+    try {
+      // An increment that does not follow on from the old files must not be loaded after them.
+      folder.commit([...folder.parts, { ...part, type: log.isWhole ? 'i' : 'h' }]);
+    } catch (error) {
+      file.close();
+      throw error;
+    }
+    this.closedSize = folder.size;
+    if (log.isOn) log.switchTo(file);
+    else file.close();
+    return folder.pathOf(this.work.base);
+  }
+
+  private commit(): void {
+    const { folder, base, increments } = this.work as Work;
+    if (!this.log.isWhole && this.log.isOn && !this.log.syncNow()) throw this.log.fault;
+    folder.commit([base, ...increments]);
+    this.stop('done');
+    this.settle(folder);
+  }
+
+  private settle(folder: AofFolder): void {
+    this.baseSize = folder.size;
+    this.closedSize = this.baseSize - (this.log.file?.size ?? 0);
+    if (this.log.isOn) this.log.markWhole();
+  }
+
+  private stop(outcome: 'done' | 'failed' | 'cancelled'): void {
+    this.isWanted = false;
+    this.work = undefined;
+    this.file = undefined;
+    this.attempts.end(outcome);
+  }
+}

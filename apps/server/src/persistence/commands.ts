@@ -1,0 +1,135 @@
+import type { Slice } from '@russet/bytes';
+import {
+  ADMIN_FLAGS,
+  type Client,
+  CommandError,
+  type CommandSpec,
+  failure,
+  SYNTAX_ERROR,
+} from '@russet/keyspace';
+import { settingText } from '../config/native-text';
+import { Rewriter } from './aof/rewriter';
+import { DumpFile } from './dump-file';
+import { SaveQueue } from './save-queue';
+import { SHUTDOWN_WORDS, Shutdown } from './shutdown';
+
+const FLAGS = 'admin noscript no_async_loading';
+const ALREADY_SAVING = failure('Background save already in progress');
+const QUEUE_BUSY = failure(
+  "Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE in order to schedule a BGSAVE whenever possible.",
+);
+const SHUTDOWN_FAILED = failure('Errors trying to SHUTDOWN. Check logs.');
+
+/** Makes a fault in the files the command's reply. */
+export function onFiles<Result>({ core }: Client, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof CommandError) throw error;
+    core.log('warning', (error as Error).message);
+    throw failure(settingText((error as Error).message));
+  }
+}
+
+/** Which of these words follow the first `skipped` arguments. Undefined if another does. */
+export function wordsAmong<Word extends string>(
+  args: Slice[],
+  skipped: number,
+  known: readonly Word[],
+): Word[] | undefined {
+  const given = args.slice(skipped).map((argument) => known.find((word) => argument.is(word)));
+  return given.every((word) => word !== undefined) ? given : undefined;
+}
+
+const save: CommandSpec = {
+  name: 'save',
+  arity: 1,
+  flags: `${FLAGS} no_multi`,
+  summary: 'Saves the RDB file while every client waits.',
+  run(client) {
+    const dump = client.core.use(DumpFile);
+    if (dump.attempts.isRunning) throw ALREADY_SAVING;
+    onFiles(client, () => dump.saveNow());
+    client.reply.ok();
+  },
+};
+
+const backgroundSave: CommandSpec = {
+  name: 'bgsave',
+  arity: -1,
+  flags: FLAGS,
+  syntax: '[SCHEDULE]',
+  summary: 'Saves the data of this instant to the RDB file, while commands go on.',
+  run(client, args) {
+    if (args.length > 2 || (args.length === 2 && !args[1].is('schedule'))) throw SYNTAX_ERROR;
+    const dump = client.core.use(DumpFile);
+    if (dump.attempts.isRunning) throw ALREADY_SAVING;
+    const isInTransaction = client.transaction !== undefined;
+    const isQueueBusy = client.core.use(SaveQueue).current !== undefined;
+    if (isQueueBusy && !isInTransaction && args.length === 1) throw QUEUE_BUSY;
+    onFiles(client, () => dump.claim());
+    dump.request();
+    client.reply.status(`Background saving ${isQueueBusy || isInTransaction ? 'scheduled' : 'started'}`);
+  },
+};
+
+const lastSave: CommandSpec = {
+  name: 'lastsave',
+  arity: 1,
+  flags: 'loading stale fast',
+  categories: 'admin dangerous',
+  tips: 'nondeterministic_output',
+  summary: 'Returns the Unix time at which the RDB file was last saved.',
+  run: ({ core, reply }) => reply.integer(Math.floor(core.use(DumpFile).savedAt / 1000)),
+};
+
+const rewrite: CommandSpec = {
+  name: 'bgrewriteaof',
+  arity: 1,
+  flags: FLAGS,
+  summary: 'Replaces the AOF with a shorter one, while commands go on.',
+  run(client) {
+    const rewriter = client.core.use(Rewriter);
+    if (rewriter.attempts.isRunning)
+      throw failure('Background append only file rewriting already in progress');
+    const mustWait = client.transaction !== undefined || client.core.use(SaveQueue).current !== undefined;
+    onFiles(client, () => rewriter.openFolder());
+    rewriter.request();
+    client.reply.status(`Background append only file rewriting ${mustWait ? 'scheduled' : 'started'}`);
+  },
+};
+
+const shutDown: CommandSpec = {
+  name: 'shutdown',
+  arity: -1,
+  flags: `${ADMIN_FLAGS} no_multi allow_busy`,
+  syntax: '[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]',
+  summary: 'Finishes the files and stops the server.',
+  run(client, args) {
+    const { core } = client;
+    const shutdown = core.use(Shutdown);
+    const given = wordsAmong(args, 1, [...SHUTDOWN_WORDS, 'abort']);
+    if (given === undefined || (given.includes('save') && given.includes('nosave'))) throw SYNTAX_ERROR;
+    const manner = given.filter((word) => word !== 'abort');
+    if (given.includes('abort')) return abort(client, manner.length);
+    // A script that has yielded holds a unit open around this command's own.
+    if (core.depth > 1 && !manner.includes('nosave'))
+      throw new CommandError(
+        'BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.',
+      );
+    shutdown.begin(client.canBlock ? manner : [...manner, 'now'], () => {
+      client.replyError(SHUTDOWN_FAILED.message);
+      client.resume();
+    });
+    if (shutdown.isWaiting) client.suspend();
+  },
+};
+
+function abort({ core, reply }: Client, otherWords: number): void {
+  if (otherWords > 0) throw SYNTAX_ERROR;
+  if (!core.use(Shutdown).isWaiting) throw failure('No shutdown in progress.');
+  core.use(Shutdown).abort();
+  reply.ok();
+}
+
+export const FILE_COMMANDS = [save, backgroundSave, lastSave, rewrite, shutDown];

@@ -1,0 +1,128 @@
+import { dirname } from 'node:path';
+import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace';
+import { AppendLog } from './append-log';
+import { Attempts } from './attempts';
+import { Replacement, syncFolder, syncFolderInBackground } from './files';
+import { Lock } from './lock';
+import { lineageOf } from './recovery';
+import { DiskFaults } from './refusals';
+import { type SaveJob, SaveQueue } from './save-queue';
+import { dumpName, pathOf, savePoints, stopsWritesOnSaveError } from './settings';
+
+/** The RDB file: SAVE, BGSAVE and the save points. */
+export class DumpFile implements SaveJob {
+  readonly attempts: Attempts;
+  readonly lock = new Lock();
+  isWanted = false;
+  savedAt: number;
+  private savedChanges = 0;
+  private work: { file: Replacement; path: string; changes: number } | undefined = undefined;
+
+  constructor(private readonly core: Core) {
+    this.attempts = new Attempts(core);
+    this.savedAt = core.startedAt;
+  }
+
+  get unsavedChanges(): number {
+    return this.core.changes - this.savedChanges;
+  }
+
+  get isCongested(): boolean {
+    return this.work?.file.isCongested === true;
+  }
+
+  /** Takes the lock, and returns the file's path. */
+  claim(): string {
+    const path = pathOf(this.core, dumpName);
+    this.lock.hold(path);
+    return path;
+  }
+
+  request(): void {
+    if (this.isWanted) return;
+    this.isWanted = true;
+    this.core.use(SaveQueue).add(this);
+  }
+
+  cancel(): void {
+    if (this.isWanted) this.core.use(SaveQueue).cancel(this);
+    this.isWanted = false;
+  }
+
+  requestIfDue(): void {
+    const seconds = (this.core.now - this.savedAt) / 1000;
+    const points = this.core.config.get(savePoints);
+    const isDue = points.some((point) => seconds >= point.seconds && this.unsavedChanges >= point.changes);
+    if (isDue && this.attempts.mayRetry()) this.request();
+  }
+
+  /** Saves before it returns, in place of any background save. */
+  saveNow(): void {
+    const { core } = this;
+    this.cancel();
+    const path = this.claim();
+    Replacement.now(path, (file) => saveRdb(core, (chunk) => file.write(chunk), this.options()));
+    syncFolder(dirname(path));
+    this.attempts.count++;
+    this.succeed(core.changes);
+  }
+
+  /** Changes made before now need no saving. */
+  forgetChanges(): void {
+    this.savedChanges = this.core.changes;
+  }
+
+  updateRefusal(): void {
+    const { config } = this.core;
+    const matters = config.get(stopsWritesOnSaveError) && config.get(savePoints).length > 0;
+    this.core.use(DiskFaults).setSaveFailed(matters && this.attempts.consecutiveFailures > 0);
+  }
+
+  begin(): SaveOptions {
+    this.core.log('notice', 'Background saving started');
+    this.attempts.begin();
+    const path = this.claim();
+    this.work = { file: new Replacement(path), path, changes: this.core.changes };
+    return this.options();
+  }
+
+  write(chunk: Uint8Array): void {
+    this.work?.file.queue(chunk);
+  }
+
+  async end(cancellation: AbortSignal): Promise<void> {
+    const { file, path, changes } = this.work as NonNullable<DumpFile['work']>;
+    await file.drain();
+    cancellation.throwIfAborted();
+    file.commit();
+    await syncFolderInBackground(dirname(path));
+    cancellation.throwIfAborted();
+    this.stop();
+    this.succeed(changes);
+  }
+
+  abandon(error?: Error): void {
+    this.stop();
+    this.attempts.end(error === undefined ? 'cancelled' : 'failed');
+    if (error !== undefined) this.core.log('warning', `Background saving failed: ${error.message}`);
+    this.updateRefusal();
+  }
+
+  private options(): SaveOptions {
+    return { aux: lineageOf(this.core, this.core.use(AppendLog).isWhole) };
+  }
+
+  private stop(): void {
+    this.work?.file.discard();
+    this.work = undefined;
+    this.isWanted = false;
+  }
+
+  private succeed(changes: number): void {
+    this.savedChanges = changes;
+    this.savedAt = this.core.clock.now();
+    this.attempts.end('done');
+    this.updateRefusal();
+    this.core.log('notice', 'DB saved on disk');
+  }
+}

@@ -1,0 +1,57 @@
+import { closeSync, constants, openSync, realpathSync, statSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { basename, dirname, join } from 'node:path';
+import { Crc64 } from '@russet/bytes';
+
+/** macOS and the BSDs: take an exclusive `flock` while opening. */
+const O_EXLOCK = 0x20;
+/** Versions of Node differ in how they pad a shorter name. */
+const ABSTRACT_NAME_LENGTH = 107;
+
+type Release = () => void;
+
+/** Keeps other servers off a file. The kernel holds the lock, so it ends with the process, however that ends. */
+export class Lock {
+  private path: string | undefined = undefined;
+  private unlock: Release | undefined = undefined;
+
+  /** Takes the lock of this path in place of the one held so far. Throws if another server has it. */
+  hold(path: string): void {
+    if (path === this.path) return;
+    const unlock = process.platform === 'linux' ? bindName(path) : lockBeside(path);
+    if (unlock === undefined) throw new Error(`Another server is using ${path}`);
+    this.release();
+    this.path = path;
+    this.unlock = unlock;
+  }
+
+  release(): void {
+    this.unlock?.();
+    this.path = undefined;
+    this.unlock = undefined;
+  }
+}
+
+/** Node has no `flock`, but only one socket at a time can have a name in Linux's abstract namespace. */
+function bindName(path: string): Release | undefined {
+  const folder = realpathSync(dirname(path));
+  const { dev, ino } = statSync(folder, { bigint: true });
+  const text = Buffer.from(join(folder, basename(path)));
+  const name = `russet-${dev}-${ino}-${new Crc64().update(text, 0, text.length).value}`;
+  const holder = createServer((socket) => socket.destroy()).on('error', () => {});
+  holder.listen({ path: `\0${name}`.padEnd(ABSTRACT_NAME_LENGTH, '-'), exclusive: true }).unref();
+  return holder.listening ? () => holder.close() : undefined;
+}
+
+function lockBeside(path: string): Release | undefined {
+  try {
+    const fd = openSync(
+      `${path}.lock`,
+      constants.O_CREAT | constants.O_RDWR | constants.O_NONBLOCK | O_EXLOCK,
+    );
+    return () => closeSync(fd);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EAGAIN') return undefined;
+    throw error;
+  }
+}
