@@ -1,0 +1,40 @@
+import { Slice } from '@russet/bytes';
+import type { Core, Database } from '@russet/keyspace';
+import { dump, readDump, toData } from '@russet/rdb';
+
+/** A key at one moment. Taking it is cheap; `describe` is not. */
+export type Saved = { payload: Uint8Array; deadline: unknown } | undefined;
+
+/** A stream's consumer times and idempotency keys go by each server's own clock, as in Redis. */
+const LOCAL_FIELDS = /^(seenAt|activeAt|producers)$/;
+
+export function save(database: Database, key: string): Saved {
+  const entry = database.findStored(Slice.fromLatin1(key));
+  return entry && { payload: dump(entry, { compression: false }), deadline: entry.deadline };
+}
+
+/** Equal contents give equal text, whatever their encoding and table order. */
+export function describe(saved: Saved): string {
+  if (saved === undefined) return 'missing';
+  const plain = (name: string, value: unknown) => {
+    if (value instanceof Uint8Array) return new Slice(value).latin1();
+    if (LOCAL_FIELDS.test(name)) return undefined;
+    return typeof value === 'bigint' || typeof value === 'number' ? String(value) : value;
+  };
+  const { type, value } = toData(readDump(saved.payload).value);
+  const parts = Array.isArray(value)
+    ? value.map((part) => JSON.stringify(part, plain))
+    : [JSON.stringify(value, plain)];
+  return `${type} until ${saved.deadline}: ${type === 'list' ? parts : parts.sort()}`;
+}
+
+export function contentsOf({ databases }: Core): Record<string, string> {
+  const contents: Record<string, string> = {};
+  for (const database of databases) {
+    for (const ref of [...database.table.dict.entries()]) {
+      const key = database.open(ref).key().latin1();
+      contents[`${database.index} ${key}`] = describe(save(database, key));
+    }
+  }
+  return contents;
+}
