@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { Client, type Core, Session, type Transport } from '@russet/keyspace';
+import { Client, type Core, Session, type Transport } from '@russet/keyspace/host';
 import { Outbox } from './outbox';
 import { clientQueryBufferLimit, outputLimitOf } from './settings';
 import { readIntoSharedBuffer } from './shared-read-buffer';
@@ -30,6 +30,7 @@ export class Connection implements Transport {
   private hasBacklog = false;
   private hasPeerEnded = false;
   private overSoftLimitSince = 0;
+  private heldOutput = 0;
 
   constructor(
     private readonly core: Core,
@@ -57,7 +58,7 @@ export class Connection implements Transport {
   }
 
   get pendingOutput(): number {
-    return this.socket.writableLength;
+    return this.socket.writableLength + this.heldOutput;
   }
 
   wake(): void {
@@ -86,12 +87,18 @@ export class Connection implements Transport {
     if (!this.outbox.isClear) {
       this.wake();
     } else if (!this.writeReplies()) {
-      this.core.stats.outputBufferDisconnections++;
-      this.drop('its output buffer limit');
+      this.dropForOutput();
     } else if (client.closesAfterReply || (this.hasPeerEnded && !this.owesReplies())) {
       this.socket.destroySoon();
       client.close();
     }
+  }
+
+  /** Counts bytes that wait for this connection elsewhere, as a replica's do in the backlog, against its limits. */
+  holdOutput(size: number): void {
+    this.heldOutput = size;
+    if (size === 0) this.overSoftLimitSince = 0;
+    else if (this.isOverOutputLimit()) this.dropForOutput();
   }
 
   /** Says whether the output is within its limits. */
@@ -151,6 +158,11 @@ export class Connection implements Transport {
     const hasLingered =
       this.overSoftLimitSince > 0 && Date.now() - this.overSoftLimitSince > softSeconds * 1000;
     return hasLingered || (hard > 0 && size >= hard);
+  }
+
+  private dropForOutput(): void {
+    this.core.stats.outputBufferDisconnections++;
+    this.drop('its output buffer limit');
   }
 
   private drop(limit: string): void {

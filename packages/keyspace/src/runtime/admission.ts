@@ -16,6 +16,7 @@ export enum Stage {
   BusyScript,
   ReplicaLink,
   Paused,
+  Migrating,
   InjectedFault,
 }
 

@@ -17,6 +17,8 @@ export interface ConnectOptions {
   db?: number;
   /** Milliseconds of silence, while connecting or waiting for a reply, that end the connection. */
   timeout?: number;
+  /** Ends the connection, or the attempt to make it. */
+  signal?: AbortSignal;
 }
 
 /** Reads `redis[s]://[[user:]password@]host[:port][/db]`. Errors leave the URL out, as it may hold a password. */
@@ -53,8 +55,8 @@ export function openingCommands({ username, password, db }: ConnectOptions): Com
 
 /** A connected socket, with nothing sent on it yet. */
 export async function openSocket(options: ConnectOptions): Promise<Socket> {
-  const { host = '127.0.0.1', port = 6379, path, tls, timeout = 0 } = options;
-  const target = path === undefined ? { host, port } : { path };
+  const { host = '127.0.0.1', port = 6379, path, tls, timeout = 0, signal } = options;
+  const target = path === undefined ? { host, port, signal } : { path, signal };
   const socket = tls
     ? (await import('node:tls')).connect({ servername: isIP(host) ? undefined : host, ...tls, ...target })
     : connect(target);

@@ -33,9 +33,16 @@ const dumpCommand: CommandSpec = {
   },
 };
 
+const restoreAsking: CommandSpec = {
+  ...restoreCommand,
+  name: 'restore-asking',
+  flags: 'write denyoom asking',
+  summary: 'RESTORE, as the nodes of a cluster send it.',
+};
+
 export const dumps: Feature = {
   group: 'generic',
-  commands: [dumpCommand, restoreCommand],
+  commands: [dumpCommand, restoreCommand, restoreAsking],
   settings: RDB_SETTINGS,
   debug: [
     {
