@@ -1,9 +1,9 @@
-import { resolve } from 'node:path';
 import {
   type Core,
   type Feature,
   failure,
   RuleError,
+  type Setting,
   SettingError,
   setting,
   TEXT,
@@ -13,10 +13,10 @@ import {
 } from '@russet/keyspace';
 import { StartupError } from '../startup-error';
 import { type Directive, readLines } from './directives';
-import { nativeText } from './native-text';
+import { pathOf } from './paths';
 import { quoteWord, replaceLines } from './replace-file';
 
-export const aclFile = setting({
+export const aclFile: Setting<string> = setting({
   name: 'aclfile',
   type: TEXT,
   default: '',
@@ -24,7 +24,7 @@ export const aclFile = setting({
   summary: 'A file of users, read at start-up and by ACL LOAD, and written by ACL SAVE.',
   apply(core, name) {
     if (name === '') return;
-    const path = resolve(nativeText(name));
+    const path = pathOf(core, aclFile);
     const load = () => core.use(Users).replaceAll(buildUsers(core, readAclFile(path)));
     const save = () => replaceLines(path, core.use(Users).all().map(String));
     core.use(Users).file = {

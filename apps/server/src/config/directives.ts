@@ -17,10 +17,12 @@ export interface Directive {
 const MAX_INCLUDE_DEPTH = 16;
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 
-/** Reads a file of directives, or standard input for 0. `what` names the file in errors. */
-export function readDirectives(file: string | 0, what = 'config file'): Directive[] {
+/** Reads a file of directives, or standard input for 0. */
+function readDirectives(file: string | 0): Directive[] {
   const label = file === 0 ? 'standard input' : file;
-  return readLines(file, what).flatMap((line, index) => parseLine(line, `${label}, line ${index + 1}`) ?? []);
+  return readLines(file, 'config file').flatMap(
+    (line, index) => parseLine(line, `${label}, line ${index + 1}`) ?? [],
+  );
 }
 
 export function readLines(file: string | 0, what: string): string[] {
@@ -43,15 +45,16 @@ export function parseLine(line: string, origin: string): Directive | undefined {
   return name === undefined ? undefined : { name: name.toLowerCase(), values, origin };
 }
 
-/** Puts the directives of included files in the place of each `include`. */
-export function expandIncludes(directives: Directive[], depth = 0): Directive[] {
+/** Puts the directives of included files in the place of each `include`, whose path starts from the last `dir`. */
+function expandIncludes(directives: Directive[], depth = 0, place = { dir: '' }): Directive[] {
   return directives.flatMap((directive) => {
+    if (directive.name === 'dir') place.dir = nativeText(directive.values.join(''));
     if (directive.name !== 'include') return directive;
     if (directive.values.length !== 1) throw new StartupError(`${directive.origin}: include takes one path`);
     if (depth === MAX_INCLUDE_DEPTH)
       throw new StartupError(`${directive.origin}: files include each other without end`);
-    return includedFiles(nativeText(directive.values[0])).flatMap((file) =>
-      expandIncludes(readDirectives(file), depth + 1),
+    return includedFiles(resolve(place.dir, nativeText(directive.values[0]))).flatMap((file) =>
+      expandIncludes(readDirectives(file), depth + 1, place),
     );
   });
 }

@@ -9,7 +9,7 @@ import {
   type Socket,
 } from 'node:net';
 import { type Core, integer, setting, TEXT, words } from '@russet/keyspace';
-import { nativeText } from '../config/native-text';
+import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';
 import { Connection, type Peer } from './connection';
 import { maxClients, protectedMode, tcpBacklog, tcpKeepAlive, unixSocket, unixSocketMode } from './settings';
@@ -59,7 +59,7 @@ export class Listeners {
         secure().on('secureConnection', (socket) => this.accept(socket)),
       );
     }
-    const path = nativeText(config.get(unixSocket));
+    const path = pathOf(this.core, unixSocket);
     if (path !== '') await this.listenOnPath(plain(), path);
     if (this.servers.length === 0) throw new StartupError('Nothing to listen on: set a port or a unixsocket');
   }
@@ -84,7 +84,7 @@ export class Listeners {
     const urls = ports
       .filter(([, number]) => number !== 0)
       .map(([scheme, number]) => this.urlOf(scheme, number));
-    return [...urls, nativeText(config.get(unixSocket))].filter((address) => address !== '');
+    return [...urls, pathOf(this.core, unixSocket)].filter((address) => address !== '');
   }
 
   /** Stops accepting. Open connections are left alone. */

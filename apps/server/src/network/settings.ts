@@ -127,7 +127,17 @@ export const clientOutputBufferLimit = setting({
     'By class of client: the unsent output that closes it at once, and that which does after some seconds.',
 });
 
-export function outputLimitOf({ core, kind, subscriptionCount, isMonitor }: Client): OutputLimit {
+/** A stranger who never reads is cut off before it can pile up either replies or requests. */
+const BEFORE_AUTHENTICATION: OutputLimit = { hard: 64 * 1024, soft: 0, softSeconds: 0 };
+
+export function outputLimitOf({
+  core,
+  kind,
+  subscriptionCount,
+  isMonitor,
+  isAuthenticated,
+}: Client): OutputLimit {
+  if (!isAuthenticated) return BEFORE_AUTHENTICATION;
   const limits = core.config.get(clientOutputBufferLimit);
   if (kind === 'replica') return limits.slave;
   // Back-pressure cannot slow what a monitor is sent, so it has a subscriber's limits.

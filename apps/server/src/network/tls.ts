@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { SecureContextOptions, SecureVersion, Server, TlsOptions } from 'node:tls';
 import {
@@ -13,6 +14,7 @@ import {
   YES_OR_NO,
 } from '@russet/keyspace';
 import { nativeText } from '../config/native-text';
+import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';
 
 const VERSIONS: SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
@@ -65,14 +67,12 @@ export const TLS_SETTINGS: Setting[] = [
 ];
 
 /** This server's identity and trust, for listening and for connecting to other servers. */
-export function secureContextOptions({ config }: Core): SecureContextOptions {
+export function secureContextOptions(core: Core): SecureContextOptions {
+  const { config } = core;
   const text = (each: Setting<string>) => nativeText(config.get(each)) || undefined;
   const file = (each: Setting<string>) =>
-    config.get(each) === '' ? undefined : readFileSync(text(each) as string);
-  const folder = text(authorities);
-  const inFolder =
-    folder === undefined ? [] : readdirSync(folder).map((name) => readFileSync(join(folder, name)));
-  const trusted = [file(authority) ?? [], inFolder].flat();
+    config.get(each) === '' ? undefined : readFileSync(pathOf(core, each));
+  const trusted = [file(authority) ?? [], filesIn(pathOf(core, authorities))].flat();
   const asked = words(text(protocols) ?? 'TLSv1.2 TLSv1.3').map((name) => name.toLowerCase());
   const versions = VERSIONS.filter((version) => asked.includes(version.toLowerCase()));
   if (versions.length !== asked.length) throw new Error(`tls-protocols takes any of ${VERSIONS.join(', ')}`);
@@ -89,11 +89,23 @@ export function secureContextOptions({ config }: Core): SecureContextOptions {
   };
 }
 
+function filesIn(folder: string): Buffer[] {
+  const paths = folder === '' ? [] : readdirSync(folder).map((name) => join(folder, name));
+  return paths
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile())
+    .map((path) => readFileSync(path));
+}
+
 /** The TLS listeners, whose certificates can be renewed while they run. */
 export class TlsServers {
   private readonly servers: Server[] = [];
+  private readonly sockets = new Set<Socket>();
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Core) {
+    core.hooks.closed.listen(() => {
+      for (const socket of this.sockets) socket.destroy();
+    });
+  }
 
   create(createServer: (options: TlsOptions) => Server): Server {
     const mode = this.core.config.get(authClients);
@@ -107,6 +119,10 @@ export class TlsServers {
         handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
       });
       this.servers.push(server);
+      // A socket that is still in its handshake has no client, so nothing else would close it with the server.
+      server.on('connection', (socket: Socket) => {
+        this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+      });
       return server.on('tlsClientError', (error, socket) => {
         this.core.log('verbose', `TLS handshake failed: ${error.message}`);
         socket.destroy();

@@ -9,6 +9,7 @@ export const requirePass = setting({
   type: TEXT,
   default: '',
   secret: true,
+  irreversible: true,
   summary: "The default user's password.",
   apply: (core, password) =>
     core.use(Users).update('default', password === '' ? ['nopass'] : ['resetpass', `>${password}`]),

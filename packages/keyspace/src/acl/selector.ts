@@ -62,8 +62,9 @@ export class Selector {
 
   /** As ACL GETUSER shows it. */
   describe(): { commands: string; keys: string; channels: string } {
-    const keyRule = ({ glob, rights }: KeyPattern) =>
-      `${rights === 'RW' ? '' : `%${rights}`}~${glob.latin1()}`;
+    // No other pattern may follow a plain `~*` when the rules are read back.
+    const keyRule = ({ glob, rights }: KeyPattern, index: number, all: KeyPattern[]) =>
+      `${rights === 'RW' && !(glob.is('*') && index < all.length - 1) ? '' : `%${rights}`}~${glob.latin1()}`;
     return {
       commands: this.commandRules.join(' '),
       keys: this.keys === 'all' ? '~*' : this.keys.map(keyRule).join(' '),

@@ -53,7 +53,8 @@ export class Config {
         this.values.set(setting, setting.type.parse(text, this.get(setting)));
         changed.set(setting, name);
       }
-      for (const [setting, name] of changed) {
+      const rank = ([{ irreversible }]: [Setting, string]) => (irreversible ? 1 : 0);
+      for (const [setting, name] of [...changed].sort((a, b) => rank(a) - rank(b))) {
         current = name;
         setting.apply?.(this.core, this.get(setting));
         applied.push(setting);

@@ -21,6 +21,8 @@ export interface Setting<Value = unknown> {
   access?: 'startup' | 'protected';
   /** Kept out of logs, MONITOR and SLOWLOG. */
   secret?: boolean;
+  /** Applying the old value would not undo a change, so it is applied only once the others have been. */
+  irreversible?: boolean;
   /** In a file or on the command line its value may be several words. */
   multiword?: boolean;
   summary: string;

@@ -1,0 +1,10 @@
+import { resolve } from 'node:path';
+import type { Core, Setting } from '@russet/keyspace';
+import { dir } from '../persistence/settings';
+import { nativeText } from './native-text';
+
+/** The file that a setting names, or '' for none. A relative path starts from `dir`, as in Redis. */
+export function pathOf({ config }: Core, file: Setting<string>): string {
+  const name = nativeText(config.get(file));
+  return name && resolve(nativeText(config.get(dir)), name);
+}
