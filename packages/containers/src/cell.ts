@@ -1,5 +1,6 @@
 import { copyBytes, type Growable, Sds } from '@russet/bytes';
 import type { Context } from './context';
+import type { EntryTable } from './dict';
 
 /** How a value is held. Those from `HashTable` on are objects; the others are flat bytes. */
 export enum Encoding {
@@ -59,6 +60,8 @@ export function isObjectEncoding(encoding: Encoding): boolean {
 
 /** A value too large for flat bytes. It keeps its elements in its context's heap. */
 export interface LargeValue {
+  /** The dict in which it looks up members, if it wraps one. */
+  readonly table?: EntryTable;
   /** The bytes held, inside the heap and out, in O(1). */
   memoryUsage(): number;
   /** A deep copy in the same context. */

@@ -1,5 +1,6 @@
 export * from './frames';
 export { ReplyWriter } from './replies/reply-writer';
+export type { RequestBatch } from './requests/request-batch';
 export {
   DEFAULT_REQUEST_LIMITS,
   RequestDecoder,

@@ -23,7 +23,8 @@ const SPARSE = 0.7;
 const NO_VIEW: DataView = new DataView(NO_BYTES.buffer);
 
 export function offsetOf(ref: Ref): number {
-  return ref < 0 ? 0 : (ref & OFFSET_MASK) << 3;
+  // The sign, spread over all bits, clears the offset of an oversized block.
+  return (ref & ~(ref >> 31) & OFFSET_MASK) << 3;
 }
 
 /** A slab allocator over typed arrays: blocks cost the garbage collector nothing. */

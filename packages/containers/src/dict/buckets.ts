@@ -1,4 +1,4 @@
-import { allocating, type Heap, invariant, offsetOf, type Ref, Slice } from '@russet/bytes';
+import { allocating, type Heap, int32At, invariant, offsetOf, type Ref, Slice } from '@russet/bytes';
 import { ChainTree } from './chain-tree';
 import { HASH, HEADER, hashOf, keyLengthIn, NEXT, nextOf, readKey, setNext } from './entry';
 
@@ -33,13 +33,13 @@ export class Buckets {
       const view = heap.view(entry);
       const at = offsetOf(entry);
       if (
-        view.getInt32(at + HASH, true) === hash &&
+        int32At(view, at + HASH) === hash &&
         keyLengthIn(view, entry) === key.length &&
         key.matchesAt(heap.bytes(entry), at + HEADER)
       ) {
         break;
       }
-      entry = view.getInt32(at + NEXT, true);
+      entry = int32At(view, at + NEXT);
     }
     return entry;
   }

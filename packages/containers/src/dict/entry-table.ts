@@ -2,11 +2,13 @@ import {
   blockSizeFor,
   copyBytes,
   type Heap,
+  int32At,
   invariant,
   OutOfMemoryError,
   offsetOf,
   type Ref,
   Slice,
+  setInt32At,
 } from '@russet/bytes';
 import type { Context } from '../context';
 import { Buckets } from './buckets';
@@ -72,8 +74,8 @@ export class EntryTable {
     const entry = heap.allocate(size);
     const view = heap.view(entry);
     const at = offsetOf(entry);
-    view.setInt32(at + HASH, hash, true);
-    view.setInt32(at + TAG, 0, true);
+    setInt32At(view, at + HASH, hash);
+    setInt32At(view, at + TAG, 0);
     setLengths(view, entry, key.length, valueLength);
     key.copyTo(heap.bytes(entry), at + HEADER);
     this.bucketsOf(hash).link(entry, hash);
@@ -296,7 +298,7 @@ export class EntryTable {
     const moved = heap.allocate(size);
     copyBytes(heap.bytes(entry), at, at + kept, heap.bytes(moved), offsetOf(moved));
     setLengths(heap.view(moved), moved, keyLength, valueLength);
-    const hash = view.getInt32(at + HASH, true);
+    const hash = int32At(view, at + HASH);
     this.bucketsOf(hash).replace(entry, moved, hash);
     this.entryBytes += blockSizeFor(size) - heap.capacity(entry);
     heap.free(entry);

@@ -1,4 +1,13 @@
-import { type Heap, MAX_SLAB_BLOCK, offsetOf, type Ref, type Slice } from '@russet/bytes';
+import {
+  type Heap,
+  int32At,
+  MAX_SLAB_BLOCK,
+  offsetOf,
+  type Ref,
+  type Slice,
+  setInt32At,
+  uint16At,
+} from '@russet/bytes';
 
 /*
  * A dict entry is one heap block:
@@ -23,43 +32,39 @@ export function entrySize(keyLength: number, valueLength: number): number {
 }
 
 export function nextOf(heap: Heap, entry: Ref): Ref {
-  return heap.view(entry).getInt32(offsetOf(entry) + NEXT, true);
+  return int32At(heap.view(entry), offsetOf(entry) + NEXT);
 }
 
 export function setNext(heap: Heap, entry: Ref, next: Ref): void {
-  heap.view(entry).setInt32(offsetOf(entry) + NEXT, next, true);
+  setInt32At(heap.view(entry), offsetOf(entry) + NEXT, next);
 }
 
 export function hashOf(heap: Heap, entry: Ref): number {
-  return heap.view(entry).getInt32(offsetOf(entry) + HASH, true);
+  return int32At(heap.view(entry), offsetOf(entry) + HASH);
 }
 
 export function tagOf(heap: Heap, entry: Ref): number {
-  return heap.view(entry).getInt32(offsetOf(entry) + TAG, true);
+  return int32At(heap.view(entry), offsetOf(entry) + TAG);
 }
 
 export function setTag(heap: Heap, entry: Ref, tag: number): void {
-  heap.view(entry).setInt32(offsetOf(entry) + TAG, tag, true);
+  setInt32At(heap.view(entry), offsetOf(entry) + TAG, tag);
 }
 
 export function keyLengthIn(view: DataView, entry: Ref): number {
-  return entry < 0
-    ? view.getInt32(view.byteLength - 8, true)
-    : view.getUint16(offsetOf(entry) + KEY_LENGTH, true);
+  return entry < 0 ? int32At(view, view.byteLength - 8) : uint16At(view, offsetOf(entry) + KEY_LENGTH);
 }
 
 export function valueLengthIn(view: DataView, entry: Ref): number {
-  return entry < 0
-    ? view.getInt32(view.byteLength - 4, true)
-    : view.getUint16(offsetOf(entry) + VALUE_LENGTH, true);
+  return entry < 0 ? int32At(view, view.byteLength - 4) : uint16At(view, offsetOf(entry) + VALUE_LENGTH);
 }
 
 export function setLengths(view: DataView, entry: Ref, keyLength: number, valueLength: number): void {
   if (entry < 0) {
-    view.setInt32(view.byteLength - 8, keyLength, true);
-    view.setInt32(view.byteLength - 4, valueLength, true);
+    setInt32At(view, view.byteLength - 8, keyLength);
+    setInt32At(view, view.byteLength - 4, valueLength);
   } else {
-    view.setInt32(offsetOf(entry) + KEY_LENGTH, keyLength | (valueLength << 16), true);
+    setInt32At(view, offsetOf(entry) + KEY_LENGTH, keyLength | (valueLength << 16));
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Heap, offsetOf, type Ref } from '@russet/bytes';
+import { float64At, type Heap, int32At, offsetOf, type Ref, setFloat64At, setInt32At } from '@russet/bytes';
 import { setLengths, valueLengthIn, valueOffsetIn } from '../dict';
 import { entrySize } from '../dict/entry';
 
@@ -27,7 +27,7 @@ export function linkOffset(level: number): number {
 }
 
 export function spanIn(view: DataView, body: number, level: number): number {
-  return level === 0 ? 1 : view.getInt32(body + linkOffset(level) - LINK_SIZE, true);
+  return level === 0 ? 1 : int32At(view, body + linkOffset(level) - LINK_SIZE);
 }
 
 /** The node before the first: it has every level and no member, and is in no dict. */
@@ -45,17 +45,17 @@ export function heightOf(heap: Heap, node: Ref): number {
 
 export function scoreOf(heap: Heap, node: Ref): number {
   const view = heap.view(node);
-  return view.getFloat64(valueOffsetIn(view, node), true);
+  return float64At(view, valueOffsetIn(view, node));
 }
 
 export function setScore(heap: Heap, node: Ref, score: number): void {
   const view = heap.view(node);
-  view.setFloat64(valueOffsetIn(view, node), score, true);
+  setFloat64At(view, valueOffsetIn(view, node), score);
 }
 
 export function linkOf(heap: Heap, node: Ref, level: number): Ref {
   const view = heap.view(node);
-  return view.getInt32(valueOffsetIn(view, node) + linkOffset(level), true);
+  return int32At(view, valueOffsetIn(view, node) + linkOffset(level));
 }
 
 export function spanOf(heap: Heap, node: Ref, level: number): number {
@@ -66,13 +66,13 @@ export function spanOf(heap: Heap, node: Ref, level: number): number {
 export function setLink(heap: Heap, node: Ref, level: number, next: Ref, span: number): void {
   const view = heap.view(node);
   const at = valueOffsetIn(view, node) + linkOffset(level);
-  view.setInt32(at, next, true);
-  if (level > 0) view.setInt32(at - LINK_SIZE, span, true);
+  setInt32At(view, at, next);
+  if (level > 0) setInt32At(view, at - LINK_SIZE, span);
 }
 
 /** Not for level 0. */
 export function addToSpan(heap: Heap, node: Ref, level: number, change: number): void {
   const view = heap.view(node);
   const at = valueOffsetIn(view, node) + linkOffset(level) - LINK_SIZE;
-  view.setInt32(at, view.getInt32(at, true) + change, true);
+  setInt32At(view, at, int32At(view, at) + change);
 }

@@ -1,4 +1,4 @@
-import { type Heap, invariant, type Ref, Slice } from '@russet/bytes';
+import { float64At, type Heap, int32At, invariant, type Ref, Slice } from '@russet/bytes';
 import type { LargeValue } from '../cell';
 import type { Context } from '../context';
 import { EntryTable, readKey, setTag, tagOf, valueOffsetIn } from '../dict';
@@ -195,18 +195,18 @@ export class Skiplist implements Ranking, LargeValue {
     let count = 0;
     let tooFar = NOWHERE;
     for (let level = this.levels - 1; level >= 0; level--) {
-      let next = view.getInt32(body + linkOffset(level), true);
+      let next = int32At(view, body + linkOffset(level));
       while (next !== tooFar && next !== goal) {
         const nextView = heap.view(next);
         const nextBody = valueOffsetIn(nextView, next);
-        const own = nextView.getFloat64(nextBody, true);
+        const own = float64At(nextView, nextBody);
         if (own > score) break;
         if (!(own < score) && !isBelow(member ? this.compareMember(next, member) : 0, orEqual)) break;
         count += spanIn(view, body, level);
         node = next;
         view = nextView;
         body = nextBody;
-        next = view.getInt32(body + linkOffset(level), true);
+        next = int32At(view, body + linkOffset(level));
       }
       tooFar = next;
       path[level] = node;

@@ -1,4 +1,16 @@
-import { type Heap, type Int64, invariant, offsetOf, type Ref, readInt64, writeInteger } from '@russet/bytes';
+import {
+  float64At,
+  type Heap,
+  type Int64,
+  int32At,
+  invariant,
+  offsetOf,
+  type Ref,
+  readInt64,
+  setFloat64At,
+  setInt32At,
+  writeInteger,
+} from '@russet/bytes';
 import type { Footprint } from './footprint';
 import { keyOf, StreamId } from './id';
 import { RadixCursor } from './radix/cursor';
@@ -67,7 +79,7 @@ export class PendingList {
   }
 
   deliveredAt(entry: Pending): number {
-    return this.heap.view(entry).getFloat64(offsetOf(entry) + DELIVERED_AT, true);
+    return float64At(this.heap.view(entry), offsetOf(entry) + DELIVERED_AT);
   }
 
   deliveries(entry: Pending): Int64 {
@@ -99,7 +111,7 @@ export class PendingList {
       owner?.pending.set(key, entry);
     }
     this.setField(entry, OWNER, owner?.serial ?? 0);
-    this.heap.view(entry).setFloat64(offsetOf(entry) + DELIVERED_AT, time, true);
+    setFloat64At(this.heap.view(entry), offsetOf(entry) + DELIVERED_AT, time);
     writeInteger(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES, 8, deliveries);
     this.link(entry);
   }
@@ -193,10 +205,10 @@ export class PendingList {
   }
 
   private field(entry: Pending, offset: number): number {
-    return this.heap.view(entry).getInt32(offsetOf(entry) + offset, true);
+    return int32At(this.heap.view(entry), offsetOf(entry) + offset);
   }
 
   private setField(entry: Pending, offset: number, value: number): void {
-    this.heap.view(entry).setInt32(offsetOf(entry) + offset, value, true);
+    setInt32At(this.heap.view(entry), offsetOf(entry) + offset, value);
   }
 }

@@ -1,5 +1,6 @@
 import { type Job, Next } from '../runtime/background';
 import type { Core } from '../runtime/core';
+import { stopwatch } from '../runtime/stopwatch';
 import type { Database } from './database';
 import type { Deadlines } from './deadlines';
 
@@ -27,7 +28,7 @@ export class ActiveExpiry implements Job {
     const { databases } = this.core;
     if (!this.isEnabled || !this.core.mayExpire) return Next.Later;
     for (; this.databaseIndex < databases.length; this.databaseIndex++) {
-      while (!this.sweep(databases[this.databaseIndex])) if (performance.now() > until) return Next.Soon;
+      while (!this.sweep(databases[this.databaseIndex])) if (stopwatch() > until) return Next.Soon;
     }
     this.databaseIndex = 0;
     return databases.some(({ table }) => table.deadlines.count > 0) ? Next.Later : Next.Done;

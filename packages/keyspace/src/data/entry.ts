@@ -1,4 +1,13 @@
-import { type Int64, NO_BYTES, parseInt64, type Ref, Slice, sdsCapacityFor } from '@russet/bytes';
+import {
+  type Int64,
+  int32At,
+  NO_BYTES,
+  parseInt64,
+  type Ref,
+  Slice,
+  sdsCapacityFor,
+  setInt32At,
+} from '@russet/bytes';
 import {
   type Cell,
   type Context,
@@ -144,7 +153,7 @@ export class Entry implements Cell {
 
   holdObject(encoding: Encoding, object: LargeValue): void {
     this.hold(encoding, HANDLE_BYTES, this.hasDeadline, false);
-    this.table.heap.view(this.ref).setInt32(this.start, this.table.addObject(object), true);
+    setInt32At(this.table.heap.view(this.ref), this.start, this.table.addObject(object));
     this.object = object;
   }
 
@@ -168,11 +177,11 @@ export class Entry implements Cell {
   }
 
   private get handle(): number {
-    return this.table.heap.view(this.ref).getInt32(this.start, true);
+    return int32At(this.table.heap.view(this.ref), this.start);
   }
 
   private get slot(): number {
-    return this.table.heap.view(this.ref).getInt32(this.end, true);
+    return int32At(this.table.heap.view(this.ref), this.end);
   }
 
   private locate(ref: Ref): void {

@@ -1,4 +1,4 @@
-import { type Heap, invariant, type Ref } from '@russet/bytes';
+import { type Heap, int32At, invariant, type Ref, setInt32At } from '@russet/bytes';
 import {
   type Context,
   EntryTable,
@@ -65,12 +65,12 @@ export class KeyTable {
 
   slotOf(entry: Ref): number {
     const view = this.heap.view(entry);
-    return view.getInt32(slotOffset(view, entry), true);
+    return int32At(view, slotOffset(view, entry));
   }
 
   setSlot(entry: Ref, slot: number): void {
     const view = this.heap.view(entry);
-    view.setInt32(slotOffset(view, entry), slot, true);
+    setInt32At(view, slotOffset(view, entry), slot);
     this.deadlines.entries[slot] = entry;
   }
 

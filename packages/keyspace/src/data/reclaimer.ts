@@ -1,6 +1,7 @@
 import type { LargeValue } from '@russet/containers';
 import { type Job, Next } from '../runtime/background';
 import type { Core } from '../runtime/core';
+import { stopwatch } from '../runtime/stopwatch';
 import type { KeyTable } from './key-table';
 
 /** Blocks freed or moved between looks at the time, and at most while a client waits. */
@@ -67,9 +68,9 @@ export class Reclaimer implements Job {
   }
 
   run(until: number): Next {
-    while (this.freeSome()) if (performance.now() > until) return Next.Soon;
+    while (this.freeSome()) if (stopwatch() > until) return Next.Soon;
     for (const callback of this.onFreed.splice(0)) callback();
-    while (this.rehashSome() || this.compactSome()) if (performance.now() > until) return Next.Soon;
+    while (this.rehashSome() || this.compactSome()) if (stopwatch() > until) return Next.Soon;
     const { slackBytes, usedBytes } = this.core.context.heap;
     if (this.pending > 0) return Next.Later;
     if (

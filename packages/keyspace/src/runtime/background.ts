@@ -1,3 +1,4 @@
+import { stopwatch } from './stopwatch';
 export enum Next {
   /** Nothing is left; the job will be scheduled again when there is. */
   Done,
@@ -10,7 +11,7 @@ export enum Next {
 export interface Job {
   /** Belongs to `Background`. */
   isScheduled: boolean;
-  /** Works until about `until`, a value of `performance.now()`. */
+  /** Works until about `until`, a value of `stopwatch()`. */
   run(until: number): Next;
 }
 
@@ -44,7 +45,7 @@ export class Background {
   tick(): void {
     let isUrgent = false;
     for (const job of this.isPaused || this.isBusy() ? [] : [...this.jobs]) {
-      const next = job.run(performance.now() + SLICE_MS);
+      const next = job.run(stopwatch() + SLICE_MS);
       isUrgent ||= next === Next.Soon;
       job.isScheduled = next !== Next.Done;
     }

@@ -8,6 +8,7 @@ import type { Alarm } from './clock';
 import type { Core } from './core';
 import { countCall, dispatch } from './dispatch';
 import { KeyMap } from './key-map';
+import { stopwatch } from './stopwatch';
 
 export interface Wait {
   /** In Unix milliseconds; 0 is never. */
@@ -115,7 +116,7 @@ export class Blocking {
     client.waiter = undefined;
     client.isSuspended = false;
     this.retrying = waiter;
-    dispatch(client, waiter.args, performance.now());
+    dispatch(client, waiter.args, stopwatch());
     this.retrying = undefined;
     if (client.waiter !== undefined) return;
     this.forget(waiter);

@@ -3,6 +3,7 @@ import { copyArguments, quoted } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
 import { CommandError, failure, wrongArity } from '../errors';
 import type { Client } from './client';
+import { stopwatch } from './stopwatch';
 import { endTransaction } from './watches';
 
 const ALLOCATION_FAILED = 'OOM command not allowed: ';
@@ -10,7 +11,7 @@ const NOT_IN_TRANSACTION = failure('Command not allowed inside a transaction');
 const MAX_ECHOED = 128;
 
 /**
- * The path of one request: look it up, admit it, then queue or run it. `started` is `performance.now()`;
+ * The path of one request: look it up, admit it, then queue or run it. `started` is `stopwatch()`;
  * the result is a later reading, so that a pipeline reads the time once per command.
  */
 export function dispatch(client: Client, args: Slice[], started: number): number {
@@ -30,12 +31,7 @@ export function dispatch(client: Client, args: Slice[], started: number): number
 }
 
 /** Runs a command that has been admitted: from `dispatch`, EXEC, a script, or a blocked client's retry. */
-export function execute(
-  client: Client,
-  command: Command,
-  args: Slice[],
-  started = performance.now(),
-): number {
+export function execute(client: Client, command: Command, args: Slice[], started = stopwatch()): number {
   const { core } = client;
   const { feed, entries, changes, caller } = core;
   const { isRewritten } = feed;
@@ -54,7 +50,7 @@ export function execute(
     fail(client, command, mark, error);
   }
   if (core.changes !== changes && !feed.isRewritten) feed.append(client.db.index, args);
-  const ended = performance.now();
+  const ended = stopwatch();
   client.command = command;
   client.commandMicroseconds = (ended - started) * 1000;
   if (client.waiter === undefined) countCall(client, command);

@@ -2,6 +2,8 @@ import { OutOfMemoryError } from '@russet/bytes';
 import { RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
 import type { Client } from './client';
 import { dispatch } from './dispatch';
+import { lookAhead } from './look-ahead';
+import { stopwatch } from './stopwatch';
 
 const BEFORE_AUTHENTICATION: RequestLimits = {
   maxArguments: 10,
@@ -17,7 +19,9 @@ const TURN_MS = 2;
 export class Session {
   readonly decoder = new RequestDecoder();
 
-  constructor(readonly client: Client) {}
+  constructor(readonly client: Client) {
+    this.decoder.onBatch = (batch, bytes) => lookAhead(client.db, batch, bytes);
+  }
 
   /** Takes input, which is read in place until `run` returns. */
   receive(bytes: Uint8Array, start: number, end: number): void {
@@ -38,7 +42,7 @@ export class Session {
 
   private runCommands(): boolean {
     const { client, decoder } = this;
-    let time = performance.now();
+    let time = stopwatch();
     const turnEnd = time + TURN_MS;
     while (!client.isSuspended && !client.closesAfterReply) {
       if (time > turnEnd || client.reply.length > TURN_OUTPUT_BYTES) return decoder.input.length > 0;

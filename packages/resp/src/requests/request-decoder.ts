@@ -1,15 +1,13 @@
 import { allocating, MAX_STRING_LENGTH, NO_BYTES, parseInt64, Slice } from '@russet/bytes';
+import { MAX_BATCHED_ARGUMENTS, RequestBatch } from './request-batch';
 import { splitArguments } from './split-arguments';
 
 const CR = 13;
 const LF = 10;
 const DOLLAR = 36;
 const STAR = 42;
-const ZERO = 48;
 
 const MAX_LINE = 64 * 1024;
-/** Requests of up to this many arguments reuse their array and slices. */
-const POOLED_ARGUMENTS = 64;
 /** A backlog buffer larger than this is dropped once it is empty. */
 const KEPT_BACKLOG = 256 * 1024;
 const INCOMPLETE = -1;
@@ -45,6 +43,11 @@ export class RequestDecoder {
   /** The unread input, which begins with the request in progress. */
   readonly input = new Slice();
 
+  /** Told of each batch of whole requests before the first of them is handed out. */
+  onBatch: ((batch: RequestBatch, bytes: Uint8Array) => void) | undefined = undefined;
+
+  private readonly batch = new RequestBatch();
+  private nextInBatch = 0;
   private backlog = NO_BYTES;
   // The request in progress, with offsets from its start, so that more input never means parsing it again.
   private argumentCount = 0;
@@ -53,9 +56,11 @@ export class RequestDecoder {
   private bounds: number[] = [];
   /** What the last length line said. */
   private lineValue = 0;
+  private readonly line = new Slice();
   private readonly pools: Slice[][] = [];
 
   feed(bytes: Uint8Array, start: number, end: number): void {
+    this.nextInBatch = this.batch.size;
     if (this.input.length === 0) this.input.point(bytes, start, end);
     else this.appendToBacklog(bytes, start, end);
   }
@@ -64,6 +69,7 @@ export class RequestDecoder {
   detach(): void {
     const { input } = this;
     const { bytes, start, end } = input;
+    this.nextInBatch = this.batch.size;
     if (start === end) {
       if (this.backlog.length > KEPT_BACKLOG) this.dropBacklog();
     } else if (bytes !== this.backlog) {
@@ -74,6 +80,23 @@ export class RequestDecoder {
 
   /** The next whole command, valid until the next call of any method. Throws `RequestError`. */
   next(): Slice[] | undefined {
+    const { input, batch } = this;
+    if (this.nextInBatch === batch.size && !this.scanBatch()) return this.readAnyRequest();
+    const args = this.argumentsFor(batch.argumentCount(this.nextInBatch));
+    input.start = batch.fill(input.bytes, this.nextInBatch++, args);
+    return args;
+  }
+
+  private scanBatch(): boolean {
+    const { input, batch, limits } = this;
+    if (input.length === 0 || this.parsedLength > 0) return false;
+    batch.scan(input, limits.maxArguments, limits.maxBulkLength);
+    this.nextInBatch = 0;
+    this.onBatch?.(batch, input.bytes);
+    return batch.size > 0;
+  }
+
+  private readAnyRequest(): Slice[] | undefined {
     const { input } = this;
     while (input.start < input.end) {
       const args = input.bytes[input.start] === STAR ? this.readArray() : this.readInline();
@@ -114,47 +137,35 @@ export class RequestDecoder {
   private finishArray(end: number): Slice[] {
     const { bytes, start } = this.input;
     const { bounds, argumentCount } = this;
-    const args = this.pools[argumentCount] ?? this.makeArguments(argumentCount);
+    const args = this.argumentsFor(argumentCount);
     for (let i = 0; i < args.length; i++)
       args[i].point(bytes, start + bounds[2 * i], start + bounds[2 * i + 1]);
-    if (argumentCount > POOLED_ARGUMENTS) this.bounds = [];
+    if (argumentCount > MAX_BATCHED_ARGUMENTS) this.bounds = [];
     this.input.start = end;
     this.parsedCount = 0;
     this.parsedLength = 0;
     return args;
   }
 
+  private argumentsFor(count: number): Slice[] {
+    return (count < this.pools.length && this.pools[count]) || this.makeArguments(count);
+  }
+
   private makeArguments(count: number): Slice[] {
     const args: Slice[] = [];
     while (args.length < count) args.push(new Slice());
-    if (count <= POOLED_ARGUMENTS) this.pools[count] = args;
+    if (count <= MAX_BATCHED_ARGUMENTS) this.pools[count] = args;
     return args;
   }
 
   /** Reads the number after the marker at `at` into `lineValue`, and returns the offset after its line. */
   private readLengthLine(at: number, kind: string): number {
     const { bytes, end } = this.input;
-    const first = at + 1;
-    let value = 0;
-    // Up to nine digits, which is nearly every line, stay within a small integer.
-    for (let i = first; i + 1 < end && i - first <= 9; i++) {
-      const digit = bytes[i] - ZERO;
-      if (digit === CR - ZERO && i > first) {
-        this.lineValue = value;
-        return i + 2;
-      }
-      if (digit < 0 || digit > 9 || (value === 0 && i > first) || i - first === 9) break;
-      value = value * 10 + digit;
-    }
-    return this.readOddLengthLine(at, kind);
-  }
-
-  private readOddLengthLine(at: number, kind: string): number {
-    const { bytes, end } = this.input;
-    const lineEnd = at + bytes.subarray(at, end).indexOf(CR);
-    if (lineEnd < at && end - at > MAX_LINE) throw new RequestError(`too big ${kind} count string`);
-    if (lineEnd < at || lineEnd + 1 === end) return INCOMPLETE;
-    const value = Number(parseInt64(new Slice(bytes, Math.min(at + 1, lineEnd), lineEnd)) ?? Infinity);
+    let lineEnd = at;
+    while (lineEnd < end && bytes[lineEnd] !== CR && lineEnd - at <= MAX_LINE) lineEnd++;
+    if (lineEnd - at > MAX_LINE) throw new RequestError(`too big ${kind} count string`);
+    if (lineEnd + 1 >= end) return INCOMPLETE;
+    const value = Number(parseInt64(this.line.point(bytes, Math.min(at + 1, lineEnd), lineEnd)) ?? Infinity);
     // Clamping keeps the field a small integer, and no limit is that high.
     this.lineValue = Math.max(-1, Math.min(value, 0x7fffffff)) | 0;
     return lineEnd + 2;
@@ -195,6 +206,7 @@ export class RequestDecoder {
   private dropBacklog(): void {
     this.backlog = NO_BYTES;
     this.input.point(NO_BYTES, 0, 0);
+    this.line.point(NO_BYTES, 0, 0);
     this.pools.length = 0;
   }
 }

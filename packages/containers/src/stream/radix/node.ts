@@ -1,4 +1,4 @@
-import { type Heap, offsetOf, type Ref } from '@russet/bytes';
+import { type Heap, int32At, offsetOf, type Ref, setInt32At, uint16At } from '@russet/bytes';
 
 /**
  * A radix tree node, in a heap block. Numbers are little-endian.
@@ -42,8 +42,8 @@ export class RadixNode {
     this.bytes = heap.bytes(ref);
     this.view = heap.view(ref);
     this.labelStart = start + LABEL;
-    this.labelEnd = this.labelStart + this.view.getInt32(start + LABEL_LENGTH, true);
-    this.edgeCount = this.view.getUint16(start + EDGE_COUNT, true);
+    this.labelEnd = this.labelStart + int32At(this.view, start + LABEL_LENGTH);
+    this.edgeCount = uint16At(this.view, start + EDGE_COUNT);
     return this;
   }
 
@@ -51,18 +51,18 @@ export class RadixNode {
   format(heap: Heap, ref: Ref, value: number, labelLength: number, edgeCount: number): this {
     const view = heap.view(ref);
     const start = offsetOf(ref);
-    view.setInt32(start, value, true);
-    view.setInt32(start + LABEL_LENGTH, labelLength, true);
+    setInt32At(view, start, value);
+    setInt32At(view, start + LABEL_LENGTH, labelLength);
     view.setUint16(start + EDGE_COUNT, edgeCount, true);
     return this.open(heap, ref);
   }
 
   get value(): number {
-    return this.view.getInt32(this.labelStart - LABEL, true);
+    return int32At(this.view, this.labelStart - LABEL);
   }
 
   set value(value: number) {
-    this.view.setInt32(this.labelStart - LABEL, value, true);
+    setInt32At(this.view, this.labelStart - LABEL, value);
   }
 
   get labelLength(): number {
@@ -83,12 +83,12 @@ export class RadixNode {
   }
 
   target(edge: number): number {
-    return this.view.getInt32(this.edgeStart(edge) + 1, true);
+    return int32At(this.view, this.edgeStart(edge) + 1);
   }
 
   setEdge(edge: number, kind: EdgeKind, target: number): void {
     this.bytes[this.edgeStart(edge)] = kind;
-    this.view.setInt32(this.edgeStart(edge) + 1, target, true);
+    setInt32At(this.view, this.edgeStart(edge) + 1, target);
   }
 
   /** Of a branch: the first edge whose byte is not below `byte`, or the edge count. */
@@ -130,7 +130,7 @@ export class RadixNode {
   private setWidth(edgeCount: number): void {
     this.edgeCount = edgeCount;
     this.labelEnd = this.labelStart + edgeCount;
-    this.view.setInt32(this.labelStart - LABEL + LABEL_LENGTH, edgeCount, true);
+    setInt32At(this.view, this.labelStart - LABEL + LABEL_LENGTH, edgeCount);
     this.view.setUint16(this.labelStart - LABEL + EDGE_COUNT, edgeCount, true);
   }
 
