@@ -1,37 +1,18 @@
 // What the differential test cannot see: time, events, the write feed, replicas, chance and memory.
 
-import { Slice } from '@russet/bytes';
 import { HASH } from '@russet/containers';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { Client, createEngine, dispatch, FeedTarget, Snapshot } from '../src';
+import { describe, expect, test } from 'vitest';
+import { Snapshot } from '../src';
+import { setUp as setUpEngine } from './recording-engine';
 
-const wordsOf = (resp) =>
-  Slice.from(resp)
-    .latin1()
-    .replace(/^[*$]\d+\r\n|^[:+]/gm, '')
-    .replaceAll('\r\n', ' ')
-    .trim();
-
-/** An engine whose clock stands at 1000, after `script`. */
+/** Records events with their fields, and without their key. */
 function setUp(...script) {
-  const { core, clock } = createEngine({ seed: 1 });
-  onTestFinished(() => core.close());
-  clock.freeze(1000);
-  const client = new Client(core);
-  const call = (line, caller = client) => {
-    caller.reply.clear();
-    dispatch(caller, line.split(' ').map(Slice.fromLatin1), performance.now());
-    return wordsOf(caller.reply.view());
-  };
-  for (const line of script) call(line);
-  const feed = [];
+  const engine = setUpEngine(...script);
   const events = [];
-  const record = (unit) => feed.push(wordsOf(unit.view()).replace('SELECT 0 ', ''));
-  core.feed.subscribe(FeedTarget.Aof, record, expect.fail);
-  core.wantedEvents = -1;
-  core.hooks.keyEvent.listen((_, __, event) => events.push(event));
-  core.hooks.fieldEvent.listen((_, __, { fields }) => events.push(`${events.pop()}(${fields})`));
-  return { core, clock, client, call, feed, events };
+  const { hooks } = engine.core;
+  hooks.keyEvent.listen((_, __, event) => events.push(event));
+  hooks.fieldEvent.listen((_, __, { fields }) => events.push(`${events.pop()}(${fields})`));
+  return { ...engine, events };
 }
 
 const range = (count) => Array.from({ length: count }, (_, i) => `m${i}`);
@@ -87,7 +68,7 @@ describe.each([512, 0])('field deadlines with hash-max-listpack-entries %i', (li
     const { core, clock, call, feed } = withHash('WATCH h');
     core.expiry.isEnabled = false;
     clock.set(1300);
-    expect(call('HMGET h a c', new Client(core))).toBe('$-1 3');
+    expect(call('HMGET h a c')).toBe('$-1 3');
     expect(feed).toEqual(['HDEL h a']);
     expect(['MULTI', 'EXEC'].map((line) => call(line))).toEqual(['OK', '*-1']);
   });
@@ -133,7 +114,7 @@ describe.each([512, 0])('field deadlines with hash-max-listpack-entries %i', (li
   );
 
   test('a replica hides expired fields, and leaves them to its primary', () => {
-    const { core, clock, call, feed } = withHash();
+    const { client, core, clock, call, feed } = withHash();
     core.isReplica = true;
     clock.set(1300);
     expect(['HGET h a', 'HGETALL h', 'HSCAN h 0', 'HLEN h'].map((line) => call(line))).toEqual([
@@ -143,7 +124,8 @@ describe.each([512, 0])('field deadlines with hash-max-listpack-entries %i', (li
       '3',
     ]);
     expect(feed).toEqual([]);
-    expect(call('HINCRBY h a 1', new Client(core, 'primary'))).toBe('2');
+    client.kind = 'primary';
+    expect(call('HINCRBY h a 1')).toBe('2');
   });
 
   test('a snapshot keeps fields that expire while it runs', () => {

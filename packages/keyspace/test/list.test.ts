@@ -1,40 +1,5 @@
-import { Slice } from '@russet/bytes';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { createEngine } from '../src';
-import { Client, dispatch, FeedTarget } from '../src/host';
-
-/** RESP as its values, with spaces between. */
-const valuesOf = (bytes) =>
-  Buffer.from(bytes)
-    .toString()
-    .replace(/[*$]\d+\r\n/g, '')
-    .trim()
-    .replaceAll('\r\n', ' ');
-
-function start() {
-  const engine = createEngine({ seed: 1 });
-  onTestFinished(() => engine.close());
-  const { core } = engine;
-  const feed = [];
-  const events = [];
-  core.feed.subscribe(
-    FeedTarget.Aof,
-    (unit) => feed.push(valuesOf(unit.view()).replace('SELECT 0 ', '')),
-    expect.fail,
-  );
-  core.wantedEvents = -1;
-  core.hooks.keyEvent.listen((_, key, event) => events.push(`${event} ${key}`));
-  const connect = () => {
-    const client = new Client(core);
-    const read = () => valuesOf(client.reply.take());
-    const send = (line) => {
-      dispatch(client, line.split(' ').map(Slice.from), 0);
-      return read();
-    };
-    return { send, read };
-  };
-  return { engine, connect, send: connect().send, feed, events };
-}
+import { describe, expect, test } from 'vitest';
+import { setUp } from './recording-engine';
 
 describe('blocking', () => {
   test.each([
@@ -44,44 +9,44 @@ describe('blocking', () => {
     ['BLMOVE list done left right 0', 'a', 'LMOVE list done left right'],
     ['BRPOPLPUSH list done 0', 'b', 'RPOPLPUSH list done'],
   ])('%s waits, and reaches the feed as a command that does not', (command, reply, fed) => {
-    const { connect, send, feed } = start();
+    const { connect, call, feed } = setUp();
     const waiter = connect();
-    expect(waiter.send(command)).toBe('');
-    expect(send('RPUSH list a b')).toBe(':2');
+    expect(waiter.call(command)).toBe('');
+    expect(call('RPUSH list a b')).toBe('2');
     expect(waiter.read()).toBe(reply);
     expect(feed).toEqual(['RPUSH list a b', fed]);
   });
 
   test('waiters are served in order, and a move feeds the next one', () => {
-    const { connect, send } = start();
+    const { connect, call } = setUp();
     const waiters = ['BLPOP second 0', 'BRPOPLPUSH first second 0', 'BLPOP first 0'].map((command) => {
       const waiter = connect();
-      waiter.send(command);
+      waiter.call(command);
       return waiter;
     });
-    send('LPUSH first a');
+    call('LPUSH first a');
     expect(waiters.map(({ read }) => read())).toEqual(['second a', 'a', '']);
-    expect(send('DBSIZE')).toBe(':0');
+    expect(call('DBSIZE')).toBe('0');
   });
 
   test('a wait ends with a null at its timeout', () => {
-    const { engine, connect, feed } = start();
+    const { clock, connect, feed } = setUp();
     const waiter = connect();
-    waiter.send('BLMOVE list done LEFT LEFT 60');
-    engine.clock.advance(30_000);
+    waiter.call('BLMOVE list done LEFT LEFT 60');
+    clock.advance(30_000);
     expect(waiter.read()).toBe('');
-    engine.clock.advance(30_001);
+    clock.advance(30_001);
     expect([waiter.read(), feed]).toEqual(['*-1', []]);
   });
 
   test('a move to a key of another type fails and keeps the element', () => {
-    const { connect, send } = start();
+    const { connect, call } = setUp();
     const waiter = connect();
-    waiter.send('BRPOPLPUSH list text 0');
-    send('SET text x');
-    send('LPUSH list a');
+    waiter.call('BRPOPLPUSH list text 0');
+    call('SET text x');
+    call('LPUSH list a');
     expect(waiter.read()).toMatch(/^-WRONGTYPE/);
-    expect(send('LRANGE list 0 -1')).toBe('a');
+    expect(call('LRANGE list 0 -1')).toBe('a');
   });
 });
 
@@ -100,41 +65,41 @@ test.each([
   ['SORT list STORE done', ['new done', 'sortstore done']],
   ['SORT nothing STORE list', ['keymiss nothing', 'del list']],
 ])('%s has the events %j', (command, expected) => {
-  const { send, events } = start();
-  send('RPUSH list 1');
+  const { call, events } = setUp();
+  call('RPUSH list 1');
   events.length = 0;
-  send(command);
+  call(command);
   expect(events).toEqual(expected);
 });
 
 describe('SORT', () => {
   test('a result that depends on the order of a set reaches the feed as it is', () => {
-    const { send, feed } = start();
-    send('SADD set c a b');
-    send('SORT set BY nosort STORE done');
-    send('SORT set BY absent_* ALPHA STORE done');
+    const { call, feed } = setUp();
+    call('SADD set c a b');
+    call('SORT set BY nosort STORE done');
+    call('SORT set BY absent_* ALPHA STORE done');
     expect(feed.slice(1)).toEqual(['SORT set BY nosort STORE done', 'MULTI DEL done RPUSH done c a b EXEC']);
   });
 
   test('a field past its deadline is missing', () => {
-    const { engine, send } = start();
-    engine.core.expiry.isEnabled = false;
+    const { core, clock, call } = setUp();
+    core.expiry.isEnabled = false;
     for (const line of ['RPUSH ids 1 1', 'HSET user:1 name ann', 'HEXPIRE user:1 60 FIELDS 1 name'])
-      send(line);
-    expect(send('SORT ids GET user:*->name')).toBe('ann ann');
-    engine.clock.advance(61_000);
-    expect([send('SORT ids GET user:*->name'), send('EXISTS user:1')]).toEqual(['$-1 $-1', ':0']);
+      call(line);
+    expect(call('SORT ids GET user:*->name')).toBe('ann ann');
+    clock.advance(61_000);
+    expect([call('SORT ids GET user:*->name'), call('EXISTS user:1')]).toEqual(['$-1 $-1', '0']);
   });
 
   test('patterns need the right to read every key', () => {
-    const { send } = start();
-    for (const line of ['RPUSH ids 1', 'ACL SETUSER ann on nopass +@all ~ids', 'AUTH ann any']) send(line);
-    expect(send('SORT ids BY nosort')).toBe('1');
-    expect(send('SORT ids BY secret:*')).toMatch(/^-ERR BY option of SORT denied/);
-    expect(send('SORT_RO ids GET secret:*')).toMatch(/^-ERR GET option of SORT denied/);
+    const { call } = setUp();
+    for (const line of ['RPUSH ids 1', 'ACL SETUSER ann on nopass +@all ~ids', 'AUTH ann any']) call(line);
+    expect(call('SORT ids BY nosort')).toBe('1');
+    expect(call('SORT ids BY secret:*')).toMatch(/^-ERR BY option of SORT denied/);
+    expect(call('SORT_RO ids GET secret:*')).toMatch(/^-ERR GET option of SORT denied/);
   });
 
   test('its keys are the source and the last STORE', () => {
-    expect(start().send('COMMAND GETKEYS SORT a STORE b GET store LIMIT 0 1 STORE c ALPHA')).toBe('a c');
+    expect(setUp().call('COMMAND GETKEYS SORT a STORE b GET store LIMIT 0 1 STORE c ALPHA')).toBe('a c');
   });
 });

@@ -6,23 +6,41 @@ import { Client, createEngine, dispatch, FeedTarget } from '../src';
 const wordsOf = (resp: Uint8Array) =>
   Slice.from(resp)
     .latin1()
-    .replace(/^[*$]\d+\r\n|^[:+]/gm, '')
+    .replace(/^[*$>%~=]\d+\r\n|^[:+]/gm, '')
     .replaceAll('\r\n', ' ')
     .trim();
 
 /** An engine whose clock stands at 1000 ms. After running `script`, it records its write feed and keyspace events. */
 export function setUp(...script: string[]) {
-  const { core, clock } = createEngine();
+  const { core, clock } = createEngine({ seed: 1 });
   onTestFinished(() => core.close());
   clock.freeze(1000);
+  /** A client that stays. `call` gives what a command has replied so far, and `read` what has arrived since. */
+  const connect = (...lines: string[]) => {
+    const client = new Client(core);
+    const read = () => wordsOf(client.reply.take());
+    const start = (line: string | string[]) => {
+      client.markActive();
+      dispatch(
+        client,
+        (Array.isArray(line) ? line : line.split(' ')).map(Slice.fromLatin1),
+        performance.now(),
+      );
+    };
+    const call = (line: string | string[]) => {
+      start(line);
+      return read();
+    };
+    for (const line of lines) call(line);
+    return { client, start, call, read };
+  };
   /** Sends a command from a new client, and returns a way to read its reply. */
   const send = (line: string) => {
-    const client = new Client(core);
-    dispatch(client, line.split(' ').map(Slice.fromLatin1), performance.now());
+    const { client, start } = connect();
+    start(line);
     return () => wordsOf(client.reply.view());
   };
-  const call = (line: string) => send(line)();
-  script.forEach(call);
+  const { client, call } = connect(...script);
   const feed: string[] = [];
   const events: string[] = [];
   core.feed.subscribe(
@@ -32,5 +50,5 @@ export function setUp(...script: string[]) {
   );
   core.wantedEvents = -1;
   core.hooks.keyEvent.listen((_, key, event) => events.push(`${event} ${key}`));
-  return { core, clock, send, call, feed, events };
+  return { core, clock, client, connect, send, call, feed, events };
 }

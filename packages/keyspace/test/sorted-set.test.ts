@@ -1,40 +1,7 @@
 // What the differential test cannot see: waiting clients, events, the write feed, chance and memory.
 
-import { Slice } from '@russet/bytes';
-import { expect, onTestFinished, test } from 'vitest';
-import { Client, createEngine, dispatch, FeedTarget } from '../src';
-
-/** The scalars of some RESP, separated by spaces. */
-const wordsOf = (resp: Uint8Array) =>
-  Slice.from(resp)
-    .latin1()
-    .replace(/^[*$]\d+\r\n|^[:+]/gm, '')
-    .replaceAll('\r\n', ' ')
-    .trim();
-
-function setUp(...script: string[]) {
-  const { core, clock } = createEngine();
-  onTestFinished(() => core.close());
-  clock.freeze(1000);
-  /** Sends a command from a new client, and returns a way to read its reply. */
-  const send = (line: string) => {
-    const client = new Client(core);
-    dispatch(client, line.split(' ').map(Slice.fromLatin1), performance.now());
-    return () => wordsOf(client.reply.view());
-  };
-  const call = (line: string) => send(line)();
-  script.forEach(call);
-  const feed: string[] = [];
-  const events: string[] = [];
-  core.feed.subscribe(
-    FeedTarget.Aof,
-    (unit) => feed.push(wordsOf(unit.view()).replace('SELECT 0 ', '')),
-    expect.fail,
-  );
-  core.wantedEvents = -1;
-  core.hooks.keyEvent.listen((_, key, event) => events.push(`${event} ${key}`));
-  return { core, clock, send, call, feed, events };
-}
+import { expect, test } from 'vitest';
+import { setUp } from './recording-engine';
 
 const LARGE = `ZADD large ${Array.from({ length: 300 }, (_, i) => `${i} m${i}`).join(' ')}`;
 

@@ -65,7 +65,7 @@ export function buildUsers(core: Core, lines: Directive[]): User[] {
   } of lines) {
     if (keyword !== 'user' || name === undefined)
       throw new StartupError(`${origin}: a line must start with 'user' and a name`);
-    if (users.has(name)) throw new StartupError(`${origin}: duplicate user '${name}'`);
+    if (users.has(name)) throw new StartupError(`${origin}: Duplicate user '${name}' found`);
     try {
       users.set(name, core.use(Users).build(name, rules));
     } catch (error) {

@@ -4,8 +4,9 @@ const INAPPLICABLE = new RegExp(
   aof-rewrite-incremental-fsync cluster-.* crash-.* daemonize disable-thp dynamic-hz enable-module-command
   hide-user-data-from-log ignore-warnings io-threads.* jemalloc-bg-thread key-memory-histograms locale-collate lookahead
   max-new-.*-per-cycle oom-score-adj.* proc-title-template rdb-del-sync-files rdb-save-incremental-fsync
-  repl-disable-tcp-nodelay repl-diskless-.* (replica|slave)-lazy-flush set-proc-title socket-mark-id supervised syslog-.*
-  tls-cluster tls-session-cach.* vset-.*`
+  repl-disable-tcp-nodelay replica-full-sync-buffer-limit repl-diskless-.* (replica|slave)-lazy-flush set-proc-title socket-mark-id supervised syslog-.*
+  tls-cluster tls-session-cach.* vset-.* bind-source-addr propagation-error-behavior
+  replica-ignore-disk-write-errors tls-auth-clients-user`
     .split(/\s+/)
     .join('|')})$`,
 );
@@ -17,6 +18,9 @@ export function isInapplicable(name: string): boolean {
 /** Why a server must not start without a setting that Russet lacks. */
 export function refusalOf(name: string, values: string[]): string | undefined {
   if (name === 'cluster-enabled' && values[0]?.toLowerCase() !== 'no') return 'Russet has no cluster mode';
+  if (name === 'bind-source-addr' && values[0]) return 'Russet leaves the source address to the system';
+  if (name === 'tls-auth-clients-user' && values[0]?.toLowerCase() !== 'off')
+    return 'Russet takes no user from a certificate';
   if (name === 'loadmodule') return 'Russet loads no modules';
   if (name === 'rename-command') return 'Russet does not rename commands; deny them with an ACL rule instead';
   return undefined;

@@ -38,6 +38,12 @@ const certificate = reloading(
 );
 const key = reloading('tls-key-file', 'Its private key.');
 const passphrase = { ...reloading('tls-key-file-pass', "The key's passphrase."), secret: true };
+const clientCertificate = reloading(
+  'tls-client-cert-file',
+  'A certificate to show other servers in place of that one.',
+);
+const clientKey = reloading('tls-client-key-file', 'Its private key.');
+const clientPassphrase = { ...reloading('tls-client-key-file-pass', "That key's passphrase."), secret: true };
 const authority = reloading('tls-ca-cert-file', 'The certificates that peers are checked against.');
 const authorities = reloading('tls-ca-cert-dir', 'A folder of such certificates.');
 const protocols = reloading('tls-protocols', 'The versions allowed; the default is `TLSv1.2 TLSv1.3`.');
@@ -62,13 +68,24 @@ const authClients = setting({
 });
 
 export const TLS_SETTINGS: Setting[] = [
-  ...[tlsPort, certificate, key, passphrase, authority, authorities],
+  ...[
+    tlsPort,
+    certificate,
+    key,
+    passphrase,
+    clientCertificate,
+    clientKey,
+    clientPassphrase,
+    authority,
+    authorities,
+  ],
   ...[protocols, ciphers, suites, dhParameters, prefersServerCiphers, authClients],
 ];
 
-/** This server's identity and trust, for listening and for connecting to other servers. */
-export function secureContextOptions(core: Core): SecureContextOptions {
+/** This server's identity and trust, as a client of other servers or as a server. */
+export function secureContextOptions(core: Core, role: 'client' | 'server' = 'client'): SecureContextOptions {
   const { config } = core;
+  const isApart = role === 'client' && config.get(clientCertificate) !== '';
   const text = (each: Setting<string>) => nativeText(config.get(each)) || undefined;
   const file = (each: Setting<string>) =>
     config.get(each) === '' ? undefined : readFileSync(pathOf(core, each));
@@ -77,9 +94,9 @@ export function secureContextOptions(core: Core): SecureContextOptions {
   const versions = VERSIONS.filter((version) => asked.includes(version.toLowerCase()));
   if (versions.length !== asked.length) throw new Error(`tls-protocols takes any of ${VERSIONS.join(', ')}`);
   return {
-    cert: file(certificate),
-    key: file(key),
-    passphrase: text(passphrase),
+    cert: file(isApart ? clientCertificate : certificate),
+    key: file(isApart ? clientKey : key),
+    passphrase: text(isApart ? clientPassphrase : passphrase),
     ca: trusted.length > 0 ? trusted : undefined,
     dhparam: file(dhParameters),
     ciphers: [text(suites), text(ciphers)].filter(Boolean).join(':') || undefined,
@@ -141,7 +158,7 @@ export class TlsServers {
   }
 
   private options(): SecureContextOptions {
-    const options = secureContextOptions(this.core);
+    const options = secureContextOptions(this.core, 'server');
     if (options.cert === undefined || options.key === undefined)
       throw new Error('set tls-cert-file and tls-key-file');
     // Node would otherwise accept any client certificate that a public authority has signed.

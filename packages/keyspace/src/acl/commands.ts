@@ -163,6 +163,10 @@ const otherCommands: CommandSpec[] = [
     flags: ADMIN_FLAGS,
     syntax: 'username command [arg [arg ...]]',
     summary: 'Tells whether a user could run a command.',
+    secretArguments(client, [, , , ...args]) {
+      const secret = client.core.catalog.resolve(args)?.spec.secretArguments?.(client, args) ?? [];
+      return secret.map((index) => index + 3);
+    },
     run({ core, reply }, [, , name, ...args]) {
       const user = core.use(Users).get(name.latin1());
       if (user === undefined) throw failure(`User '${quoted(name)}' not found`);

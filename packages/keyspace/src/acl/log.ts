@@ -9,7 +9,6 @@ export const aclLogMaxLength = setting({
   type: integer(0),
   default: 128,
   summary: 'Entries kept for ACL LOG.',
-  apply: (core) => core.use(AclLog).trim(),
 });
 
 /** Like refusals this close in time, and in the log, share an entry. */
@@ -55,10 +54,6 @@ export class AclLog {
     };
     this.entries = [entry, ...this.entries.filter((other) => other !== earlier)];
     this.counts[reason]++;
-    this.trim();
-  }
-
-  trim(): void {
     this.entries.splice(this.core.config.get(aclLogMaxLength));
   }
 

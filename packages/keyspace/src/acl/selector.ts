@@ -21,6 +21,9 @@ interface KeyPattern {
 
 const SYNTAX = 'Syntax error';
 const UNKNOWN = 'Unknown command or category name in ACL';
+/** What Redis has and Russet has not. A rule may name it, so that the same users load in both. */
+const ABSENT =
+  /^((cluster|module|hotkeys)(\|[a-z-]+)?|asking|readonly|readwrite|failover|restore-asking|trimslots|@array)$/;
 const CHANNEL_COMMANDS = /^(s?publish|[ps]?subscribe)$/;
 
 function afterWildcard(what: 'keys' | 'channels', items: string): RuleError {
@@ -153,6 +156,7 @@ export class Selector {
   private commandsNamed(name: string): Command[] | undefined {
     const { all } = this.catalog;
     if (name === '@all') return all;
+    if (ABSENT.test(name) && this.catalog.named(name) === undefined) return [];
     if (name.startsWith('@')) {
       const category = name.slice(1);
       return ACL_CATEGORIES.includes(category)

@@ -92,15 +92,15 @@ export class Users {
     return existed;
   }
 
-  /** Throws unless the password is right. */
-  authenticate(client: Client, username: string, password: Slice): void {
+  /** Throws unless the password is right. `commandName` is for the log. */
+  authenticate(client: Client, commandName: Slice, username: string, password: Slice): void {
     // An unknown name costs the same work as a known one.
     const user = this.users.get(username) ?? this.build('', []);
     if (!user.accepts(password)) {
       this.core.hooks.accessDenied.emit({
         client,
         reason: 'auth',
-        object: client.command?.name.toUpperCase() ?? '',
+        object: commandName.latin1(),
         username,
       });
       throw WRONG_PASSWORD;

@@ -120,6 +120,11 @@ export const databaseCount = setting({
   apply: (core, count) => core.setDatabaseCount(count),
 });
 
+const FREQUENCY: SettingType<number> = {
+  parse: (text) => Math.max(1, Math.min(integer(0, INT_MAX).parse(text, 0), 500)),
+  format: String,
+};
+
 export const ENGINE_SETTINGS: Setting[] = [
   ...LIMITS,
   maxBulkLength,
@@ -133,11 +138,11 @@ export const ENGINE_SETTINGS: Setting[] = [
   databaseCount,
   setting({
     name: 'hz',
-    type: integer(0, INT_MAX),
+    type: FREQUENCY,
     default: 10,
     summary: 'Rounds of active expiry and other housekeeping a second, from 1 to 500.',
     apply(core, hz) {
-      core.background.tickMs = 1000 / Math.max(1, Math.min(hz, 500));
+      core.background.tickMs = 1000 / hz;
     },
   }),
 ];

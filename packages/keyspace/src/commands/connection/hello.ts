@@ -37,7 +37,7 @@ export const hello: CommandSpec = {
       else if (args[i].is('setname') && i + 1 < args.length) name = nameArgument(args[++i]);
       else throw failure(`Syntax error in HELLO option '${quoted(args[i])}'`);
     }
-    if (login.length > 0) client.core.use(Users).authenticate(client, login[0].latin1(), login[1]);
+    if (login.length > 0) client.core.use(Users).authenticate(client, args[0], login[0].latin1(), login[1]);
     if (!client.isAuthenticated) throw NOT_AUTHENTICATED;
     client.name = name;
     reply.protocol = protocol;
@@ -68,7 +68,12 @@ export const auth: CommandSpec = {
         'AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?',
       );
     }
-    users.authenticate(client, args.length === 2 ? 'default' : args[1].latin1(), args[args.length - 1]);
+    users.authenticate(
+      client,
+      args[0],
+      args.length === 2 ? 'default' : args[1].latin1(),
+      args[args.length - 1],
+    );
     client.reply.ok();
   },
 };

@@ -69,7 +69,7 @@ const set: CommandSpec = {
   summary: 'Changes settings: all of them, or none.',
   secretArguments({ core }, args) {
     const isSecret = (name: Slice) => core.catalog.settings.get(quoted(name).toLowerCase())?.secret;
-    return [...args.keys()].filter((i) => i > 2 && i % 2 === 1 && isSecret(args[i - 1]));
+    return [...args.keys()].filter((i) => i > 2 && isSecret(args[i - 1]));
   },
   run(client, args) {
     if (args.length % 2 !== 0) throw SYNTAX_ERROR;

@@ -1,0 +1,133 @@
+import { describe, expect, test } from 'vitest';
+import { Next } from '../src';
+import { setUp } from './recording-engine';
+
+const range = (count) => Array.from({ length: count }, (_, i) => i);
+
+describe('giving memory back', () => {
+  test.each(['DEL big', 'SET big x', 'FLUSHALL ASYNC'])('%s frees a large value in slices', (command) => {
+    const { core, call } = setUp(
+      `SADD big ${range(20_000)
+        .map((i) => `m${i}`)
+        .join(' ')}`,
+    );
+    const { heap } = core.context;
+    const full = heap.usedBytes;
+    call(command);
+    expect(call('INFO memory')).toContain('lazyfree_pending_objects:1');
+    let slices = 0;
+    while (core.reclaimer.run(0) === Next.Soon) slices++;
+    expect(slices).toBeGreaterThan(5);
+    expect(heap.usedBytes).toBeLessThan(full / 100);
+  });
+
+  test('after nine keys in ten are deleted, the heap shrinks by itself and the rest are intact', () => {
+    const { core, call } = setUp();
+    const text = (i) => String(i).padEnd(4000, '.');
+    const writes = [
+      (i) => `SET k${i} ${text(i)} EX 100`,
+      (i) => `HSET k${i} f ${text(i)}`,
+      (i) => `ZADD k${i} 1 ${text(i)}`,
+    ];
+    const reads = [(i) => `GET k${i}`, (i) => `HGET k${i} f`, (i) => `ZRANGE k${i} 0 0`];
+    for (const i of range(6000)) call(writes[i % 3](i));
+    for (const i of range(6000)) if (i % 10 > 0) call(`DEL k${i}`);
+    const { heap } = core.context;
+    const before = heap.usedBytes + heap.slackBytes;
+    for (let i = 0; core.reclaimer.run(0) !== Next.Done; i++) call(`SET meanwhile${i % 50} ${i}`);
+    expect(heap.usedBytes + heap.slackBytes).toBeLessThan(before / 4);
+    for (let i = 0; i < 6000; i += 10) expect(call(reads[i % 3](i))).toBe(text(i));
+    expect(call('TTL k30')).toBe('100');
+    core.check();
+  });
+
+  test('MEMORY USAGE follows what a key holds, and MEMORY PURGE trims spare room', () => {
+    const { call } = setUp('SET k a', `APPEND k ${'a'.repeat(3000)}`);
+    expect(Number(call('MEMORY USAGE k'))).toBeGreaterThan(6000);
+    call('MEMORY PURGE');
+    expect(Number(call('MEMORY USAGE k'))).toBeLessThan(3600);
+    expect([call('STRLEN k'), call('MEMORY USAGE none')]).toEqual(['3001', '$-1']);
+    expect(call('MEMORY STATS')).toContain('keys.count 1 ');
+  });
+});
+
+describe('maxmemory', () => {
+  const VALUE = 'v'.repeat(1000);
+
+  /** Of 400 keys the even ones have deadlines, and the first hundred are used, and expire, last. */
+  function squeeze(policy) {
+    const engine = setUp(
+      `CONFIG SET maxmemory-policy ${policy} maxmemory-eviction-tenacity 100 lfu-log-factor 0`,
+    );
+    const { core, clock, call } = engine;
+    for (const i of range(400)) call(`SET k${i} ${VALUE}${i % 2 === 0 ? ` EX ${9000 - i}` : ''}`);
+    clock.advance(10_000);
+    for (const i of range(100)) call(policy.endsWith('lrm') ? `SETRANGE k${i} 0 v` : `GET k${i}`);
+    if (policy.endsWith('lrm')) for (const i of range(300)) call(`GET k${100 + i}`);
+    const limit = Math.floor(core.context.heap.usedBytes * 0.8);
+    call(`CONFIG SET maxmemory ${limit}`);
+    return { ...engine, limit, gone: range(400).filter((i) => call(`EXISTS k${i}`) === '0') };
+  }
+
+  const ranked = [
+    'allkeys-lru',
+    'allkeys-lfu',
+    'allkeys-lrm',
+    'volatile-lru',
+    'volatile-lfu',
+    'volatile-lrm',
+    'volatile-ttl',
+  ];
+
+  test.each([...ranked, 'allkeys-random', 'volatile-random'])('%s', (policy) => {
+    const { core, feed, limit, gone } = squeeze(policy);
+    expect(limit - core.context.heap.usedBytes).toSatisfy((room) => room >= 0 && room < 2000);
+    expect(gone.some((i) => i % 2 === 1)).toBe(policy.startsWith('allkeys'));
+    expect(gone.filter((i) => i < 100).length > 3).toBe(policy.endsWith('random'));
+    expect(feed.filter((line) => line.startsWith('DEL')).sort()).toEqual(gone.map((i) => `DEL k${i}`).sort());
+  });
+
+  test('with nothing to evict, writes are refused and reads and deletions are not', () => {
+    const { call, connect, gone } = squeeze('noeviction');
+    expect([gone, call('SET new v')]).toEqual([
+      [],
+      "-OOM command not allowed when used memory > 'maxmemory'.",
+    ]);
+    expect(connect('MULTI', 'SET new v').call('EXEC')).toMatch(/^-EXECABORT/);
+    expect(call(['EVAL', "return redis.call('set', 'new', 'v')", '0'])).toMatch(/^-OOM/);
+    expect(
+      call(
+        `DEL ${range(100)
+          .map((i) => `k${i}`)
+          .join(' ')}`,
+      ),
+    ).toBe('100');
+    expect(call('SET new v')).toBe('OK');
+  });
+
+  test('maxmemory-clients closes the largest client that may be evicted', () => {
+    const { core, connect, call } = setUp('CONFIG SET maxmemory-clients 200kb');
+    const clients = [
+      connect('SUBSCRIBE big'),
+      connect('CLIENT NO-EVICT ON', 'SUBSCRIBE big'),
+      connect('SUBSCRIBE small'),
+    ];
+    call(`PUBLISH big ${VALUE.repeat(300)}`);
+    core.background.tick();
+    expect(clients.map(({ client }) => client.isClosed)).toEqual([true, false, false]);
+  });
+});
+
+test.each([
+  ['SRANDMEMBER set -9223372036854775807', 'out of range'],
+  ['HRANDFIELD hash -1000000000 WITHVALUES', 'out of range'],
+  ['ZRANDMEMBER zset -1000000000', 'out of range'],
+  ['SETRANGE new 536870912 x', 'exceeds maximum allowed size'],
+  ['SETBIT new 4294967296 1', 'out of range'],
+  ['BITFIELD new SET u8 #536870912 1', 'out of range'],
+  ['LCS long long', 'exceeds proto-max-bulk-len'],
+])('%s is refused', (command, cause) => {
+  const { call, feed } = setUp('SADD set a', 'HSET hash a 1', 'ZADD zset 1 a', 'SETRANGE long 100000 x');
+  expect(call(command)).toMatch(new RegExp(`^-ERR .*${cause}`));
+  expect([call('DBSIZE'), feed]).toEqual(['4', []]);
+});
