@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Attempt, type Client, CommandError, Connection, type Core, Stage } from '@russet/keyspace';
+import { Slice } from '@russet/bytes';
+import { type Attempt, Client, CommandError, type Core, dispatch, Stage } from '@russet/keyspace/host';
 import { settingText } from './config/native-text';
 import { Listeners } from './network/listeners';
 
@@ -17,9 +18,20 @@ interface Fault {
   strike(client: Client): 'postpone';
 }
 
+const MAX_DELAY = 2 ** 31 - 1;
+
+function checkDuration(milliseconds: number): void {
+  if (!(milliseconds >= 0 && milliseconds <= MAX_DELAY))
+    throw new RangeError(`Not a duration in milliseconds: ${milliseconds}`);
+}
+
+function fullNameOf(command: string): string {
+  return command.toLowerCase().replace(' ', '|');
+}
+
 function matches(matcher: CommandMatcher, { command, args }: Attempt): boolean {
   if (typeof matcher === 'string')
-    return [command.fullName, command.parent?.name].includes(matcher.toLowerCase().replace(' ', '|'));
+    return [command.fullName, command.parent?.name].includes(fullNameOf(matcher));
   return typeof matcher === 'function' ? matcher(args.map(String)) : args.join(' ').search(matcher) >= 0;
 }
 
@@ -31,13 +43,17 @@ export class Faults {
   private readonly faults = new Set<Fault>();
   private readonly timers = new Map<Client, NodeJS.Timeout>();
   /** Clients whose next command has been delayed already. */
-  private readonly served = new WeakSet<Client>();
+  private readonly served = new Set<Client>();
+  private readonly closing = new AbortController();
+  private restarting: Promise<void> | undefined = undefined;
 
   constructor(private readonly core: Core) {
     core.hooks.clientClosed.listen((client) => {
       clearTimeout(this.timers.get(client));
       this.timers.delete(client);
+      this.served.delete(client);
     });
+    core.hooks.closed.listen(() => this.closing.abort());
   }
 
   /** Matching commands get an error, and do not run. */
@@ -52,6 +68,7 @@ export class Faults {
 
   /** Matching commands wait before they run, in real time, holding up the rest of their connection. */
   delay(matcher: CommandMatcher, milliseconds: number, { times }: FaultOptions = {}): () => void {
+    checkDuration(milliseconds);
     return this.add(matcher, times, (client) => {
       const resume = () => {
         this.timers.delete(client);
@@ -78,14 +95,12 @@ export class Faults {
 
   /** Goes down and comes back on the same port. The data stays; as after a real restart, cached scripts do not. */
   async restart({ downtime = 0 } = {}): Promise<void> {
-    const listeners = this.core.use(Listeners);
-    listeners.close();
-    this.dropConnections();
-    const connection = new Connection(this.core);
-    connection.call('SCRIPT', 'FLUSH');
-    connection.close();
-    await sleep(downtime);
-    if (!this.core.isClosed) await listeners.open();
+    checkDuration(downtime);
+    if (this.core.depth > 0) throw new Error('Cannot restart while a script is running');
+    this.restarting ??= this.goDownFor(downtime).finally(() => {
+      this.restarting = undefined;
+    });
+    await this.restarting;
   }
 
   /** Removes every fault. */
@@ -93,16 +108,36 @@ export class Faults {
     for (const fault of this.faults) this.remove(fault);
   }
 
+  private async goDownFor(downtime: number): Promise<void> {
+    const { core } = this;
+    const listeners = core.use(Listeners);
+    listeners.close();
+    this.dropConnections();
+    // Like a starting server's, this client is unlisted, and no pause or password holds it back.
+    const client = new Client(core, 'aof');
+    for (const words of [['CLIENT', 'UNPAUSE'], ['SCRIPT', 'FLUSH']]) dispatch(client, words.map(Slice.from), performance.now());
+    // Closing the server cuts the wait short.
+    await sleep(downtime, undefined, { signal: this.closing.signal }).catch(() => {});
+    if (!core.isClosed) await listeners.open();
+    if (core.isClosed) listeners.close();
+  }
+
   private add(matcher: CommandMatcher, times: number | undefined, strike: Fault['strike']): () => void {
+    if (typeof matcher === 'string' && this.core.catalog.named(fullNameOf(matcher)) === undefined)
+      throw new TypeError(`There is no command named '${matcher}'; a RegExp can match arguments too`);
+    if (times !== undefined && !(times >= 1 && Math.floor(times) === times))
+      throw new RangeError(`times must be a positive integer, not ${times}`);
     const fault = { matcher, remaining: times ?? Number.POSITIVE_INFINITY, strike };
-    if (fault.remaining > 0) this.faults.add(fault);
+    this.faults.add(fault);
     this.core.admission.set(Stage.InjectedFault, this.check);
     return () => this.remove(fault);
   }
 
   private remove(fault: Fault): void {
     this.faults.delete(fault);
-    if (this.faults.size === 0) this.core.admission.set(Stage.InjectedFault, undefined);
+    if (this.faults.size > 0) return;
+    this.core.admission.set(Stage.InjectedFault, undefined);
+    this.served.clear();
   }
 
   private readonly check = (attempt: Attempt): 'postpone' | undefined => {

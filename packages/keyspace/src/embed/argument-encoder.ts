@@ -14,7 +14,8 @@ export function encodeArguments(values: readonly Argument[]): Slice[] {
   let used = 0;
   for (const value of values) {
     if (ArrayBuffer.isView(value)) {
-      args.push(Slice.from(value));
+      // By byte length, so that a Float32Array or a DataView goes in whole.
+      args.push(new Slice(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)));
       continue;
     }
     const text = textOf(value, args.length);

@@ -75,7 +75,7 @@ export class Connection {
     return this.callWaiting(command, asBytes);
   }
 
-  /** Returns a function that ends the subscription. Messages arrive in a microtask after they are published. */
+  /** Returns a function that ends the subscription. Messages arrive in microtasks, after they are published. */
   subscribe(channel: string, listener: MessageListener, options?: SubscribeOptions): () => void {
     return this.listen(channel, listener, asText, options);
   }
@@ -112,11 +112,7 @@ export class Connection {
     if (client.isClosed) throw new Error(CLOSED);
     refuseSubscribing(args);
     run(client, args);
-    if (client.postponed !== undefined) {
-      client.postponed = undefined;
-      client.resume();
-      throw new Error('The engine is paused; callAsync waits for it');
-    }
+    refuseWaiting(client);
     if (client.closesAfterReply) client.close();
     return takeReply(client, this.reader, decode);
   }
@@ -156,18 +152,26 @@ export class Connection {
     const deliver = () => {
       if (client.reply.length === 0 || client.isClosed) return;
       const bytes = client.reply.take();
-      for (const reader = new ReplyReader().open(bytes); reader.offset < bytes.length && !client.isClosed; ) {
+      for (const reader = new ReplyReader().open(bytes); reader.offset < bytes.length; ) {
         const [channel, message] = (reader.read((bulk) => bulk.clone()) as Slice[]).slice(-2);
-        listener(decode(message), String(channel));
+        // A microtask each, so that a listener that throws loses no other message.
+        queueMicrotask(() => client.isClosed || listener(decode(message), String(channel)));
       }
     };
     const client = this.addHelper(() => queueMicrotask(deliver));
-    run(client, encodeArguments([options?.pattern ? 'PSUBSCRIBE' : 'SUBSCRIBE', name]));
-    takeReply(client, this.reader, asText);
+    try {
+      run(client, encodeArguments([options?.pattern ? 'PSUBSCRIBE' : 'SUBSCRIBE', name]));
+      refuseWaiting(client);
+      takeReply(client, this.reader, asText);
+    } catch (error) {
+      client.close();
+      throw error;
+    }
     return () => client.close();
   }
 
   private addHelper(onEvent: () => void): Client {
+    if (this.own?.isClosed) throw new Error(CLOSED);
     const close = () => {
       this.helpers.delete(client);
       onEvent();
@@ -176,6 +180,13 @@ export class Connection {
     this.helpers.add(client);
     return client;
   }
+}
+
+function refuseWaiting(client: Client): void {
+  if (client.postponed === undefined) return;
+  client.postponed = undefined;
+  client.resume();
+  throw new Error('The engine is paused; callAsync waits for it');
 }
 
 function refuseSubscribing([name]: Slice[]): void {

@@ -14,6 +14,8 @@ export function saveState(core: Core): Uint8Array {
 
 /** `dumpFunctions` gives the FUNCTION DUMP of what has been loaded. */
 export function restoreState(core: Core, rdb: Uint8Array, dumpFunctions: () => Uint8Array): void {
+  if (!ArrayBuffer.isView(rdb)) throw new TypeError('Expected the bytes of an RDB file, as a Uint8Array');
+  if (core.isClosed) throw new Error('The engine is closed');
   if (core.depth > 0) throw new Error('Cannot restore while a script is running');
   loadRdb(core, rdb);
   core.changes++;

@@ -1,0 +1,1 @@
+export const ABSENT_COMMANDS: Record<string, string[]> = {};
