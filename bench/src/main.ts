@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
+import { embedding } from './sections/embedding';
 import { capacity, memory } from './sections/memory';
 import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
 import { markdownTable, type Section } from './support/report';
 
-const SECTIONS: Record<string, Section> = { pipelined, heavy, memory, sizes, growth, capacity };
+const SECTIONS: Record<string, Section> = { pipelined, heavy, memory, sizes, growth, capacity, embedding };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

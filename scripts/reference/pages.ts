@@ -23,7 +23,11 @@ function page(...blocks: string[]): string {
 
 function commandRow({ fullName, spec }: Command): string[] {
   const mark = engine.named(fullName) === undefined ? ' †' : '';
-  return [code(titleOf(fullName)) + mark, spec.syntax ? code(spec.syntax.replace(/\s+/g, ' ')) : '', spec.summary];
+  return [
+    code(titleOf(fullName)) + mark,
+    spec.syntax ? code(spec.syntax.replace(/\s+/g, ' ')) : '',
+    spec.summary,
+  ];
 }
 
 function commandsPage(): string {
@@ -31,8 +35,13 @@ function commandsPage(): string {
     .filter(({ run, name, parent }) => run !== undefined && !(parent !== undefined && name === 'help'))
     .sort((a, b) => byName(titleOf(a.fullName), titleOf(b.fullName)));
   const groups = [...new Set(server.all.map(({ group }) => group))];
-  const absent = Object.entries(ABSENT_COMMANDS).map(([area, names]) => [area, names.map(titleOf).map(code).join(', ')]);
-  const absentCount = Object.values(ABSENT_COMMANDS).flat().filter((name) => !name.includes('|')).length;
+  const absent = Object.entries(ABSENT_COMMANDS).map(([area, names]) => [
+    area,
+    names.map(titleOf).map(code).join(', '),
+  ]);
+  const absentCount = Object.values(ABSENT_COMMANDS)
+    .flat()
+    .filter((name) => !name.includes('|')).length;
   return page(
     '# Commands',
     `Russet has ${server.commands.length} commands, and lacks ${absentCount} of Redis 8.8's. † marks those that need a server, which \`createEngine()\` leaves out.`,
@@ -42,14 +51,22 @@ function commandsPage(): string {
     'The commands of modules, such as JSON and search, are absent too. `DEBUG HELP` lists the subcommands of `DEBUG`.',
     ...groups.flatMap((group) => [
       `## ${group}`,
-      table(['Command', 'Arguments', 'What it does'], listed.filter((command) => command.group === group).map(commandRow)),
+      table(
+        ['Command', 'Arguments', 'What it does'],
+        listed.filter((command) => command.group === group).map(commandRow),
+      ),
     ]),
   );
 }
 
 function settingRow({ name, aliases = [], type, default: value, access, summary }: Setting): string[] {
   const names = code(name) + (engine.settings.has(name) ? '' : ' †');
-  return [[names, ...aliases.map(code)].join('<br>'), code(type.format(value) || '""'), access ? ACCESS[access] : '', summary];
+  return [
+    [names, ...aliases.map(code)].join('<br>'),
+    code(type.format(value) || '""'),
+    access ? ACCESS[access] : '',
+    summary,
+  ];
 }
 
 function settingsPage(): string {

@@ -8,14 +8,17 @@ async function open() {
   const queue = closing(new Queue('jobs', { connection }));
   const events = closing(new QueueEvents('jobs', { connection, lastEventId: '0' }));
   await events.waitUntilReady();
-  const work = (processor, options = {}) => closing(new Worker('jobs', processor, { connection, ...options }));
+  const work = (processor, options = {}) =>
+    closing(new Worker('jobs', processor, { connection, ...options }));
   const finished = (job) => job.waitUntilFinished(events);
   return { server, connection, queue, events, work, finished };
 }
 
 test('jobs run by priority', async () => {
   const { queue, work, finished } = await open();
-  const jobs = await queue.addBulk([7, 2_097_151, 1, 3].map((priority) => ({ name: `p${priority}`, opts: { priority } })));
+  const jobs = await queue.addBulk(
+    [7, 2_097_151, 1, 3].map((priority) => ({ name: `p${priority}`, opts: { priority } })),
+  );
   const order = [];
   work(async ({ name }) => order.push(name));
   await Promise.all(jobs.map(finished));
@@ -46,7 +49,9 @@ test('a failing job is retried until its attempts are spent', async () => {
 
 test("a flow's parents get their children's results", async () => {
   const { connection, work, finished } = await open();
-  work(async (job) => Object.values(await job.getChildrenValues()).reduce((sum, value) => sum + value, job.data.n));
+  work(async (job) =>
+    Object.values(await job.getChildrenValues()).reduce((sum, value) => sum + value, job.data.n),
+  );
   const node = (n, ...children) => ({ name: 'sum', queueName: 'jobs', data: { n }, children });
   const flow = await closing(new FlowProducer({ connection })).add(node(1, node(20, node(300)), node(4000)));
   expect(await finished(flow.job)).toBe(4321);
@@ -55,12 +60,15 @@ test("a flow's parents get their children's results", async () => {
 test("events tell a job's life", async () => {
   const { queue, events, work, finished } = await open();
   const story = [];
-  for (const name of ['added', 'waiting', 'active', 'progress', 'completed']) events.on(name, () => story.push(name));
+  for (const name of ['added', 'waiting', 'active', 'progress', 'completed'])
+    events.on(name, () => story.push(name));
   work(async (job) => {
     await job.updateProgress(50);
     return { echo: job.data };
   });
-  expect(await finished(await queue.add('echo', { text: 'naïve 🍎' }))).toEqual({ echo: { text: 'naïve 🍎' } });
+  expect(await finished(await queue.add('echo', { text: 'naïve 🍎' }))).toEqual({
+    echo: { text: 'naïve 🍎' },
+  });
   await expect.poll(() => story).toEqual(['added', 'waiting', 'active', 'progress', 'completed']);
 });
 

@@ -18,7 +18,11 @@ function bundle(contents, options) {
 }
 
 test.skipIf(!CHROMIUM)('the engine runs in a browser, Lua included', async () => {
-  const { outputFiles } = await bundle("export * from '@russet/keyspace'", { platform: 'browser', globalName: 'russet', write: false });
+  const { outputFiles } = await bundle("export * from '@russet/keyspace'", {
+    platform: 'browser',
+    globalName: 'russet',
+    write: false,
+  });
   const browser = closing(await chromium.launch({ executablePath: CHROMIUM }));
   const page = await browser.newPage();
   await page.addScriptTag({ content: outputFiles[0].text });
@@ -28,10 +32,20 @@ test.skipIf(!CHROMIUM)('the engine runs in a browser, Lua included', async () =>
     const job = db.callAsync('BLPOP', 'jobs', 0);
     db.call('ZADD', 'board', 10, 'ann', 4, 'bö');
     db.call('SET', 'session', 1, 'EX', 60);
-    db.call('EVAL', "redis.call('RPUSH', 'jobs', 10 / 2); redis.call('PUBLISH', 'news', cjson.encode({ _VERSION }))", 0);
+    db.call(
+      'EVAL',
+      "redis.call('RPUSH', 'jobs', 10 / 2); redis.call('PUBLISH', 'news', cjson.encode({ _VERSION }))",
+      0,
+    );
     db.clock.advance(61_000);
     const copy = russet.createEngine({ rdb: db.snapshot() });
-    return [await message, await job, await db.callAsync('BLPOP', 'jobs', 0.01), copy.call('KEYS', '*'), copy.call('ZRANGE', 'board', 0, -1)];
+    return [
+      await message,
+      await job,
+      await db.callAsync('BLPOP', 'jobs', 0.01),
+      copy.call('KEYS', '*'),
+      copy.call('ZRANGE', 'board', 0, -1),
+    ];
   });
   expect(results).toEqual(['["Lua 5.1"]', ['jobs', '5'], null, ['board'], ['bö', 'ann']]);
 });
@@ -59,7 +73,13 @@ test('a process ends by itself once its servers are disposed of', async () => {
   const cwd = mkdtempSync(join(tmpdir(), 'russet-exit-'));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   const outfile = join(cwd, 'program.mjs');
-  await bundle(BUSY_PROGRAM, { platform: 'node', format: 'esm', target: 'node20', outfile, banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" } });
+  await bundle(BUSY_PROGRAM, {
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    outfile,
+    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
+  });
   const { stdout } = await promisify(execFile)(process.execPath, [outfile], { cwd, timeout: 60_000 });
   expect(stdout).toBe('The connection is closed\n'.repeat(2));
 });

@@ -5,19 +5,29 @@ import { ioredis, nodeRedis, serve } from './support';
 
 describe.for([2, 3])('ioredis with RESP%i', (protocol) => {
   test('commands, pipelines and transactions', async () => {
-    const redis = ioredis(await serve({ config: { requirepass: 'pw' } }), { protocol, password: 'pw', db: 2 });
+    const redis = ioredis(await serve({ config: { requirepass: 'pw' } }), {
+      protocol,
+      password: 'pw',
+      db: 2,
+    });
     const blob = Buffer.alloc(300_000, Buffer.of(0, 13, 10, 255));
     await redis.set('blob', blob);
     expect(blob.equals(await redis.getBuffer('blob'))).toBe(true);
     expect(await redis.client('INFO')).toMatch(new RegExp(`db=2 .* resp=${protocol} `));
-    expect(await redis.pipeline().hset('h', { a: 1 }).hgetall('h').exec()).toEqual([[null, 1], [null, { a: '1' }]]);
+    expect(await redis.pipeline().hset('h', { a: 1 }).hgetall('h').exec()).toEqual([
+      [null, 1],
+      [null, { a: '1' }],
+    ]);
     const [[error], [, count]] = await redis.multi().incr('h').incr('n').exec();
     expect([error.message, count]).toEqual([expect.stringMatching(/^WRONGTYPE/), 1]);
   });
 
   test('scripts and scans', async () => {
     const redis = ioredis(await serve(), { protocol });
-    redis.defineCommand('fill', { numberOfKeys: 0, lua: "for i = 1, ARGV[1] do redis.call('SET', 'k' .. i, i) end" });
+    redis.defineCommand('fill', {
+      numberOfKeys: 0,
+      lua: "for i = 1, ARGV[1] do redis.call('SET', 'k' .. i, i) end",
+    });
     await redis.fill(1);
     await redis.fill(500);
     expect(new Set((await redis.scanStream({ match: 'k*' }).toArray()).flat()).size).toBe(500);
@@ -32,9 +42,16 @@ describe.for([2, 3])('ioredis with RESP%i', (protocol) => {
     expect(await popped).toEqual(['jobs', 'a']);
     await listener.psubscribe('news.*');
     const monitor = await redis.monitor();
-    const [message, [, seen]] = await Promise.all([once(listener, 'pmessage'), once(monitor, 'monitor'), redis.publish('news.a', 'hi')]);
+    const [message, [, seen]] = await Promise.all([
+      once(listener, 'pmessage'),
+      once(monitor, 'monitor'),
+      redis.publish('news.a', 'hi'),
+    ]);
     monitor.disconnect();
-    expect([message, seen]).toEqual([['news.*', 'news.a', 'hi'], ['publish', 'news.a', 'hi']]);
+    expect([message, seen]).toEqual([
+      ['news.*', 'news.a', 'hi'],
+      ['publish', 'news.a', 'hi'],
+    ]);
   });
 });
 

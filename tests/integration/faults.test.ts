@@ -23,7 +23,8 @@ describe('fail', () => {
     async (matcher) => {
       const { faults, client } = await open();
       const remove = faults.fail(matcher);
-      for (let i = 0; i < 2; i++) expect(await client.call('CONFIG', 'GET', 'maxmemory')).toBe('-ERR injected failure\r\n');
+      for (let i = 0; i < 2; i++)
+        expect(await client.call('CONFIG', 'GET', 'maxmemory')).toBe('-ERR injected failure\r\n');
       expect(await client.call('PING')).toBe('+PONG\r\n');
       remove();
       expect(await client.call('CONFIG', 'GET', 'maxmemory')).toMatch(/^\*2/);
@@ -66,7 +67,11 @@ test('delay holds up one connection, and keeps its order', async () => {
 test('drop closes the connection after the earlier replies, and runs nothing more', async () => {
   const { server, faults, client } = await open();
   faults.drop('DEL');
-  client.send([['SET', 'k', 'v'], ['DEL', 'k'], ['SET', 'k', 'later']]);
+  client.send([
+    ['SET', 'k', 'v'],
+    ['DEL', 'k'],
+    ['SET', 'k', 'later'],
+  ]);
   expect((await client.next()).raw).toBe('+OK\r\n');
   await expect(client.next()).rejects.toThrow('connection closed');
   expect(server.engine.call('GET', 'k')).toBe('v');
@@ -84,7 +89,10 @@ test('dropConnections spares the embedded connection', async () => {
 test('restart keeps the port and the data, and forgets scripts and pauses', async () => {
   const server = await serve();
   const { port, faults } = server;
-  const redis = ioredis(server, { retryStrategy: () => 10, maxRetriesPerRequest: null }).on('error', () => {});
+  const redis = ioredis(server, { retryStrategy: () => 10, maxRetriesPerRequest: null }).on(
+    'error',
+    () => {},
+  );
   await redis.set('k', 'v');
   const sha = await redis.script('LOAD', 'return 1');
   await redis.client('PAUSE', 100_000);

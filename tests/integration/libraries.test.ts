@@ -14,10 +14,18 @@ describe.for([
   test('rate-limiter-flexible counts, refuses, and starts again when the clock moves', async () => {
     const server = await serve();
     server.engine.clock.freeze();
-    const limiter = new RateLimiterRedis({ storeClient: await connect(server), useRedisPackage: connect === nodeRedis, points: 3, duration: 60 });
+    const limiter = new RateLimiterRedis({
+      storeClient: await connect(server),
+      useRedisPackage: connect === nodeRedis,
+      points: 3,
+      duration: 60,
+    });
     expect(await limiter.consume('ann', 2)).toMatchObject({ remainingPoints: 1, msBeforeNext: 60_000 });
     server.engine.clock.advance(45_000);
-    await expect(limiter.consume('ann', 2)).rejects.toMatchObject({ remainingPoints: 0, msBeforeNext: 15_000 });
+    await expect(limiter.consume('ann', 2)).rejects.toMatchObject({
+      remainingPoints: 0,
+      msBeforeNext: 15_000,
+    });
     server.engine.clock.advance(15_001);
     expect(await limiter.get('ann')).toBe(null);
     expect(await limiter.consume('ann')).toMatchObject({ remainingPoints: 2 });

@@ -24,14 +24,27 @@ const git = new Project();
 async function installTarballs() {
   const pnpm = (...args) => run('pnpm', args, { cwd: root, env: process.env });
   await pnpm('build');
-  await pnpm(...manifests.map(({ name }) => `--filter=${name}`), 'pack', '--pack-destination', tarballs.folder);
-  await tarballs.install(...readdirSync(tarballs.folder).filter((name) => name.endsWith('.tgz')), '@types/node@20');
+  await pnpm(
+    ...manifests.map(({ name }) => `--filter=${name}`),
+    'pack',
+    '--pack-destination',
+    tarballs.folder,
+  );
+  await tarballs.install(
+    ...readdirSync(tarballs.folder).filter((name) => name.endsWith('.tgz')),
+    '@types/node@20',
+  );
 }
 
 /** Installs the last commit, not the working tree. */
 async function installFromGit() {
   const commit = await run('git', ['rev-parse', 'HEAD'], { cwd: root });
-  await git.install(`git+${pathToFileURL(join(root, '.git'))}#${commit}`, '@types/node@20', 'jest@30', `vitest@${rootManifest.devDependencies.vitest}`);
+  await git.install(
+    `git+${pathToFileURL(join(root, '.git'))}#${commit}`,
+    '@types/node@20',
+    'jest@30',
+    `vitest@${rootManifest.devDependencies.vitest}`,
+  );
 }
 
 async function findNodes() {
@@ -67,23 +80,48 @@ const LOADERS = {
 };
 
 describe.for([
-  { from: 'tarballs', project: tarballs, packages: manifests, engine: '@russet/keyspace', server: '@russet/server', lua: '@russet/lua' },
-  { from: 'a git URL', project: git, packages: [rootManifest], engine: 'russet', server: 'russet', lua: 'russet' },
+  {
+    from: 'tarballs',
+    project: tarballs,
+    packages: manifests,
+    engine: '@russet/keyspace',
+    server: '@russet/server',
+    lua: '@russet/lua',
+  },
+  {
+    from: 'a git URL',
+    project: git,
+    packages: [rootManifest],
+    engine: 'russet',
+    server: 'russet',
+    lua: 'russet',
+  },
 ])('installed from $from', ({ project, packages, engine, server, lua }) => {
   const entries = packages.flatMap(entriesOf);
-  const header = (load) => load('{ createEngine, ReplyError }', engine) + load('{ startServer }', server) + load('{ Redis }', 'ioredis');
+  const header = (load) =>
+    load('{ createEngine, ReplyError }', engine) +
+    load('{ startServer }', server) +
+    load('{ Redis }', 'ioredis');
 
   test.for(packages)('$name passes publint, and has its licence', async ({ name }) => {
-    const { messages } = await publint({ pkgDir: project.path('node_modules', name), pack: false, level: 'warning' });
+    const { messages } = await publint({
+      pkgDir: project.path('node_modules', name),
+      pack: false,
+      level: 'warning',
+    });
     expect(messages).toEqual([]);
     expect(project.read(`node_modules/${name}/LICENSE`)).toBe(read('LICENSE'));
   });
 
   test("Lua's licence notice goes wherever Lua does", () => {
-    const files = readdirSync(project.path('node_modules'), { recursive: true }).filter((file) => /^@?russet\/.*\.c?js$/.test(file));
+    const files = readdirSync(project.path('node_modules'), { recursive: true }).filter((file) =>
+      /^@?russet\/.*\.c?js$/.test(file),
+    );
     const withLua = files.filter((file) => project.read(`node_modules/${file}`).includes('AGFzbQ'));
     expect(withLua).toEqual(expect.arrayContaining([`${lua}/dist/index.js`, `${lua}/dist/index.cjs`]));
-    expect(withLua.filter((file) => !project.read(`node_modules/${file}`).includes('Lua.org, PUC-Rio'))).toEqual([]);
+    expect(
+      withLua.filter((file) => !project.read(`node_modules/${file}`).includes('Lua.org, PUC-Rio')),
+    ).toEqual([]);
   });
 
   test('the types serve both module systems', async () => {
@@ -91,12 +129,27 @@ describe.for([
       // @ts-expect-error
       createEngine().call('SET', 'k', {});`;
     const files = ['typed.mts', 'typed.cts'].map((name) => project.write(name, code));
-    await project.run(process.execPath, join(root, 'node_modules/typescript/bin/tsc'), '--noEmit', '--strict', '--module', 'node16', '--types', 'node', ...files);
+    await project.run(
+      process.execPath,
+      join(root, 'node_modules/typescript/bin/tsc'),
+      '--noEmit',
+      '--strict',
+      '--module',
+      'node16',
+      '--types',
+      'node',
+      ...files,
+    );
   });
 
   describe.for(NODE_VERSIONS)('on Node %i', (version) => {
     test.for(entries)('%s has the same exports under import and require', async (entry) => {
-      const namesOf = (module) => project.run(nodes[version], '-e', `(async () => console.log(Object.keys(${module}).sort().join()))()`);
+      const namesOf = (module) =>
+        project.run(
+          nodes[version],
+          '-e',
+          `(async () => console.log(Object.keys(${module}).sort().join()))()`,
+        );
       const imported = await namesOf(`await import('${entry}')`);
       expect(imported).not.toBe('');
       expect(await namesOf(`require('${entry}')`)).toBe(imported);
@@ -109,12 +162,19 @@ describe.for([
 
     test('russet-server serves russet, whose tools read the file that it saves', async () => {
       const port = String(await freePort());
-      const child = spawn(nodes[version], ['node_modules/.bin/russet-server', '--port', port], { cwd: project.folder, env });
+      const child = spawn(nodes[version], ['node_modules/.bin/russet-server', '--port', port], {
+        cwd: project.folder,
+        env,
+      });
       const exited = once(child, 'exit');
       onTestFinished(() => void child.kill('SIGKILL'));
       const russet = (...args) => project.run(nodes[version], 'node_modules/.bin/russet', ...args);
-      await expect.poll(() => russet('-p', port, 'SET', 'node', String(version)), { timeout: 30_000 }).toBe('OK');
-      expect(await russet('-p', port, 'EVAL', "return redis.call('INCR', 'node')", '0')).toBe(String(version + 1));
+      await expect
+        .poll(() => russet('-p', port, 'SET', 'node', String(version)), { timeout: 30_000 })
+        .toBe('OK');
+      expect(await russet('-p', port, 'EVAL', "return redis.call('INCR', 'node')", '0')).toBe(
+        String(version + 1),
+      );
       child.kill('SIGTERM');
       expect(await exited).toEqual([0, null]);
       expect(await russet('rdb', 'export', 'dump.rdb')).toContain(`"${version + 1}"`);
@@ -122,9 +182,11 @@ describe.for([
   });
 });
 
-test("the root package depends on what its programs leave outside their bundles", () => {
+test('the root package depends on what its programs leave outside their bundles', () => {
   const programs = manifests.filter(({ bin }) => bin !== undefined);
-  const outside = programs.flatMap(({ dependencies }) => Object.entries(dependencies)).filter(([name]) => !name.startsWith('@russet/'));
+  const outside = programs
+    .flatMap(({ dependencies }) => Object.entries(dependencies))
+    .filter(([name]) => !name.startsWith('@russet/'));
   expect(rootManifest.dependencies).toEqual(Object.fromEntries(outside));
 });
 

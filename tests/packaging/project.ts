@@ -5,9 +5,14 @@ import { join } from 'node:path';
 
 /** Without what `npm run` and vitest add, so that a project sees nothing of this checkout. */
 export const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(NODE_PATH|VITEST.*|npm_(package|lifecycle)_.*|npm_config_(user_agent|local_prefix))$/.test(name)),
+  Object.entries(process.env).filter(
+    ([name]) =>
+      !/^(NODE_PATH|VITEST.*|npm_(package|lifecycle)_.*|npm_config_(user_agent|local_prefix))$/.test(name),
+  ),
 );
-env.PATH = env.PATH.split(':').filter((folder) => !folder.includes('node_modules')).join(':');
+env.PATH = env.PATH.split(':')
+  .filter((folder) => !folder.includes('node_modules'))
+  .join(':');
 
 /** Resolves with the program's output, and rejects with it too. */
 export function run(program, args, options = {}) {

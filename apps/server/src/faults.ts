@@ -115,7 +115,11 @@ export class Faults {
     this.dropConnections();
     // Like a starting server's, this client is unlisted, and no pause or password holds it back.
     const client = new Client(core, 'aof');
-    for (const words of [['CLIENT', 'UNPAUSE'], ['SCRIPT', 'FLUSH']]) dispatch(client, words.map(Slice.from), performance.now());
+    for (const words of [
+      ['CLIENT', 'UNPAUSE'],
+      ['SCRIPT', 'FLUSH'],
+    ])
+      dispatch(client, words.map(Slice.from), performance.now());
     // Closing the server cuts the wait short.
     await sleep(downtime, undefined, { signal: this.closing.signal }).catch(() => {});
     if (!core.isClosed) await listeners.open();

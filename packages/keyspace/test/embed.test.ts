@@ -16,7 +16,14 @@ describe('call', () => {
     const db = open();
     const long = 'é🍎'.repeat(3000);
     db.call('RPUSH', 'l', 'naïve 🍎', '', 1.5, -(2n ** 70n), Buffer.from('xbytesx').subarray(1, 6), long);
-    expect(db.call('LRANGE', 'l', 0, -1)).toEqual(['naïve 🍎', '', '1.5', '-1180591620717411303424', 'bytes', long]);
+    expect(db.call('LRANGE', 'l', 0, -1)).toEqual([
+      'naïve 🍎',
+      '',
+      '1.5',
+      '-1180591620717411303424',
+      'bytes',
+      long,
+    ]);
   });
 
   test('keeps binary data whole', () => {
@@ -124,7 +131,10 @@ describe('subscribe', () => {
     await settle();
     stop();
     expect(db.call('PUBLISH', 'news.c', 'c')).toBe(0);
-    expect(text.mock.calls).toEqual([['a', 'news.é'], ['b', 'news.b']]);
+    expect(text.mock.calls).toEqual([
+      ['a', 'news.é'],
+      ['b', 'news.b'],
+    ]);
     expect(bytes.mock.calls).toEqual([[Uint8Array.of(97), 'news.é']]);
   });
 
@@ -231,7 +241,15 @@ test('a seed makes random commands and table order repeatable', () => {
     db.call('ZADD', 'zset', ...pairs);
     db.call('HSET', 'hash', ...pairs.toReversed());
     db.call('MSET', ...pairs.toReversed());
-    const commands = ['SPOP set 9', 'SRANDMEMBER set -9', 'SMEMBERS set', 'ZRANDMEMBER zset 9', 'HRANDFIELD hash 9', 'RANDOMKEY', 'KEYS *'];
+    const commands = [
+      'SPOP set 9',
+      'SRANDMEMBER set -9',
+      'SMEMBERS set',
+      'ZRANDMEMBER zset 9',
+      'HRANDFIELD hash 9',
+      'RANDOMKEY',
+      'KEYS *',
+    ];
     return commands.map((command) => db.call(...command.split(' ')));
   };
   const first = draw(0);
@@ -259,7 +277,9 @@ describe('snapshots', () => {
       db.call('FUNCTION', 'FLUSH');
       db.call('SET', 'extra', 1);
       db.restore(snapshot);
-      expect([db.call('EXISTS', 'extra'), db.call('TTL', 'k'), db.call('FCALL', 'one', 0)]).toEqual([0, 100, 1]);
+      expect([db.call('EXISTS', 'extra'), db.call('TTL', 'k'), db.call('FCALL', 'one', 0)]).toEqual([
+        0, 100, 1,
+      ]);
       expect(db.call('INFO', 'keyspace')).toContain('db3:keys=1');
     }
   });
@@ -297,7 +317,9 @@ test('settings take strings, numbers and booleans, and a wrong one is named', ()
 test('engines share no state', () => {
   const [one, other] = [open(), open()];
   const report = () => [
-    ...['DBSIZE', 'CONFIG GET *', 'ACL LIST', 'FUNCTION LIST', 'PUBSUB CHANNELS', 'TIME', 'SLOWLOG LEN'].map((command) => other.call(...command.split(' '))),
+    ...['DBSIZE', 'CONFIG GET *', 'ACL LIST', 'FUNCTION LIST', 'PUBSUB CHANNELS', 'TIME', 'SLOWLOG LEN'].map(
+      (command) => other.call(...command.split(' ')),
+    ),
     other.call('SCRIPT', 'EXISTS', 'e0e1f9fabfc9d4800c877a703b823ac0578ff8db'),
     other.call('EVAL', 'return cjson.encode(1/3)', 0),
   ];
