@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { ConfigError, Core, type LogLevel, REDIS_VERSION } from '@russet/keyspace';
+import { ConfigError, Core, type LogLevel, REDIS_VERSION } from '@russet/keyspace/host';
 import pino from 'pino';
 import { version } from '../package.json';
 import { applyDirectives } from './config/apply-directives';
 import { ConfigFile } from './config/config-file';
 import { readCommandLine } from './config/directives';
 import { nativeText, settingText } from './config/native-text';
+import { pathOf } from './config/paths';
 import { serverCatalog } from './features';
 import { Listeners } from './network/listeners';
 import { dir } from './persistence/settings';
@@ -20,7 +21,7 @@ import { StartupError } from './startup-error';
 type Log = (level: LogLevel, message: string) => void;
 
 function openLog(core: Core): Log {
-  const path = nativeText(core.config.get(logFile));
+  const path = pathOf(core, logFile);
   try {
     const logger = pino(
       {
@@ -40,7 +41,7 @@ function openLog(core: Core): Log {
 }
 
 function keepPidFile(core: Core): void {
-  const path = nativeText(core.config.get(pidFile));
+  const path = pathOf(core, pidFile);
   if (path === '') return;
   try {
     writeFileSync(path, `${process.pid}\n`);

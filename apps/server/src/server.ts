@@ -1,8 +1,9 @@
-import { type Core, Engine } from '@russet/keyspace';
+import { type Core, Engine } from '@russet/keyspace/host';
 import { Faults } from './faults';
 import { Listeners, port } from './network/listeners';
 import { Shutdown } from './persistence/shutdown';
 import { Storage } from './persistence/storage';
+import { followConfiguredPrimary } from './replication';
 import { StartupError } from './startup-error';
 
 /** A running server. */
@@ -20,6 +21,7 @@ export class RussetServer implements AsyncDisposable {
     try {
       openFiles(core);
       await core.use(Listeners).open(anyPort);
+      followConfiguredPrimary(core);
     } catch (error) {
       core.use(Shutdown).close();
       throw error;

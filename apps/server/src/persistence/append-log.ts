@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { type Client, type Core, type FeedSubscription, FeedTarget, Flag } from '@russet/keyspace';
+import { type Client, type Core, type FeedSubscription, FeedTarget, Flag } from '@russet/keyspace/host';
 import { Outbox, type ReplyBarrier } from '../network/outbox';
 import type { Increment } from './aof/increment';
 import { Rewriter } from './aof/rewriter';

@@ -1,4 +1,4 @@
-import type { Core } from '@russet/keyspace';
+import type { Core } from '@russet/keyspace/host';
 
 const FIRST_RETRY_MS = 5000;
 

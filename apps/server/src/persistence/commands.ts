@@ -6,7 +6,7 @@ import {
   type CommandSpec,
   failure,
   SYNTAX_ERROR,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { settingText } from '../config/native-text';
 import { Rewriter } from './aof/rewriter';
 import { DumpFile } from './dump-file';

@@ -6,7 +6,7 @@ import {
   type LoadOptions,
   RdbLoader,
   saveRdb,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { replayFiles } from './aof/replay';
 import { Rewriter } from './aof/rewriter';
 import { AppendLog } from './append-log';

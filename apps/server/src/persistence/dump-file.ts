@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
-import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace';
+import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
 import { AppendLog } from './append-log';
 import { Attempts } from './attempts';
 import { Replacement, syncFolder, syncFolderInBackground } from './files';
+import { lineage, unusedAof } from './lineage';
 import { Lock } from './lock';
-import { lineageOf } from './recovery';
 import { DiskFaults } from './refusals';
 import { type SaveJob, SaveQueue } from './save-queue';
 import { dumpName, pathOf, savePoints, stopsWritesOnSaveError } from './settings';
@@ -109,7 +109,7 @@ export class DumpFile implements SaveJob {
   }
 
   private options(): SaveOptions {
-    return { aux: lineageOf(this.core, this.core.use(AppendLog).isWhole) };
+    return { aux: lineage(this.core.use(AppendLog).isWhole ? undefined : unusedAof(this.core)) };
   }
 
   private stop(): void {

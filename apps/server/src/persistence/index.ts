@@ -1,4 +1,4 @@
-import type { Core, Feature, InfoFields } from '@russet/keyspace';
+import type { Core, Feature, InfoFields } from '@russet/keyspace/host';
 import { Rewriter } from './aof/rewriter';
 import { AppendLog } from './append-log';
 import { FILE_COMMANDS } from './commands';

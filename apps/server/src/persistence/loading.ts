@@ -1,5 +1,5 @@
 import { fstatSync, readSync } from 'node:fs';
-import { type Core, type LoadOptions, type LoadReport, RdbLoader } from '@russet/keyspace';
+import { type Core, type LoadOptions, type LoadReport, RdbLoader } from '@russet/keyspace/host';
 import { withFile } from './files';
 
 const CHUNK_BYTES = 256 * 1024;

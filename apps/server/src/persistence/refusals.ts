@@ -1,4 +1,4 @@
-import { type Attempt, type Client, CommandError, type Core, Flag, Stage } from '@russet/keyspace';
+import { type Attempt, type Client, CommandError, type Core, Flag, Stage } from '@russet/keyspace/host';
 import { FrameDecoder } from '@russet/resp';
 import { settingText } from '../config/native-text';
 

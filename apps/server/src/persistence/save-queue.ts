@@ -1,4 +1,4 @@
-import { type Core, integer, type SaveOptions, SlicedSave, setting } from '@russet/keyspace';
+import { type Core, integer, type SaveOptions, SlicedSave, setting } from '@russet/keyspace/host';
 
 export const keySaveDelay = setting({
   name: 'rdb-key-save-delay',

@@ -12,7 +12,7 @@ import {
   setting,
   words,
   YES_OR_NO,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { nativeText, settingText } from '../config/native-text';
 import { Storage } from './storage';
 

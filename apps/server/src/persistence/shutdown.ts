@@ -10,7 +10,7 @@ import {
   Stage,
   setting,
   words,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { Listeners } from '../network/listeners';
 import { Outbox } from '../network/outbox';
 import { Rewriter } from './aof/rewriter';

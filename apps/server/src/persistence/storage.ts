@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import type { Core, LoadReport } from '@russet/keyspace';
+import type { Core, LoadReport } from '@russet/keyspace/host';
 import { nativeText } from '../config/native-text';
 import { Rewriter } from './aof/rewriter';
 import { AppendLog } from './append-log';
@@ -59,7 +59,7 @@ export class Storage {
     if (saves || appends) this.timer ??= setInterval(() => this.tick(), TICK_MS).unref();
   }
 
-  tick(): void {
+  private tick(): void {
     const { core } = this;
     const log = core.use(AppendLog);
     if (log.isOn) core.use(Rewriter).requestIfDue();
@@ -75,14 +75,26 @@ export class Storage {
     if (core.config.get(appendOnly)) {
       core.use(AppendLog).turnOn();
       this.lastLoad = recoverFromAof(core, isAofChosen);
+      this.dropExpired();
     } else {
       this.lastLoad = recoverFromDump(core);
     }
     dump.forgetChanges();
-    const keys = core.databases.reduce((sum, { table }) => sum + table.size, 0);
+    const keys = this.keyCount;
     const seconds = ((performance.now() - started) / 1000).toFixed(3);
     if (keys > 0) core.log('notice', `DB loaded from disk: ${keys} keys in ${seconds} seconds`);
-    if (core.config.get(appendOnly)) core.expiry.runToEnd();
+  }
+
+  private get keyCount(): number {
+    return this.core.databases.reduce((sum, { table }) => sum + table.size, 0);
+  }
+
+  /** An AOF is loaded with all that has expired since, which now goes by deletions that the AOF records. */
+  private dropExpired(): void {
+    const { core, keyCount, lastLoad } = this;
+    core.expiry.runToEnd();
+    core.hooks.clockMoved.emit();
+    if (lastLoad !== undefined) lastLoad.expiredKeys += keyCount - this.keyCount;
   }
 
   private startAppending(log: AppendLog): void {

@@ -1,5 +1,5 @@
 import type { Slice } from '@russet/bytes';
-import type { Catalog } from '@russet/keyspace';
+import type { Catalog } from '@russet/keyspace/host';
 import { RequestDecoder, RequestError } from '@russet/resp';
 
 const LF = 10;

@@ -9,7 +9,7 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Core } from '@russet/keyspace';
+import type { Core } from '@russet/keyspace/host';
 import { nativeText } from '../../config/native-text';
 import { Replacement, removeFile, syncFolder, withFile } from '../files';
 import { readingFile } from '../loading';

@@ -9,7 +9,7 @@ import {
   FeedTarget,
   Flag,
   type LoadReport,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { quote } from '@russet/rdb';
 import { withFile } from '../files';
 import { chunksOf, headOf, loadRdbFile, readingFile } from '../loading';

@@ -1,7 +1,8 @@
-import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace';
+import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
 import { AppendLog } from '../append-log';
 import { Attempts } from '../attempts';
 import { Replacement } from '../files';
+import { lineage } from '../lineage';
 import { Lock } from '../lock';
 import { type SaveJob, SaveQueue } from '../save-queue';
 import { appendFolder, appendName, pathOf, rewriteGrowth, rewriteMinSize } from '../settings';
@@ -16,7 +17,7 @@ interface Work {
   increments: Part[];
 }
 
-const BASE: SaveOptions = { aux: { 'aof-base': 1 } };
+const baseOptions = (): SaveOptions => ({ aux: { 'aof-base': 1, ...lineage() } });
 /** Each failure leaves one more increment, so retries slow down to about one an hour. */
 const MAX_RETRY_DOUBLINGS = 10;
 
@@ -108,7 +109,7 @@ export class Rewriter implements SaveJob {
     this.core.log('notice', 'Background append only file rewriting started');
     this.attempts.begin();
     this.file = new Replacement(this.switchIncrement());
-    return BASE;
+    return baseOptions();
   }
 
   write(chunk: Uint8Array): void {
@@ -137,7 +138,7 @@ export class Rewriter implements SaveJob {
   }
 
   private readonly saveData = (base: Replacement): void => {
-    saveRdb(this.core, (chunk) => base.write(chunk), BASE);
+    saveRdb(this.core, (chunk) => base.write(chunk), baseOptions());
   };
 
   /** Returns the path of the new base. */

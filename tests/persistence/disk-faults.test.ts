@@ -1,0 +1,121 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import {
+  connectTo,
+  contentsOf,
+  crashCopy,
+  diskError,
+  FIRST_INCREMENT,
+  intercept,
+  newFolder,
+  resp,
+  serve,
+} from './support';
+
+/** Lets three bytes through, as a disk that fills in the middle of a write does. */
+function fillDisk() {
+  let hasRoom = false;
+  return intercept('writeSync', (write, fd, bytes, offset, length, position) => {
+    if (typeof position !== 'number') return write(fd, bytes, offset, length, position);
+    hasRoom = !hasRoom;
+    if (hasRoom) return write(fd, bytes, offset, 3, position);
+    throw diskError('ENOSPC');
+  });
+}
+
+const failBackgroundWrites = () => intercept('writeFile', (_, __, ___, done) => done(diskError('ENOSPC')));
+
+test('a full disk refuses writes, serves reads, and recovers', async () => {
+  const { server, call, until, dir } = await serve(newFolder());
+  const client = await connectTo(server);
+  await client.call('SET', 'a', '1');
+  const makeRoom = fillDisk();
+  client.send([
+    ['SET', 'b', '1'],
+    ['SET', 'c', '1'],
+  ]);
+  for (const _ of 'bc') expect((await client.next()).raw).toMatch(/^-MISCONF .*ENOSPC.*not on disk yet/);
+  expect(await client.call('SET', 'd', '1')).toBe(
+    '-MISCONF Errors writing to the AOF file: ENOSPC: injected\r\n',
+  );
+  expect(await client.call('EVAL', "return redis.call('SET','d',1)", 0)).toMatch('MISCONF');
+  expect(await client.call('GET', 'a')).toBe('$1\r\n1\r\n');
+  expect(readFileSync(join(dir, FIRST_INCREMENT), 'latin1')).toBe(resp('SELECT 0', 'SET a 1'));
+  makeRoom();
+  await until('aof_last_write_status', 'ok');
+  expect(await client.call('SET', 'e', '1')).toBe('+OK\r\n');
+  expect((await serve(crashCopy(dir))).call('DEBUG DIGEST')).toBe(call('DEBUG DIGEST'));
+});
+
+test('an embedded write that misses the file throws, and a rewrite gets past a file that cannot grow', async () => {
+  const { call, idle, dir } = await serve(newFolder());
+  const makeRoom = fillDisk();
+  expect(() => call('INCR n')).toThrow(/^MISCONF/);
+  call('BGREWRITEAOF');
+  makeRoom();
+  await idle();
+  expect(call('INCR n')).toBe(2);
+  expect((await serve(crashCopy(dir))).call('GET n')).toBe('2');
+});
+
+test('after a failed fsync the AOF is written afresh', async () => {
+  const { call, until, info, dir } = await serve(newFolder(), { appendfsync: 'always' });
+  const mend = intercept('fdatasyncSync', () => {
+    throw diskError('EIO');
+  });
+  expect(() => call('INCR n')).toThrow(/^MISCONF .*EIO/);
+  mend();
+  await until('aof_last_write_status', 'ok');
+  expect([info('aof_rewrites'), call('INCR n')]).toEqual(['1', 2]);
+  expect((await serve(crashCopy(dir))).call('GET n')).toBe('2');
+});
+
+test('everysec syncs off the main thread', async () => {
+  const { call } = await serve(newFolder());
+  const syncs = [];
+  for (const name of ['fdatasync', 'fdatasyncSync'])
+    intercept(name, (sync, ...args) => syncs.push(name) && sync(...args));
+  call('SET a 1');
+  await expect.poll(() => syncs, { timeout: 30_000 }).toEqual(['fdatasync']);
+});
+
+test('a failed rewrite leaves a whole AOF, and writes go on', async () => {
+  const { call, idle, info, dir } = await serve(newFolder());
+  failBackgroundWrites();
+  for (const line of ['INCR n', 'BGREWRITEAOF', 'INCR n']) call(line);
+  await idle();
+  expect([info('aof_last_bgrewrite_status'), call('INCR n')]).toEqual(['err', 3]);
+  expect(Object.keys(contentsOf(dir)).join()).not.toMatch('temp');
+  expect((await serve(crashCopy(dir))).call('GET n')).toBe('3');
+});
+
+test('an AOF that cannot be started refuses writes until it can', async () => {
+  const { server, call, until, dir } = await serve(newFolder(), { save: '' });
+  const makeRoom = failBackgroundWrites();
+  for (const line of ['INCR n', 'CONFIG SET appendonly yes', 'INCR n']) call(line);
+  await until('aof_last_bgrewrite_status', 'err');
+  expect(() => call('INCR n')).toThrow(/^MISCONF/);
+  makeRoom();
+  server.engine.clock.advance(5000);
+  await until('aof_last_write_status', 'ok');
+  expect((await serve(crashCopy(dir))).call('GET n')).toBe('2');
+});
+
+test('a failed BGSAVE keeps the old file, and refuses writes as configured', async () => {
+  const { call, idle, dir } = await serve(newFolder(), { appendonly: false });
+  call('SAVE');
+  const before = contentsOf(dir);
+  const makeRoom = failBackgroundWrites();
+  for (const line of ['INCR n', 'BGSAVE']) call(line);
+  await idle();
+  expect([contentsOf(dir), readdirSync(dir)]).toEqual([before, ['dump.rdb']]);
+  expect(() => call('INCR n')).toThrow(/^MISCONF .* RDB snapshots/);
+  call('CONFIG SET stop-writes-on-bgsave-error no');
+  expect(call('INCR n')).toBe(2);
+  call('CONFIG SET stop-writes-on-bgsave-error yes');
+  makeRoom();
+  call('BGSAVE');
+  await idle();
+  expect(call('INCR n')).toBe(3);
+});
