@@ -84,11 +84,10 @@ describe.skipIf(!REDIS_SERVER)('Redis', () => {
     await workOnEveryType(client, 2);
     await idle();
     call('SAVE');
-    expect(call('DBSIZE')).toBeGreaterThan(10);
+    const expected = await contentsOf(client);
+    expect(Object.keys(expected).length).toBeGreaterThan(50);
     for (const appendonly of ['yes', 'no'])
-      expect(await contentsOf(await redisOn(crashCopy(dir), ['--appendonly', appendonly]))).toEqual(
-        await contentsOf(client),
-      );
+      expect(await contentsOf(await redisOn(crashCopy(dir), ['--appendonly', appendonly]))).toEqual(expected);
   });
 
   test.for(['yes', 'no'])('writes files that we load, with aof-use-rdb-preamble %s', async (preamble) => {
