@@ -70,7 +70,9 @@ export function buildUsers(core: Core, lines: Directive[]): User[] {
       users.set(name, core.use(Users).build(name, rules));
     } catch (error) {
       throw error instanceof RuleError
-        ? new StartupError(`${origin}: bad rule for user '${name}': ${error.message}`)
+        ? new StartupError(
+            `${origin}: bad rule for user '${name}': ${error.message.replace(/ starting at .*/s, '')}`,
+          )
         : error;
     }
   }

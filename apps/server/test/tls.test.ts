@@ -1,0 +1,83 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { connect } from 'node:tls';
+import { expect, test } from 'vitest';
+import { freePort } from '../../../tests/support';
+import { dial, folderWith, serve, wire } from './wire';
+
+/** A server whose certificate is in its `dir`, and a folder of trusted ones that holds only that of `friend`. */
+async function serveTls(config = {}) {
+  const dir = folderWith();
+  mkdirSync(join(dir, 'trusted/old'), { recursive: true });
+  for (const name of ['server', 'trusted/friend', 'stranger']) {
+    const flags = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=localhost`;
+    execFileSync('openssl', `${flags} -keyout ${name}.key -out ${name}.crt`.split(' '), {
+      cwd: dir,
+      stdio: 'ignore',
+    });
+  }
+  const port = await freePort();
+  const files = { 'tls-cert-file': 'server.crt', 'tls-key-file': 'server.key', 'tls-ca-cert-dir': 'trusted' };
+  const server = await serve({ save: '', 'tls-port': port, ...files, ...config }, { dir });
+  const file = (name) => readFileSync(join(dir, name));
+  const dialAs = (name, options = {}) => {
+    const identity = name && { cert: file(`${name}.crt`), key: file(`${name}.key`) };
+    return wire(
+      connect({
+        host: '127.0.0.1',
+        servername: 'localhost',
+        port,
+        ca: file('server.crt'),
+        ...identity,
+        ...options,
+      }),
+    );
+  };
+  return { server, port, file, dialAs };
+}
+
+test.each([
+  ['yes', ['+PONG\r\n', '', '']],
+  ['no', Array(3).fill('+PONG\r\n')],
+])(
+  'with tls-auth-clients %s, a friend, a stranger and a client with no certificate get %j',
+  async (mode, replies) => {
+    const { dialAs } = await serveTls({ 'tls-auth-clients': mode });
+    expect(
+      await Promise.all(['trusted/friend', 'stranger', undefined].map((name) => dialAs(name).say('PING'))),
+    ).toEqual(replies);
+  },
+);
+
+test('plain text and a version that is not allowed get nowhere', async () => {
+  const { server, port, dialAs } = await serveTls({ 'tls-protocols': 'tlsv1.3' });
+  await (await dial({ port })).say('SET k v');
+  await dialAs('trusted/friend', { maxVersion: 'TLSv1.2' }).say('SET k v');
+  expect(server.engine.call('DBSIZE')).toBe(0);
+});
+
+test('a large value goes there and back, even after the client has stopped writing', async () => {
+  const { socket, untilClosed } = (await serveTls()).dialAs('trusted/friend');
+  const bulk = `$3000000\r\n${'abc'.repeat(1_000_000)}\r\n`;
+  socket.end(`*2\r\n$4\r\nECHO\r\n${bulk}`);
+  expect((await untilClosed()) === bulk).toBe(true);
+});
+
+test('a certificate is renewed while serving, and a bad one changes nothing', async () => {
+  const { server, file, dialAs } = await serveTls();
+  const { engine } = server;
+  engine.call('ACL', 'SETUSER', 'default', '>secret');
+  expect(() => engine.call('CONFIG', 'SET', 'requirepass', 'x', 'tls-cert-file', 'stranger.crt')).toThrow(
+    'key values mismatch',
+  );
+  expect(await dialAs('trusted/friend').say('AUTH secret')).toBe('+OK\r\n');
+  engine.call('CONFIG', 'SET', 'tls-cert-file', 'stranger.crt', 'tls-key-file', 'stranger.key');
+  expect(await dialAs('trusted/friend', { ca: file('stranger.crt') }).say('AUTH secret')).toBe('+OK\r\n');
+});
+
+test('a server that would trust no one in particular does not start', async () => {
+  await expect(serveTls({ 'tls-ca-cert-dir': '' })).rejects.toThrow(
+    'Cannot set up TLS: set tls-ca-cert-file',
+  );
+});
