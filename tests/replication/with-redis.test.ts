@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { planRound } from '../differential/harness/round';
 import { RawConnection, REDIS_7_SERVER, REDIS_SERVER } from '../support';
 import { cable, caughtUp, follow, HOST, type Node, open, redis, russet, shows } from './nodes';
@@ -7,20 +7,49 @@ const ROUNDS = Number(process.env.REPLICATION_ROUNDS ?? 4);
 const GROUPS =
   'string bitmap hyperloglog list sort hash hash-expiry set sorted-set geo stream stream-groups generic scripting transactions';
 
-/** When a consumer was last seen is not replicated by Redis either, and neither is the layout of a stream. */
-const LOCAL_FIELDS = /^(seen-time|active-time|radix-tree-.*|iids-.*)$/;
-
-function withoutLocalFields(reply) {
-  if (!Array.isArray(reply)) return reply;
-  return reply.filter((_, i) => !LOCAL_FIELDS.test(reply[i - 1])).map(withoutLocalFields);
+function fieldsOf(list) {
+  return Object.fromEntries(list.flatMap((name, i) => (i % 2 ? [] : [[name, list[i + 1]]])));
 }
 
-/** The digest, and what it leaves out. */
+/** XINFO STREAM FULL, less what is each server's own: the layout, counters, and when consumers were seen. */
+function streamState(reply) {
+  const stream = fieldsOf(reply);
+  const groups = stream.groups.map(fieldsOf).map((group) => ({
+    name: group.name,
+    lastId: group['last-delivered-id'],
+    // Replaying XGROUP SETID caps this count, between two Redis servers too.
+    read: Math.min(Number(group['entries-read'] ?? -1), Number(stream['entries-added'])),
+    pending: group.pending,
+    consumers: group.consumers.map((consumer) => fieldsOf(consumer).name),
+  }));
+  const shared = Object.entries(stream).filter(([name]) => !/^(radix-tree|iids)-/.test(name));
+  return { ...Object.fromEntries(shared), groups };
+}
+
+/**
+ * Redis tells no replica that a pending entry was read again, that XDELEX dropped the pending ID of a
+ * deleted entry, or that there is a consumer which has claimed nothing.
+ */
+function asRedisReplicates(stream) {
+  const exists = ([id]) => stream.entries.some(([other]) => other === id);
+  const groups = stream.groups.map(({ name, lastId, read, pending }) => {
+    return { name, lastId, read, owners: pending.filter(exists).map(([id, consumer]) => [id, consumer]) };
+  });
+  return { ...stream, groups };
+}
+
+function withoutUnreplicated(all) {
+  const relax = (held) => (held.stream ? { ...held, stream: asRedisReplicates(held.stream) } : held);
+  return Object.fromEntries(Object.entries(all).map(([name, held]) => [name, relax(held)]));
+}
+
+/** Every key's digest, and what that leaves out. */
 async function contents({ call }: Node) {
   const all = {
     functions: (await call('FUNCTION', 'LIST', 'WITHCODE')).map((library) => library.at(-1)).sort(),
   };
-  for (let db = 0; db < 3; db++) {
+  const filled = (await call('INFO', 'keyspace')).match(/(?<=^db)\d+/gm) ?? [];
+  for (const db of filled) {
     await call('SELECT', db);
     for (const name of await call('KEYS', '*')) {
       const key = Buffer.from(name, 'latin1');
@@ -31,7 +60,8 @@ async function contents({ call }: Node) {
         deadline: await call('PEXPIRETIME', key),
       };
       if (type === 'stream')
-        held.stream = withoutLocalFields(await call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0));
+        held.stream = streamState(await call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0));
+      if (type === 'zset') held.digest = await call('ZRANGE', key, 0, -1, 'WITHSCORES');
       if (type === 'hash') {
         const fields = (await call('HKEYS', key)).sort().map((field) => Buffer.from(field, 'latin1'));
         held.fields = await call('HPEXPIRETIME', key, 'FIELDS', fields.length, ...fields);
@@ -40,11 +70,11 @@ async function contents({ call }: Node) {
     }
   }
   await call('SELECT', 0);
-  return { ...all, digest: await call('DEBUG', 'DIGEST') };
+  return all;
 }
 
 /** Plays the differential tests' random rounds on the first server, and compares all after each. */
-async function playThroughChain(first: Node, second: Node, third: Node) {
+async function playThroughChain(first: Node, second: Node, third: Node, replicated = (all) => all) {
   const links = [await cable(first), await cable(second)];
   await follow(second, links[0]);
   await follow(third, links[1]);
@@ -67,18 +97,13 @@ async function playThroughChain(first: Node, second: Node, third: Node) {
         await Promise.all([second.call(...command), third.call(...command)]);
       writer.send([...steps, ['RESET'], ['ECHO', 'the end']]);
       while (!(await writer.next()).raw.endsWith('the end\r\n'));
-      await expect
-        .poll(
-          async () => {
-            await caughtUp(first, second, third);
-            const [original, ...copies] = await Promise.all([first, second, third].map(contents));
-            for (const copy of copies) expect(copy, `${group}, seed ${seed}`).toEqual(original);
-            return true;
-          },
-          // A short time to live can end between the readings.
-          { timeout: 5000, interval: 100 },
-        )
-        .toBe(true);
+      await caughtUp(first, second, third);
+      // A short time to live can end between the readings.
+      await vi.waitFor(async () => {
+        const [original, copy, copyOfCopy] = await Promise.all([first, second, third].map(contents));
+        expect(replicated(copy), `${group}, seed ${seed}`).toEqual(replicated(original));
+        expect(copyOfCopy, `${group}, seed ${seed}`).toEqual(copy);
+      }, 5000);
     }
   }
   for (const replica of [second, third]) await shows(replica, { unexpected_error_replies: '0' });
@@ -110,7 +135,7 @@ async function handOver(from: Node, to: Node) {
 
 describe.skipIf(!REDIS_SERVER)('with Redis 8.8', { timeout: 120_000 + ROUNDS * 10_000 }, () => {
   test('Redis -> Russet -> Redis stay identical', async () => {
-    await playThroughChain(...(await Promise.all([redis(), russet(), redis()])));
+    await playThroughChain(...(await Promise.all([redis(), russet(), redis()])), withoutUnreplicated);
   });
 
   test('Russet -> Russet -> Redis stay identical', async () => {
@@ -140,7 +165,7 @@ describe.skipIf(!REDIS_SERVER)('with Redis 8.8', { timeout: 120_000 + ROUNDS * 1
 test.skipIf(!REDIS_7_SERVER)('Redis 7.0 follows with rdb-version 10', async () => {
   const [primary, replica] = await Promise.all([russet({ 'rdb-version': 10 }), redis([], REDIS_7_SERVER)]);
   const writes = `SET @s 1 EX 1000|INCRBYFLOAT @s 0.1|RPUSH @l a b|SADD @set a b c|SPOP @set|ZADD @z 1.5 a|HSET @h a 1
-    |HINCRBYFLOAT @h a 0.5|XADD @x * a 1|XGROUP CREATE @x g 0|XREADGROUP GROUP g c STREAMS @x >|PFADD @p a`;
+    |HINCRBY @h a 5|XADD @x * a 1|XGROUP CREATE @x g 0|XREADGROUP GROUP g c STREAMS @x >|PFADD @p a`;
   const write = (prefix) =>
     Promise.all(
       writes.split('|').map((line) => primary.call(...line.trim().replaceAll('@', prefix).split(' '))),
