@@ -55,7 +55,7 @@ export class AppendLog implements ReplyBarrier {
     this.core.feed.unsubscribe(this.subscription);
     this.subscription = undefined;
     this.outbox.barrier = undefined;
-    this.core.use(Rewriter).cancel();
+    this.cancelRewrite();
     this.breakOff(undefined);
     this.setFault(undefined);
   }
@@ -183,16 +183,19 @@ export class AppendLog implements ReplyBarrier {
   /** The kernel may drop the pages of a failed fsync, so that a second one would succeed and prove nothing. */
   private failToSync(error: Error): void {
     this.breakOff(error);
-    this.core.use(Rewriter).cancel();
+    this.cancelRewrite();
   }
 
   private startAfresh(fault: Error | undefined): void {
     const { caller } = this.core;
     if (fault !== undefined && caller !== undefined && isAcknowledged(caller)) this.writers.push(caller);
-    const rewriter = this.core.use(Rewriter);
     this.breakOff(fault);
-    rewriter.cancel();
-    rewriter.request();
+    this.cancelRewrite();
+    this.core.use(SaveQueue).add(this.core.use(Rewriter));
+  }
+
+  private cancelRewrite(): void {
+    this.core.use(SaveQueue).cancel(this.core.use(Rewriter));
   }
 
   private setFault(fault: Error | undefined): void {

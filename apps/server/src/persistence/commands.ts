@@ -68,7 +68,7 @@ const backgroundSave: CommandSpec = {
     const isQueueBusy = client.core.use(SaveQueue).current !== undefined;
     if (isQueueBusy && !isInTransaction && args.length === 1) throw QUEUE_BUSY;
     onFiles(client, () => dump.claim());
-    dump.request();
+    client.core.use(SaveQueue).add(dump);
     client.reply.status(`Background saving ${isQueueBusy || isInTransaction ? 'scheduled' : 'started'}`);
   },
 };
@@ -94,7 +94,7 @@ const rewrite: CommandSpec = {
       throw failure('Background append only file rewriting already in progress');
     const mustWait = client.transaction !== undefined || client.core.use(SaveQueue).current !== undefined;
     onFiles(client, () => rewriter.openFolder());
-    rewriter.request();
+    client.core.use(SaveQueue).add(rewriter);
     client.reply.status(`Background append only file rewriting ${mustWait ? 'scheduled' : 'started'}`);
   },
 };

@@ -13,7 +13,6 @@ import { dumpName, pathOf, savePoints, stopsWritesOnSaveError } from './settings
 export class DumpFile implements SaveJob {
   readonly attempts: Attempts;
   readonly lock = new Lock();
-  isWanted = false;
   savedAt: number;
   private savedChanges = 0;
   private work: { file: Replacement; path: string; changes: number } | undefined = undefined;
@@ -38,28 +37,17 @@ export class DumpFile implements SaveJob {
     return path;
   }
 
-  request(): void {
-    if (this.isWanted) return;
-    this.isWanted = true;
-    this.core.use(SaveQueue).add(this);
-  }
-
-  cancel(): void {
-    if (this.isWanted) this.core.use(SaveQueue).cancel(this);
-    this.isWanted = false;
-  }
-
   requestIfDue(): void {
     const seconds = (this.core.now - this.savedAt) / 1000;
     const points = this.core.config.get(savePoints);
     const isDue = points.some((point) => seconds >= point.seconds && this.unsavedChanges >= point.changes);
-    if (isDue && this.attempts.mayRetry()) this.request();
+    if (isDue && this.attempts.mayRetry()) this.core.use(SaveQueue).add(this);
   }
 
   /** Saves before it returns, in place of any background save. */
   saveNow(): void {
     const { core } = this;
-    this.cancel();
+    this.core.use(SaveQueue).cancel(this);
     const path = this.claim();
     Replacement.now(path, (file) => saveRdb(core, (chunk) => file.write(chunk), this.options()));
     syncFolder(dirname(path));
@@ -115,7 +103,6 @@ export class DumpFile implements SaveJob {
   private stop(): void {
     this.work?.file.discard();
     this.work = undefined;
-    this.isWanted = false;
   }
 
   private succeed(changes: number): void {

@@ -32,8 +32,9 @@ function dumpFields(core: Core): InfoFields {
 
 function aofFields(core: Core): InfoFields {
   const { isOn, fault, file } = core.use(AppendLog);
-  const { attempts, isWanted, currentSize, baseSize } = core.use(Rewriter);
-  const isScheduled = Number(isWanted && !attempts.isRunning);
+  const rewriter = core.use(Rewriter);
+  const { attempts, currentSize, baseSize } = rewriter;
+  const isScheduled = Number(core.use(SaveQueue).has(rewriter) && !attempts.isRunning);
   const whileOn = {
     aof_current_size: currentSize,
     aof_base_size: baseSize,

@@ -39,9 +39,7 @@ export class SaveQueue {
   private timer: NodeJS.Timeout | undefined = undefined;
   private immediate: NodeJS.Immediate | undefined = undefined;
 
-  constructor(private readonly core: Core) {
-    core.hooks.closed.listen(() => this.cancelAll());
-  }
+  constructor(private readonly core: Core) {}
 
   get current(): SaveJob | undefined {
     return this.run?.job;
@@ -51,9 +49,13 @@ export class SaveQueue {
     return { savedKeys: this.run?.save?.savedKeys ?? 0, totalKeys: this.run?.totalKeys ?? 0 };
   }
 
+  has(job: SaveJob): boolean {
+    return this.current === job || this.waiting.includes(job);
+  }
+
   /** If nothing else is being saved, the job begins now, or as soon as the running command ends. */
   add(job: SaveJob): void {
-    this.waiting.push(job);
+    if (!this.has(job)) this.waiting.push(job);
     this.beginNext();
   }
 

@@ -6,6 +6,7 @@ import { AppendLog } from './append-log';
 import { DumpFile } from './dump-file';
 import { removeFile, temporaryPathOf } from './files';
 import { recoverFromAof, recoverFromDump } from './recovery';
+import { SaveQueue } from './save-queue';
 import { appendOnly, checkFolder, dir, savePoints } from './settings';
 
 const DEFAULT_SAVE_POINTS = '3600 1 300 100 60 10000';
@@ -46,7 +47,7 @@ export class Storage {
     const saves = config.get(savePoints).length > 0;
     const appends = config.get(appendOnly);
     if (config.get(dir) !== this.folder) {
-      if (log.isOn || core.use(Rewriter).isWanted)
+      if (log.isOn || core.use(SaveQueue).has(core.use(Rewriter)))
         throw new Error('the AOF is in use; turn appendonly off first');
       checkFolder(core);
     }
@@ -105,9 +106,8 @@ export class Storage {
   private release(): void {
     const { core } = this;
     clearInterval(this.timer);
-    core.peek(DumpFile)?.cancel();
+    core.peek(SaveQueue)?.cancelAll();
     core.peek(AppendLog)?.turnOff();
-    core.peek(Rewriter)?.cancel();
     core.peek(DumpFile)?.lock.release();
     core.peek(Rewriter)?.lock.release();
   }

@@ -28,7 +28,6 @@ const MAX_RETRY_DOUBLINGS = 10;
 export class Rewriter implements SaveJob {
   readonly attempts: Attempts;
   readonly lock = new Lock();
-  isWanted = false;
   /** The size of the AOF after the last rewrite or load. */
   baseSize = 0;
   /** The size of the files before the open increment. */
@@ -58,17 +57,6 @@ export class Rewriter implements SaveJob {
     return folder;
   }
 
-  request(): void {
-    if (this.isWanted) return;
-    this.isWanted = true;
-    this.core.use(SaveQueue).add(this);
-  }
-
-  cancel(): void {
-    if (this.isWanted) this.core.use(SaveQueue).cancel(this);
-    this.isWanted = false;
-  }
-
   requestIfDue(): void {
     const { config } = this.core;
     const { log, currentSize } = this;
@@ -80,12 +68,12 @@ export class Rewriter implements SaveJob {
     const isDue = log.isWhole
       ? hasGrown && log.fault === undefined && this.attempts.mayRetry(MAX_RETRY_DOUBLINGS)
       : this.attempts.mayRetry();
-    if (isDue) this.request();
+    if (isDue) this.core.use(SaveQueue).add(this);
   }
 
   /** Rewrites before it returns. The base is the data, unless `fill` has a quicker way to the same. */
   rewriteNow(fill: (base: Replacement) => void = this.saveData): void {
-    this.cancel();
+    this.core.use(SaveQueue).cancel(this);
     try {
       Replacement.now(this.switchIncrement(), fill);
       this.commit();
@@ -179,7 +167,6 @@ export class Rewriter implements SaveJob {
   }
 
   private stop(outcome: 'done' | 'failed' | 'cancelled'): void {
-    this.isWanted = false;
     this.work = undefined;
     this.file = undefined;
     this.attempts.end(outcome);
