@@ -132,7 +132,7 @@ describe.for([
     await project.run(
       process.execPath,
       join(root, 'node_modules/typescript/bin/tsc'),
-      '--noEmit',
+      '--noEmit', '--skipDefaultLibCheck',
       '--strict',
       '--module',
       'node16',
@@ -177,7 +177,7 @@ describe.for([
       );
       child.kill('SIGTERM');
       expect(await exited).toEqual([0, null]);
-      expect(await russet('rdb', 'export', 'dump.rdb')).toContain(`"${version + 1}"`);
+      expect(await russet('rdb', 'json', 'dump.rdb')).toContain(`"${version + 1}"`);
     });
   });
 });

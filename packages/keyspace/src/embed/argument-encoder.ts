@@ -3,6 +3,8 @@ import { Slice } from '@russet/bytes';
 export type Argument = string | number | bigint | Uint8Array;
 
 const SCRATCH_BYTES = 4096;
+/** Up to this length, a loop beats the call into the runtime. */
+const SHORT_TEXT = 64;
 const encoder = new TextEncoder();
 /** Commands never run inside one another from outside, so every engine can share one buffer. */
 const scratch = new Uint8Array(SCRATCH_BYTES);
@@ -10,23 +12,23 @@ const scratch = new Uint8Array(SCRATCH_BYTES);
 /** The slices are valid until the next call. Strings become UTF-8. */
 export function encodeArguments(values: readonly Argument[]): Slice[] {
   if (values.length === 0) throw new TypeError('A command needs at least its name');
-  const args: Slice[] = [];
+  const args = new Array<Slice>(values.length);
   let used = 0;
-  for (const value of values) {
-    if (ArrayBuffer.isView(value)) {
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (typeof value === 'object' && ArrayBuffer.isView(value)) {
       // By byte length, so that a Float32Array or a DataView goes in whole.
-      args.push(new Slice(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)));
+      args[i] = new Slice(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
       continue;
     }
-    const text = textOf(value, args.length);
+    const text = textOf(value, i);
     // A UTF-16 unit takes at most three bytes.
     if (used + text.length * 3 > SCRATCH_BYTES) {
-      args.push(Slice.from(text));
-      continue;
+      args[i] = Slice.from(text);
+    } else {
+      args[i] = new Slice(scratch, used, writeUtf8(text, used));
+      used = args[i].end;
     }
-    const start = used;
-    used = writeUtf8(text, start);
-    args.push(new Slice(scratch, start, used));
   }
   return args;
 }
@@ -39,10 +41,12 @@ function textOf(value: unknown, index: number): string {
 }
 
 function writeUtf8(text: string, start: number): number {
-  for (let i = 0; i < text.length; i++) {
+  const bytes = scratch;
+  const { length } = text;
+  for (let i = 0; i < length; i++) {
     const unit = text.charCodeAt(i);
-    if (unit > 127) return start + encoder.encodeInto(text, scratch.subarray(start)).written;
-    scratch[start + i] = unit;
+    if (unit > 127 || length > SHORT_TEXT) return start + encoder.encodeInto(text, bytes.subarray(start)).written;
+    bytes[start + i] = unit;
   }
-  return start + text.length;
+  return start + length;
 }

@@ -3,6 +3,7 @@ import { copyArguments } from '../arguments';
 import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { dispatch } from '../runtime/dispatch';
+import { stopwatch } from '../runtime/stopwatch';
 import { type Argument, encodeArguments } from './argument-encoder';
 import { asBytes, asText, type Reply, ReplyError, ReplyReader } from './reply';
 
@@ -30,7 +31,7 @@ function run(client: Client, args: Slice[]): void {
   client.markActive();
   client.postponed = undefined;
   client.reply.clear();
-  dispatch(client, args, performance.now());
+  dispatch(client, args, stopwatch());
 }
 
 function takeReply<Text>({ reply }: Client, reader: ReplyReader, decode: (bulk: Slice) => Text): Reply<Text> {
@@ -110,7 +111,7 @@ export class Connection {
   private callNow<Text>(args: Slice[], decode: (bulk: Slice) => Text): Reply<Text> {
     const { client } = this;
     if (client.isClosed) throw new Error(CLOSED);
-    refuseSubscribing(args);
+    refuseSubscribing(args[0]);
     run(client, args);
     refuseWaiting(client);
     if (client.closesAfterReply) client.close();
@@ -123,7 +124,7 @@ export class Connection {
     const group = core.catalog.resolve(args)?.group ?? '';
     if (own.isClosed || own.transaction !== undefined || CHANGES_CONNECTION.includes(group))
       return this.callNow(args, decode);
-    refuseSubscribing(args);
+    refuseSubscribing(args[0]);
     let onEvent = () => {};
     const client = this.addHelper(() => onEvent());
     client.db = own.db;
@@ -189,7 +190,7 @@ function refuseWaiting(client: Client): void {
   throw new Error('The engine is paused; callAsync waits for it');
 }
 
-function refuseSubscribing([name]: Slice[]): void {
+function refuseSubscribing(name: Slice): void {
   if (name.is('subscribe') || name.is('psubscribe') || name.is('ssubscribe') || name.is('monitor')) {
     throw new TypeError(`${name} has no single reply; use subscribe()`);
   }

@@ -81,8 +81,20 @@ export class ReplyReader {
   }
 }
 
+/** Up to this length, ASCII is quicker to turn into text here than in a TextDecoder. */
+const SHORT_TEXT = 32;
+/** An array of character codes for each length. */
+const CODES = Array.from({ length: SHORT_TEXT + 1 }, (_, length) => Array.from({ length }, () => 0));
+
 export function asText(bulk: Slice): string {
-  return bulk.toString();
+  const { bytes, start, length } = bulk;
+  if (length > SHORT_TEXT) return bulk.toString();
+  const codes = CODES[length];
+  for (let i = 0; i < length; i++) {
+    codes[i] = bytes[start + i];
+    if (codes[i] > 127) return bulk.toString();
+  }
+  return String.fromCharCode(...codes);
 }
 
 export function asBytes(bulk: Slice): Uint8Array {
