@@ -2,7 +2,7 @@
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client, EventClass, FeedTarget, Session } from '@russet/keyspace';
+import { Client, EventClass, FeedTarget, Session } from '@russet/keyspace/host';
 import { startServer } from '@russet/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import entries from './differential/generators/stream';

@@ -1,7 +1,7 @@
 // Makes up calls from the syntax that each command declares, so that a new command is fuzzed without a line here.
 
 import type { Random } from '@russet/bytes';
-import { type Catalog, type Command, words } from '@russet/keyspace';
+import { type Catalog, type Command, words } from '@russet/keyspace/host';
 import { type ArgumentDoc, parseSyntax } from '../../packages/keyspace/src/catalog/syntax';
 
 const EDGES = [

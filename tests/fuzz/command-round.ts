@@ -8,7 +8,7 @@ import {
   execute,
   FeedTarget,
   Session,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { encodeCommand, type Frame, FrameDecoder } from '@russet/resp';
 import { CallMaker } from './arguments';
 import { contentsOf, describe, save } from './contents';

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import type { Core, Database } from '@russet/keyspace';
+import type { Core, Database } from '@russet/keyspace/host';
 import { dump, readDump, toData } from '@russet/rdb';
 
 /** A key at one moment. Taking it is cheap; `describe` is not. */

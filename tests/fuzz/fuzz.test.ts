@@ -3,7 +3,7 @@
 
 import { runInNewContext } from 'node:vm';
 import { Random } from '@russet/bytes';
-import { createEngine, Flag } from '@russet/keyspace';
+import { createEngine, Flag } from '@russet/keyspace/host';
 import { expect, test } from 'vitest';
 import { CommandRound } from './command-round';
 import { fuzzDecoder } from './decoder-round';

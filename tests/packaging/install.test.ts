@@ -132,7 +132,8 @@ describe.for([
     await project.run(
       process.execPath,
       join(root, 'node_modules/typescript/bin/tsc'),
-      '--noEmit', '--skipDefaultLibCheck',
+      '--noEmit',
+      '--skipDefaultLibCheck',
       '--strict',
       '--module',
       'node16',

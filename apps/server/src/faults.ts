@@ -1,6 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Slice } from '@russet/bytes';
-import { type Attempt, Client, CommandError, type Core, dispatch, Stage, stopwatch } from '@russet/keyspace/host';
+import {
+  type Attempt,
+  Client,
+  CommandError,
+  type Core,
+  dispatch,
+  Stage,
+  stopwatch,
+} from '@russet/keyspace/host';
 import { settingText } from './config/native-text';
 import { Listeners } from './network/listeners';
 

@@ -1,4 +1,4 @@
-import { Core, configChanges, type EngineOptions } from '@russet/keyspace';
+import { Core, configChanges, type EngineOptions } from '@russet/keyspace/host';
 import { serverCatalog } from './features';
 import { RussetServer } from './server';
 

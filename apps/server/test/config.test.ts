@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Core, Engine } from '@russet/keyspace';
+import { Core, Engine } from '@russet/keyspace/host';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { applyDirectives } from '../src/config/apply-directives';
 import { ConfigFile } from '../src/config/config-file';

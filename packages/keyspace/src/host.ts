@@ -34,5 +34,6 @@ export * from './runtime/core';
 export * from './runtime/dispatch';
 export * from './runtime/feed';
 export * from './runtime/session';
+export * from './runtime/stopwatch';
 export * from './tree-reply';
 export * from './version';

@@ -1,1 +1,15 @@
-export * from './host';
+export {
+  type Argument,
+  type Clock,
+  ConfigError,
+  type ConfigValues,
+  type Connection,
+  createEngine,
+  type Engine,
+  type EngineOptions,
+  type LogLevel,
+  type MessageListener,
+  type Reply,
+  ReplyError,
+  type SubscribeOptions,
+} from './host';

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { Slice } from '@russet/bytes';
-import { Client, type Core, createEngine, RdbLoader, Session } from '@russet/keyspace';
+import { Client, type Core, createEngine, RdbLoader, Session } from '@russet/keyspace/host';
 import { messageOf } from '../common/output';
 import type { Target } from './session';
 

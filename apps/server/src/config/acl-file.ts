@@ -10,7 +10,7 @@ import {
   type User,
   Users,
   words,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { StartupError } from '../startup-error';
 import { type Directive, readLines } from './directives';
 import { pathOf } from './paths';

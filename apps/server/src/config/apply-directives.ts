@@ -1,4 +1,4 @@
-import { ConfigError, type Core, Users } from '@russet/keyspace';
+import { ConfigError, type Core, Users } from '@russet/keyspace/host';
 import { StartupError } from '../startup-error';
 import { aclFile, buildUsers } from './acl-file';
 import type { Directive } from './directives';

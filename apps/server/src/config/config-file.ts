@@ -1,4 +1,4 @@
-import { type Core, failure, type Setting, Users, words } from '@russet/keyspace';
+import { type Core, failure, type Setting, Users, words } from '@russet/keyspace/host';
 import { aclFile, userLine } from './acl-file';
 import { parseLine, readLines } from './directives';
 import { quoteWord, replaceLines } from './replace-file';

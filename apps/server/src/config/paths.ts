@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Core, Setting } from '@russet/keyspace';
+import type { Core, Setting } from '@russet/keyspace/host';
 import { dir } from '../persistence/settings';
 import { nativeText } from './native-text';
 

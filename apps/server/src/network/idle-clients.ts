@@ -1,4 +1,4 @@
-import { type Core, INT_MAX, integer, type Job, Next, setting } from '@russet/keyspace';
+import { type Core, INT_MAX, integer, type Job, Next, setting } from '@russet/keyspace/host';
 
 export const timeout = setting({
   name: 'timeout',

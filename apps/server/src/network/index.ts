@@ -1,4 +1,4 @@
-import type { Feature } from '@russet/keyspace';
+import type { Feature } from '@russet/keyspace/host';
 import { timeout } from './idle-clients';
 import { bind, port } from './listeners';
 import * as limits from './settings';

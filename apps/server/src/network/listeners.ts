@@ -8,7 +8,7 @@ import {
   type Server,
   type Socket,
 } from 'node:net';
-import { type Core, integer, setting, TEXT, words } from '@russet/keyspace';
+import { type Core, integer, setting, TEXT, words } from '@russet/keyspace/host';
 import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';
 import { Connection, type Peer } from './connection';

@@ -9,7 +9,7 @@ import {
   TEXT,
   words,
   YES_OR_NO,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 
 const MEGABYTE = 1024 * 1024;
 

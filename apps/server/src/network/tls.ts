@@ -12,7 +12,7 @@ import {
   TEXT,
   words,
   YES_OR_NO,
-} from '@russet/keyspace';
+} from '@russet/keyspace/host';
 import { nativeText } from '../config/native-text';
 import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';

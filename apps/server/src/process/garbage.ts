@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import type { Core } from '@russet/keyspace';
+import type { Core } from '@russet/keyspace/host';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 

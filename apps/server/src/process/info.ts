@@ -1,5 +1,5 @@
 import { arch, release, totalmem, type } from 'node:os';
-import { type Core, type Feature, type InfoFields, sizeFields } from '@russet/keyspace';
+import { type Core, type Feature, type InfoFields, sizeFields } from '@russet/keyspace/host';
 import { ConfigFile } from '../config/config-file';
 import { settingText } from '../config/native-text';
 

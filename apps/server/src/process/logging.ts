@@ -1,4 +1,4 @@
-import { type Core, type Feature, type LogLevel, oneOf, setting, TEXT } from '@russet/keyspace';
+import { type Core, type Feature, type LogLevel, oneOf, setting, TEXT } from '@russet/keyspace/host';
 
 const LEVELS = ['debug', 'verbose', 'notice', 'warning', 'nothing'] as const;
 

@@ -1,4 +1,4 @@
-import type { Catalog } from '@russet/keyspace';
+import type { Catalog } from '@russet/keyspace/host';
 
 export function usage({ settings }: Catalog): string {
   const lines = [...new Set(settings.values())]

@@ -45,7 +45,8 @@ function writeUtf8(text: string, start: number): number {
   const { length } = text;
   for (let i = 0; i < length; i++) {
     const unit = text.charCodeAt(i);
-    if (unit > 127 || length > SHORT_TEXT) return start + encoder.encodeInto(text, bytes.subarray(start)).written;
+    if (unit > 127 || length > SHORT_TEXT)
+      return start + encoder.encodeInto(text, bytes.subarray(start)).written;
     bytes[start + i] = unit;
   }
   return start + length;

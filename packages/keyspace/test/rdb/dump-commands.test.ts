@@ -1,4 +1,4 @@
-import { FeedTarget } from '@russet/keyspace';
+import { FeedTarget } from '@russet/keyspace/host';
 import { dump } from '@russet/rdb';
 import { expect, test } from 'vitest';
 import { FIXTURE_TIME } from '../../../../tests/support/rdb-fixtures';

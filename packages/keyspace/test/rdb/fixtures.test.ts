@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadRdb } from '@russet/keyspace';
+import { loadRdb } from '@russet/keyspace/host';
 import { dump } from '@russet/rdb';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { loadRdb, RdbLoader } from '@russet/keyspace';
+import { loadRdb, RdbLoader } from '@russet/keyspace/host';
 import { describe, expect, test } from 'vitest';
 import { FIXTURE_TIME } from '../../../../tests/support/rdb-fixtures';
 import { written } from '../../../rdb/test/contents';

@@ -1,5 +1,5 @@
 import { Random } from '@russet/bytes';
-import { SlicedSave } from '@russet/keyspace';
+import { SlicedSave } from '@russet/keyspace/host';
 import { expect, test } from 'vitest';
 import { contentsOf } from '../../../rdb/test/contents';
 import { saved, start } from './support';

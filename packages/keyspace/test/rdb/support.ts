@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { Client, createEngine, dispatch, saveRdb } from '@russet/keyspace';
+import { Client, createEngine, dispatch, saveRdb } from '@russet/keyspace/host';
 import { FrameDecoder } from '@russet/resp';
 import { FIXTURE_TIME } from '../../../../tests/support/rdb-fixtures';
 
