@@ -32,6 +32,7 @@ describe.each([512, 0])('field deadlines with hash-max-listpack-entries %i', (li
     ['HSET h c 4 d 5', 'HSET h c 4 d 5', 'hset(c,d)'],
     ['HDEL h c d', 'HDEL h c d', 'hdel(c)'],
     ['HGETDEL h FIELDS 4 a b c d', 'HDEL h a b c', 'hdel(a,b,c) del'],
+    ['HINCRBYFLOAT h c 0.5', 'HSET h c 3.5', 'hincrbyfloat(c)'],
     ['HINCRBYFLOAT h a 0.5', 'HSETEX h KEEPTTL FIELDS 1 a 1.5', 'hincrbyfloat(a)'],
     ['HEXPIRE h 5 NX FIELDS 3 a c d', 'HPEXPIREAT h 6000 FIELDS 1 c', 'hexpire(c)'],
     ['HEXPIRE h 0 FIELDS 2 a c', 'MULTI HDEL h a HDEL h c EXEC', 'hdel(a,c)'],

@@ -104,3 +104,13 @@ test('CONFIG SET makes all its changes or none', () => {
     'maxmemory 1073741824 hz 500',
   ]);
 });
+
+test.each([
+  ['1e7', '7083f1b675f125353bbf94e4ffad453ab6aab621'],
+  ['1e8', '6c42b5ec7c602dd53ccd43ce7709a14f3404dddc'],
+  ['4611686018427387904', '826f164477ddb1e8e6b19c948bd2bf1133fd28bc'],
+])("DEBUG DIGEST of a score of %s is Redis's", (score, digest) => {
+  const { core, call } = setUp(`ZADD z ${score} m`);
+  core.config.change([['enable-debug-command', 'yes']]);
+  expect(call('DEBUG DIGEST')).toBe(digest);
+});

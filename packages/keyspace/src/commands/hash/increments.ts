@@ -9,7 +9,7 @@ import {
   Slice,
   writeDecimal,
 } from '@russet/bytes';
-import { HASH } from '@russet/containers';
+import { HASH, NO_DEADLINE } from '@russet/containers';
 import { int64Argument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
@@ -58,10 +58,12 @@ const incrementByFloat: CommandSpec = {
     const sum = addLongDoubles(current, amount);
     if (sum === undefined) throw failure('increment would produce NaN or Infinity');
     const value = Slice.fromLatin1(formatLongDouble(sum));
-    (hash ?? db.writeOrCreate(key, HASH)).set(field, value, true);
+    const target = hash ?? db.writeOrCreate(key, HASH);
+    target.set(field, value, true);
     fieldChanged(db, key, 'hincrbyfloat', field);
-    // The result, since another machine may round the sum differently.
-    client.propagate('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, value);
+    // The result, since another machine may round the sum differently. Older replicas have no HSETEX.
+    if (target.deadlineOf(field) === NO_DEADLINE) client.propagate('HSET', key, field, value);
+    else client.propagate('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, value);
     reply.bulk(value);
   },
 };

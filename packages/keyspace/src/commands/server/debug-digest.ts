@@ -1,12 +1,18 @@
 import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { formatDouble, Slice } from '@russet/bytes';
+import { formatDouble, Slice, wholeDouble } from '@russet/bytes';
 import { dump, readDump, toData } from '@russet/rdb';
 import type { DebugSpec } from '../../catalog/catalog';
 import { Entry } from '../../data/entry';
 import type { Core } from '../../runtime/core';
 
 const TYPE_NUMBERS = { string: 0, list: 1, set: 2, zset: 3, hash: 4, stream: 6 };
+
+/** Unlike a reply, a digest gives a whole number its shortest digits, and an exponent in place of eight zeros. */
+function scoreText(score: number): string {
+  if (!wholeDouble(score)) return formatDouble(score);
+  return /0{8}$/.test(String(score)) ? score.toExponential() : String(score);
+}
 
 /** A checksum of contents, whatever their encoding. It is Redis's, so that the two can be compared. */
 class Digest {
@@ -35,7 +41,7 @@ class Digest {
     if (data.type === 'set') for (const member of data.value) this.addUnordered(member);
     if (data.type === 'zset') {
       for (const [member, score] of data.value)
-        this.addUnordered(new Digest().add(member, formatDouble(score)).bytes);
+        this.addUnordered(new Digest().add(member, scoreText(score)).bytes);
     }
     if (data.type === 'hash') {
       for (const [field, value, deadline] of data.value) {
