@@ -72,8 +72,6 @@ export class PrimaryLink {
 
   private async synchronise(): Promise<void> {
     const { core, history, signal } = this;
-    signal.throwIfAborted();
-    history.stopRecording();
     const canResume = history.backlog !== undefined;
     const reply = await this.ask('PSYNC', ...(canResume ? [history.id, history.offset + 1] : ['?', -1]));
     signal.throwIfAborted();

@@ -24,7 +24,7 @@ type Phase = 'queued' | 'saving' | 'loading' | 'online';
 /** A server that follows this one: it is sent a snapshot if it needs one, then the stream. */
 export class Replica implements SaveJob {
   phase: Phase = 'queued';
-  /** It has been sent the stream up to here. */
+  /** It has been sent the stream up to here; infinite while it needs none of it. */
   sentOffset = Number.POSITIVE_INFINITY;
   acknowledgedOffset = 0;
   /** How much it has in a synced AOF; -1 without one. */
@@ -72,7 +72,7 @@ export class Replica implements SaveJob {
     const { id, offset } = this.history;
     if (this.countsOffsets) this.writeText(`+FULLRESYNC ${id} ${offset}\r\n`);
     if (this.endMark !== undefined) this.writeText(`$EOF:${this.endMark}\r\n`);
-    this.sentOffset = offset;
+    if (!this.greeting.wantsOnlySnapshot) this.sentOffset = offset;
     this.phase = 'saving';
     return { aux: { 'repl-stream-db': this.history.admitReader(), 'repl-id': id, 'repl-offset': offset } };
   }
@@ -109,7 +109,7 @@ export class Replica implements SaveJob {
   /** Sends as much as the socket should hold. */
   send(): void {
     const { connection, history, phase } = this;
-    if (connection.client.isClosed || phase === 'queued') return;
+    if (!connection.socket.writable || phase === 'queued') return;
     if (phase !== 'saving' || this.endMark !== undefined) this.sendPreamble();
     if (phase !== 'saving' && this.preamble.length === 0) {
       if (this.greeting.wantsOnlySnapshot) connection.socket.destroySoon();

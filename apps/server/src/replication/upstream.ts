@@ -3,6 +3,7 @@ import type { Core } from '@russet/keyspace/host';
 import { RdbError } from '@russet/rdb';
 import { connectOptions, type Endpoint } from './outbound';
 import { PrimaryLink } from './primary-link';
+import { Replicas } from './replicas';
 import { linkTimeout } from './settings';
 import { Divergence } from './stream-applier';
 
@@ -58,6 +59,8 @@ export class Upstream {
     const attempt = new AbortController();
     const abort = () => attempt.abort();
     signal.throwIfAborted();
+    // Only now, so that the transaction which REPLICAOF may have been part of is in the history.
+    core.use(Replicas).history.stopRecording();
     signal.addEventListener('abort', abort);
     try {
       const timeout = Math.min(core.config.get(linkTimeout) * 1000, 2 ** 31 - 1);
