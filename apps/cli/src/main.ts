@@ -8,6 +8,8 @@ interface Subcommand {
 }
 
 const SUBCOMMANDS = new Map<string, Subcommand>([
+  ['inspect', { summary: 'take the value of a key apart', load: () => import('./inspect') }],
+  ['explore', { summary: 'watch the structures change in a browser', load: () => import('./explore') }],
   [
     'rdb',
     { summary: 'check, export, measure, compare, convert and load RDB files', load: () => import('./rdb') },

@@ -1,3 +1,5 @@
+import { Slice } from '@russet/bytes';
+
 const ESCAPES: Record<string, string> = {
   '\\': '\\\\',
   '"': '\\"',
@@ -19,8 +21,8 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 
 /** In double quotes and ASCII, as redis-cli prints a string and reads it back. */
 export function quoted(bytes: Uint8Array): string {
-  return `"${asBuffer(bytes)
-    .toString('latin1')
+  return `"${Slice.from(bytes)
+    .latin1()
     .replace(/[^ -~]|["\\]/g, escaped)}"`;
 }
 
@@ -31,7 +33,7 @@ export function harmless(text: string): string {
 
 /** A key as people read it: its own text if all of that can be seen, and otherwise quoted. */
 export function displayName(bytes: Uint8Array): string {
-  const text = asBuffer(bytes).toString();
+  const text = Slice.from(bytes).toString();
   return /^(?![" ])[^\p{C}\p{Zl}\p{Zp}\ufffd]+(?<! )$/u.test(text) ? text : quoted(bytes);
 }
 
@@ -40,8 +42,8 @@ export function formatCount(count: number): string {
 }
 
 /** Such as `1 key` or `1,200 keys`. */
-export function plural(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
 export function formatBytes(bytes: number): string {

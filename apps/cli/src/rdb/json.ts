@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import type { Slice } from '@russet/bytes';
 import { toData } from '@russet/rdb';
+import { encodingName } from '../common/encoding-name';
 import { OutputBatch } from '../common/output';
 import { asBuffer } from '../common/text';
-import { encodingName } from './encoding-name';
 import type { Source } from './source';
 
 /** Text if the bytes are UTF-8, so that nothing is lost either way. */

@@ -16,6 +16,8 @@ const SMALLEST_FILE_WITH_PROGRESS = 4 * 1024 * 1024;
 
 /** An RDB file, read through filters. */
 export class Source {
+  private isStopped = false;
+
   constructor(
     readonly path: string,
     private readonly filters: Filters = {},
@@ -35,12 +37,14 @@ export class Source {
       for (let record = reader.next(); record !== undefined; record = reader.next()) {
         const pending = record.kind !== 'key' || this.accepts(record) ? visit(record) : undefined;
         if (pending) await pending;
+        if (this.isStopped) return;
       }
     };
     try {
       for await (const chunk of this.chunks(activity)) {
         reader.feed(chunk);
         await drain();
+        if (this.isStopped) return;
       }
       reader.end();
       await drain();
@@ -51,6 +55,11 @@ export class Source {
 
   readKeys(activity: string, visit: Visitor<KeyRecord>): Promise<void> {
     return this.read(activity, (record) => (record.kind === 'key' ? visit(record) : undefined));
+  }
+
+  /** Ends the reading after the present record, leaving the rest of the file unchecked. */
+  stop(): void {
+    this.isStopped = true;
   }
 
   private accepts(record: KeyRecord): boolean {

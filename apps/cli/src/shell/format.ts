@@ -1,5 +1,6 @@
+import { Slice } from '@russet/bytes';
 import type { Frame } from '@russet/resp';
-import { asBuffer, harmless, quoted } from '../common/text';
+import { harmless, quoted } from '../common/text';
 
 // Each format is redis-cli's, byte for byte. Those that pass bytes through build strings of one byte per character.
 
@@ -21,7 +22,7 @@ export function formatReply(frame: Frame, style: OutputStyle, isReport = false):
   }
   switch (style.format) {
     case 'terminal':
-      return Buffer.from(`${forTerminal(frame, '')}\n`);
+      return Buffer.from(`${forTerminal(frame)}\n`);
     case 'raw':
       return latin1(asRaw(frame, style.delimiter) + style.replyDelimiter);
     case 'csv':
@@ -33,7 +34,7 @@ export function formatReply(frame: Frame, style: OutputStyle, isReport = false):
 
 /** A scalar's bytes or digits. Null is empty. */
 export function textOf(frame: Frame): string {
-  if ('bytes' in frame) return asBuffer(frame.bytes).toString('latin1');
+  if ('bytes' in frame) return Slice.from(frame.bytes).latin1();
   if ('text' in frame) return frame.text;
   return 'value' in frame ? String(frame.value) : '';
 }
@@ -49,7 +50,7 @@ export function itemsOf(frame: Frame | undefined): Frame[] {
 }
 
 function readable(bytes: Uint8Array): string {
-  return harmless(asBuffer(bytes).toString());
+  return harmless(Slice.from(bytes).toString());
 }
 
 const LABELS = { integer: 'integer', double: 'double', bignumber: 'big number' };
@@ -74,7 +75,7 @@ function scalarForTerminal(frame: Scalar): string {
 
 const NUMBER_MARKS = { array: ')', push: ')', set: '~', map: '#' };
 
-function forTerminal(frame: Frame, indent: string): string {
+export function forTerminal(frame: Frame, indent = ''): string {
   if (!('items' in frame)) return scalarForTerminal(frame);
   if (frame.items.length === 0) return `(empty ${frame.type === 'map' ? 'hash' : frame.type})`;
   const rows = frame.type === 'map' ? pairsOf(frame) : frame.items.map((item) => [item]);

@@ -31,7 +31,7 @@ import { WRONG_TYPE } from '../errors';
 import { HANDLE_BYTES, type KeyTable, SLOT_BYTES, Tag } from './key-table';
 
 /** Redis embeds a string while it fits one cache line together with its key. */
-const MAX_EMBEDDED = 41;
+export const MAX_EMBEDDED = 41;
 
 /**
  * One key, opened. Entries are reused, and are valid until the command ends or the key is changed through

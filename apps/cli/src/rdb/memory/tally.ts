@@ -1,7 +1,7 @@
 import { Slice } from '@russet/bytes';
 import type { KeyRecord } from '@russet/rdb';
+import { encodingName } from '../../common/encoding-name';
 import { displayName } from '../../common/text';
-import { encodingName } from '../encoding-name';
 import { estimateMemory } from './estimate';
 
 export interface TallyOptions {

@@ -1,0 +1,27 @@
+// Writes src/explore/bundle.js: the explorer's script and style as text, so that the program has no file to find.
+
+import { renameSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+async function bundled(file) {
+  const { outputFiles } = await build({
+    entryPoints: [here(`../src/explore/page/${file}`)],
+    tsconfig: here('../../../tsconfig.json'),
+    bundle: true,
+    minify: true,
+    write: false,
+  });
+  return JSON.stringify(outputFiles[0].text);
+}
+
+const source = `export const SCRIPT = ${await bundled('main.ts')};
+export const STYLE = ${await bundled('styles/index.css')};
+`;
+
+// Renamed into place, as another build may be reading it.
+const target = here('../src/explore/bundle.js');
+writeFileSync(`${target}.${process.pid}`, source);
+renameSync(`${target}.${process.pid}`, target);

@@ -1,0 +1,149 @@
+// A value as it lies in a running engine, with the buckets, levels and spare bytes that no dump has.
+import { formatDouble, Slice } from '@russet/bytes';
+import {
+  type DictDescription,
+  Encoding,
+  HASH,
+  LIST,
+  type Quicklist,
+  SET,
+  SORTED_SET,
+  type SortedSet,
+  type Stream,
+} from '@russet/containers';
+import { type Entry, MAX_EMBEDDED } from '@russet/keyspace';
+import { displayName } from '../common/text';
+import { dissectPacked, dissectQuicklist, type ListPart, placesOf, timeText, UNITS } from './collections';
+import { pageOf, shown } from './fields';
+import { OUTLOOKS, type Thresholds } from './headroom';
+import type { Anatomy, Dissection, Gauge, View } from './model';
+import { dissectStream } from './stream';
+import { dissectString } from './strings';
+
+function listParts({ nodes }: Quicklist): ListPart[] {
+  const parts: ListPart[] = [];
+  for (let next = nodes.head; next !== undefined; next = next.next) {
+    const node = next;
+    const { count, size, compressed: isCompressed } = node;
+    const format = node.plain ? 'plain' : 'listpack';
+    parts.push({
+      format,
+      count,
+      size,
+      isCompressed,
+      storedSize: node.stored().length,
+      read: () => node.contents().view(),
+    });
+  }
+  return parts;
+}
+
+function dissectTable(entry: Entry, type: 'hash' | 'set', view: View): Dissection {
+  const value = type === 'hash' ? entry.as(HASH) : entry.as(SET);
+  const dictAt = (from: number, count: number) =>
+    (value.describe(from, count) as { dict: DictDescription }).dict;
+  const sizes = dictAt(0, 0).tables.map((table) => table.bucketCount);
+  const page = pageOf(view, Math.max(...sizes), 'buckets');
+  const { size, rehashIndex, tables } = dictAt(page.from, page.count);
+  const itemOf = ({ key, value }: { key: Uint8Array; value: Uint8Array }) => ({
+    name: shown(key, view.clip),
+    value: type === 'hash' ? shown(value, view.clip) : undefined,
+  });
+  const load: Gauge = { measure: UNITS[type], used: size, limit: sizes[0], outcome: 'a larger table' };
+  const progress: Gauge = {
+    measure: 'buckets moved',
+    used: rehashIndex,
+    limit: sizes[0],
+    outcome: 'one table',
+  };
+  return {
+    facts: { [UNITS[type]]: size, buckets: sizes.join(' → '), rehashidx: rehashIndex },
+    headroom: [rehashIndex < 0 ? load : progress],
+    page,
+    structure: {
+      kind: 'table',
+      rehashIndex,
+      tables: tables.map(({ bucketCount, buckets }) => ({
+        bucketCount,
+        buckets: buckets.map(({ index, entries }) => ({ index, items: entries.map(itemOf) })),
+      })),
+    },
+  };
+}
+
+function dissectSkiplist(set: SortedSet, view: View): Dissection {
+  const describe = (from: number, count: number) => {
+    const description = set.describe(from, count, view.sought);
+    if (description.encoding !== 'skiplist') throw new TypeError('The sorted set is still packed');
+    return description.skiplist;
+  };
+  const goal = describe(0, 0).search?.at(-1)?.rank;
+  const from = goal === undefined ? view.from : goal - (goal % view.count);
+  const page = pageOf({ ...view, from }, set.size, UNITS.zset);
+  const { levels, head, nodes, search } = describe(page.from, page.count);
+  const named = nodes.map((node) => ({ ...node, member: shown(node.member, view.clip) }));
+  return {
+    facts: { members: set.size, levels },
+    headroom: [],
+    page,
+    structure: {
+      kind: 'skiplist',
+      head,
+      search,
+      nodes: named.map((node) => ({ ...node, score: formatDouble(node.score) })),
+    },
+    places: placesOf(named),
+  };
+}
+
+function stringGauges(entry: Entry): Gauge[] {
+  const { length } = entry;
+  if (entry.encodingName() === 'embstr') {
+    return [
+      {
+        measure: 'bytes of key and value',
+        used: entry.key().length + length,
+        limit: MAX_EMBEDDED,
+        outcome: 'raw',
+      },
+    ];
+  }
+  return [
+    { measure: 'bytes in use', used: length, limit: length + entry.spareBytes, outcome: 'a larger block' },
+  ];
+}
+
+function dissect(entry: Entry, view: View, limits: Thresholds): Dissection {
+  const { type, encoding, object } = entry;
+  const bytes = new Slice(entry.bytes, entry.start, entry.end).view();
+  if (type === 'stream') return dissectStream(object as Stream, view, limits);
+  if (type === 'string') {
+    const string = dissectString(bytes, view, limits, bytes.length + entry.spareBytes);
+    return string.structure.kind === 'string' ? { ...string, headroom: stringGauges(entry) } : string;
+  }
+  if (object === undefined) {
+    const format = encoding === Encoding.SetIntset ? 'intset' : 'listpack';
+    return dissectPacked(
+      { type, format, bytes, hasDeadlines: encoding === Encoding.HashListpackEx },
+      view,
+      limits,
+    );
+  }
+  if (type === 'list')
+    return dissectQuicklist(listParts(entry.as(LIST).quicklist as Quicklist), view, limits);
+  return type === 'zset' ? dissectSkiplist(entry.as(SORTED_SET), view) : dissectTable(entry, type, view);
+}
+
+export function liveAnatomy(entry: Entry, view: View, limits: Thresholds): Anatomy {
+  const encoding = entry.encodingName();
+  const dissection = dissect(entry, view, limits);
+  dissection.facts['bytes of memory'] = entry.memoryUsage();
+  if (entry.deadline !== undefined) dissection.facts.expires = timeText(Number(entry.deadline));
+  return {
+    key: displayName(entry.key().view()),
+    type: entry.type,
+    encoding,
+    outlook: OUTLOOKS[encoding],
+    ...dissection,
+  };
+}

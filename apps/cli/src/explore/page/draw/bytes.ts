@@ -1,0 +1,53 @@
+import { binary } from '../../../anatomy/fields';
+import type { Block, Field } from '../../../anatomy/model';
+import { plural } from '../../../common/text';
+import { html, shortened } from '../dom';
+import { figure } from './shapes';
+
+export function bytesIn(hex: string): string[] {
+  return hex.match(/../g) ?? [];
+}
+
+function drawField({ name, value, role, group, note, encoding, offset, spans }: Field): HTMLElement {
+  const heading = `${name}: ${value}${note ? ` (${note})` : ''}`;
+  const cells = [];
+  for (const { size, hex, meaning, isFraming } of spans) {
+    for (const [i, byte] of bytesIn(hex).entries()) {
+      const code = Number.parseInt(byte, 16);
+      const tip = `${heading}\n${meaning}\nbyte ${offset + i} · ${byte} · ${binary(code, 8)}${encoding ? ` · ${encoding}` : ''}`;
+      cells.push(html(`span.byte.${isFraming ? 'framing' : ''}`, { 'data-tip': tip }, byte));
+    }
+    if (size * 2 > hex.length) cells.push(html('span.byte.framing', {}, `+${size - hex.length / 2}`));
+    offset += size;
+  }
+  // A row's number changes when a neighbour comes or goes, which is no change to the row.
+  const owner = group.startsWith('#') ? '' : group.split(' ')[0];
+  return html(
+    `div.field.${role}`,
+    { 'data-id': `${owner} ${name} ${spans.map((span) => span.hex)}`, 'data-name': name },
+    html('div.bytes', {}, cells),
+    html('div.text', {}, shortened(value, 36)),
+    html('div.caption', {}, name),
+  );
+}
+
+/** Bytes coloured by role, with each group of fields in a frame. `classOf` may mark a group. */
+export function drawFields(fields: Field[], classOf = (_group: string) => ''): HTMLElement {
+  const groups: Field[][] = [];
+  for (const [i, field] of fields.entries()) {
+    if (field.group !== fields[i - 1]?.group) groups.push([]);
+    groups[groups.length - 1].push(field);
+  }
+  const frame = (own: Field[]) =>
+    html(
+      `div.group.${classOf(own[0].group)}`,
+      {},
+      html('h4', {}, own[0].group),
+      html('div.fields', {}, own.map(drawField)),
+    );
+  return html('div.groups', {}, groups.map(frame));
+}
+
+export function drawBlock({ format, size, fields }: Block, title = 'Bytes'): HTMLElement {
+  return figure(title, `${format}, ${plural(size, 'byte')}`, drawFields(fields));
+}

@@ -1,0 +1,226 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createEngine } from '@russet/keyspace';
+import type { Browser } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { TOURS } from '../src/explore/page/tours';
+import { CHROMIUM, launch, open, textOf, type } from './browser';
+import { russet, scratchFolder } from './program';
+
+const fact = (name) => `[data-fact="${name}"] dd`;
+const field = (name) => `.field[data-name="${name}"] .text`;
+const CHOSEN = '.leaf[aria-pressed=true] .strong';
+const OLD_TABLE = 'figure:first-child .entry';
+const NEW_TABLE = 'figure:nth-child(2) .entry';
+const SIZES = '.leaf .faint';
+
+/** For each step of each tour, the text that selectors must find in the drawing. */
+const DRAWN = {
+  stream: [
+    { '.shape.run': '00 00 01 8b cf e5 68 00 00 00 00 00 00 00 00 00', [field('master field')]: 'temp' },
+    { [field('seq delta')]: '0 | 1', [field('flags')]: '2 | 2', '.changed[data-name=value] .text': '19' },
+    { [field('flags')]: '2 | 2 | 2 | 0', [field('field')]: 'door', [field('lp-count')]: '4 | 4 | 4 | 6' },
+    { '.branch': '00 28', [CHOSEN]: '1700000000040-0' },
+    { '.branch': '68 69 | 00 28', [CHOSEN]: '1700000000300-0' },
+    { '.branch': '68 69 | 00 28 | 00 04', '.branch.changed': '00 04' },
+    { '.field.changed .text': '3 | 1 | 3', '.leaf.changed .faint': '3 entries, 1 deleted, 62 bytes' },
+    { '.branch': '68 69 | 00 04', [fact('entries')]: '8' },
+  ],
+  lookup: [
+    { [fact('listpacks')]: '4', '.finding': '' },
+    { [CHOSEN]: '1700000000040-0', '.found h4': '1700000000040-0', '.scanned': '' },
+    {
+      '.branch.taken': '68 69 | 00 04',
+      '.scanned h4': '1700000000300-0 | 1700000000300-1',
+      '.found h4': '1700000000300-2',
+    },
+    { [CHOSEN]: '1700000000000-0', '.found': '', '.finding': /Reading 4 entries there does not find it/ },
+  ],
+  sds: [
+    { '.encoding': 'embstr', '.used': 'H | e | l | l | o' },
+    { '.encoding': 'raw', figcaption: /length 20 \+ free 24 = capacity 44/ },
+    { figcaption: /length 27 \+ free 17 = capacity 44/, '.used.changed': ', |   | a | g | a | i | n' },
+    { figcaption: /length 53 \+ free 55 = capacity 108/ },
+    { '.encoding': 'embstr', figcaption: /length 3 \+ free \d =/ },
+  ],
+  hash: [
+    { '.drawing .bytes': '12 00 00 00 | 02 00 | 84 6e 61 6d 65 05 | 83 41 6e 6e 04 | ff' },
+    { '.changed[data-name=value] .bytes': '25 01 | c7 c3 02' },
+    { '.encoding': 'listpack', '.gauge b': '4 of 4 | 4 of 64' },
+    { '.encoding.changed': 'hashtable', '.entry': /lang = nb/ },
+    { '.encoding': 'hashtable', [fact('fields')]: '2' },
+  ],
+  rehash: [
+    { h3: 'Hash table', [fact('buckets')]: '8' },
+    { h3: 'Old table | New table', [fact('rehashidx')]: '0', [NEW_TABLE]: '', '.marker': 'rehashidx' },
+    { '.moved': /^0/, [`${NEW_TABLE}.changed`]: /=/, [OLD_TABLE]: /=/ },
+    { [fact('buckets')]: '8 → 16', [`${NEW_TABLE}.changed`]: /=/, [OLD_TABLE]: /=/ },
+    { h3: 'Hash table', [fact('buckets')]: '16', [fact('rehashidx')]: '-1' },
+  ],
+  intset: [
+    { '[data-name=member] .bytes': 'fe ff | 05 00 | 2c 01' },
+    { [field('member')]: '-2 | 5 | 42 | 300', '.changed[data-name=member] .text': '42' },
+    { [field('width')]: '4', '[data-name=member] .bytes': /^fe ff ff ff \| 05 00 00 00/ },
+    { [field('width')]: '8' },
+    { [field('width')]: '8', [field('member')]: '-2 | 5 | 42 | 300' },
+    { '.encoding': 'listpack', [field('member')]: '-2 | 5 | 42 | 300 | guest' },
+  ],
+  quicklist: [
+    { '.encoding': 'listpack', '.leaf': '' },
+    { '.encoding': 'quicklist', [SIZES]: '67 bytes | 67 bytes | 67 bytes' },
+    {
+      [fact('nodes')]: '4',
+      '.leaf.changed .small': 'send-mail:005 | send-mail:006 | urgent | send-mail:007 | send-mail:008',
+    },
+    { '.compressed .strong': 'listpack 1 | listpack 2 | listpack 3', [SIZES]: /LZF: 39 of 67 B/ },
+    { '.compressed .strong': 'listpack 1 | listpack 2', '.leaf.changed': /send-mail:005.*67 bytes$/ },
+    { '.encoding': 'listpack', [field('element')]: 'send-mail:005 | send-mail:006' },
+  ],
+  skiplist: [
+    { [fact('levels')]: '3', '.tower .strong': /^head \| ann \| bob .* lou$/ },
+    {
+      '.finding': /5 \+ 3 \+ 1 \+ 1 \+ 1, add up to 11/,
+      '.tower:has(.level.taken) .strong': 'head | eve | hal | ida | jo | kit',
+    },
+    { '.tower:has(.level.taken) .strong': 'head | eve | fay | gus' },
+    { '.tower:has(.changed) .strong': 'eve | max' },
+  ],
+  bitmap: [
+    { '.bit': '0 | 0 | 0 | 0 | 0 | 0 | 0 | 1' },
+    { '.drawing .bytes': '81', '.bit.changed': '1' },
+    { [fact('length')]: '16', '.set': '1 | 1 | 1' },
+    { '.changed .bytes': '00 0b 6d 00' },
+  ],
+  hyperloglog: [
+    { '.register': '1', [field('encoding')]: 'sparse' },
+    { '.register': '1 | 1 | 1 | 1 | 4', [fact('estimate')]: '5' },
+    { '.changed': '', [fact('estimate')]: '5' },
+    { [field('encoding')]: 'sparse', h3: 'Registers | Ranks | Bytes' },
+    { [field('encoding')]: 'dense', [field('cached count')]: '29850', [fact('length')]: '12,304' },
+  ],
+  geohash: [
+    { [field('score')]: '3479099956230698', '.score .faint': 'sqc8b49rny0' },
+    { '.score[data-shared="0"] .start:first-child': 'Palermo', figcaption: /closing in on Lima/ },
+    { '.score[data-shared="12"] .start:first-child': 'Palermo' },
+    { '.score[data-shared="16"] .start:first-child': 'Palermo', '.recent pre': /Monreale.*Palermo/s },
+  ],
+};
+
+describe.skipIf(!CHROMIUM)('the explorer in Chromium', () => {
+  let browser: Browser;
+  let folder: string;
+  const openPage = (place) => open(browser, join(folder, 'page.html'), place);
+
+  beforeAll(async () => {
+    folder = mkdtempSync(join(tmpdir(), 'russet-page-'));
+    const { explorerDocument } = await import('../src/explore/document');
+    writeFileSync(join(folder, 'page.html'), explorerDocument());
+    browser = await launch();
+  });
+  afterAll(async () => {
+    await browser?.close();
+    rmSync(folder, { recursive: true });
+  });
+
+  it('draws every step of every tour, and the same again on the way back', async () => {
+    const page = await openPage();
+    for (const { id, steps } of TOURS) {
+      expect(DRAWN[id]).toHaveLength(steps.length);
+      const drawings = [];
+      for (const [index, expected] of DRAWN[id].entries()) {
+        if (index > 0) await page.keyboard.press('ArrowRight');
+        expect(await textOf(page, '.words h2, .error')).toBe(steps[index].title);
+        for (const [selector, text] of Object.entries(expected)) {
+          const matcher = typeof text === 'string' ? text : expect.stringMatching(text);
+          expect.soft(await textOf(page, selector), `${id} ${index + 1}: ${selector}`).toEqual(matcher);
+        }
+        drawings.push(await page.innerHTML('.stage'));
+      }
+      await page.keyboard.press('ArrowLeft');
+      expect(await page.innerHTML('.stage')).toBe(drawings.at(-2));
+      await page.keyboard.press('ArrowRight');
+      await page.click('.primary');
+    }
+    expect(await textOf(page, '.tabs [aria-current=true]')).toBe('Playground');
+  });
+
+  it('explains a byte to the pointer and to the keyboard', async () => {
+    const page = await openPage('lookup');
+    await page.hover('[data-name="master field"] .byte');
+    expect(await textOf(page, '.tooltip:not([hidden]) div')).toBe(
+      'master field: temp | 10llllll: a string of up to 63 bytes follows | byte 12 · 84 · 10000100 · string6',
+    );
+    await page.mouse.move(0, 0);
+    await page.focus('.terminal input');
+    for (const key of ['Tab', 'End', 'Enter']) await page.keyboard.press(key);
+    expect(await textOf(page, 'h3')).toBe('Radix tree | Node 3');
+    await page.keyboard.press('ArrowLeft');
+    expect(await textOf(page, '.tooltip:not([hidden])')).toMatch(/^Node 2: a listpack/);
+    expect(await textOf(page, '.words small')).toMatch(/1 of 4/);
+  });
+
+  it('follows the system into the dark, and back on request', async () => {
+    const page = await openPage();
+    const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const light = await paper();
+    await page.emulateMedia({ colorScheme: 'dark' });
+    expect(await paper()).toBe('rgb(23, 20, 18)');
+    await page.click('.theme');
+    expect(await paper()).toBe(light);
+  });
+
+  it('runs what is typed, pages a large value, and outlives commands that would hang', async () => {
+    const page = await openPage('playground');
+    await type(page, `EVAL "for i = 1, 5000 do redis.call('XADD', KEYS[1], i, 'n', i) end" 1 log`);
+    expect(await textOf(page, '.pager span')).toBe('entries 0–31 of 5,000');
+    await page.click('[data-node="3"]');
+    expect(await textOf(page, '.pager span')).toBe('entries 300–331 of 5,000');
+    await page.click('.pager [name=Later]');
+    expect(await textOf(page, field('value'))).toMatch(/^333 \| .* 364$/);
+    await type(page, 'XRANGE log 2490 2490');
+    expect(await textOf(page, '.found h4')).toBe('2490-0');
+    await type(page, 'XADD log 9000 n last');
+    expect(await textOf(page, '.changed[data-name=value] .text')).toBe('last');
+
+    expect(await type(page, 'BLPOP nothing 0')).toBe('(nil)');
+    expect(await type(page, 'GET "open')).toBe('Invalid argument(s)');
+    await type(page, 'CONFIG SET busy-reply-threshold 1 lua-hard-time-limit 1');
+    expect(await type(page, 'EVAL "while true do end" 0')).toMatch(/^\(error\)/);
+    await type(page, 'QUIT');
+    expect(await type(page, 'DEL log')).toBe('(integer) 1');
+    expect(await textOf(page, '.stage')).toMatch(/^No key to draw/);
+  });
+
+  it('opens a file as it was saved, and keeps markup in its name, keys and values as text', async () => {
+    const markup = '</script><img src=x>';
+    const engine = createEngine({ now: () => 1e12, config: { 'list-max-listpack-size': 1 } });
+    engine.call('SELECT', 3);
+    engine.call('SET', markup, markup, 'EX', 10);
+    engine.call('HSET', `${markup}h`, markup, markup.repeat(4));
+    engine.call('RPUSH', `${markup}l`, markup, markup);
+    engine.call('XGROUP', 'CREATE', `${markup}x`, markup, 0, 'MKSTREAM');
+    engine.call('GEOADD', `${markup}z`, 13, 38, markup.repeat(4));
+    engine.call('SADD', Uint8Array.of(255, 10), markup);
+    const dump = join(scratchFolder(), "'&lt;.rdb");
+    writeFileSync(dump, engine.snapshot());
+    engine.close();
+    await russet(['explore', dump, '--html', `${dump}.html`]);
+
+    const page = await open(browser, `${dump}.html`);
+    expect(await textOf(page, '.guide h2, option:checked')).toBe("'&lt;.rdb | db 3: 6 keys");
+    for (const [index, name] of [
+      ...['', 'h', 'l', 'x', 'z'].map((end) => markup + end),
+      '"\\xff\\n"',
+    ].entries()) {
+      await page.click(`.keys button >> nth=${index}`);
+      expect(await textOf(page, '.identity h2')).toBe(name);
+      await page.hover('.drawing [data-tip], .drawing code');
+      expect(await textOf(page, '.drawing')).toContain('</script>');
+      expect(await page.locator('img').count()).toBe(0);
+    }
+    expect(await type(page, `GET "${markup}"`)).toBe(`"${markup}"`);
+    await page.fill('[type=search]', '>z');
+    expect(await textOf(page, '.keys small')).toBe('zset');
+  });
+});
