@@ -249,9 +249,6 @@ importers:
 
   apps/cli:
     dependencies:
-      '@noble/hashes':
-        specifier: ^2.5.1
-        version: 2.5.1
       '@russet/bytes':
         specifier: workspace:^
         version: link:../../packages/bytes
@@ -286,6 +283,9 @@ importers:
         specifier: ^3.0.0
         version: 3.0.0
     devDependencies:
+      '@noble/hashes':
+        specifier: ^2.5.1
+        version: 2.5.1
       '@types/cli-progress':
         specifier: ^3.11.6
         version: 3.11.6

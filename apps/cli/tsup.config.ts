@@ -1,3 +1,3 @@
 import { program } from '../../scripts/tsup-presets';
 
-export default program('src/main.ts');
+export default { ...program('src/main.ts'), clean: true };

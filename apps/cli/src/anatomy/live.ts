@@ -11,7 +11,7 @@ import {
   type SortedSet,
   type Stream,
 } from '@russet/containers';
-import { type Entry, MAX_EMBEDDED } from '@russet/keyspace';
+import { type Entry, MAX_EMBEDDED } from '@russet/keyspace/host';
 import { displayName } from '../common/text';
 import { dissectPacked, dissectQuicklist, type ListPart, placesOf, timeText, UNITS } from './collections';
 import { pageOf, shown } from './fields';

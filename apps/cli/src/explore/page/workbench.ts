@@ -1,6 +1,7 @@
 import { Slice } from '@russet/bytes';
 import { readKey } from '@russet/containers';
-import { Client, createEngine, dispatch, type Engine, type Entry, NO_TRANSPORT } from '@russet/keyspace';
+import { createEngine, type Engine } from '@russet/keyspace';
+import { Client, dispatch, type Entry, NO_TRANSPORT } from '@russet/keyspace/host';
 import { FrameDecoder, splitArguments } from '@russet/resp';
 import { readThresholds } from '../../anatomy/headroom';
 import { liveAnatomy } from '../../anatomy/live';
@@ -25,8 +26,8 @@ const FIRST_PAGE: View = { from: 0, count: PAGE_SIZE, clip: 24 };
 /** Gives the skiplist of its tour three levels. */
 const TOUR_SEED = 133;
 const TOUR_TIME = 1_700_000_000_000;
-/** A script holds the whole page still, so a runaway one is ended after two seconds. */
-const CONFIG = { 'enable-debug-command': 'yes', 'busy-reply-threshold': 1000, 'lua-hard-time-limit': 1000 };
+/** A script holds the whole page still, so a runaway one is ended after five seconds. */
+const CONFIG = { 'enable-debug-command': 'yes', 'busy-reply-threshold': 1000, 'lua-hard-time-limit': 4000 };
 /** Commands whose argument after the key is found by a search worth drawing. */
 const SEARCHES = /^(?:XRANGE \d+(?:-\d+)?|Z(?:REV)?RANK .*)$/is;
 /** After these, the change is on the last page. */

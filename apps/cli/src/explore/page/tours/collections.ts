@@ -165,7 +165,7 @@ export const SKIPLIST: Tour = {
     ),
     step(
       'Inserting changes only neighbours',
-      'The same search finds the place. The links that pass over the new node grow by one, and nothing is rebalanced.',
+      'The same search finds the place. On each level of the new node, one link is cut in two. Nothing is rebalanced.',
       'ZADD board 65 max',
     ),
   ],
