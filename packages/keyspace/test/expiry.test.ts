@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Next } from '../src';
+import { Next } from '../src/host';
 import { setUp } from './recording-engine';
 
 test('a key lives through its last millisecond, and then goes without being asked for', () => {

@@ -2,7 +2,7 @@
 
 import { HASH } from '@russet/containers';
 import { describe, expect, test } from 'vitest';
-import { Snapshot } from '../src';
+import { Snapshot } from '../src/host';
 import { setUp as setUpEngine } from './recording-engine';
 
 /** Records events with their fields, and without their key. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Next } from '../src';
+import { Next } from '../src/host';
 import { setUp } from './recording-engine';
 
 const range = (count) => Array.from({ length: count }, (_, i) => i);

@@ -1,6 +1,6 @@
 import { Slice } from '@russet/bytes';
 import { expect, onTestFinished } from 'vitest';
-import { Client, createEngine, dispatch, FeedTarget } from '../src';
+import { Client, createEngine, dispatch, FeedTarget } from '../src/host';
 
 /** The scalars of some RESP, separated by spaces. */
 const wordsOf = (resp: Uint8Array) =>
