@@ -69,8 +69,9 @@ function settingRow({ name, aliases = [], type, default: value, access, summary 
   ];
 }
 
+/** In the catalog's order, which keeps related settings together. */
 function settingsPage(): string {
-  const settings = [...new Set(server.settings.values())].sort((a, b) => byName(a.name, b.name));
+  const settings = [...new Set(server.settings.values())];
   return page(
     '# Settings',
     `Give a setting in redis.conf, as a flag (\`--maxmemory 1gb\`), in the \`config\` option of \`startServer()\` and

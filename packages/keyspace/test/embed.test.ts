@@ -315,7 +315,7 @@ test('settings take strings, numbers and booleans, and a wrong one is named', ()
 });
 
 test('engines share no state', () => {
-  const [one, other] = [open(), open()];
+  const [one, other] = [open(), open({ config: { 'slowlog-log-slower-than': 1e9 } })];
   const report = () => [
     ...['DBSIZE', 'CONFIG GET *', 'ACL LIST', 'FUNCTION LIST', 'PUBSUB CHANNELS', 'TIME', 'SLOWLOG LEN'].map(
       (command) => other.call(...command.split(' ')),
