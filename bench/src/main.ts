@@ -3,11 +3,21 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { embedding } from './sections/embedding';
 import { capacity, memory } from './sections/memory';
+import { persistence } from './sections/persistence';
 import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
 import { markdownTable, type Section } from './support/report';
 
-const SECTIONS: Record<string, Section> = { pipelined, heavy, memory, sizes, growth, capacity, embedding };
+const SECTIONS: Record<string, Section> = {
+  pipelined,
+  heavy,
+  memory,
+  sizes,
+  growth,
+  capacity,
+  embedding,
+  persistence,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -26,11 +26,15 @@ import {
   valueLengthIn,
 } from './entry';
 import { type HashFunction, hashBytes } from './hash-function';
+import { prefetchChains } from './prefetch';
 
 const MIN_BUCKETS = 4;
 const MIN_LOAD = 0.1;
 /** A rehash step gives up after this many empty buckets. */
 const EMPTY_VISITS = 10;
+/** A table this large is not in the cache, so a rehash fetches its chains a window ahead. */
+const LARGE_TABLE = 16_384;
+const REHASH_WINDOW = 64;
 
 /**
  * Redis's dict at the level of heap entries: chained buckets, and a second table while a resize
@@ -122,6 +126,8 @@ export class EntryTable {
       visits--
     ) {
       const index = this.rehashIndex++;
+      if (index % REHASH_WINDOW === 0 && main.mask >= LARGE_TABLE)
+        prefetchChains(heap, main.heads, index, REHASH_WINDOW);
       if (main.heads[index] === 0) continue;
       for (let entry = main.take(index), next = 0; entry !== 0; entry = next) {
         next = nextOf(heap, entry);

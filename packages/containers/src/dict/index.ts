@@ -13,4 +13,4 @@ export {
 } from './entry';
 export { EntryTable } from './entry-table';
 export { type HashFunction, hashBytes } from './hash-function';
-export { Prefetcher } from './prefetcher';
+export { prefetchLookUps, willLookUp } from './prefetch';

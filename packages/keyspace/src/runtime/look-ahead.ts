@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { Encoding, EntryTable, Prefetcher } from '@russet/containers';
+import { Encoding, EntryTable, prefetchLookUps, willLookUp } from '@russet/containers';
 import type { RequestBatch } from '@russet/resp';
 import type { Database } from '../data/database';
 
@@ -7,7 +7,6 @@ import type { Database } from '../data/database';
 const MIN_ENTRIES = 20_000;
 const MIN_HEAP_BYTES = 1024 * 1024;
 
-const prefetcher = new Prefetcher();
 const key = new Slice();
 const previousKey = new Slice();
 const member = new Slice();
@@ -21,9 +20,9 @@ export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array):
   if (batch.size < 2 || heap.usedBytes < MIN_HEAP_BYTES) return;
   if (dict.size >= MIN_ENTRIES) {
     for (let i = 0; i < batch.size; i++) {
-      if (batch.argumentCount(i) > 1) prefetcher.add(dict, dict.hash(batch.argument(bytes, i, 1, key)));
+      if (batch.argumentCount(i) > 1) willLookUp(dict, dict.hash(batch.argument(bytes, i, 1, key)));
     }
-    prefetcher.run(heap);
+    prefetchLookUps(heap);
   }
   if (objects.length > 0) prefetchMembers(db, batch, bytes);
 }
@@ -46,7 +45,7 @@ function prefetchMembers(db: Database, batch: RequestBatch, bytes: Uint8Array): 
     }
     if (table === undefined || table.size < MIN_ENTRIES) continue;
     // In ZADD and ZINCRBY a score comes before the member.
-    prefetcher.add(table, table.hash(batch.argument(bytes, i, isSorted ? count - 1 : 2, member)));
+    willLookUp(table, table.hash(batch.argument(bytes, i, isSorted ? count - 1 : 2, member)));
   }
-  prefetcher.run(db.table.heap);
+  prefetchLookUps(db.table.heap);
 }

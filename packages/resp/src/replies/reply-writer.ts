@@ -4,6 +4,7 @@ import {
   INT64_TEXT_LENGTH,
   type Int64,
   MAX_DOUBLE_TEXT_LENGTH,
+  NO_BYTES,
   type Slice,
   writeDecimal,
   writeDouble,
@@ -27,12 +28,16 @@ enum Marker {
 }
 
 const FIRST_CAPACITY = 256;
-/** A buffer larger than this is dropped once it has been sent. */
-const KEPT_CAPACITY = 256 * 1024;
+/** A writer keeps a buffer up to this size once it has been sent. */
+const KEPT_CAPACITY = 16 * 1024;
+const MAX_SPARE_CAPACITY = 4 * 1024 * 1024;
 /** A marker, a 64-bit integer and a line end. */
 const MAX_HEADER = INT64_TEXT_LENGTH + 3;
 /** What `defer` sets aside: enough for a count of two digits, so that most lists need not move. */
 const DEFERRED_HEADER = 5;
+
+/** The larger buffer that was let go last. Writers take turns with it, so it stays in the cache and idle ones hold little. */
+let spare = NO_BYTES;
 
 const doubleText = new Uint8Array(MAX_DOUBLE_TEXT_LENGTH);
 
@@ -49,20 +54,25 @@ export class ReplyWriter {
   /** Set once the limit was passed or memory ran out. From then on the contents mean nothing. */
   overflowed = false;
 
-  /** What has been written; valid until the next write. */
+  private kept = this.bytes;
+
+  /** What has been written; valid until the next write or `clear`. */
   view(): Uint8Array {
     return this.bytes.subarray(0, this.length);
   }
 
   clear(): void {
     this.length = 0;
-    if (this.bytes.length > KEPT_CAPACITY) this.bytes = new Uint8Array(FIRST_CAPACITY);
+    if (this.bytes === this.kept) return;
+    if (this.bytes.length <= MAX_SPARE_CAPACITY && this.bytes.length > spare.length) spare = this.bytes;
+    this.bytes = this.kept;
   }
 
   /** Hands over what has been written, and starts a new buffer. */
   take(): Uint8Array {
     const written = this.view();
-    this.bytes = new Uint8Array(FIRST_CAPACITY);
+    if (this.bytes === this.kept) this.kept = new Uint8Array(FIRST_CAPACITY);
+    this.bytes = this.kept;
     this.length = 0;
     return written;
   }
@@ -219,9 +229,10 @@ export class ReplyWriter {
     this.overflowed ||= needed > this.limit;
     if (this.overflowed) return false;
     try {
-      const bytes = new Uint8Array(Math.min(this.limit, Math.max(needed, this.bytes.length * 2)));
+      const bytes = bufferFor(Math.min(this.limit, Math.max(needed, this.bytes.length * 2)), this.limit);
       bytes.set(this.view());
       this.bytes = bytes;
+      if (bytes.length <= KEPT_CAPACITY) this.kept = bytes;
     } catch {
       this.overflowed = true;
     }
@@ -245,6 +256,13 @@ export class ReplyWriter {
     this.length += shift;
     writeHeader(this.bytes, mark, marker, count);
   }
+}
+
+function bufferFor(size: number, limit: number): Uint8Array {
+  if (size <= KEPT_CAPACITY || size > spare.length || spare.length > limit) return new Uint8Array(size);
+  const bytes = spare;
+  spare = NO_BYTES;
+  return bytes;
 }
 
 function writeHeader(bytes: Uint8Array, at: number, marker: Marker, value: Int64): number {

@@ -1,0 +1,83 @@
+import { type Heap, int32At, offsetOf } from '@russet/bytes';
+import { HASH, NEXT } from './entry';
+import type { EntryTable } from './entry-table';
+
+/*
+ * Pulls the memory of several chains into the cache. One look-up waits for its bucket and then for each entry
+ * in turn; here the loads of a round do not depend on one another, so the processor overlaps their misses.
+ */
+
+const CAPACITY = 64;
+/** Chains are followed this far, which reaches nearly every key. */
+const DEPTH = 3;
+/** An entry with a short key and value ends about here, often in the next cache line. */
+const SECOND_LINE = 40;
+
+// Scratch space for one round of prefetching; the last slot of `entries` takes the loaded values, or they would be optimised away.
+const hashes = new Int32Array(CAPACITY);
+const entries = new Int32Array(CAPACITY + 1);
+const tables: (Int32Array | undefined)[] = new Array(CAPACITY).fill(undefined);
+const wanted = new Int32Array(CAPACITY);
+let wantedCount = 0;
+
+/** Notes a look-up for the next `prefetchLookUps`. */
+export function willLookUp(table: EntryTable, hash: number): void {
+  if (wantedCount === CAPACITY) return;
+  tables[wantedCount] = table.bucketsOf(hash).heads;
+  wanted[wantedCount++] = hash;
+}
+
+export function prefetchLookUps(heap: Heap): void {
+  const count = wantedCount;
+  for (let i = 0; i < count; i++) {
+    const heads = tables[i] as Int32Array;
+    hashes[i] = wanted[i];
+    entries[i] = heads[wanted[i] & (heads.length - 1)];
+    tables[i] = undefined;
+  }
+  wantedCount = 0;
+  followChains(heap, count);
+}
+
+/** The whole chains of `count` buckets, at most 64. */
+export function prefetchChains(heap: Heap, heads: Int32Array, from: number, count: number): void {
+  for (let i = 0; i < count; i++) {
+    entries[i] = heads[from + i];
+    // No entry of this bucket has such a hash, so no walk ends early.
+    hashes[i] = ~(from + i);
+  }
+  followChains(heap, count);
+}
+
+function followChains(heap: Heap, count: number): void {
+  for (let depth = 0; depth < DEPTH && count > 0; depth++) {
+    touchEntries(heap, count);
+    count = stepPastMismatches(heap, count);
+  }
+}
+
+function touchEntries(heap: Heap, count: number): void {
+  let sum = 0;
+  for (let i = 0; i < count; i++) {
+    const entry = entries[i];
+    if (entry <= 0) continue;
+    const bytes = heap.bytes(entry);
+    const at = offsetOf(entry);
+    sum += bytes[at] + bytes[(at + SECOND_LINE) & (bytes.length - 1)];
+  }
+  entries[CAPACITY] = sum;
+}
+
+/** Keeps the chains that have not reached their hash yet, and returns how many those are. */
+function stepPastMismatches(heap: Heap, count: number): number {
+  let open = 0;
+  for (let i = 0; i < count; i++) {
+    const entry = entries[i];
+    if (entry <= 0) continue;
+    const view = heap.view(entry);
+    if (int32At(view, offsetOf(entry) + HASH) === hashes[i]) continue;
+    hashes[open] = hashes[i];
+    entries[open++] = int32At(view, offsetOf(entry) + NEXT);
+  }
+  return open;
+}
