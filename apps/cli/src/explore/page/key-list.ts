@@ -1,10 +1,9 @@
 import type { Slice } from '@russet/bytes';
 import { shown } from '../../anatomy/fields';
-import { formatCount, plural } from '../../common/text';
+import { plural } from '../../common/text';
 import { fill, html } from './dom';
-import type { Workbench } from './workbench';
+import { LISTED_KEYS, type Workbench } from './workbench';
 
-const LISTED_KEYS = 200;
 const NAME_BYTES = 80;
 
 /** The keys of the playground. `onChoice` is called once the workbench has turned to another. */
@@ -53,11 +52,11 @@ export class KeyList {
       );
     fill(this.database, bench.databases.map(option));
     const keys = bench.keys(this.filter.value);
-    const hidden = keys.length - LISTED_KEYS;
-    const more = hidden > 0 && html('p', {}, `${formatCount(hidden)} more: filter to find them.`);
+    const more =
+      keys.length === LISTED_KEYS && html('p', {}, 'The list stops here. Filter to find other keys.');
     fill(
       this.list,
-      keys.slice(0, LISTED_KEYS).map((key) => this.drawKey(key)),
+      keys.map((key) => this.drawKey(key)),
       more,
     );
   }

@@ -21,6 +21,7 @@ export interface Exchange {
   isError: boolean;
 }
 
+export const LISTED_KEYS = 500;
 export const PAGE_SIZE = 32;
 const FIRST_PAGE: View = { from: 0, count: PAGE_SIZE, clip: 24 };
 /** Gives the skiplist of its tour three levels. */
@@ -80,15 +81,17 @@ export class Workbench {
     this.look(this.keys('')[0]);
   }
 
-  /** In byte order. */
+  /** The first `LISTED_KEYS` that the table gives, put in byte order. */
   keys(containing: string): Slice[] {
     const { dict, heap } = this.client.db.table;
     const wanted = Slice.from(containing).latin1();
-    const names = Array.from(dict.entries(), (entry) => readKey(heap, entry, new Slice()).latin1());
-    return names
-      .filter((name) => name.includes(wanted))
-      .sort()
-      .map(Slice.fromLatin1);
+    const keys: Slice[] = [];
+    const name = new Slice();
+    for (const entry of dict.entries()) {
+      if (readKey(heap, entry, name).latin1().includes(wanted)) keys.push(name.clone());
+      if (keys.length === LISTED_KEYS) break;
+    }
+    return keys.sort((a, b) => a.compare(b));
   }
 
   typeOf(key: Slice): string | undefined {
