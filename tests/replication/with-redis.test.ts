@@ -3,6 +3,7 @@ import { planRound } from '../differential/harness/round';
 import { RawConnection, REDIS_7_SERVER, REDIS_SERVER } from '../support';
 import { cable, caughtUp, follow, HOST, type Node, open, redis, russet, shows } from './nodes';
 
+/** With Redis first, seed 13 of `stream` leaves any replica, Redis too, with an entry that its primary lacks. */
 const ROUNDS = Number(process.env.REPLICATION_ROUNDS ?? 4);
 const GROUPS =
   'string bitmap hyperloglog list sort hash hash-expiry set sorted-set geo stream stream-groups generic scripting transactions';
@@ -61,7 +62,7 @@ async function contents({ call }: Node) {
       };
       if (type === 'stream')
         held.stream = streamState(await call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0));
-      if (type === 'zset') held.digest = await call('ZRANGE', key, 0, -1, 'WITHSCORES');
+      if (type === 'zset') held.members = await call('ZRANGE', key, 0, -1, 'WITHSCORES');
       if (type === 'hash') {
         const fields = (await call('HKEYS', key)).sort().map((field) => Buffer.from(field, 'latin1'));
         held.fields = await call('HPEXPIRETIME', key, 'FIELDS', fields.length, ...fields);
@@ -84,7 +85,6 @@ async function playThroughChain(first: Node, second: Node, third: Node, replicat
   for (const group of GROUPS.split(' ')) {
     const generator = (await import(`../differential/generators/${group}.ts`)).default;
     for (let seed = 0; seed < ROUNDS; seed++, round++) {
-      // Redis takes a second to reconnect, so its link is cut less often.
       if (round % 16 === 1) links[1].cutAfter(100 + round);
       if (round % 8 === 0) links[0].cutAfter(500 + round);
       if (round === 10) {
@@ -107,8 +107,13 @@ async function playThroughChain(first: Node, second: Node, third: Node, replicat
     }
   }
   for (const replica of [second, third]) await shows(replica, { unexpected_error_replies: '0' });
-  for (const primary of [first, second])
-    expect(Number((await primary.info()).sync_partial_ok)).toBeGreaterThan(1);
+  // Redis cannot resume after a cut that falls in its FLUSHALL, so only a quiet link is sure to.
+  for (const [i, primary] of [first, second].entries()) {
+    const resumed = Number((await primary.info()).sync_partial_ok);
+    links[i].cut();
+    await shows(primary, { sync_partial_ok: `${resumed + 1}` });
+    await caughtUp(first, second, third);
+  }
 }
 
 /** The steps of docs/scaling.md, with a client writing throughout. */
@@ -165,7 +170,7 @@ describe.skipIf(!REDIS_SERVER)('with Redis 8.8', { timeout: 120_000 + ROUNDS * 1
 test.skipIf(!REDIS_7_SERVER)('Redis 7.0 follows with rdb-version 10', async () => {
   const [primary, replica] = await Promise.all([russet({ 'rdb-version': 10 }), redis([], REDIS_7_SERVER)]);
   const writes = `SET @s 1 EX 1000|INCRBYFLOAT @s 0.1|RPUSH @l a b|SADD @set a b c|SPOP @set|ZADD @z 1.5 a|HSET @h a 1
-    |HINCRBY @h a 5|XADD @x * a 1|XGROUP CREATE @x g 0|XREADGROUP GROUP g c STREAMS @x >|PFADD @p a`;
+    |HINCRBYFLOAT @h a 0.5|XADD @x * a 1|XGROUP CREATE @x g 0|XREADGROUP GROUP g c STREAMS @x >|PFADD @p a`;
   const write = (prefix) =>
     Promise.all(
       writes.split('|').map((line) => primary.call(...line.trim().replaceAll('@', prefix).split(' '))),
