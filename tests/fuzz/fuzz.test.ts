@@ -1,6 +1,7 @@
 // FUZZ_CASES=1000000 runs for longer. FUZZ_SEED is the first seed, so it also replays a failure.
 // The catalog is the engine's, which does no I/O: no generated call can reach a file or another server.
 
+import { setImmediate } from 'node:timers/promises';
 import { runInNewContext } from 'node:vm';
 import { Random } from '@russet/bytes';
 import { createEngine, Flag } from '@russet/keyspace/host';
@@ -35,15 +36,17 @@ test('the request decoder', { timeout: 0 }, () => {
   expect(failures.join('\n\n')).toBe('');
 });
 
-test("every command's arguments", { timeout: 0 }, () => {
+test("every command's arguments", { timeout: 0 }, async () => {
   const succeeded = new Set<string>();
-  const failures = SEEDS.flatMap((seed) => {
+  const failures: string[] = [];
+  for (const seed of SEEDS) {
     const round = new CommandRound(seed);
     const lastCall = () => `after ${JSON.stringify(round.history.at(-1)?.map((word) => word.slice(0, 40)))}`;
-    const failure = attempt(seed, () => round.play(CASES_PER_ROUND), lastCall);
+    failures.push(...attempt(seed, () => round.play(CASES_PER_ROUND), lastCall));
     for (const name of round.succeeded) succeeded.add(name);
-    return failure;
-  });
+    // An engine's weak references hold it until the event loop turns.
+    await setImmediate();
+  }
   expect(failures.join('\n\n')).toBe('');
   // A fuzzer that never got past the syntax checks would pass all the rest.
   const writes = createEngine().core.catalog.all.filter((command) => command.is(Flag.Write));

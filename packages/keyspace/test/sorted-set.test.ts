@@ -25,7 +25,7 @@ test.each([
   ['GEOADD z NX 1 1 a', []],
   ['ZADD z INCR 1 a', ['zincr z']],
   ['ZREM z a b', ['zrem z', 'del z']],
-  ['ZREMRANGEBYLEX z - [a', ['zremrangebylex z']],
+  ['ZREMRANGEBYLEX z - [a', ['zremrangebylex z'], 'ZREMRANGEBYRANK z 0 0'],
   ['ZMPOP 2 none z MAX COUNT 9', ['zpopmax z', 'del z'], 'ZPOPMAX z 2'],
   ['ZDIFFSTORE z 2 z z', ['del z']],
   ['ZUNIONSTORE new 1 z', ['new new', 'zunionstore new']],
@@ -72,4 +72,14 @@ test('results that are not stored give their memory back', () => {
   // A rehash that ends frees its old table, so less is fine.
   expect(core.context.heap.usedBytes).toBeLessThanOrEqual(usedBytes);
   core.check();
+});
+
+test.each([
+  ['ZREMRANGEBYLEX z (a [c', 'ZREMRANGEBYRANK z 1 2'],
+  ['ZRANGESTORE copy z + - BYLEX REV LIMIT 1 2', 'ZRANGESTORE copy z 1 2'],
+  ['ZRANGESTORE z z (x + BYLEX', 'ZRANGESTORE z z 1 0'],
+])('%s is fed by rank, which every replica reads alike', (command, fed) => {
+  const { call, feed } = setUp('ZADD z 0 a 0 b 0 c 0 d');
+  call(command);
+  expect(feed).toEqual([fed]);
 });

@@ -54,6 +54,11 @@ const zrangestore: CommandSpec = {
     const result = new SortedSet(client.core.context);
     if (ranking !== undefined) {
       const span = query.resolve(ranking);
+      if (query.by === By.Lex) {
+        // Among mixed scores, what a range of members covers depends on the skiplist's random heights.
+        const ranks = span.count > 0 ? [span.from, span.from + span.count - 1] : [1, 0];
+        client.propagate('ZRANGESTORE', args[1], args[2], ...ranks);
+      }
       // Redis knows the size beforehand only for ranks. That decides whether a score of -0 keeps its sign.
       if (query.by === By.Rank) result.reserve(span.count);
       for (let at = span.firstPlace(ranking); result.size < span.count; at = ranking.step(at, span.reverse)) {
