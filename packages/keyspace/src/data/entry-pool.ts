@@ -19,5 +19,6 @@ export class EntryPool {
   /** Lets go of the pages that idle entries still point at. Only between commands. */
   clear(): void {
     this.entries.length = 0;
+    this.used = 0;
   }
 }
