@@ -128,6 +128,17 @@ export class LooseCell extends Sds implements Cell {
   }
 }
 
+/** Fills a value that no key holds yet, and frees it if that fails. */
+export function filled<Value extends { cell: Cell }>(value: Value, fill: (value: Value) => void): Value {
+  try {
+    fill(value);
+    return value;
+  } catch (error) {
+    value.cell.object?.release(Number.POSITIVE_INFINITY);
+    throw error;
+  }
+}
+
 /** Ties a value class to cells. */
 export interface ValueType<Value> {
   readonly name: TypeName;

@@ -1,6 +1,6 @@
 import { invariant } from '../invariant';
 import { copyBytes, NO_BYTES } from '../slice';
-import { allocating, OutOfMemoryError, Page, type Slab } from './page';
+import { allocating, holdReserve, OutOfMemoryError, Page, type Slab } from './page';
 import { BLOCK_SIZES, blockSizeFor, MAX_SLAB_BLOCK, sizeClassOf } from './size-classes';
 
 /**
@@ -17,6 +17,9 @@ const MAX_PAGES = 512;
 const FIRST_PAGE_BYTES = 8192;
 /** From this size on glibc always maps memory, so a dropped page really goes back to the system. */
 const FULL_PAGE_BYTES = 32 * 1024 * 1024;
+/** A heap smaller than this holds no reserve: a system that refused its pages could not run at all. */
+const SMALL_HEAP_BYTES = 4 * 1024 * 1024;
+const NO_ADDRESSES = 'the heap has used all 16 GB of its addresses';
 /** Compaction drains the pages that are less full than this. */
 const SPARSE = 0.7;
 
@@ -58,6 +61,17 @@ export class Heap {
 
   capacity(ref: Ref): number {
     return ref < 0 ? this.oversizedBytes[~ref].length : this.slabOf(ref).blockSize;
+  }
+
+  /** Throws now, and not half way, if there is no room for a change that adds up to `bytes`. */
+  ensureRoom(bytes: number): void {
+    if (this.usedBytes + bytes < SMALL_HEAP_BYTES) return;
+    const needed = bytes + FULL_PAGE_BYTES;
+    let room = (MAX_PAGES - this.pages.length) * FULL_PAGE_BYTES;
+    for (let i = 1; room < needed && i < this.pages.length; i++)
+      room += this.pages[i]?.vacantBytes ?? FULL_PAGE_BYTES;
+    if (room < needed) throw new OutOfMemoryError(NO_ADDRESSES);
+    holdReserve(bytes);
   }
 
   /** A block of at least `size` bytes, with undefined contents. */
@@ -186,7 +200,7 @@ export class Heap {
     while (size / 8 < blockSize) size *= 4;
     const vacant = this.pages.indexOf(undefined, 1);
     const index = vacant < 0 ? this.pages.length : vacant;
-    if (index === MAX_PAGES) throw new OutOfMemoryError('the heap has used all 16 GB of its addresses');
+    if (index === MAX_PAGES) throw new OutOfMemoryError(NO_ADDRESSES);
     const page = new Page(index, size);
     this.pages[index] = page;
     this.pageBytes[index] = page.bytes;

@@ -5,13 +5,28 @@ export class OutOfMemoryError extends Error {
   override name = 'OutOfMemoryError';
 }
 
+/** A full page and some more. It is never written, so it takes addresses and no resident memory. */
+const RESERVE_BYTES = 48 * 1024 * 1024;
+
+/** Given up when the system refuses memory, so that the change under way can finish. One serves the process. */
+let reserve: Uint8Array | undefined;
+
 /** Runs an allocation, and names its failure. */
 export function allocating<T>(allocate: () => T): T {
   try {
     return allocate();
   } catch (cause) {
-    throw new OutOfMemoryError('the system refused more memory', { cause });
+    if (reserve === undefined) throw new OutOfMemoryError('the system refused more memory', { cause });
+    // The runtime collects garbage before it refuses an array.
+    reserve = undefined;
+    return allocating(allocate);
   }
+}
+
+/** Throws unless the system can give `bytes` besides the reserve. */
+export function holdReserve(bytes: number): void {
+  if (bytes > RESERVE_BYTES / 4) allocating(() => new Uint8Array(bytes + RESERVE_BYTES));
+  reserve ??= allocating(() => new Uint8Array(RESERVE_BYTES));
 }
 
 /** A run of equal blocks inside a page. */
@@ -58,6 +73,13 @@ export class Page {
   /** The bytes that have been cut into slabs; the system backs no others. */
   get touchedBytes(): number {
     return this.slabs.length << this.slabShift;
+  }
+
+  /** The bytes that any size class may still take. */
+  get vacantBytes(): number {
+    return this.draining
+      ? 0
+      : this.bytes.length - this.touchedBytes + (this.emptySlabs.length << this.slabShift);
   }
 
   takeSlab(blockSize: number): Slab | undefined {

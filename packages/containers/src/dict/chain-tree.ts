@@ -1,6 +1,9 @@
 import { type Heap, invariant, type Ref, Slice } from '@russet/bytes';
 import { readKey } from './entry';
 
+/** Shared, since one for each structure would keep dropped pages alive. */
+const probe = new Slice();
+
 interface TreeNode {
   entry: Ref;
   red: boolean;
@@ -12,7 +15,6 @@ interface TreeNode {
 export class ChainTree {
   size = 0;
   private root: TreeNode | undefined = undefined;
-  private readonly probe = new Slice();
 
   constructor(private readonly heap: Heap) {}
 
@@ -68,7 +70,7 @@ export class ChainTree {
   }
 
   private order(key: Slice, node: TreeNode): number {
-    return key.compare(readKey(this.heap, node.entry, this.probe));
+    return key.compare(readKey(this.heap, node.entry, probe));
   }
 
   private nodeOf(key: Slice): TreeNode | undefined {

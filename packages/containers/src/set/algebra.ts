@@ -2,7 +2,7 @@
 // An operand may be given twice, even through two wrappers.
 
 import { parseInt64, type Slice } from '@russet/bytes';
-import { Encoding } from '../cell';
+import { Encoding, filled } from '../cell';
 import { MemberSet } from './member-set';
 
 /** Visits the members that all the sets have, until `visit` returns false. */
@@ -19,38 +19,42 @@ export function intersectionOf(sets: MemberSet[]): MemberSet {
   const result = new MemberSet(cell.context);
   if (cell.encoding !== Encoding.SetIntset) result.repack(Encoding.SetListpack);
   let onlyIntegers = true;
-  forEachInAll(sets, (member) => {
-    onlyIntegers &&= parseInt64(member) !== undefined;
-    return result.add(member);
-  });
+  filled(result, () =>
+    forEachInAll(sets, (member) => {
+      onlyIntegers &&= parseInt64(member) !== undefined;
+      return result.add(member);
+    }),
+  );
   const fitsIntset = onlyIntegers && result.size <= cell.context.limits.setMaxIntsetEntries;
   if (fitsIntset && result.cell.encoding !== Encoding.SetIntset) result.repack(Encoding.SetIntset);
   return result;
 }
 
 export function unionOf(sets: MemberSet[]): MemberSet {
-  const result = new MemberSet(sets[0].cell.context);
-  for (const set of sets) for (const at = set.cursor.rewind(); at.next(); ) result.add(at.member);
-  return result;
+  return filled(new MemberSet(sets[0].cell.context), (result) => {
+    for (const set of sets) for (const at = set.cursor.rewind(); at.next(); ) result.add(at.member);
+  });
 }
 
 /** The members of the first set that no other has. */
 export function differenceOf([first, ...others]: MemberSet[]): MemberSet {
-  const result = new MemberSet(first.cell.context);
-  if (others.some((set) => sharesTable(set, first))) return result;
+  return filled(new MemberSet(first.cell.context), (result) => subtract(result, first, others));
+}
+
+function subtract(result: MemberSet, first: MemberSet, others: MemberSet[]): void {
+  if (others.some((set) => sharesTable(set, first))) return;
   // A look-up costs about half of a change, and the largest set is the likeliest to end the search.
   const probeCost = Math.floor((first.size * (others.length + 1)) / 2);
   const removeCost = others.reduce((sum, set) => sum + set.size, first.size);
   if (probeCost <= removeCost) {
     others.sort((a, b) => b.size - a.size);
     for (const at = first.cursor.rewind(); at.next(); ) if (!anyHas(others, at.member)) result.add(at.member);
-    return result;
+    return;
   }
   for (const at = first.cursor.rewind(); at.next(); ) result.add(at.member);
   for (const set of others) {
     for (const at = set.cursor.rewind(); result.size > 0 && at.next(); ) result.delete(at.member);
   }
-  return result;
 }
 
 /** A table must not be searched while it is walked. */

@@ -1,6 +1,7 @@
 // Operands are taken smallest first, as in Redis, because the order of a floating-point sum shows in its result.
 
 import type { Slice } from '@russet/bytes';
+import { filled } from '../cell';
 import type { Context } from '../context';
 import type { MemberSet } from '../set';
 import { NOWHERE } from './ranking';
@@ -31,9 +32,9 @@ export function combine(
   operands: Operand[],
   aggregate = Aggregate.Sum,
 ): SortedSet {
-  const result = new SortedSet(context).unpack();
-  OPERATIONS[operation](result, operands, aggregate);
-  return result;
+  return filled(new SortedSet(context).unpack(), (result) =>
+    OPERATIONS[operation](result, operands, aggregate),
+  );
 }
 
 /** The size of the intersection, counted no further than `limit`. */

@@ -1,4 +1,4 @@
-import { float64At, type Heap, int32At, invariant, type Ref, Slice } from '@russet/bytes';
+import { float64At, type Heap, int32At, invariant, NO_BYTES, type Ref, Slice } from '@russet/bytes';
 import type { LargeValue } from '../cell';
 import type { Context } from '../context';
 import { EntryTable, readKey, setTag, tagOf, valueOffsetIn } from '../dict';
@@ -18,6 +18,9 @@ import {
 } from './node';
 import { isBelow, NOWHERE, type Ranking } from './ranking';
 
+/** Shared, since one for each structure would keep dropped pages alive. */
+const probe = new Slice();
+
 // What a search leaves behind: on each level, the last node before its goal and how many members that passes.
 const path = new Int32Array(MAX_LEVELS);
 const passed = new Int32Array(MAX_LEVELS);
@@ -34,7 +37,6 @@ export class Skiplist implements Ranking, LargeValue {
   levels = 1;
   private tail: Ref = NOWHERE;
   private readonly member = new Slice();
-  private readonly probe = new Slice();
 
   constructor(context: Context, expectedSize = 0) {
     this.table = new EntryTable(context, expectedSize);
@@ -142,6 +144,8 @@ export class Skiplist implements Ranking, LargeValue {
 
   compact(budget: number): boolean {
     const { heap, head } = this;
+    // An idle slice would keep a whole dropped page from going back to the system.
+    this.member.point(NO_BYTES, 0, 0);
     if (heap.shouldMove(head)) this.head = heap.reallocate(head, heap.capacity(head), heap.capacity(head));
     return this.table.compact(budget, (from, to) => {
       this.searchNode(to, from);
@@ -216,7 +220,7 @@ export class Skiplist implements Ranking, LargeValue {
   }
 
   private compareMember(node: Ref, member: Slice): number {
-    return readKey(this.heap, node, this.probe).compare(member);
+    return readKey(this.heap, node, probe).compare(member);
   }
 
   /** Searches for a node that the list knows as `linkedAs`, which differs only while it is being moved. */

@@ -65,7 +65,7 @@ export const FLAG_NAMES =
   arbitrary_keys`.split(/\s+/);
 
 export const ACL_CATEGORIES =
-  `keyspace read write set sortedset list hash string bitmap hyperloglog geo stream pubsub
+  `keyspace read write set sortedset list hash string array bitmap hyperloglog geo stream pubsub
   admin fast slow blocking dangerous connection transaction scripting`.split(/\s+/);
 
 const GROUP_CATEGORIES: Record<string, string> = {

@@ -45,6 +45,7 @@ export function execute(client: Client, command: Command, args: Slice[], started
   feed.isRewritten = false;
   core.hooks.commandStarting.emit(client, command, args);
   try {
+    if (command.is(Flag.DenyOom)) core.context.heap.ensureRoom(mostAddedBy(args));
     (command.run as NonNullable<Command['run']>)(client, args);
   } catch (error) {
     fail(client, command, mark, error);
@@ -62,6 +63,13 @@ export function execute(client: Client, command: Command, args: Slice[], started
   client.depth--;
   core.caller = caller;
   return ended;
+}
+
+/** Generous, for containers that grow by doubling and keep a header and links with each element. */
+function mostAddedBy(args: Slice[]): number {
+  let bytes = 0;
+  for (let i = 1; i < args.length; i++) bytes += args[i].length + 32;
+  return bytes * 2;
 }
 
 export function countCall(client: Client, command: Command): void {

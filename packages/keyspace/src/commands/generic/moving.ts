@@ -97,6 +97,7 @@ const copy: CommandSpec = {
     if (target === db && key.equals(newKey)) throw SAME_OBJECT;
     const entry = db.read(key);
     if (entry === undefined || (!mayReplace && target.write(newKey) !== undefined)) return reply.integer(0);
+    db.core.context.heap.ensureRoom(entry.memoryUsage());
     target.store(newKey, entry.object === undefined ? entry : LooseCell.copyOf(entry), entry.deadline);
     target.changed(newKey, EventClass.Generic, 'copy_to');
     reply.integer(1);

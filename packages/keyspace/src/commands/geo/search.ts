@@ -1,5 +1,5 @@
 import { distanceBetween, GeoPoint, type Slice, wholeDouble } from '@russet/bytes';
-import { type Ranking, SORTED_SET, SortedSet } from '@russet/containers';
+import { filled, type Ranking, SORTED_SET, SortedSet } from '@russet/containers';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysAfter } from '../../catalog/key-specs';
@@ -53,14 +53,14 @@ function replyMatches(reply: ReplyWriter, ranking: Ranking): void {
 
 function copyMatches({ ranking, cell }: SortedSet): SortedSet {
   const { centre, unit } = query.area;
-  const result = new SortedSet(cell.context).unpack(matches.count);
-  for (let i = 0; i < matches.count; i++) {
-    const place = matches.placeAt(i);
-    const hash = ranking.scoreAt(place);
-    const score = query.storesDistance ? distanceBetween(centre, point.decode(hash), true) / unit : hash;
-    result.add(ranking.memberAt(place), score);
-  }
-  return result.pack();
+  return filled(new SortedSet(cell.context).unpack(matches.count), (result) => {
+    for (let i = 0; i < matches.count; i++) {
+      const place = matches.placeAt(i);
+      const hash = ranking.scoreAt(place);
+      const score = query.storesDistance ? distanceBetween(centre, point.decode(hash), true) / unit : hash;
+      result.add(ranking.memberAt(place), score);
+    }
+  }).pack();
 }
 
 function searchCommand(spec: Omit<CommandSpec, 'flags' | 'run'>, form: SearchForm): CommandSpec {

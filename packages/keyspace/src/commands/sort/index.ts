@@ -30,6 +30,7 @@ function store(db: Database, key: Slice, result: Result): void {
     return;
   }
   const { context } = db.core;
+  context.heap.ensureRoom(result.reduce((bytes, value) => bytes + (value?.length ?? 0) + 16, 0));
   const quicklist = new Quicklist(context);
   for (const value of result) quicklist.add(Slice.fromLatin1(value ?? ''), true);
   db.store(key, new List(context).adopt(quicklist).cell);

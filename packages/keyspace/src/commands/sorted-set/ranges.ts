@@ -1,4 +1,4 @@
-import { SORTED_SET, SortedSet, Update } from '@russet/containers';
+import { filled, SORTED_SET, SortedSet, Update } from '@russet/containers';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { By, rangeQuery } from './range-query';
@@ -61,9 +61,15 @@ const zrangestore: CommandSpec = {
       }
       // Redis knows the size beforehand only for ranks. That decides whether a score of -0 keeps its sign.
       if (query.by === By.Rank) result.reserve(span.count);
-      for (let at = span.firstPlace(ranking); result.size < span.count; at = ranking.step(at, span.reverse)) {
-        result.update(ranking.memberAt(at), ranking.scoreAt(at), Update.Always);
-      }
+      filled(result, () => {
+        for (
+          let at = span.firstPlace(ranking);
+          result.size < span.count;
+          at = ranking.step(at, span.reverse)
+        ) {
+          result.update(ranking.memberAt(at), ranking.scoreAt(at), Update.Always);
+        }
+      });
     }
     storeResult(client, args[1], result, 'zrangestore');
   },
