@@ -23,7 +23,7 @@ const SYNTAX = 'Syntax error';
 const UNKNOWN = 'Unknown command or category name in ACL';
 /** What Redis has and Russet has not. A rule may name it, so that the same users load in both. */
 const ABSENT =
-  /^((cluster|module|hotkeys)(\|[a-z-]+)?|asking|readonly|readwrite|failover|restore-asking|trimslots|@array)$/;
+  /^((cluster|module|hotkeys)(\|[a-z-]+)?|asking|readonly|readwrite|failover|restore-asking|trimslots)$/;
 const CHANNEL_COMMANDS = /^(s?publish|[ps]?subscribe)$/;
 
 function afterWildcard(what: 'keys' | 'channels', items: string): RuleError {
