@@ -36,13 +36,15 @@ function usedBytes() {
 
 async function callsPerSecond(call) {
   const keys = Array.from({ length: KEYS }, (_, i) => `key:${String(i).padStart(12, '0')}`);
-  const elapsed = await milliseconds(async () => {
+  const round = async () => {
     for (let i = 0; i < CALLS; i++) {
       const reply = call(keys[i % KEYS]);
       if (!(typeof reply === 'string' || (await reply))) throw new Error('A call gave no reply');
     }
-  });
-  return (CALLS / elapsed) * 1000;
+  };
+  // The first round warms up the compiler.
+  await round();
+  return (CALLS / (await milliseconds(round))) * 1000;
 }
 
 const engines = [];
