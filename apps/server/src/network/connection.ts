@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import { Client, type Core, Session, type Transport } from '@russet/keyspace/host';
 import { Outbox } from './outbox';
+import { readIntoSharedBuffer, writeAtOnce } from './raw-socket';
 import { clientQueryBufferLimit, outputLimitOf } from './settings';
-import { readIntoSharedBuffer } from './shared-read-buffer';
 
 /**
  * With this much unsent, a client's commands wait until it has read some. Its input is still taken
@@ -26,6 +26,7 @@ export class Connection implements Transport {
   isInOutbox = false;
   private readonly session: Session;
   private readonly outbox: Outbox;
+  private readonly isPlain: boolean;
   /** Its last turn ended with commands left to run. */
   private hasBacklog = false;
   private hasPeerEnded = false;
@@ -43,6 +44,7 @@ export class Connection implements Transport {
     this.outbox = core.use(Outbox);
     this.client = new Client(core, 'normal', this);
     this.session = new Session(this.client);
+    this.isPlain = !('encrypted' in accepted);
     this.socket = this.startReading(accepted);
     this.socket.on('drain', () => this.wake());
     this.socket.on('error', (error) => core.log('verbose', `Connection ${this.address}: ${error.message}`));
@@ -107,16 +109,18 @@ export class Connection implements Transport {
     const { reply } = this.client;
     if (reply.overflowed || reply.length === 0) return !reply.overflowed;
     this.core.stats.outputBytes += reply.length;
-    socket.write(socket.writableLength > 0 ? reply.view().slice() : reply.view());
-    // The socket holds on to what it could not send at once, so only otherwise can the buffer be reused.
-    if (socket.writableLength === 0) reply.clear();
-    else reply.take();
-    return socket.writableLength === 0 || !this.isOverOutputLimit();
+    const { bytes, length } = reply;
+    const sent = this.isPlain && socket.writableLength === 0 ? writeAtOnce(socket, bytes, length) : 0;
+    // The socket holds on to what it is given, so that is a copy, unless the buffer is too large to reuse anyway.
+    if (length > BACK_PRESSURE_BYTES) socket.write(reply.take().subarray(sent));
+    else if (sent < length) socket.write(bytes.slice(sent, length));
+    reply.clear();
+    if (sent === length && this.heldOutput === 0) this.overSoftLimitSince = 0;
+    return sent === length || !this.isOverOutputLimit();
   }
 
   private startReading(accepted: Socket): Socket {
-    if (!('encrypted' in accepted))
-      return readIntoSharedBuffer(accepted, (bytes, length) => this.receive(bytes, length));
+    if (this.isPlain) return readIntoSharedBuffer(accepted, (bytes, length) => this.receive(bytes, length));
     return accepted.on('data', (data: Buffer) =>
       this.receive(new Uint8Array(data.buffer, data.byteOffset, data.length), data.length),
     );

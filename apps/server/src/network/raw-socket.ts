@@ -1,4 +1,8 @@
+import { writeSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
+
+// The only code that reaches into a socket's private handle. It is for plain sockets, not TLS.
+type WithHandle = Socket & { _handle: { fd: number } | null };
 
 /** One buffer serves every socket of the process, since each read is consumed before the next. */
 let buffer: Uint8Array | undefined;
@@ -12,7 +16,7 @@ export function readIntoSharedBuffer(
   accepted: Socket,
   onBytes: (bytes: Uint8Array, length: number) => void,
 ): Socket {
-  const owner = accepted as Socket & { _handle: unknown };
+  const owner = accepted as WithHandle;
   const handle = owner._handle;
   owner._handle = null;
   accepted.destroy();
@@ -22,4 +26,18 @@ export function readIntoSharedBuffer(
     return true;
   };
   return new Socket({ handle, allowHalfOpen: true, onread: { buffer, callback } } as SocketConstructorOpts);
+}
+
+/**
+ * Writes what the kernel takes at once, past the stream machinery, and returns how much that was. The rest, like any error,
+ * is left to `socket.write`. Nothing may be queued on the socket. Windows has no descriptor for it, so takes nothing.
+ */
+export function writeAtOnce(socket: Socket, bytes: Uint8Array, length: number): number {
+  const descriptor = (socket as WithHandle)._handle?.fd ?? -1;
+  if (descriptor < 0) return 0;
+  try {
+    return writeSync(descriptor, bytes, 0, length);
+  } catch {
+    return 0;
+  }
 }
