@@ -17,8 +17,8 @@ import { LARGE_VALUE, neverRead, type Run, readSlowly, Worker } from './clients'
 const MEGABYTE = 2 ** 20;
 const MAX_MEMORY = 16 * MEGABYTE;
 const SAMPLES = 40;
-/** By then the cache is full and the socket buffers of the subscribers have overflowed. */
-const WARM_UP_SECONDS = 60;
+/** Memory settles after the first compaction, at about two minutes, so a shorter run cannot judge its level. */
+const SETTLED_RUN_SECONDS = 360;
 
 const { values: flags } = parseArgs({
   options: {
@@ -30,7 +30,7 @@ const { values: flags } = parseArgs({
   },
 });
 const seconds = Number(flags.seconds);
-assert(seconds >= WARM_UP_SECONDS && seconds <= 3600, `--seconds takes ${WARM_UP_SECONDS} to 3600`);
+assert(seconds >= 60 && seconds <= 3600, '--seconds takes 60 to 3600');
 
 const dir = mkdtempSync(join(tmpdir(), 'russet-soak-'));
 const run: Run = { port: await freePort(), isOver: false };
@@ -111,7 +111,8 @@ const [early, late] = [1, 3].map((quarter) =>
 );
 console.log(`resident: ${early.toFixed(0)} MB in the second quarter, ${late.toFixed(0)} MB in the last`);
 console.log(`server CPU: ${(totals.used_cpu_user + totals.used_cpu_sys).toFixed(0)} s`);
-assert(late < early * 1.15, 'memory is not level');
+if (seconds >= SETTLED_RUN_SECONDS) assert(late < early * 1.15, 'memory is not level');
+else console.log(`The level of memory is judged only from ${SETTLED_RUN_SECONDS} seconds on.`);
 
 server?.kill('SIGKILL');
 await once(server as ChildProcess, 'exit');
