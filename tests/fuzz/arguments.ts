@@ -44,8 +44,8 @@ const LIKELY: [RegExp, string[]][] = [
 
 /** The commands that use up time on purpose, or fail on purpose. */
 const NOT_FUZZED = ['debug', 'pfselftest'];
-/** Raising it would make requests of half a gigabyte valid. */
-const FIXED_SETTING = 'proto-max-bulk-len';
+/** The first would make huge requests valid. The others become part of new streams, and settings are not fed. */
+const FIXED_SETTINGS = ['proto-max-bulk-len', 'stream-idmp-duration', 'stream-idmp-maxsize'];
 const FEW_CALLS = ['server', 'connection', 'pubsub'];
 const KEY_GROUPS = words('string hyperloglog hash list set sorted-set stream');
 const GROUP_OF_KEYS: Record<string, string> = { bitmap: 'string', geo: 'sorted-set' };
@@ -126,7 +126,7 @@ export class CallMaker {
   private likely(name: string, { group }: Command): string[] {
     if (/^(serialized-value|digest|sha1)$/.test(name) || this.oneIn(30)) return this.seen;
     if (name === 'parameter')
-      return [...this.catalog.settings.keys()].filter((each) => each !== FIXED_SETTING);
+      return [...this.catalog.settings.keys()].filter((each) => !FIXED_SETTINGS.includes(each));
     if (name.startsWith('command')) return this.commands.map((command) => command.name);
     if (group === 'stream' && /^(start|end)$/.test(name)) return IDS;
     return LIKELY.find(([pattern]) => pattern.test(name))?.[1] ?? SMALL;

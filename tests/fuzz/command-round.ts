@@ -95,6 +95,7 @@ export class CommandRound {
     const replay = (unit: Slice) => {
       this.fedUnits++;
       feedBytes(link, unit.view());
+      link.client.reply.clear();
     };
     this.core.feed.subscribe(FeedTarget.Replicas, replay, assert.fail);
   }
