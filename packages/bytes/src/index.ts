@@ -12,6 +12,7 @@ export * from './legacy';
 export * from './listpack';
 export * from './little-endian';
 export * from './random';
+export * from './scratch';
 export * from './sds';
 export * from './slice';
 export * from './xxh3';

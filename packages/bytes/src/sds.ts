@@ -1,5 +1,5 @@
 import { allocating } from './heap/page';
-import { invariant } from './invariant';
+import { invariant, requireWhole } from './invariant';
 import { type BytesLike, type Growable, NO_BYTES, Slice } from './slice';
 
 const MEGABYTE = 1024 * 1024;
@@ -49,6 +49,7 @@ export class Sds implements Growable {
 
   /** Overwrites from `offset`, filling any gap before it with zeros. */
   write(offset: number, data: BytesLike): this {
+    requireWhole(offset, 'offset', 0);
     const source = Slice.from(data);
     const oldLength = this.end;
     this.resize(Math.max(oldLength, offset + source.length));

@@ -26,8 +26,9 @@ export class Slice {
   static from(source: BytesLike): Slice {
     if (source instanceof Slice) return source;
     if (typeof source === 'string') return new Slice(encoder.encode(source));
+    if (!ArrayBuffer.isView(source)) throw new TypeError(`Expected a string or bytes, not ${typeof source}`);
     // A Buffer has another hidden class, which would slow every loop that met it.
-    return new Slice(new Uint8Array(source.buffer, source.byteOffset, source.length));
+    return new Slice(new Uint8Array(source.buffer, source.byteOffset, source.byteLength));
   }
 
   /** The inverse of `latin1()`. */
@@ -146,7 +147,7 @@ export function copyBytes(
   return at;
 }
 
-export function compareBytes(
+function compareBytes(
   a: Uint8Array,
   aStart: number,
   aEnd: number,

@@ -1,5 +1,5 @@
-import { copyBytes, type Growable, Sds } from '@russet/bytes';
-import type { Context } from './context';
+import { copyBytes, type Growable, LISTPACK_EMPTY_SIZE, listpackInit, Sds } from '@russet/bytes';
+import { Context, type ContextOptions } from './context';
 import type { EntryTable } from './dict';
 
 /** How a value is held. Those from `HashTable` on are objects; the others are flat bytes. */
@@ -64,7 +64,7 @@ export interface LargeValue {
   readonly table?: EntryTable;
   /** The bytes held, inside the heap and out, in O(1). */
   memoryUsage(): number;
-  /** A deep copy in the same context. */
+  /** A deep copy. In a shared context, it shares that too. */
   clone(): LargeValue;
   /** Frees about `budget` blocks, and says whether all are gone. After the first call, only this may be called. */
   release(budget: number): boolean;
@@ -126,6 +126,26 @@ export class LooseCell extends Sds implements Cell {
     this.object?.release(Number.POSITIVE_INFINITY);
     this.holdBytes(Encoding.String, 0);
   }
+}
+
+/** What a value class is made from: a cell to wrap, or the context or options for an empty value. */
+export type ValueSource = Cell | Context | ContextOptions;
+
+export function cellOf(type: ValueType<unknown>, source: ValueSource = {}): Cell {
+  if ('holdBytes' in source) return source;
+  const cell = new LooseCell(Context.from(source));
+  type.initialise(cell);
+  return cell;
+}
+
+export function holdEmptyListpack(cell: Cell, encoding: Encoding): void {
+  cell.holdBytes(encoding, LISTPACK_EMPTY_SIZE);
+  listpackInit(cell);
+}
+
+/** Two wrappers may hold one table, which must not be searched while it is walked. */
+export function sharesObject({ cell: a }: { cell: Cell }, { cell: b }: { cell: Cell }): boolean {
+  return a.object !== undefined && a.object === b.object;
 }
 
 /** Fills a value that no key holds yet, and frees it if that fails. */

@@ -1,4 +1,4 @@
-import { Heap, Random } from '@russet/bytes';
+import { clearScratch, Heap, Random, requireWhole } from '@russet/bytes';
 
 /** Where values change encoding: Redis's settings of the same names. */
 export interface Limits {
@@ -42,6 +42,8 @@ export interface ContextOptions extends Partial<Limits> {
 }
 
 const PROCESS_HASH_SEED = new Random().int32();
+/** Lets the heap go with its context, even if a shared cursor was last used on it. */
+const abandoned = new FinalizationRegistry<undefined>(clearScratch);
 
 /**
  * What the containers of one engine share. A container used alone makes its own, so its
@@ -55,13 +57,35 @@ export class Context {
   /** Dicts grow at this many entries per bucket: 1, or 5 while a snapshot walks them. */
   maxLoad = 1;
 
+  /** Whether it was made for one value, whose blocks nobody will free. */
+  private isPrivate = false;
+
   constructor({ seed, ...limits }: ContextOptions = {}) {
-    this.limits = { ...DEFAULT_LIMITS, ...limits };
+    this.limits = withDefaults(limits);
     this.random = new Random(seed);
     this.hashSeed = seed === undefined ? PROCESS_HASH_SEED : this.random.int32();
+    abandoned.register(this, undefined);
   }
 
   static from(source?: Context | ContextOptions): Context {
-    return source instanceof Context ? source : new Context(source);
+    if (source instanceof Context) return source;
+    const context = new Context(source);
+    context.isPrivate = true;
+    return context;
   }
+
+  /** Where a copy or a result goes. In a private heap it would stay for as long as the value that it came from. */
+  forNewValue(): Context {
+    return this.isPrivate ? Context.from({ ...this.limits, seed: this.random.int32() }) : this;
+  }
+}
+
+function withDefaults(given: Partial<Limits>): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const [name, value] of Object.entries(given) as [keyof Limits, number | undefined][]) {
+    if (!Object.hasOwn(limits, name)) throw new TypeError(`Unknown option: ${name}`);
+    if (value !== undefined)
+      limits[name] = requireWhole(value, name, name === 'listMaxListpackSize' ? -Infinity : 0);
+  }
+  return limits;
 }

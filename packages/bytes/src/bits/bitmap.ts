@@ -1,4 +1,5 @@
 import { type Int64, narrow } from '../int64';
+import { requireWhole } from '../invariant';
 import { Sds } from '../sds';
 import type { BytesLike } from '../slice';
 import {
@@ -62,7 +63,7 @@ export class Bitmap {
 
   /** The number of ones from bit `first` to bit `last`, inclusive. */
   count(first = 0, last = Infinity): number {
-    last = Math.min(last, this.length - 1);
+    last = Math.min(requireWhole(last, 'last'), this.length - 1);
     return checked(first) > last ? 0 : countBits(this.data, first, last);
   }
 

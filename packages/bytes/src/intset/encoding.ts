@@ -85,7 +85,7 @@ export function intsetAdd(target: Growable, value: Int64): boolean {
   return true;
 }
 
-export function intsetDeleteAt(target: Growable, index: number): void {
+function intsetDeleteAt(target: Growable, index: number): void {
   const { bytes, start, end } = target;
   const width = bytes[start];
   const at = start + INTSET_HEADER_SIZE + index * width;

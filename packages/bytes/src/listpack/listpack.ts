@@ -1,5 +1,5 @@
 import { type Int64, parseInt64 } from '../int64';
-import { invariant } from '../invariant';
+import { invariant, requireWhole } from '../invariant';
 import { Sds } from '../sds';
 import { type BytesLike, Slice } from '../slice';
 import { describeListpack, type ListpackDescription } from './describe';
@@ -18,7 +18,7 @@ import { listpackAppend, listpackDelete, listpackInit, listpackInsert, listpackR
 type Input = BytesLike | number | bigint;
 
 function textOf(value: Input): Slice {
-  return Slice.from(typeof value === 'object' ? value : String(value));
+  return Slice.from(typeof value === 'number' || typeof value === 'bigint' ? String(value) : value);
 }
 
 /** A list of strings and integers in one run of bytes. Negative indexes count from the end. */
@@ -44,7 +44,7 @@ export class Listpack implements Iterable<Slice> {
 
   /** A copy of an element, as text. */
   at(index: number): Slice | undefined {
-    const position = listpackSeek(this.data.bytes, 0, index);
+    const position = this.seek(index);
     return position < 0 ? undefined : this.reader.read(this.data.bytes, 0, position).clone();
   }
 
@@ -82,14 +82,16 @@ export class Listpack implements Iterable<Slice> {
   }
 
   delete(index: number, count = 1): this {
-    listpackDelete(this.data, this.positionOf(index), count);
+    listpackDelete(this.data, this.positionOf(index), requireWhole(count, 'count', 0));
     return this;
   }
 
+  /** Copies of the elements as they were when the iteration began. */
   *[Symbol.iterator](): Iterator<Slice> {
+    const bytes = this.toBytes();
     const reader = new ListpackReader();
-    for (let position = listpackFirst(this.data.bytes, 0); position >= 0; position = reader.next) {
-      yield reader.read(this.data.bytes, 0, position).clone();
+    for (let position = listpackFirst(bytes, 0); position >= 0; position = reader.next) {
+      yield reader.read(bytes, 0, position).clone();
     }
   }
 
@@ -110,8 +112,12 @@ export class Listpack implements Iterable<Slice> {
     checkListpack(this.data);
   }
 
+  private seek(index: number): number {
+    return Number.isInteger(index) ? listpackSeek(this.data.bytes, 0, index) : -1;
+  }
+
   private positionOf(index: number): number {
-    const position = listpackSeek(this.data.bytes, 0, index);
+    const position = this.seek(index);
     if (position < 0) throw new RangeError(`no index ${index} in a listpack of ${this.length} elements`);
     return position;
   }

@@ -3,19 +3,24 @@ import {
   checkListpack,
   describeListpack,
   invariant,
-  LISTPACK_EMPTY_SIZE,
   type ListpackDescription,
   ListpackReader,
   listpackCount,
   listpackDelete,
   listpackFirst,
-  listpackInit,
   listpackSkip,
   MAX_STRING_LENGTH,
   Slice,
 } from '@russet/bytes';
-import { type Cell, Encoding, encodingNameOf, LooseCell, type ValueType } from '../cell';
-import { Context, type ContextOptions } from '../context';
+import {
+  type Cell,
+  cellOf,
+  Encoding,
+  encodingNameOf,
+  holdEmptyListpack,
+  type ValueSource,
+  type ValueType,
+} from '../cell';
 import { type DictDescription, describeDict, EntryTable, readValue } from '../dict';
 import { HashCursor } from './cursor';
 import { MAX_FIELD_DEADLINE, NO_DEADLINE } from './deadline-queue';
@@ -37,10 +42,7 @@ export type HashDescription = { size: number } & (
 
 export const HASH: ValueType<Hash> = {
   name: 'hash',
-  initialise(cell) {
-    cell.holdBytes(Encoding.HashListpack, LISTPACK_EMPTY_SIZE);
-    listpackInit(cell);
-  },
+  initialise: (cell) => holdEmptyListpack(cell, Encoding.HashListpack),
   wrap: (cell) => new Hash(cell),
 };
 
@@ -56,13 +58,8 @@ export class Hash implements Iterable<[field: Uint8Array, value: Uint8Array]> {
   private readonly found = new Slice();
 
   /** An empty hash, or the one that a cell holds. */
-  constructor(source?: Cell | Context | ContextOptions) {
-    if (source !== undefined && 'holdBytes' in source) {
-      this.cell = source;
-    } else {
-      this.cell = new LooseCell(Context.from(source));
-      HASH.initialise(this.cell);
-    }
+  constructor(source?: ValueSource) {
+    this.cell = cellOf(HASH, source);
     this.cursor = new HashCursor(this.cell);
   }
 

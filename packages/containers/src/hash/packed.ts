@@ -18,11 +18,12 @@ import {
   listpackReplace,
   listpackSkip,
   type Slice,
+  scratch,
 } from '@russet/bytes';
 import { type Cell, Encoding } from '../cell';
 import { NO_DEADLINE } from './deadline-queue';
 
-const reader = new ListpackReader();
+const reader = scratch(() => new ListpackReader());
 
 /** The number of elements to a field. */
 export function strideOf(cell: Cell): number {

@@ -1,20 +1,17 @@
 import {
   checkListpack,
   describeListpack,
-  LISTPACK_EMPTY_SIZE,
   LISTPACK_HEADER_SIZE,
   listpackAppend,
   listpackCount,
   listpackDelete,
-  listpackInit,
   listpackInsert,
   listpackReplace,
   listpackSeek,
   listpackSkip,
   Slice,
 } from '@russet/bytes';
-import { type Cell, Encoding, LooseCell, type ValueType } from '../cell';
-import { Context, type ContextOptions } from '../context';
+import { type Cell, cellOf, Encoding, holdEmptyListpack, type ValueSource, type ValueType } from '../cell';
 import { ListCursor } from './cursor';
 import type { ListDescription } from './describe';
 import { fitsFill, fitsShareOfFill } from './fill';
@@ -28,14 +25,9 @@ export class List extends Sequence {
   private readonly cursor = new ListCursor();
 
   /** An empty list of its own, or a view of the list in a cell. */
-  constructor(source?: Cell | Context | ContextOptions) {
+  constructor(source?: ValueSource) {
     super();
-    if (source !== undefined && 'encoding' in source) {
-      this.cell = source;
-    } else {
-      this.cell = new LooseCell(Context.from(source));
-      LIST.initialise(this.cell);
-    }
+    this.cell = cellOf(LIST, source);
   }
 
   /** Undefined while the list is a listpack. */
@@ -141,9 +133,6 @@ export class List extends Sequence {
 
 export const LIST: ValueType<List> = {
   name: 'list',
-  initialise(cell) {
-    cell.holdBytes(Encoding.ListListpack, LISTPACK_EMPTY_SIZE);
-    listpackInit(cell);
-  },
+  initialise: (cell) => holdEmptyListpack(cell, Encoding.ListListpack),
   wrap: (cell) => new List(cell),
 };

@@ -146,7 +146,7 @@ export class Quicklist extends Sequence implements LargeValue {
   }
 
   clone(): Quicklist {
-    const copy = new Quicklist(this.context, this);
+    const copy = new Quicklist(this.context.forNewValue(), this);
     for (const node of this.nodes) copy.appendNode(node.contents(), node.plain);
     return copy;
   }

@@ -1,4 +1,4 @@
-import { type BytesLike, Slice } from '@russet/bytes';
+import { type BytesLike, requireWhole, Slice } from '@russet/bytes';
 import type { ListCursor } from './cursor';
 
 /** Where the inclusive range from `start` begins. Negative indexes count from the tail. */
@@ -80,16 +80,19 @@ export abstract class Sequence {
 
   /** Removes the first `count` elements equal to `value`, the last ones if it is negative, or all if 0. */
   remove(value: BytesLike, count = 0): number {
-    const removed = this.removeEqual(Slice.from(value), Math.abs(count) || this.length, count < 0);
+    const removed = this.removeEqual(
+      Slice.from(value),
+      Math.abs(requireWhole(count, 'count')) || this.length,
+      count < 0,
+    );
     if (removed > 0) this.shrink();
     return removed;
   }
 
   /** The elements from `start` to `stop`, inclusive. */
   range(start = 0, stop = -1): Uint8Array[] {
-    const from = rangeStart(start, this.length);
-    const length = rangeEnd(stop, this.length) - from;
-    if (length <= 0) return [];
+    const { from, length } = this.between(start, stop);
+    if (length === 0) return [];
     const cursor = this.seek(from, false);
     return Array.from({ length }, () => cursor.next().toBytes());
   }
@@ -97,8 +100,7 @@ export abstract class Sequence {
   /** Keeps only the elements from `start` to `stop`, inclusive, and returns how many went. */
   trim(start: number, stop: number): number {
     const { length } = this;
-    const from = rangeStart(start, length);
-    const kept = Math.max(0, rangeEnd(stop, length) - from);
+    const { from, length: kept } = this.between(start, stop);
     this.cut(0, from);
     this.cut(kept, length - from - kept);
     this.shrink();
@@ -114,6 +116,11 @@ export abstract class Sequence {
   resolve(index: number): number {
     const resolved = index < 0 ? index + this.length : index;
     return Number.isInteger(resolved) && resolved >= 0 && resolved < this.length ? resolved : -1;
+  }
+
+  private between(start: number, stop: number): { from: number; length: number } {
+    const from = rangeStart(requireWhole(start, 'start'), this.length);
+    return { from, length: Math.max(0, rangeEnd(requireWhole(stop, 'stop'), this.length) - from) };
   }
 
   private reserveFor(value: BytesLike): Slice {

@@ -1,22 +1,22 @@
-// Results are new sets in the first operand's context, built in the order that gives Redis's encodings.
+// Results are new sets, built in the order that gives Redis's encodings.
 // An operand may be given twice, even through two wrappers.
 
 import { parseInt64, type Slice } from '@russet/bytes';
-import { Encoding, filled } from '../cell';
+import { Encoding, filled, sharesObject } from '../cell';
 import { MemberSet } from './member-set';
 
 /** Visits the members that all the sets have, until `visit` returns false. */
 export function forEachInAll(sets: MemberSet[], visit: (member: Slice) => boolean): void {
   const [smallest, ...rest] = sets.toSorted((a, b) => a.size - b.size);
-  const others = rest.filter((set) => !sharesTable(set, smallest));
+  const others = rest.filter((set) => !sharesObject(set, smallest));
   for (const at = smallest.cursor.rewind(); at.next(); ) {
     if (allHave(others, at.member) && !visit(at.member)) return;
   }
 }
 
 export function intersectionOf(sets: MemberSet[]): MemberSet {
+  const result = emptyResult(sets);
   const { cell } = sets.reduce((smallest, set) => (set.size < smallest.size ? set : smallest));
-  const result = new MemberSet(cell.context);
   if (cell.encoding !== Encoding.SetIntset) result.repack(Encoding.SetListpack);
   let onlyIntegers = true;
   filled(result, () =>
@@ -25,24 +25,29 @@ export function intersectionOf(sets: MemberSet[]): MemberSet {
       return result.add(member);
     }),
   );
-  const fitsIntset = onlyIntegers && result.size <= cell.context.limits.setMaxIntsetEntries;
+  const fitsIntset = onlyIntegers && result.size <= result.cell.context.limits.setMaxIntsetEntries;
   if (fitsIntset && result.cell.encoding !== Encoding.SetIntset) result.repack(Encoding.SetIntset);
   return result;
 }
 
 export function unionOf(sets: MemberSet[]): MemberSet {
-  return filled(new MemberSet(sets[0].cell.context), (result) => {
+  return filled(emptyResult(sets), (result) => {
     for (const set of sets) for (const at = set.cursor.rewind(); at.next(); ) result.add(at.member);
   });
 }
 
 /** The members of the first set that no other has. */
-export function differenceOf([first, ...others]: MemberSet[]): MemberSet {
-  return filled(new MemberSet(first.cell.context), (result) => subtract(result, first, others));
+export function differenceOf(sets: MemberSet[]): MemberSet {
+  return filled(emptyResult(sets), (result) => subtract(result, sets[0], sets.slice(1)));
+}
+
+function emptyResult([first]: MemberSet[]): MemberSet {
+  if (first === undefined) throw new RangeError('At least one set is needed');
+  return new MemberSet(first.cell.context.forNewValue());
 }
 
 function subtract(result: MemberSet, first: MemberSet, others: MemberSet[]): void {
-  if (others.some((set) => sharesTable(set, first))) return;
+  if (others.some((set) => sharesObject(set, first))) return;
   // A look-up costs about half of a change, and the largest set is the likeliest to end the search.
   const probeCost = Math.floor((first.size * (others.length + 1)) / 2);
   const removeCost = others.reduce((sum, set) => sum + set.size, first.size);
@@ -55,11 +60,6 @@ function subtract(result: MemberSet, first: MemberSet, others: MemberSet[]): voi
   for (const set of others) {
     for (const at = set.cursor.rewind(); result.size > 0 && at.next(); ) result.delete(at.member);
   }
-}
-
-/** A table must not be searched while it is walked. */
-function sharesTable(a: MemberSet, b: MemberSet): boolean {
-  return a.cell.object !== undefined && a.cell.object === b.cell.object;
 }
 
 function allHave(sets: MemberSet[], member: Slice): boolean {

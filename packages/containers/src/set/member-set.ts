@@ -13,20 +13,25 @@ import {
   intsetGet,
   intsetInit,
   invariant,
-  LISTPACK_EMPTY_SIZE,
   LISTPACK_HEADER_SIZE,
   type ListpackDescription,
   listpackAppend,
   listpackDelete,
   listpackFind,
-  listpackInit,
   MAX_STRING_LENGTH,
   parseInt64,
   Slice,
   validateIntset,
 } from '@russet/bytes';
-import { type Cell, Encoding, encodingNameOf, LooseCell, type ValueType } from '../cell';
-import { Context, type ContextOptions } from '../context';
+import {
+  type Cell,
+  cellOf,
+  Encoding,
+  encodingNameOf,
+  holdEmptyListpack,
+  type ValueSource,
+  type ValueType,
+} from '../cell';
 import { type DictDescription, describeDict, EntryTable } from '../dict';
 import { SetCursor } from './cursor';
 
@@ -52,13 +57,8 @@ export class MemberSet implements Iterable<Uint8Array> {
   readonly cursor: SetCursor;
 
   /** An empty set, or the one that a cell holds. */
-  constructor(source?: Cell | Context | ContextOptions) {
-    if (source !== undefined && 'holdBytes' in source) {
-      this.cell = source;
-    } else {
-      this.cell = new LooseCell(Context.from(source));
-      SET.initialise(this.cell);
-    }
+  constructor(source?: ValueSource) {
+    this.cell = cellOf(SET, source);
     this.cursor = new SetCursor(this.cell);
   }
 
@@ -139,7 +139,8 @@ export class MemberSet implements Iterable<Uint8Array> {
     if (cell.object !== undefined) return;
     const { setMaxIntsetEntries, setMaxListpackEntries } = cell.context.limits;
     if (first !== undefined && this.size === 0) {
-      if (count > setMaxIntsetEntries || parseInt64(first) === undefined) this.holdEmptyListpack();
+      if (count > setMaxIntsetEntries || parseInt64(first) === undefined)
+        holdEmptyListpack(this.cell, Encoding.SetListpack);
     }
     const limit = cell.encoding === Encoding.SetIntset ? setMaxIntsetEntries : setMaxListpackEntries;
     if (count > limit) this.convertToTable(count);
@@ -150,7 +151,7 @@ export class MemberSet implements Iterable<Uint8Array> {
     const { object } = this.cell;
     const members = [...this];
     if (encoding === Encoding.SetIntset) SET.initialise(this.cell);
-    else this.holdEmptyListpack();
+    else holdEmptyListpack(this.cell, Encoding.SetListpack);
     object?.release(Number.POSITIVE_INFINITY);
     for (const member of members) this.add(member);
   }
@@ -213,11 +214,6 @@ export class MemberSet implements Iterable<Uint8Array> {
       longest <= context.limits.setMaxListpackValue &&
       end - start + member.length < MAX_STRING_LENGTH
     );
-  }
-
-  private holdEmptyListpack(): void {
-    this.cell.holdBytes(Encoding.SetListpack, LISTPACK_EMPTY_SIZE);
-    listpackInit(this.cell);
   }
 
   private convertToTable(expectedSize: number): EntryTable {

@@ -1,7 +1,7 @@
 // Operands are taken smallest first, as in Redis, because the order of a floating-point sum shows in its result.
 
 import type { Slice } from '@russet/bytes';
-import { filled } from '../cell';
+import { filled, sharesObject } from '../cell';
 import type { Context } from '../context';
 import type { MemberSet } from '../set';
 import { NOWHERE } from './ranking';
@@ -61,7 +61,7 @@ function intersection({ ranking }: SortedSet, operands: Operand[], aggregate: Ag
 
 function difference(result: SortedSet, [{ set: first }, ...rest]: Operand[]): void {
   const others = smallestFirst(rest).map(({ set }) => set);
-  if (others.some((set) => sharesTable(set, first))) return;
+  if (others.some((set) => sharesObject(set, first))) return;
   // A look-up costs about half of a change, and the largest set is the likeliest to end the search.
   const probes = (first.size * others.length) / 2 <= others.reduce((sum, set) => sum + set.size, first.size);
   walk(first, (member, score) => {
@@ -81,7 +81,7 @@ function walkIntersection(operands: Operand[], aggregate: Aggregate, visit: Visi
   walk(smallest.set, (member, own) => {
     let score = orZero(weigh(own, smallest.weight, aggregate));
     for (const { set, weight } of others) {
-      const other = sharesTable(set, smallest.set) ? own : scoreIn(set, member);
+      const other = sharesObject(set, smallest.set) ? own : scoreIn(set, member);
       if (other === undefined) return true;
       score = merge(score, weigh(other, weight, aggregate), aggregate);
     }
@@ -124,9 +124,4 @@ function merge(total: number, score: number, aggregate: Aggregate): number {
 /** Infinity times zero, or less infinity, counts as zero. */
 function orZero(score: number): number {
   return Number.isNaN(score) ? 0 : score;
-}
-
-/** A table must not be searched while it is walked. */
-function sharesTable({ cell: a }: Operand['set'], { cell: b }: Operand['set']): boolean {
-  return a.object !== undefined && a.object === b.object;
 }

@@ -1,13 +1,5 @@
-import {
-  type BytesLike,
-  describeListpack,
-  LISTPACK_EMPTY_SIZE,
-  listpackInit,
-  MAX_STRING_LENGTH,
-  Slice,
-} from '@russet/bytes';
-import { type Cell, Encoding, LooseCell, type ValueType } from '../cell';
-import { Context, type ContextOptions } from '../context';
+import { type BytesLike, describeListpack, MAX_STRING_LENGTH, requireWhole, Slice } from '@russet/bytes';
+import { type Cell, cellOf, Encoding, holdEmptyListpack, type ValueSource, type ValueType } from '../cell';
 import { SortedSetCursor } from './cursor';
 import { describeSkiplist, type SortedSetDescription } from './describe';
 import { PackedRanking } from './packed';
@@ -41,10 +33,7 @@ export type Scored = [member: Uint8Array, score: number];
 
 export const SORTED_SET: ValueType<SortedSet> = {
   name: 'zset',
-  initialise(cell) {
-    cell.holdBytes(Encoding.SortedSetListpack, LISTPACK_EMPTY_SIZE);
-    listpackInit(cell);
-  },
+  initialise: (cell) => holdEmptyListpack(cell, Encoding.SortedSetListpack),
   wrap: (cell) => new SortedSet(cell),
 };
 
@@ -58,13 +47,8 @@ export class SortedSet implements Iterable<Scored> {
   private readonly packed: PackedRanking;
 
   /** An empty sorted set, or the one that a cell holds. */
-  constructor(source?: Cell | Context | ContextOptions) {
-    if (source !== undefined && 'holdBytes' in source) {
-      this.cell = source;
-    } else {
-      this.cell = new LooseCell(Context.from(source));
-      SORTED_SET.initialise(this.cell);
-    }
+  constructor(source?: ValueSource) {
+    this.cell = cellOf(SORTED_SET, source);
     this.packed = new PackedRanking(this.cell);
     this.cursor = new SortedSetCursor(this.cell, this.packed);
   }
@@ -141,14 +125,21 @@ export class SortedSet implements Iterable<Scored> {
 
   /** Ranks `start` to `stop`, both included; -1 is the last. With `reverse`, 0 is the highest score. */
   range(start = 0, stop = -1, { reverse = false } = {}): Scored[] {
-    return this.copy(new RankSpan().byRank(this.ranking, start, stop, reverse));
+    const [first, last] = [requireWhole(start, 'start'), requireWhole(stop, 'stop')];
+    return this.copy(new RankSpan().byRank(this.ranking, first, last, reverse));
   }
 
   /** Scores from `min` to `max`, both included. */
   rangeByScore(min: number, max: number, { reverse = false, offset = 0, limit = Infinity } = {}): Scored[] {
-    return this.copy(
-      new RankSpan().byScore(this.ranking, min, false, max, false, reverse).skip(offset).take(limit),
+    const span = new RankSpan().byScore(
+      this.ranking,
+      requireScore(min),
+      false,
+      requireScore(max),
+      false,
+      reverse,
     );
+    return this.copy(span.skip(requireWhole(offset, 'offset')).take(requireWhole(limit, 'limit')));
   }
 
   popMin(): Scored | undefined {
@@ -220,7 +211,7 @@ export class SortedSet implements Iterable<Scored> {
   }
 
   private updateOrThrow(member: BytesLike, score: number, flags: Update): UpdateOutcome {
-    const outcome = this.update(Slice.from(member), score, flags);
+    const outcome = this.update(Slice.from(member), requireScore(score), flags);
     if (outcome === UpdateOutcome.NotANumber) throw new RangeError('a score cannot be NaN');
     return outcome;
   }
@@ -243,4 +234,9 @@ export class SortedSet implements Iterable<Scored> {
     }
     return members;
   }
+}
+
+function requireScore(score: number): number {
+  if (typeof score === 'number' && !Number.isNaN(score)) return score;
+  throw new RangeError(`a score cannot be ${typeof score === 'number' ? score : `of type ${typeof score}`}`);
 }

@@ -1,4 +1,4 @@
-import { checkListpack, invariant, listpackSize, offsetOf, type Ref, Slice } from '@russet/bytes';
+import { checkListpack, invariant, listpackSize, offsetOf, type Ref, Slice, scratch } from '@russet/bytes';
 import type { Limits } from '../context';
 import { StreamCursor } from './cursor';
 import type { Footprint } from './footprint';
@@ -26,9 +26,9 @@ export interface TrimRule {
   limit: number;
 }
 
-const cursor = new StreamCursor();
-const reader = new StreamNodeReader();
-const writer = new StreamNodeWriter();
+const cursor = scratch(() => new StreamCursor());
+const reader = scratch(() => new StreamNodeReader());
+const writer = scratch(() => new StreamNodeWriter());
 
 /** The entries of a stream: a radix tree from master IDs to nodes. */
 export class StreamEntries {

@@ -1,4 +1,4 @@
-import { type BytesLike, type Int64, Slice } from '@russet/bytes';
+import { type BytesLike, type Int64, requireWhole, Slice } from '@russet/bytes';
 import type { Footprint } from './footprint';
 import { StreamId, type StreamIdLike } from './id';
 import type { StreamEntry } from './node-reader';
@@ -41,6 +41,8 @@ export class ConsumerGroup {
 
   /** Delivers entries that the group has not seen, and leaves them pending. */
   read(consumerName: BytesLike, count = Infinity, now = Date.now()): StreamEntry[] {
+    this.requireAlive();
+    requireWhole(now, 'now');
     const consumer = this.consumers.get(consumerName) ?? this.createConsumer(consumerName, now);
     const from = this.lastId.clone();
     const entries = from.increment() ? this.stream.range(from, StreamId.MAX, { count }) : [];
@@ -54,6 +56,7 @@ export class ConsumerGroup {
   }
 
   acknowledge(id: StreamIdLike): boolean {
+    this.requireAlive();
     return this.pending.delete(StreamId.from(id));
   }
 
@@ -124,6 +127,11 @@ export class ConsumerGroup {
   check(): void {
     this.consumers.check();
     this.pending.check();
+  }
+
+  /** The blocks of a deleted group may be another's by now. */
+  private requireAlive(): void {
+    if (this.stream.group(this.name) !== this) throw new Error('This group has been deleted');
   }
 
   private forget(consumer: Consumer): void {

@@ -1,4 +1,4 @@
-import { type BytesLike, type Int64, invariant, Slice } from '@russet/bytes';
+import { type BytesLike, type Int64, invariant, requireWhole, Slice } from '@russet/bytes';
 import { type Cell, Encoding, type LargeValue, type ValueType } from '../cell';
 import { Context, type ContextOptions } from '../context';
 import { StreamCursor } from './cursor';
@@ -77,8 +77,11 @@ export class Stream implements LargeValue {
   /** Adds an entry under `id`, or under the next ID for a time in milliseconds, and returns that ID. */
   add(fields: StreamFields, id: StreamIdLike | number = Date.now()): StreamId {
     const pairs = Symbol.iterator in fields ? [...fields] : Object.entries(fields);
-    const items = pairs.flat().map(Slice.from);
-    const chosen = typeof id === 'number' ? this.nextId(id, new StreamId()) : StreamId.from(id).clone();
+    const items = pairs.flatMap(([field, value]) => [Slice.from(field), Slice.from(value)]);
+    const chosen =
+      typeof id === 'number'
+        ? this.nextId(requireWhole(id, 'a time', 0), new StreamId())
+        : StreamId.from(id).clone();
     if (items.length === 0) throw new RangeError('An entry needs at least one field');
     if (chosen.compare(this.lastId) <= 0) throw new RangeError(`ID ${chosen} is not above ${this.lastId}`);
     this.append(chosen, items, 0, items.length);
@@ -143,7 +146,12 @@ export class Stream implements LargeValue {
   ): number {
     const { maxLength = Infinity, minId, approximate = false, limit = Infinity } = rule;
     return this.trimBy(
-      { maxLength, minId: minId === undefined ? minId : StreamId.from(minId), approximate, limit },
+      {
+        maxLength: requireWhole(maxLength, 'maxLength', 0),
+        minId: minId === undefined ? minId : StreamId.from(minId),
+        approximate,
+        limit: requireWhole(limit, 'limit', 0),
+      },
       policy,
     );
   }
@@ -208,7 +216,7 @@ export class Stream implements LargeValue {
   }
 
   clone(): Stream {
-    return Stream.from(this.entries, this.state(), this.context);
+    return Stream.from(this.entries, this.state(), this.context.forNewValue());
   }
 
   release(budget: number): boolean {
@@ -248,7 +256,7 @@ export class Stream implements LargeValue {
 }
 
 /** A stream is always an object, so all that its cell needs is a way to it. */
-export class StreamCell {
+class StreamCell {
   constructor(private readonly cell: Cell) {}
 
   get stream(): Stream {

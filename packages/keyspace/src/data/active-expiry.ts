@@ -47,6 +47,7 @@ export class ActiveExpiry implements Job {
     const now = this.core.clock.now();
     if (this.sweeping !== deadlines) {
       this.abandonSweep();
+      deadlines.trim();
       if (deadlines.earliest >= now) return true;
       this.sweeping = deadlines;
       this.slot = deadlines.count;
@@ -58,6 +59,8 @@ export class ActiveExpiry implements Job {
       if (time < now) {
         this.expire(database, deadlines.entries[slot]);
         work += WORK_PER_DELETION;
+        // A client that the deletion woke may have deleted more.
+        slot = Math.min(slot, deadlines.count);
       } else if (time < deadlines.earliest) {
         deadlines.earliest = time;
       }

@@ -153,7 +153,7 @@ export class Database {
     if (reason === 'expired') this.core.stats.expiredKeys++;
     else this.core.stats.evictedKeys++;
     const isLazy = this.core.config.get(reason === 'expired' ? lazyExpire : lazyEviction);
-    this.core.feed.append(this.index, [isLazy ? 'UNLINK' : 'DEL', key]);
+    this.core.feed.appendForAll(this.index, [isLazy ? 'UNLINK' : 'DEL', key]);
     this.core.hooks.keyChanged.emit(this, key, reason);
     this.notify(key, reason === 'expired' ? EventClass.Expired : EventClass.Evicted, reason);
   }

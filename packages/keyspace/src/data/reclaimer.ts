@@ -1,3 +1,4 @@
+import { clearScratch } from '@russet/bytes';
 import type { LargeValue } from '@russet/containers';
 import { type Job, Next } from '../runtime/background';
 import type { Core } from '../runtime/core';
@@ -42,6 +43,11 @@ export class Reclaimer implements Job {
     this.core.background.schedule(this);
   }
 
+  /** Any command may leave slack, such as one that trims a list, but only in a large heap is it worth a look. */
+  expectChanges(): void {
+    if (!this.isScheduled && this.core.context.heap.usedBytes > MIN_SLACK_BYTES) this.start();
+  }
+
   /** Hurries the freeing, and calls back when all that can be freed has been. */
   whenFreed(callback: () => void): void {
     this.onFreed.push(callback);
@@ -62,7 +68,8 @@ export class Reclaimer implements Job {
 
   /** MEMORY PURGE: does it all now. */
   purge(): void {
-    while (this.freeSome());
+    // Values remember how far a pass has got, so a new one must not start in the middle of another.
+    while (this.freeSome() || this.compactSome());
     this.compaction = this.compact();
     while (this.compactSome());
   }
@@ -82,6 +89,7 @@ export class Reclaimer implements Job {
     }
     this.settledSlack = Math.min(this.settledSlack, slackBytes);
     this.core.entries.clear();
+    clearScratch();
     this.core.hooks.memoryReleased.emit();
     return Next.Done;
   }
@@ -97,6 +105,8 @@ export class Reclaimer implements Job {
 
   private *compact(): Iterator<void> {
     const { databases, context } = this.core;
+    // Should memory run out on the way, this keeps the next attempt from following at once.
+    this.settledSlack = context.heap.slackBytes;
     context.heap.drainSparsePages();
     for (const table of databases.map((database) => database.table)) {
       const isLive = () => databases.some((database) => database.table === table);

@@ -1,5 +1,6 @@
 import { type Job, Next } from '../runtime/background';
 import type { Core } from '../runtime/core';
+import { stopwatch } from '../runtime/stopwatch';
 import { Entry } from './entry';
 import { type KeyTable, Tag } from './key-table';
 
@@ -73,7 +74,7 @@ export class Snapshot implements Job {
   }
 
   run(until: number): Next {
-    while (!this.step(MARKING_BUCKETS)) if (performance.now() > until) return Next.Soon;
+    while (!this.step(MARKING_BUCKETS)) if (stopwatch() > until) return Next.Soon;
     return Next.Done;
   }
 

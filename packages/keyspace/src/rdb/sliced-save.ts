@@ -2,6 +2,7 @@ import type { Sink } from '@russet/rdb';
 import type { Entry } from '../data/entry';
 import { Snapshot } from '../data/snapshot';
 import type { Core } from '../runtime/core';
+import { stopwatch } from '../runtime/stopwatch';
 import { KeyspaceWriter, type SaveOptions } from './keyspace-writer';
 
 /** Walked between looks at the time. */
@@ -29,7 +30,7 @@ export class SlicedSave {
   }
 
   /**
-   * Works until about `until`, a value of `performance.now()`, and says whether the sink has had the whole
+   * Works until about `until`, a value of `stopwatch()`, and says whether the sink has had the whole
    * file. Throws, now or at a later step, if a key could not be saved; the save is then over.
    */
   step(until: number): boolean {
@@ -38,7 +39,7 @@ export class SlicedSave {
       if (this.failure !== undefined) throw this.failure.error;
       if (isWalked) this.writer.file.end();
       this.isDone = isWalked;
-      if (performance.now() > until) break;
+      if (stopwatch() > until) break;
     }
     return this.isDone;
   }

@@ -1,4 +1,6 @@
+import type { Core } from './core';
 import { stopwatch } from './stopwatch';
+/** In order of urgency. */
 export enum Next {
   /** Nothing is left; the job will be scheduled again when there is. */
   Done,
@@ -22,42 +24,55 @@ export class Background {
   tickMs = 100;
   /** DEBUG PAUSE-CRON. */
   isPaused = false;
-  private jobs: Job[] = [];
-  private timer: ReturnType<typeof setTimeout> | undefined = undefined;
-  private isClosed = false;
 
-  /** `isBusy` holds jobs back, as while a script has yielded. */
-  constructor(private readonly isBusy: () => boolean) {}
+  private readonly jobs: Job[] = [];
+  private timer: ReturnType<typeof setTimeout> | undefined = undefined;
+  /** When the next tick is wanted. */
+  private next = Next.Done;
+  private lastFailure = '';
+
+  constructor(private readonly core: Core) {}
 
   schedule(job: Job, when = Next.Later): void {
     if (!job.isScheduled) this.jobs.push(job);
     job.isScheduled = true;
-    if (when === Next.Soon) this.arm(0);
-    else if (this.timer === undefined) this.arm(this.tickMs);
+    if (when > this.next) this.arm(when);
   }
 
   close(): void {
-    this.isClosed = true;
-    clearTimeout(this.timer);
+    this.arm(Next.Done);
   }
 
-  /** Gives each job one time slice. */
+  /** Gives each job one time slice, unless a script is half done. */
   tick(): void {
-    let isUrgent = false;
-    for (const job of this.isPaused || this.isBusy() ? [] : [...this.jobs]) {
-      const next = job.run(stopwatch() + SLICE_MS);
-      isUrgent ||= next === Next.Soon;
-      job.isScheduled = next !== Next.Done;
+    this.arm(Next.Done);
+    const mayRun = !this.isPaused && this.core.depth === 0;
+    for (const job of this.jobs.splice(0)) {
+      job.isScheduled = false;
+      const next = mayRun ? this.run(job) : Next.Later;
+      if (next !== Next.Done) this.schedule(job, next);
     }
-    this.jobs = this.jobs.filter((job) => job.isScheduled);
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    if (this.jobs.length > 0) this.arm(isUrgent ? 0 : this.tickMs);
   }
 
-  private arm(delay: number): void {
+  /** An error that reached the timer would end the process, and the data with it. */
+  private run(job: Job): Next {
+    try {
+      return job.run(stopwatch() + SLICE_MS);
+    } catch (error) {
+      const failure = `Internal error in background work: ${(error as Error).stack}`;
+      if (String(error) !== this.lastFailure) this.core.log('warning', failure);
+      this.lastFailure = String(error);
+      return Next.Later;
+    }
+  }
+
+  /** Urgent work ends by itself and a caller may be awaiting it, so only that keeps the process alive. */
+  private arm(when: Next): void {
     clearTimeout(this.timer);
-    if (!this.isClosed) this.timer = tickWeakly(new WeakRef(this), delay);
+    this.next = when;
+    if (when === Next.Done || this.core.isClosed) return;
+    this.timer =
+      when === Next.Soon ? setTimeout(() => this.tick()) : tickWeakly(new WeakRef(this), this.tickMs);
   }
 }
 

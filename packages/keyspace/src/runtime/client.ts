@@ -107,6 +107,7 @@ export class Client {
   markActive(): void {
     this.lastActiveAt = this.core.clock.now();
     this.core.access.setTime(this.lastActiveAt);
+    this.core.reclaimer.expectChanges();
   }
 
   /** Sends this to the feed in place of the running command. Call it again to send more. */

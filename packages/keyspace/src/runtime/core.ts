@@ -45,7 +45,7 @@ export class Core {
   readonly admission = new Admission();
   readonly entries = new EntryPool();
   readonly config = new Config(this);
-  readonly background = new Background(() => this.depth > 0);
+  readonly background = new Background(this);
   readonly blocking = new Blocking(this);
   readonly expiry = new ActiveExpiry(this);
   readonly reclaimer = new Reclaimer(this);

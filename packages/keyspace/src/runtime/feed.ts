@@ -103,6 +103,11 @@ export class Feed {
     }
   }
 
+  /** For what the engine deletes of its own accord. Readers never expire anything, so no script may hold it back. */
+  appendForAll(databaseIndex: number, args: readonly FeedArgument[]): void {
+    for (const subscription of this.subscriptions) subscription.append(databaseIndex, args);
+  }
+
   endUnit(isAtomic: boolean): void {
     const { subscriptions } = this;
     for (let i = 0; i < subscriptions.length; i++) subscriptions[i].endUnit(isAtomic);

@@ -7,6 +7,7 @@ import { type Attempt, Stage } from '../runtime/admission';
 import { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { FeedTarget } from '../runtime/feed';
+import { stopwatch } from '../runtime/stopwatch';
 import { readError, type ScriptError } from './error-tables';
 import { ResultWriter, replyScriptError } from './lua-to-reply';
 import { type Machine, TIMED_OUT } from './machine';
@@ -176,7 +177,7 @@ export class Executor {
       sandbox,
       command,
       args: copyArguments(args),
-      startedAt: performance.now() - limits.budget,
+      startedAt: stopwatch() - limits.budget,
       isKilled: false,
       timer: setTimeout(() => this.takeTurn(busy)),
     };
@@ -192,10 +193,10 @@ export class Executor {
   private takeTurn(busy: BusyRun): void {
     const { core, caller } = this;
     const { program, sandbox, command } = busy;
-    const started = performance.now();
+    const started = stopwatch();
     core.caller = caller;
     const ending = busy.isKilled ? this.abandon(sandbox) : this.step(sandbox, program);
-    core.stats.of(command).microseconds += (performance.now() - started) * 1000;
+    core.stats.of(command).microseconds += (stopwatch() - started) * 1000;
     if (ending === 'paused') {
       busy.timer = setTimeout(() => this.takeTurn(busy));
     } else {

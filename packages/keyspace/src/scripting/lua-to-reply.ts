@@ -1,6 +1,7 @@
 import { type Lua, LuaType, toInt64 } from '@russet/lua';
 import { failure } from '../errors';
 import type { Client } from '../runtime/client';
+import { stopwatch } from '../runtime/stopwatch';
 import { readError, type ScriptError, textUpToZero, trimLineEnds } from './error-tables';
 import { HARD_TIME_LIMIT, MEMORY_LIMIT } from './settings';
 
@@ -52,8 +53,8 @@ export class ResultWriter {
   private checkLimits(): void {
     const { reply, core } = this.client;
     if (reply.overflowed || reply.length - this.mark > core.config.get(MEMORY_LIMIT)) throw TOO_LARGE;
-    this.deadline ||= performance.now() + core.config.get(HARD_TIME_LIMIT);
-    if (performance.now() > this.deadline) throw TOO_SLOW;
+    this.deadline ||= stopwatch() + core.config.get(HARD_TIME_LIMIT);
+    if (stopwatch() > this.deadline) throw TOO_SLOW;
   }
 
   private table(depth: number): void {

@@ -2,12 +2,11 @@ import type { Slice } from '@russet/bytes';
 import { type Limits, type Lua, LuaAbort, LuaTimeout, type Reference, Sandbox } from '@russet/lua';
 import { failure } from '../errors';
 import type { Core } from '../runtime/core';
+import { stopwatch } from '../runtime/stopwatch';
 import { HARD_TIME_LIMIT, MEMORY_LIMIT } from './settings';
 import { codeOf } from './shebang';
 
 export const TIMED_OUT = 'Script ran past lua-hard-time-limit where it could not be paused';
-
-const now = () => performance.now();
 
 /** A VM that is made when first needed, and again if it breaks or its memory limit changes. */
 export class Machine {
@@ -25,7 +24,12 @@ export class Machine {
     const { config, context } = this.core;
     const memoryLimit = config.get(MEMORY_LIMIT);
     if (this.current?.broken || this.current?.lua.vm.memoryLimit !== memoryLimit) this.discard();
-    this.current ??= new Sandbox({ now, seed: context.random.int32(), memoryLimit, setUp: this.setUp });
+    this.current ??= new Sandbox({
+      now: stopwatch,
+      seed: context.random.int32(),
+      memoryLimit,
+      setUp: this.setUp,
+    });
     return this.current;
   }
 

@@ -1,13 +1,13 @@
-import { blockSizeFor, copyBytes, type Heap, invariant, type Ref, Slice } from '@russet/bytes';
+import { blockSizeFor, copyBytes, type Heap, invariant, type Ref, Slice, scratch } from '@russet/bytes';
 import type { Footprint } from '../footprint';
 import { OWN_VALUE, RadixCursor } from './cursor';
 import { EdgeKind, nodeSize, RadixNode } from './node';
 
 // Scratch space, shared by all indexes: a stream with many consumers has one index for each.
 const path = new RadixCursor();
-const node = new RadixNode();
-const other = new RadixNode();
-const fresh = new RadixNode();
+const node = scratch(() => new RadixNode());
+const other = scratch(() => new RadixNode());
+const fresh = scratch(() => new RadixNode());
 
 /** An ordered map from bytes to non-zero 32-bit integers, such as heap addresses, that lives in a heap. */
 export class RadixIndex {
