@@ -101,8 +101,8 @@ describe.skipIf(!REDIS_SERVER)('Redis', () => {
     await redis.call('SAVE');
     const expected = await contentsOf(await redisOn(crashCopy(dir), ['--appendonly', 'yes']));
     expect(Object.keys(expected).length).toBeGreaterThan(50);
-    for (const config of [{}, { appendonly: false }]) {
-      const { server } = await serve(crashCopy(dir), config);
+    for (const appendonly of [true, false]) {
+      const { server } = await serve(crashCopy(dir), { appendonly });
       expect(await contentsOf(await connectTo(server))).toEqual(expected);
     }
   });

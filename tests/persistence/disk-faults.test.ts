@@ -80,6 +80,36 @@ test('everysec syncs off the main thread', async () => {
   await expect.poll(() => syncs, { timeout: 30_000 }).toEqual(['fdatasync']);
 });
 
+test('a rewrite syncs a large increment off the main thread', async () => {
+  const { server, call, idle, info, dir } = await serve(newFolder(), { appendfsync: 'no' });
+  const blockingSyncs = [];
+  intercept('fdatasyncSync', (sync, fd) => blockingSyncs.push(fd) && sync(fd));
+  server.engine.call('SET', 'big', 'x'.repeat(2 << 20));
+  call('BGREWRITEAOF');
+  expect(info('aof_rewrite_in_progress')).toBe('1');
+  await idle();
+  expect([blockingSyncs, info('aof_rewrites'), info('aof_last_bgrewrite_status')]).toEqual([[], '1', 'ok']);
+  expect((await serve(crashCopy(dir))).call('STRLEN big')).toBe(2 << 20);
+});
+
+test('a replica with a full disk does not hoard what it cannot write', async () => {
+  const primary = await serve(undefined);
+  const { call, until, info, dir } = await serve(newFolder(), {
+    replicaof: `127.0.0.1 ${primary.server.port}`,
+  });
+  await until('aof_rewrites', '1');
+  await until('aof_rewrite_in_progress', '0');
+  const makeRoom = fillDisk();
+  for (let i = 0; i < 65; i++) primary.server.engine.call('SET', 'a', Buffer.alloc(1 << 20, i));
+  await until('aof_rewrites', '2');
+  expect(Number(info('aof_buffer_length'))).toBeLessThan(2 << 20);
+  makeRoom();
+  await until('aof_last_write_status', 'ok');
+  await expect.poll(() => call('GETRANGE a 0 0')).toBe('@');
+  await until('aof_buffer_length', '0');
+  expect((await serve(crashCopy(dir))).call('GETRANGE a 0 0')).toBe('@');
+});
+
 test('a failed rewrite leaves a whole AOF, and writes go on', async () => {
   const { call, idle, info, dir } = await serve(newFolder());
   failBackgroundWrites();

@@ -1,8 +1,8 @@
-import { appendFileSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
 import { StartupError } from '@russet/server';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import {
   contentsOf,
   crashCopy,
@@ -95,6 +95,31 @@ describe('a damaged AOF', () => {
     rmSync(join(dir, MANIFEST));
     await expectRefusal(dir, /manifest is missing/);
   });
+
+  test.for([
+    ['has lost its base', ([, increment]) => increment, /incomplete: .*base.rdb/],
+    ['has lost its increment', ([base]) => base, /incomplete: .*incr.aof/],
+    ['has its lines joined', (lines) => lines.join(' '), /line 1 is invalid/],
+  ])('a manifest that %s stops start-up', async ([, damage, cause]) => {
+    const dir = await folderWith(WHOLE);
+    writeFileSync(join(dir, MANIFEST), damage(readFileSync(join(dir, MANIFEST), 'utf8').split('\n')));
+    await expectRefusal(dir, cause);
+  });
+
+  test.for(['\r\n', '\r', ' \n\n'])(
+    'a manifest may have a byte order mark, and %j between lines',
+    async (end) => {
+      const dir = await folderWith(WHOLE);
+      const lines = readFileSync(join(dir, MANIFEST), 'utf8').trim().split('\n');
+      writeFileSync(join(dir, MANIFEST), `\ufeff${lines.join(end)}`);
+      expect((await serve(dir)).call('GET a')).toBe('1');
+    },
+  );
+
+  test('a server whose port is taken touches no file', async () => {
+    const { server } = await serve(undefined);
+    await expectRefusal(await folderWith(`${WHOLE}*2`), /already in use/, { port: server.port });
+  });
 });
 
 describe('an RDB file and an AOF', () => {
@@ -122,24 +147,44 @@ describe('an RDB file and an AOF', () => {
     );
   });
 
-  test('a file copied in beside an AOF is neither ignored nor overwritten by default', async () => {
-    const dir = await folderWith(WHOLE);
-    writeDump(dir, 'SET copied 1');
-    utimesSync(join(dir, 'dump.rdb'), new Date(), new Date(Date.now() + 5000));
-    await expectRefusal(dir, /newer than the AOF/);
-    expect((await serve(crashCopy(dir), { appendonly: false })).log.join()).toMatch('is not loaded');
-    expect((await serve(dir, { appendonly: true })).call('KEYS *')).toEqual(['a']);
-  });
+  test.for(['Redis', 'Russet'])(
+    'an older file from another %s is neither ignored nor overwritten by default',
+    async (source) => {
+      const dir = await folderWith(WHOLE);
+      const other = await serve(newFolder());
+      for (const line of ['SET copied 1', 'SAVE']) other.call(line);
+      if (source === 'Redis') writeDump(dir, 'SET copied 1');
+      else copyFileSync(join(other.dir, 'dump.rdb'), join(dir, 'dump.rdb'));
+      utimesSync(join(dir, 'dump.rdb'), 0, 0);
+      await expectRefusal(dir, /may hold different data/);
+      expect((await serve(crashCopy(dir), { appendonly: false })).log.join()).toMatch('is not loaded');
+      expect((await serve(dir, { appendonly: true })).call('KEYS *')).toEqual(['a']);
+    },
+  );
 
   test("Redis 6's single file is taken over", async () => {
     const dir = newFolder();
     writeDump(dir, 'SET stale 1');
     writeFileSync(join(dir, 'appendonly.aof'), WHOLE);
-    (await serve(dir)).call('INCR a');
-    const { call } = await serve(crashCopy(dir));
+    await expectRefusal(dir, /may hold different data/);
+    (await serve(dir, { appendonly: true })).call('INCR a');
+    const { call } = await serve(crashCopy(dir), { appendonly: true });
     expect(call('MGET a stale')).toEqual(['2', null]);
     expect(readFileSync(join(dir, 'appendonly.aof'), 'latin1')).toBe(WHOLE);
   });
+});
+
+test('a long load logs its progress', async () => {
+  const dir = await folderWith(resp(`SET a ${'x'.repeat(600_000)}`));
+  let time = performance.now();
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => time);
+  onTestFinished(() => clock.mockRestore());
+  intercept('readSync', (read, ...args) => {
+    time += 1500;
+    return read(...args);
+  });
+  const { log } = await serve(dir);
+  expect(log.flatMap((line) => /^Loading .*incr.aof: (\d+%)$/.exec(line)?.[1] ?? [])).toEqual(['87%']);
 });
 
 test('a crash before or after any rename loses nothing', async () => {

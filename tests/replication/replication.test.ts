@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -243,6 +244,53 @@ describe('a primary', () => {
     await primary.call('SET', 'a', 1);
     expect(await primary.call('WAITAOF', 1, 1, 0)).toEqual([1, 1]);
     expect(await primary.call('WAITAOF', 0, 2, 20)).toEqual([1, 1]);
+  });
+
+  test('does not resume from a snapshot after which it kept no history', async () => {
+    const primary = await russet();
+    const ask = async (...lines) => {
+      const socket = await openSocket({ port: primary.port });
+      onTestFinished(() => void socket.destroy());
+      let reply = [];
+      for (const line of lines) {
+        socket.write(`${line}\r\n`);
+        reply = await once(socket, 'data');
+      }
+      return String(reply).split(/\s/);
+    };
+    const [, id, offset] = await ask('REPLCONF rdb-only 1', 'PSYNC ? -1');
+    await primary.call('SET', 'missed', 1);
+    await follow(await russet(), primary);
+    expect((await ask(`PSYNC ${id} ${Number(offset) + 1}`))[0]).toBe('+FULLRESYNC');
+  });
+
+  test('holds writes back at SHUTDOWN until its replicas have caught up', async () => {
+    const { primary, replica } = await pair({ 'shutdown-timeout': 1000 });
+    const [admin, writer] = [await open(primary.port), await open(primary.port)];
+    const shutDown = async () => {
+      const reply = admin.call('SHUTDOWN');
+      await eventually(async () => expect(await primary.call('CLIENT', 'LIST')).toMatch('cmd=shutdown'));
+      return { reply };
+    };
+    await replica.call('CLIENT', 'PAUSE', 60_000, 'WRITE');
+    await primary.call('INCR', 'n');
+    const aborted = await shutDown();
+    const held = writer.call('INCR', 'n');
+    await eventually(async () => expect(await primary.call('CLIENT', 'LIST')).toMatch('cmd=incr'));
+    expect([await primary.call('GET', 'n'), await primary.call('SHUTDOWN', 'ABORT')]).toEqual(['1', 'OK']);
+    expect([await aborted.reply, await held]).toEqual([expect.stringMatching(/^-ERR Errors trying/), 2]);
+
+    const finished = await shutDown();
+    await replica.call('CLIENT', 'UNPAUSE');
+    expect(await finished.reply).toMatch(/closed/);
+    expect(await replica.call('GET', 'n')).toBe('2');
+  });
+
+  test('waits no longer than shutdown-timeout', async () => {
+    const { primary, replica } = await pair({ 'shutdown-timeout': 1 });
+    await replica.call('CLIENT', 'PAUSE', 60_000, 'WRITE');
+    await primary.call('INCR', 'n');
+    expect(await primary.call('SHUTDOWN')).toMatch(/closed/);
   });
 
   test('changes places with its replica, and no one syncs in full', async () => {

@@ -1,6 +1,9 @@
-import { type Core, Engine } from '@russet/keyspace/host';
+import { mkdirSync } from 'node:fs';
+import { CommandError, type Core, Engine, Stage } from '@russet/keyspace/host';
+import { nativeText } from './config/native-text';
 import { Faults } from './faults';
 import { Listeners, port } from './network/listeners';
+import { dir } from './persistence/settings';
 import { Shutdown } from './persistence/shutdown';
 import { Storage } from './persistence/storage';
 import { followConfiguredPrimary } from './replication';
@@ -15,12 +18,15 @@ export class RussetServer implements AsyncDisposable {
     this.engine = new Engine(core);
   }
 
-  /** Opens the files and sockets of a configured engine. */
+  /** The ports open first, so that a second server started by mistake fails before it touches a file. */
   static async start(core: Core, anyPort: boolean): Promise<RussetServer> {
     const server = new RussetServer(core);
     try {
-      openFiles(core);
+      onFiles(() => makeFolder(core));
+      core.admission.set(Stage.Loading, refuseUntilLoaded);
       await core.use(Listeners).open(anyPort);
+      onFiles(() => core.use(Storage).open());
+      core.admission.set(Stage.Loading, undefined);
       followConfiguredPrimary(core);
     } catch (error) {
       core.use(Shutdown).close();
@@ -52,9 +58,17 @@ export class RussetServer implements AsyncDisposable {
   }
 }
 
-function openFiles(core: Core): void {
+function refuseUntilLoaded(): never {
+  throw new CommandError('LOADING Redis is loading the dataset in memory');
+}
+
+function makeFolder({ config }: Core): void {
+  if (config.get(dir) !== '') mkdirSync(nativeText(config.get(dir)), { recursive: true });
+}
+
+function onFiles(work: () => void): void {
   try {
-    core.use(Storage).open();
+    work();
   } catch (cause) {
     throw new StartupError((cause as Error).message, { cause });
   }

@@ -7,9 +7,9 @@ import {
   RdbLoader,
   saveRdb,
 } from '@russet/keyspace/host';
+import { AppendLog } from './aof/append-log';
 import { replayFiles } from './aof/replay';
 import { Rewriter } from './aof/rewriter';
-import { AppendLog } from './append-log';
 import { onFiles, wordsAmong } from './commands';
 import { DumpFile } from './dump-file';
 import { loadRdbFile } from './loading';
@@ -65,9 +65,8 @@ function loadAof({ core, transaction }: Client): void {
   const rewriter = core.use(Rewriter);
   if (log.isOn && !log.isWhole) rewriter.rewriteNow();
   if (log.isOn && !log.syncNow()) throw log.fault;
-  const folder = rewriter.openFolder();
-  const paths = folder.parts.map((part) => folder.pathOf(part));
-  if (paths.length === 0) throw new Error(`There is no AOF in ${folder.path}`);
+  const { path, paths } = rewriter.openFolder();
+  if (paths.length === 0) throw new Error(`There is no AOF in ${path}`);
   undoingOnFailure(core, () => {
     core.use(Storage).lastLoad = replayFiles(core, paths);
   });

@@ -1,13 +1,21 @@
 import { dirname } from 'node:path';
 import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
-import { AppendLog } from './append-log';
+import { AppendLog } from './aof/append-log';
 import { Attempts } from './attempts';
-import { Replacement, syncFolder, syncFolderInBackground } from './files';
-import { lineage, unusedAof } from './lineage';
+import { syncFolder, syncFolderInBackground } from './files';
+import { Lineage, unusedAof } from './lineage';
 import { Lock } from './lock';
 import { DiskFaults } from './refusals';
+import { Replacement } from './replacement';
 import { type SaveJob, SaveQueue } from './save-queue';
 import { dumpName, pathOf, savePoints, stopsWritesOnSaveError } from './settings';
+
+interface Work {
+  file: Replacement;
+  path: string;
+  /** `Core.changes` at the instant of the snapshot. */
+  changes: number;
+}
 
 /** The RDB file: SAVE, BGSAVE and the save points. */
 export class DumpFile implements SaveJob {
@@ -15,7 +23,7 @@ export class DumpFile implements SaveJob {
   readonly lock = new Lock();
   savedAt: number;
   private savedChanges = 0;
-  private work: { file: Replacement; path: string; changes: number } | undefined = undefined;
+  private work: Work | undefined = undefined;
 
   constructor(private readonly core: Core) {
     this.attempts = new Attempts(core);
@@ -47,7 +55,7 @@ export class DumpFile implements SaveJob {
   /** Saves before it returns, in place of any background save. */
   saveNow(): void {
     const { core } = this;
-    this.core.use(SaveQueue).cancel(this);
+    core.use(SaveQueue).cancel(this);
     const path = this.claim();
     Replacement.now(path, (file) => saveRdb(core, (chunk) => file.write(chunk), this.options()));
     syncFolder(dirname(path));
@@ -79,7 +87,7 @@ export class DumpFile implements SaveJob {
   }
 
   async end(cancellation: AbortSignal): Promise<void> {
-    const { file, path, changes } = this.work as NonNullable<DumpFile['work']>;
+    const { file, path, changes } = this.work as Work;
     await file.drain();
     cancellation.throwIfAborted();
     file.commit();
@@ -97,7 +105,8 @@ export class DumpFile implements SaveJob {
   }
 
   private options(): SaveOptions {
-    return { aux: lineage(this.core.use(AppendLog).isWhole ? undefined : unusedAof(this.core)) };
+    const { core } = this;
+    return { aux: core.use(Lineage).fields(core.use(AppendLog).isWhole ? undefined : unusedAof(core)) };
   }
 
   private stop(): void {

@@ -1,27 +1,8 @@
-import {
-  close,
-  closeSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  fchmodSync,
-  fdatasync,
-  fsync,
-  fsyncSync,
-  ftruncateSync,
-  openSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFile,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { close, closeSync, existsSync, fsync, fsyncSync, openSync, rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 
-const CONGESTED_BYTES = 8 * 1024 * 1024;
-/** Flushing as it goes keeps a large file from holding up the AOF's own fsync at the end. */
-const SYNC_EVERY_BYTES = 32 * 1024 * 1024;
+/** There a folder cannot be synced, and a file that is open cannot be replaced. */
+const IS_WINDOWS = process.platform === 'win32';
 
 export function withFile<Result>(path: string, flags: string, use: (fd: number) => Result): Result {
   const fd = openSync(path, flags);
@@ -34,17 +15,18 @@ export function withFile<Result>(path: string, flags: string, use: (fd: number) 
 
 /** Makes the names in a folder durable. */
 export function syncFolder(path: string): void {
-  withFile(path, 'r', fsyncSync);
+  if (!IS_WINDOWS) withFile(path, 'r', fsyncSync);
 }
 
 export async function syncFolderInBackground(path: string): Promise<void> {
+  if (IS_WINDOWS) return;
   const fd = openSync(path, 'r');
   await promisify(fsync)(fd).finally(() => closeSync(fd));
 }
 
 /** A file's blocks are freed by its last close, which for a large one is too slow for the main thread. */
 export function freeingInBackground(path: string, unlink: () => void): void {
-  const fd = existsSync(path) ? openSync(path, 'r') : undefined;
+  const fd = !IS_WINDOWS && existsSync(path) ? openSync(path, 'r') : undefined;
   try {
     unlink();
   } finally {
@@ -54,107 +36,4 @@ export function freeingInBackground(path: string, unlink: () => void): void {
 
 export function removeFile(path: string): void {
   freeingInBackground(path, () => rmSync(path, { force: true }));
-}
-
-/** The name is always the same, so that crashes do not pile files up. The lock keeps it to one writer. */
-export function temporaryPathOf(path: string): string {
-  return join(dirname(path), `temp-${basename(path)}`);
-}
-
-/** The next contents of a path, which no reader sees until they are whole and on the disk. */
-export class Replacement {
-  private readonly temporaryPath: string;
-  private readonly fd: number;
-  private writing: Promise<void> = Promise.resolve();
-  private queuedBytes = 0;
-  private unsyncedBytes = 0;
-  private failure: unknown = undefined;
-  private isOpen = true;
-
-  constructor(private readonly path: string) {
-    this.temporaryPath = temporaryPathOf(path);
-    removeFile(this.temporaryPath);
-    const mode = statSync(path, { throwIfNoEntry: false })?.mode;
-    this.fd = openSync(this.temporaryPath, 'wx', mode);
-    if (mode !== undefined) fchmodSync(this.fd, mode);
-  }
-
-  /** Replaces a file before it returns. The caller then syncs the folder. */
-  static now(path: string, fill: (file: Replacement) => void): void {
-    const file = new Replacement(path);
-    try {
-      fill(file);
-      fsyncSync(file.fd);
-      file.commit();
-    } finally {
-      file.discard();
-    }
-  }
-
-  get isCongested(): boolean {
-    return this.queuedBytes > CONGESTED_BYTES;
-  }
-
-  write(chunk: Uint8Array): void {
-    writeFileSync(this.fd, chunk);
-  }
-
-  /** Takes the start of another file, sharing its blocks where the file system can. */
-  copy(source: string, size: number): void {
-    copyFileSync(source, this.temporaryPath, constants.COPYFILE_FICLONE);
-    ftruncateSync(this.fd, size);
-  }
-
-  /** Writes off the main thread. Throws if an earlier chunk has failed. */
-  queue(chunk: Uint8Array): void {
-    if (this.failure !== undefined) throw this.failure;
-    this.queuedBytes += chunk.length;
-    this.writing = this.writing.then(() => this.writeQueued(chunk));
-  }
-
-  /** Waits until all that was queued is on the disk. */
-  async drain(): Promise<void> {
-    this.writing = this.writing.then(() => this.attempt(() => promisify(fsync)(this.fd)));
-    await this.writing;
-    if (this.failure !== undefined) throw this.failure;
-  }
-
-  commit(): void {
-    freeingInBackground(this.path, () => renameSync(this.temporaryPath, this.path));
-    this.close();
-  }
-
-  /** Does nothing after `commit`. */
-  discard(): void {
-    if (!this.isOpen) return;
-    this.close();
-    try {
-      rmSync(this.temporaryPath, { force: true });
-    } catch {
-      // The fault that led here is the one to report, and the next attempt removes the file.
-    }
-  }
-
-  private async writeQueued(chunk: Uint8Array): Promise<void> {
-    await this.attempt(() => promisify(writeFile)(this.fd, chunk));
-    this.queuedBytes -= chunk.length;
-    this.unsyncedBytes += chunk.length;
-    if (this.unsyncedBytes < SYNC_EVERY_BYTES) return;
-    this.unsyncedBytes = 0;
-    await this.attempt(() => promisify(fdatasync)(this.fd));
-  }
-
-  private async attempt(operation: () => Promise<void>): Promise<void> {
-    try {
-      if (this.isOpen && this.failure === undefined) await operation();
-    } catch (error) {
-      this.failure = error;
-    }
-  }
-
-  /** The descriptor's number must not be reused under an operation that is still running. */
-  private close(): void {
-    this.isOpen = false;
-    this.writing.then(() => close(this.fd, () => {}));
-  }
 }

@@ -1,6 +1,6 @@
 import type { Core, Feature, InfoFields } from '@russet/keyspace/host';
+import { AppendLog } from './aof/append-log';
 import { Rewriter } from './aof/rewriter';
-import { AppendLog } from './append-log';
 import { FILE_COMMANDS } from './commands';
 import { FILE_DEBUGGING } from './debug';
 import { DumpFile } from './dump-file';

@@ -1,19 +1,26 @@
-import { existsSync, statSync } from 'node:fs';
 import { Slice } from '@russet/bytes';
-import type { Core } from '@russet/keyspace/host';
+import { type Core, randomHex } from '@russet/keyspace/host';
 import { RdbReader } from '@russet/rdb';
 import { AofFolder } from './aof/folder';
 import { headOf } from './loading';
 
-// Which of an RDB file and an AOF beside it has the newer data.
-
-/** An auxiliary field of each file that Russet saves: the fingerprint of the AOF that it is newer than, if any. */
+/** Names a data set. Each file inherits it from the one that its server started from. */
+const ORIGIN = 'russet-origin';
+/** The fingerprint of an AOF that was off when this file was saved. */
 const SUPERSEDES = 'russet-supersedes';
 const HEADER_BYTES = 16 * 1024;
 
-/** The auxiliary fields for a file that is about to be saved. */
-export function lineage(superseded?: AofFolder): Record<string, string> {
-  return { [SUPERSEDES]: superseded?.fingerprint ?? '' };
+/** The auxiliary fields by which start-up tells how an RDB file is related to an AOF beside it. */
+export class Lineage {
+  private origin = randomHex(8);
+
+  descendFrom(path: string): void {
+    this.origin = originOf(path);
+  }
+
+  fields(superseded?: AofFolder): Record<string, string> {
+    return { [ORIGIN]: this.origin, ...(superseded && { [SUPERSEDES]: superseded.fingerprint }) };
+  }
 }
 
 /** Whether the file was saved while this AOF was off, and the AOF has not changed since. */
@@ -21,17 +28,10 @@ export function supersedes(dump: string, aof: AofFolder): boolean {
   return auxOf(dump).get(SUPERSEDES) === aof.fingerprint;
 }
 
-/** Whether the file looks like one that somebody has put there to be loaded, as Redis by default would. */
-export function wasCopiedIn(dump: string, aof: AofFolder): boolean {
-  if (!existsSync(dump) || auxOf(dump).has(SUPERSEDES) || statSync(dump).mtimeMs <= aof.modifiedAt)
-    return false;
-  const [first] = aof.parts;
-  const base = aof.pathOf(first);
-  const aux = auxOf(base);
-  const isAofOfRedis = !aux.has(SUPERSEDES) && (aux.get('aof-base') === '1' || !base.endsWith('.rdb'));
-  const isBase =
-    aof.sizeOf(first) === statSync(dump).size && headOf(base, HEADER_BYTES) === headOf(dump, HEADER_BYTES);
-  return !isAofOfRedis && !isBase;
+/** A file of Redis's is an origin of its own. */
+export function originOf(path: string): string {
+  const aux = auxOf(path);
+  return aux.get(ORIGIN) ?? `${aux.get('ctime') ?? 0}-${aux.get('used-mem') ?? 0}`;
 }
 
 /** A damaged manifest must not get in the way of a server that does not use it. */

@@ -14,18 +14,28 @@ export function readingFile<Result>(path: string, read: (fd: number) => Result):
   }
 }
 
-/** A file from `offset` on, in one reused buffer. A long read logs its progress. */
-export function* chunksOf(core: Core, path: string, fd: number, offset = 0): Generator<Uint8Array> {
+/** Part of a file, in one reused buffer. */
+export function* chunksOf(fd: number, start: number, end: number): Generator<Uint8Array> {
   const buffer = new Uint8Array(CHUNK_BYTES);
-  let loggedAt = performance.now();
-  for (let at = offset; ; ) {
-    const length = readSync(fd, buffer, 0, CHUNK_BYTES, at);
+  for (let at = start; at < end; ) {
+    const length = readSync(fd, buffer, 0, Math.min(CHUNK_BYTES, end - at), at);
     if (length === 0) return;
     yield buffer.subarray(0, length);
     at += length;
+  }
+}
+
+/** The rest of a file that is being loaded. A long load logs how far it has got. */
+export function* chunksWithProgress(core: Core, path: string, fd: number, start = 0): Generator<Uint8Array> {
+  const { size } = fstatSync(fd);
+  let at = start;
+  let loggedAt = performance.now();
+  for (const chunk of chunksOf(fd, start, size)) {
+    yield chunk;
+    at += chunk.length;
     if (performance.now() - loggedAt < PROGRESS_MS) continue;
     loggedAt = performance.now();
-    core.log('notice', `Loading ${path}: ${Math.floor((100 * at) / fstatSync(fd).size)}%`);
+    core.log('notice', `Loading ${path}: ${Math.floor((100 * at) / size)}%`);
   }
 }
 
@@ -33,7 +43,7 @@ export function loadRdbFile(core: Core, path: string, options?: LoadOptions): Lo
   return readingFile(path, (fd) => {
     const loader = new RdbLoader(core, options);
     try {
-      for (const chunk of chunksOf(core, path, fd)) {
+      for (const chunk of chunksWithProgress(core, path, fd)) {
         loader.feed(chunk);
         if (loader.finished) break;
       }
@@ -47,9 +57,6 @@ export function loadRdbFile(core: Core, path: string, options?: LoadOptions): Lo
 /** The first bytes of a file, with one character for each. */
 export function headOf(path: string, length: number): string {
   const head = Buffer.alloc(length);
-  return head.toString(
-    'latin1',
-    0,
-    readingFile(path, (fd) => readSync(fd, head)),
-  );
+  const count = readingFile(path, (fd) => readSync(fd, head));
+  return head.toString('latin1', 0, count);
 }

@@ -3,8 +3,9 @@ import { createServer } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { Crc64 } from '@russet/bytes';
 
-/** macOS and the BSDs: take an exclusive `flock` while opening. */
-const O_EXLOCK = 0x20;
+/** Opens a file for this process alone: `O_EXLOCK` on macOS and the BSDs, and libuv's own flag on Windows. */
+const EXCLUSIVELY = process.platform === 'win32' ? 0x10000000 : 0x20 | constants.O_NONBLOCK;
+const TAKEN = ['EAGAIN', 'EBUSY'];
 /** Versions of Node differ in how they pad a shorter name. */
 const ABSTRACT_NAME_LENGTH = 107;
 
@@ -45,13 +46,10 @@ function bindName(path: string): Release | undefined {
 
 function lockBeside(path: string): Release | undefined {
   try {
-    const fd = openSync(
-      `${path}.lock`,
-      constants.O_CREAT | constants.O_RDWR | constants.O_NONBLOCK | O_EXLOCK,
-    );
+    const fd = openSync(`${path}.lock`, constants.O_CREAT | constants.O_RDWR | EXCLUSIVELY);
     return () => closeSync(fd);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EAGAIN') return undefined;
+    if (TAKEN.includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
   }
 }

@@ -2,18 +2,20 @@ import { existsSync } from 'node:fs';
 import type { Core, LoadReport } from '@russet/keyspace/host';
 import { replayFiles } from './aof/replay';
 import { Rewriter } from './aof/rewriter';
-import { supersedes, unusedAof, wasCopiedIn } from './lineage';
-import { loadRdbFile } from './loading';
+import { withFile } from './files';
+import { Lineage, originOf, supersedes, unusedAof } from './lineage';
+import { chunksOf, loadRdbFile } from './loading';
 import { appendName, dumpName, pathOf } from './settings';
 
 /** Loads the data for a server with no AOF. */
 export function recoverFromDump(core: Core): LoadReport | undefined {
   const dump = pathOf(core, dumpName);
   const folder = unusedAof(core);
-  if (folder !== undefined && !supersedes(dump, folder)) {
+  if (folder !== undefined && !supersedes(dump, folder))
     core.log('warning', `The AOF in ${folder.path} is not loaded, because appendonly is off`);
-  }
-  return existsSync(dump) ? loadRdbFile(core, dump) : undefined;
+  if (!existsSync(dump)) return undefined;
+  core.use(Lineage).descendFrom(dump);
+  return loadRdbFile(core, dump);
 }
 
 /** Loads the data for a server whose AOF is on, and leaves that whole. `isChosen`: it is not on only by default. */
@@ -21,7 +23,7 @@ export function recoverFromAof(core: Core, isChosen: boolean): LoadReport | unde
   const rewriter = core.use(Rewriter);
   const folder = rewriter.openFolder();
   const dump = pathOf(core, dumpName);
-  if (folder.parts.length === 0) return startAof(core);
+  if (folder.parts.length === 0) return startAof(core, isChosen);
   if (supersedes(dump, folder)) {
     return adoptDump(core, () => {
       const aside = folder.setAside(core.now);
@@ -31,27 +33,17 @@ export function recoverFromAof(core: Core, isChosen: boolean): LoadReport | unde
       );
     });
   }
-  if (wasCopiedIn(dump, folder)) {
-    const doubt = `${dump} was not saved by Russet and is newer than the AOF in ${folder.path}`;
-    if (!isChosen)
-      throw new Error(
-        `${doubt}: move that folder away to load the file, or set appendonly yes to load the AOF`,
-      );
-    core.log('warning', doubt);
-  }
-  if (existsSync(dump)) core.log('notice', `Loading the AOF in ${folder.path} rather than ${dump}`);
-  const report = replayFiles(
-    core,
-    folder.parts.map((part) => folder.pathOf(part)),
-  );
+  passOverDump(core, folder.path, folder.paths[0], isChosen);
+  const report = replayFiles(core, folder.paths);
   rewriter.resume(folder);
   return report;
 }
 
 /** With no manifest yet, the base is the single file that Redis 6 kept, or the RDB file, or empty. */
-function startAof(core: Core): LoadReport | undefined {
+function startAof(core: Core, isChosen: boolean): LoadReport | undefined {
   const single = pathOf(core, appendName);
   if (existsSync(single)) {
+    passOverDump(core, single, single, isChosen);
     const report = replayFiles(core, [single]);
     core.use(Rewriter).rewriteNow();
     core.log('notice', `${single} is now the base of a multi-part AOF, and will not be read again`);
@@ -62,11 +54,33 @@ function startAof(core: Core): LoadReport | undefined {
   return undefined;
 }
 
+/**
+ * The next save will overwrite an RDB file that is not loaded. That is safe for an earlier state of the AOF's own
+ * data. Any other may have been put there to be loaded, as Redis by default would.
+ */
+function passOverDump(core: Core, aof: string, base: string, isChosen: boolean): void {
+  const dump = pathOf(core, dumpName);
+  core.use(Lineage).descendFrom(base);
+  if (!existsSync(dump)) return;
+  const isRelated = originOf(dump) === originOf(base);
+  if (!isRelated && !isChosen) {
+    throw new Error(
+      `${dump} and the AOF in ${aof} may hold different data: move one of them away, or set appendonly yes to load the AOF`,
+    );
+  }
+  core.log(isRelated ? 'notice' : 'warning', `Loading the AOF in ${aof} rather than ${dump}`);
+}
+
 /** The base is a copy of the file, expired keys and all, so those must go by deletions that reach the AOF. */
 function adoptDump(core: Core, onLoaded?: () => void): LoadReport {
   const dump = pathOf(core, dumpName);
   const report = loadRdbFile(core, dump, { keepExpired: true });
+  core.use(Lineage).descendFrom(dump);
   onLoaded?.();
-  core.use(Rewriter).rewriteNow((base) => base.copy(dump, report.size));
+  core.use(Rewriter).rewriteNow((base) =>
+    withFile(dump, 'r', (fd) => {
+      for (const chunk of chunksOf(fd, 0, report.size)) base.write(chunk);
+    }),
+  );
   return report;
 }

@@ -9,6 +9,8 @@ export const keySaveDelay = setting({
 
 /** Something that wants the data of one instant, as an RDB file. It gets either `end` or `abandon`, or both if `end` fails. */
 export interface SaveJob {
+  /** Says whether the job is ready to begin. If not it is asked again, for a few seconds at most. */
+  prepare?(): boolean;
   /** Called at that instant, between commands: the feed has had every earlier change and no later one. */
   begin(): SaveOptions;
   /** Also called in the middle of commands, so it must only queue the chunk, which is the job's to keep. */
@@ -31,6 +33,7 @@ interface Run {
 
 const SLICE_MS = 2;
 const WAIT_MS = 2;
+const LONGEST_PREPARATION_MS = 5000;
 
 /** Runs background saves one after another, since an engine has one snapshot at a time. */
 export class SaveQueue {
@@ -83,6 +86,16 @@ export class SaveQueue {
       cancellation: new AbortController(),
     };
     this.run = run;
+    this.begin(run);
+  };
+
+  private begin(run: Run): void {
+    const { core } = this;
+    const isOverdue = performance.now() > run.startedAt + LONGEST_PREPARATION_MS;
+    if (core.depth > 0 || (!isOverdue && run.job.prepare?.() === false)) {
+      this.timer = setTimeout(() => this.begin(run), WAIT_MS);
+      return;
+    }
     try {
       const options = run.job.begin();
       if (this.run !== run) return;
@@ -92,7 +105,7 @@ export class SaveQueue {
     } catch (error) {
       this.abandon(run, error as Error);
     }
-  };
+  }
 
   private async step(run: Run, save: SlicedSave): Promise<void> {
     const delay = this.core.config.get(keySaveDelay) / 1000;

@@ -13,8 +13,8 @@ import {
 } from '@russet/keyspace/host';
 import { Listeners } from '../network/listeners';
 import { Outbox } from '../network/outbox';
+import { AppendLog } from './aof/append-log';
 import { Rewriter } from './aof/rewriter';
-import { AppendLog } from './append-log';
 import { DumpFile } from './dump-file';
 import { savePoints } from './settings';
 

@@ -1,11 +1,10 @@
-import { mkdirSync } from 'node:fs';
 import type { Core, LoadReport } from '@russet/keyspace/host';
-import { nativeText } from '../config/native-text';
+import { AppendLog } from './aof/append-log';
 import { Rewriter } from './aof/rewriter';
-import { AppendLog } from './append-log';
 import { DumpFile } from './dump-file';
-import { removeFile, temporaryPathOf } from './files';
+import { removeFile } from './files';
 import { recoverFromAof, recoverFromDump } from './recovery';
+import { temporaryPathOf } from './replacement';
 import { SaveQueue } from './save-queue';
 import { appendOnly, checkFolder, dir, savePoints } from './settings';
 
@@ -27,7 +26,6 @@ export class Storage {
     const { core } = this;
     const { config } = core;
     if (config.get(dir) !== '') {
-      mkdirSync(nativeText(config.get(dir)), { recursive: true });
       const isChosen = config.isSet(appendOnly);
       if (!config.isSet(savePoints)) config.change([['save', DEFAULT_SAVE_POINTS]]);
       if (!isChosen && config.get(savePoints).length > 0) config.record(appendOnly, true);

@@ -13,7 +13,7 @@ export interface HistoryReaders {
 
 /**
  * The stream of writes that led to the present data. An id and an offset name one state of the data, on
- * whichever server holds it. Without a backlog writes are not counted, and the id is not to be given out.
+ * whichever server holds it. Without a backlog, writes are not counted.
  */
 export class History {
   id = randomHex(ID_BYTES);
@@ -33,6 +33,8 @@ export class History {
 
   /** Takes this engine's own writes into the stream, as a primary does. */
   record(): void {
+    // A saved snapshot may carry the present id, and the writes since then have not been counted.
+    if (this.backlog === undefined) this.id = randomHex(ID_BYTES);
     this.backlog ??= new Backlog(this.offset);
     this.subscription ??= this.core.feed.subscribe(FeedTarget.Replicas, this.onUnit, () => this.forget());
   }

@@ -3,7 +3,7 @@ import { Client, type Core, NO_TRANSPORT, RdbLoader } from '@russet/keyspace/hos
 import { encodeCommand } from '@russet/resp';
 import { port } from '../network/listeners';
 import { tlsPort } from '../network/tls';
-import { AppendLog } from '../persistence/append-log';
+import { AppendLog } from '../persistence/aof/append-log';
 import type { History } from './history';
 import { LinkReader, unexpectedReply } from './link-reader';
 import { whenWritable } from './outbound';
@@ -112,6 +112,13 @@ export class PrimaryLink {
   private async followStream(): Promise<never> {
     const { core, history, socket, signal } = this;
     signal.throwIfAborted();
+    const db = core.databases[history.streamDatabase];
+    if (db === undefined) {
+      history.forget();
+      throw new Divergence(
+        `its stream is in database ${history.streamDatabase}, beyond the "databases" setting`,
+      );
+    }
     const client = new Client(core, 'primary', {
       ...NO_TRANSPORT,
       address: `${socket.remoteAddress}:${socket.remotePort}`,
@@ -119,7 +126,7 @@ export class PrimaryLink {
       isLocal: false,
       close: () => socket.destroy(new Error('the link was closed here')),
     });
-    client.db = core.databases[history.streamDatabase] ?? client.db;
+    client.db = db;
     const applier = new StreamApplier(client, history);
     try {
       this.acknowledge();

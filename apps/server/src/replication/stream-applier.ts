@@ -1,6 +1,7 @@
 import { Slice } from '@russet/bytes';
 import { type Client, dispatch, quoted } from '@russet/keyspace/host';
 import { ReplyWriter, RequestDecoder } from '@russet/resp';
+import { REPLAY_LIMITS } from '../persistence/aof/command-reader';
 import type { History } from './history';
 
 /** The primary's data can no longer be matched from its stream. */
@@ -21,7 +22,7 @@ export class StreamApplier {
     private readonly client: Client,
     private readonly history: History,
   ) {
-    this.decoder.limits = { ...this.decoder.limits, maxArguments: 2 ** 31 - 2 };
+    this.decoder.limits = REPLAY_LIMITS;
   }
 
   /** Whatever this throws, the history no longer describes the data. */

@@ -1,12 +1,19 @@
 import type { Slice } from '@russet/bytes';
 import type { Catalog } from '@russet/keyspace/host';
-import { RequestDecoder, RequestError } from '@russet/resp';
+import { RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
 
 const LF = 10;
 const CR = 13;
 const HASH = 35;
 const STAR = 42;
 const SEARCHED_TAIL_BYTES = 1024 * 1024;
+
+/** For commands that a server has accepted once, under limits that may have been higher than this one's. */
+export const REPLAY_LIMITS: RequestLimits = {
+  maxArguments: 2 ** 31 - 2,
+  maxBulkLength: 2 ** 31 - 2,
+  label: 'invalid',
+};
 
 /** The bytes are not commands. */
 export class FormatError extends Error {}
@@ -21,7 +28,7 @@ export class CommandReader {
   constructor(start: number) {
     this.offset = start;
     this.fedEnd = start;
-    this.decoder.limits = { maxArguments: 2 ** 31 - 2, maxBulkLength: 2 ** 31 - 2, label: 'invalid' };
+    this.decoder.limits = REPLAY_LIMITS;
   }
 
   get hasUnread(): boolean {

@@ -11,8 +11,9 @@ import {
 import { dirname, join } from 'node:path';
 import type { Core } from '@russet/keyspace/host';
 import { nativeText } from '../../config/native-text';
-import { Replacement, removeFile, syncFolder, withFile } from '../files';
+import { removeFile, syncFolder, withFile } from '../files';
 import { readingFile } from '../loading';
+import { Replacement } from '../replacement';
 import { appendFolder, appendName, pathOf } from '../settings';
 import { formatManifest, type Part, parseManifest } from './manifest';
 
@@ -38,6 +39,10 @@ export class AofFolder {
     return ['b', 'i'].flatMap((wanted) => this.listed.filter(({ type }) => type === wanted));
   }
 
+  get paths(): string[] {
+    return this.parts.map((part) => this.pathOf(part));
+  }
+
   get size(): number {
     return this.parts.reduce((sum, part) => sum + this.sizeOf(part), 0);
   }
@@ -47,17 +52,11 @@ export class AofFolder {
     return this.parts.map((part) => `${part.type}${part.sequence}:${this.sizeOf(part)}`).join(' ');
   }
 
-  get modifiedAt(): number {
-    return Math.max(
-      ...this.parts.map((part) => statSync(this.pathOf(part), { throwIfNoEntry: false })?.mtimeMs ?? 0),
-    );
-  }
-
   pathOf({ name }: { name: string }): string {
     return join(this.path, name);
   }
 
-  sizeOf(part: { name: string }): number {
+  private sizeOf(part: { name: string }): number {
     return statSync(this.pathOf(part), { throwIfNoEntry: false })?.size ?? 0;
   }
 
@@ -91,13 +90,14 @@ export class AofFolder {
     this.removeUnlisted(this.ownNames());
   }
 
-  /** Throws if there is data here that no manifest accounts for, which a new AOF would overwrite. */
+  /** Throws if the manifest has lost a file with data in it, which would be overwritten or tidied away. */
   checkForStrays(): void {
-    if (this.listed.length > 0 || !existsSync(this.path)) return;
-    const isStray = (name: string) => !name.startsWith('temp-') && this.sizeOf({ name }) > 0;
-    const stray = this.ownNames().find(isStray);
-    if (stray !== undefined)
-      throw new Error(`${this.manifestPath} is missing, but ${stray} beside it holds data`);
+    for (const name of existsSync(this.path) ? readdirSync(this.path) : []) {
+      const part = this.partNamed(name);
+      if (part === undefined || this.accountsFor(part) || this.sizeOf(part) === 0) continue;
+      const fault = this.listed.length === 0 ? 'is missing' : 'is incomplete';
+      throw new Error(`${this.manifestPath} ${fault}: ${name} beside it holds data, but is not listed`);
+    }
   }
 
   /** Copies the files into a new folder, and returns its path. */
@@ -106,7 +106,7 @@ export class AofFolder {
     mkdirSync(aside);
     for (const name of [...this.parts.map((part) => part.name), `${this.prefix}.manifest`]) {
       copyFileSync(this.pathOf({ name }), join(aside, name), constants.COPYFILE_FICLONE);
-      withFile(join(aside, name), 'r', fsyncSync);
+      withFile(join(aside, name), 'r+', fsyncSync);
     }
     syncFolder(aside);
     syncFolder(dirname(aside));
@@ -120,11 +120,23 @@ export class AofFolder {
     return { name: `${this.prefix}.${sequence}.${suffix}`, sequence, type };
   }
 
+  /** What a file is by its name, if that is one of this AOF's. */
+  private partNamed(name: string): Part | undefined {
+    const suffix = name.startsWith(this.prefix) ? name.slice(this.prefix.length) : '';
+    const [, sequence, kind] = /^\.(\d+)\.(base\.rdb|base\.aof|incr\.aof)$/.exec(suffix) ?? [];
+    return kind ? { name, sequence: Number(sequence), type: kind === 'incr.aof' ? 'i' : 'b' } : undefined;
+  }
+
   private ownNames(): string[] {
-    const isOwn = (name: string) =>
-      name.startsWith(this.prefix) &&
-      /^\.\d+\.(base\.(rdb|aof)|incr\.aof)$/.test(name.slice(this.prefix.length));
-    return readdirSync(this.path).filter((name) => isOwn(name.replace(/^temp-/, '')));
+    return readdirSync(this.path).filter((name) => this.partNamed(name.replace(/^temp-/, '')));
+  }
+
+  /** Whether the manifest lists a file, or an interrupted rewrite can have left it. */
+  private accountsFor({ name, sequence, type }: Part): boolean {
+    const { listed, parts } = this;
+    if (listed.length === 0) return false;
+    if (listed.some((part) => part.name === name)) return true;
+    return type === 'i' ? sequence < this.nextIncrement().sequence : parts[0]?.type !== 'i';
   }
 
   private removeUnlisted(names: string[]): void {

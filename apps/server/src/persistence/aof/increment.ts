@@ -1,5 +1,5 @@
 import {
-  closeSync,
+  close,
   constants,
   fdatasync,
   fdatasyncSync,
@@ -18,6 +18,7 @@ export class Increment {
   size: number;
   unwritten = 0;
   isSyncing = false;
+  private syncedSize: number;
   private buffer = new Uint8Array(BUFFER_BYTES);
   private readonly fd: number;
   private isClosed = false;
@@ -28,6 +29,11 @@ export class Increment {
       constants.O_WRONLY | constants.O_CREAT | (contents === 'empty' ? constants.O_TRUNC : 0),
     );
     this.size = fstatSync(this.fd).size;
+    this.syncedSize = this.size;
+  }
+
+  get unsynced(): number {
+    return this.size + this.unwritten - this.syncedSize;
   }
 
   add({ bytes, start, end }: Slice): void {
@@ -55,20 +61,23 @@ export class Increment {
 
   sync(): void {
     fdatasyncSync(this.fd);
+    this.syncedSize = this.size;
   }
 
   syncInBackground(done: (error: Error | null) => void): void {
+    const { size } = this;
     this.isSyncing = true;
     fdatasync(this.fd, (error) => {
       this.isSyncing = false;
-      if (this.isClosed) closeSync(this.fd);
+      this.syncedSize = Math.max(this.syncedSize, size);
+      if (this.isClosed) this.close();
       done(error);
     });
   }
 
   close(): void {
     this.isClosed = true;
-    if (!this.isSyncing) closeSync(this.fd);
+    if (!this.isSyncing) close(this.fd, () => {});
   }
 
   private grow(needed: number): void {

@@ -18,7 +18,7 @@ export interface Part {
 /** The text has one character per byte. */
 export function parseManifest(text: string): Part[] {
   const parts: Part[] = [];
-  const lines = text.replace(/^\xef\xbb\xbf/, '').split(/\r?\n/);
+  const lines = text.replace(/^\xef\xbb\xbf/, '').split(/\r\n?|\n/);
   for (const [index, line] of lines.entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const part = parseLine(line);
@@ -42,7 +42,7 @@ function parseLine(line: string): Part | undefined {
   const fields = new Map<string, string>();
   for (let i = 0; i + 1 < words.length; i += 2) fields.set(words[i].toLowerCase(), words[i + 1]);
   const [name = '', sequence = '', type] = ['file', 'seq', 'type'].map((key) => fields.get(key));
-  if (words.length % 2 !== 0 || name === '' || !/^\d{1,15}$/.test(sequence)) return undefined;
+  if (words.length !== 2 * fields.size || name === '' || !/^\d{1,15}$/.test(sequence)) return undefined;
   if (type !== 'b' && type !== 'i' && type !== 'h') return undefined;
   return { name: nativeText(name), sequence: Number(sequence), type };
 }

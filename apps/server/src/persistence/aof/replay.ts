@@ -1,4 +1,4 @@
-import { fdatasyncSync, ftruncateSync, statSync } from 'node:fs';
+import { fdatasyncSync, fstatSync, ftruncateSync } from 'node:fs';
 import { Slice } from '@russet/bytes';
 import {
   Client,
@@ -12,7 +12,7 @@ import {
 } from '@russet/keyspace/host';
 import { quote } from '@russet/rdb';
 import { withFile } from '../files';
-import { chunksOf, headOf, loadRdbFile, readingFile } from '../loading';
+import { chunksWithProgress, headOf, loadRdbFile, readingFile } from '../loading';
 import { corruptTailLimit, loadsTruncated } from '../settings';
 import { CommandReader, FormatError } from './command-reader';
 
@@ -28,7 +28,7 @@ interface Queued {
 /** Loads the files of an AOF in place of all that the engine holds. Returns the report of its RDB base, if it has one. */
 export function replayFiles(core: Core, paths: string[]): LoadReport | undefined {
   const { wantedEvents, caller } = core;
-  const sizes = paths.map((path) => readingFile(path, () => statSync(path).size));
+  const sizes = paths.map((path) => readingFile(path, (fd) => fstatSync(fd).size));
   let report: LoadReport | undefined;
   core.isLoading = true;
   core.wantedEvents = 0;
@@ -40,7 +40,11 @@ export function replayFiles(core: Core, paths: string[]): LoadReport | undefined
       const isLast = sizes.slice(index + 1).every((size) => size === 0);
       const start = index === 0 ? (report?.size ?? 0) : 0;
       const end = readingFile(path, (fd) =>
-        new Replay(core).play(chunksOf(core, path, fd, start), { start, size: sizes[index], isLast }),
+        new Replay(core).play(chunksWithProgress(core, path, fd, start), {
+          start,
+          size: sizes[index],
+          isLast,
+        }),
       );
       if (end < sizes[index]) cutTail(core, path, end, sizes[index]);
     }

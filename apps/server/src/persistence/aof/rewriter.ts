@@ -1,11 +1,11 @@
 import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
-import { AppendLog } from '../append-log';
 import { Attempts } from '../attempts';
-import { Replacement } from '../files';
-import { lineage } from '../lineage';
+import { Lineage } from '../lineage';
 import { Lock } from '../lock';
+import { Replacement } from '../replacement';
 import { type SaveJob, SaveQueue } from '../save-queue';
 import { appendFolder, appendName, pathOf, rewriteGrowth, rewriteMinSize } from '../settings';
+import { AppendLog } from './append-log';
 import { AofFolder } from './folder';
 import { Increment } from './increment';
 import type { Part } from './manifest';
@@ -17,9 +17,10 @@ interface Work {
   increments: Part[];
 }
 
-const baseOptions = (): SaveOptions => ({ aux: { 'aof-base': 1, ...lineage() } });
 /** Each failure leaves one more increment, so retries slow down to about one an hour. */
 const MAX_RETRY_DOUBLINGS = 10;
+/** About as much as a disk syncs in a millisecond or two. */
+const QUICK_SYNC_BYTES = 1024 * 1024;
 
 /**
  * Replaces the AOF with a new base and what has been written since. At the instant of the snapshot, writes move
@@ -93,11 +94,19 @@ export class Rewriter implements SaveJob {
     this.settle(folder);
   }
 
+  /** Clients wait while `begin` syncs the old increment, so most of that is done in the background first. */
+  prepare(): boolean {
+    const { log, attempts } = this;
+    if (!attempts.isRunning) attempts.begin();
+    if (!log.isWhole || log.fault !== undefined || (log.file?.unsynced ?? 0) <= QUICK_SYNC_BYTES) return true;
+    log.syncSoon();
+    return false;
+  }
+
   begin(): SaveOptions {
     this.core.log('notice', 'Background append only file rewriting started');
-    this.attempts.begin();
     this.file = new Replacement(this.switchIncrement());
-    return baseOptions();
+    return this.baseOptions();
   }
 
   write(chunk: Uint8Array): void {
@@ -126,8 +135,12 @@ export class Rewriter implements SaveJob {
   }
 
   private readonly saveData = (base: Replacement): void => {
-    saveRdb(this.core, (chunk) => base.write(chunk), baseOptions());
+    saveRdb(this.core, (chunk) => base.write(chunk), this.baseOptions());
   };
+
+  private baseOptions(): SaveOptions {
+    return { aux: { 'aof-base': 1, ...this.core.use(Lineage).fields() } };
+  }
 
   /** Returns the path of the new base. */
   private switchIncrement(): string {

@@ -1,11 +1,14 @@
 import { Slice } from '@russet/bytes';
 import { type Client, type Core, type FeedSubscription, FeedTarget, Flag } from '@russet/keyspace/host';
-import { Outbox, type ReplyBarrier } from '../network/outbox';
-import type { Increment } from './aof/increment';
-import { Rewriter } from './aof/rewriter';
-import { DiskFaults, retractReplies } from './refusals';
-import { SaveQueue } from './save-queue';
-import { appendFsync, type FsyncPolicy, skipsFsyncWhileSaving, writesTimestamps } from './settings';
+import { Outbox, type ReplyBarrier } from '../../network/outbox';
+import { DiskFaults, retractReplies } from '../refusals';
+import { SaveQueue } from '../save-queue';
+import { appendFsync, type FsyncPolicy, skipsFsyncWhileSaving, writesTimestamps } from '../settings';
+import type { Increment } from './increment';
+import { Rewriter } from './rewriter';
+
+/** A replica cannot refuse its primary's writes. Past this it stops holding them for a failed disk, and rewrites instead. */
+const MAX_UNWRITTEN_BYTES = 64 * 1024 * 1024;
 
 /** Carries the engine's changes to the AOF, and keeps replies back until they are there. */
 export class AppendLog implements ReplyBarrier {
@@ -125,6 +128,7 @@ export class AppendLog implements ReplyBarrier {
   /** Once a second. */
   tick(): void {
     this.write();
+    if ((this.file?.unwritten ?? 0) > MAX_UNWRITTEN_BYTES) this.startAfresh(this.fault);
     if (this.policy !== 'no' || this.syncedPosition < this.wantedPosition) this.syncSoon();
   }
 
