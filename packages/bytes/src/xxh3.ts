@@ -1,8 +1,8 @@
 // XXH3 with seed 0 and the default secret: Redis uses 64 bits for DIGEST and 128 for IDMPAUTO. The stripes
 // of a long input are summed in 32-bit halves; the few steps that every input ends with use BigInt.
 
+import { readInt32 } from './byte-order';
 import { multiplyHigh, productHigh } from './halves';
-import { readInt32 } from './little-endian';
 import type { Slice } from './slice';
 
 const SECRET = Uint8Array.from(

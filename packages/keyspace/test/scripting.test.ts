@@ -1,6 +1,6 @@
 import { Slice } from '@russet/bytes';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Client, createEngine, dispatch, FeedTarget } from '../src';
+import { Client, createEngine, dispatch, FeedTarget } from '../src/host';
 import { ScriptCache } from '../src/scripting/script-cache';
 
 function start(config = {}) {

@@ -1,5 +1,5 @@
+import { readInt32 } from '../byte-order';
 import { productHigh } from '../halves';
-import { readInt32 } from '../little-endian';
 import type { Slice } from '../slice';
 
 export const INDEX_BITS = 14;

@@ -2,9 +2,9 @@
 //
 //     | "HYLL" | 0 dense, 1 sparse | 00 00 00 | cached count: u64 LE | registers (dense.ts or sparse.ts) |
 
-import type { ByteRange } from '../bits';
+import type { ByteRange } from '../bits/bits';
+import { readInt64, writeInteger } from '../byte-order';
 import { INT64_MIN, type Int64, narrow } from '../int64';
-import { readInt64, writeInteger } from '../little-endian';
 import { type Growable, Slice } from '../slice';
 import { DENSE_BYTES, denseMergeInto, densePack, denseRaise, denseTally } from './dense';
 import { estimate } from './estimate';

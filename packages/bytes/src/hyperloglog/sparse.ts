@@ -5,7 +5,7 @@
 //     01nnnnnn nnnnnnnn   n + 1 zeros, for more than 64
 //     1vvvvvnn            n + 1 registers that hold v + 1
 
-import type { ByteRange } from '../bits';
+import type { ByteRange } from '../bits/bits';
 import { CorruptDataError } from '../invariant';
 import { copyBytes, type Growable } from '../slice';
 import { HLL_REGISTERS } from './hash';

@@ -2,9 +2,9 @@
 //
 //     | width in bytes (2, 4 or 8): u32 LE | count: u32 LE | signed LE values, ascending |
 
+import { readInt16, readInt32, readInt64, writeInt32, writeInteger } from '../byte-order';
 import type { Int64 } from '../int64';
 import { CorruptDataError } from '../invariant';
-import { readInt16, readInt32, readInt64, writeInt32, writeInteger } from '../little-endian';
 import type { Growable } from '../slice';
 
 export const INTSET_HEADER_SIZE = 8;

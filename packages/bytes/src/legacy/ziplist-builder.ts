@@ -1,5 +1,5 @@
+import { writeBigEndian32, writeInteger } from '../byte-order';
 import { type Int64, parseInt64 } from '../int64';
-import { writeInteger } from '../little-endian';
 import { Sds } from '../sds';
 import { type BytesLike, Slice } from '../slice';
 import {
@@ -38,11 +38,10 @@ function putInteger(bytes: Uint8Array, at: number, value: Int64): number {
 function putString(bytes: Uint8Array, at: number, text: Slice): number {
   const { length } = text;
   if (length >= 1 << 14) {
-    bytes.set([STRING_32, length >> 24, length >> 16, length >> 8], at);
-    at += 4;
-  } else if (length >= 1 << 6) {
-    bytes[at++] = STRING_14 | (length >> 8);
+    bytes[at] = STRING_32;
+    return text.copyTo(bytes, writeBigEndian32(bytes, at + 1, length));
   }
+  if (length >= 1 << 6) bytes[at++] = STRING_14 | (length >> 8);
   bytes[at] = length;
   return text.copyTo(bytes, at + 1);
 }

@@ -13,8 +13,9 @@
  * Numbers are little-endian unless marked. Since an entry holds its neighbour's size, one change can
  * ripple through all that follow: the flaw that the listpack was made to remove.
  */
+
+import { readInt64 } from '../byte-order';
 import { INT64_TEXT_LENGTH, type Int64, writeDecimal } from '../int64';
-import { readInt64 } from '../little-endian';
 import { NO_BYTES, Slice } from '../slice';
 
 export const ZIPLIST_HEADER_BYTES = 10;

@@ -8,8 +8,8 @@
 //
 //     | 0 highest group | 1 group | ... | 1 lowest group |
 
+import { readInt16, readInt32, readInt64, writeInt32, writeInteger } from '../byte-order';
 import { type Int64, parseInt64 } from '../int64';
-import { readInt16, readInt32, readInt64, writeInt32, writeInteger } from '../little-endian';
 import type { Slice } from '../slice';
 
 /** Text that is a canonical integer is stored as that integer. */

@@ -3,8 +3,8 @@
 //
 //     | total bytes: u32 LE | count: u16 LE | element | element | ... | ff |
 
+import { readInt32 } from '../byte-order';
 import { INT64_TEXT_LENGTH, type Int64, writeDecimal } from '../int64';
-import { readInt32 } from '../little-endian';
 import { NO_BYTES, Slice } from '../slice';
 import {
   END,
@@ -64,10 +64,6 @@ export function elementOrNone(bytes: Uint8Array, start: number, position: number
 
 export function listpackFirst(bytes: Uint8Array, start: number): number {
   return elementOrNone(bytes, start, LISTPACK_HEADER_SIZE);
-}
-
-export function listpackLast(bytes: Uint8Array, start: number): number {
-  return listpackPrevious(bytes, start, listpackEnd(bytes, start));
 }
 
 export function listpackNext(bytes: Uint8Array, start: number, position: number): number {

@@ -1,7 +1,7 @@
 // A listpack that changes fills its `Growable`. A value to be written must not point into that same
 // listpack, whose bytes move first.
 
-import { writeInt32 } from '../little-endian';
+import { writeInt32 } from '../byte-order';
 import { copyBytes, type Growable } from '../slice';
 import { END, type ListpackValue, sizeAt, stored, storedSize, writeStored } from './element';
 import {

@@ -8,6 +8,8 @@ export const NO_DEADLINE = Number.POSITIVE_INFINITY;
 export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
 
 const MIN_SLOTS = 4;
+/** What the queue and its two arrays take in V8, apart from their contents. */
+const OBJECT_BYTES = 450;
 
 /**
  * A binary min-heap of dict entries by deadline. Slots count from 1, and an entry's tag is its slot,
@@ -23,6 +25,7 @@ export class DeadlineQueue {
   private entries = new Int32Array(0);
 
   constructor(private readonly heap: Heap) {
+    heap.account(OBJECT_BYTES);
     this.resize(MIN_SLOTS);
     this.deadlines[0] = NO_DEADLINE;
   }
@@ -72,7 +75,7 @@ export class DeadlineQueue {
   }
 
   memoryUsage(): number {
-    return this.deadlines.byteLength + this.entries.byteLength;
+    return OBJECT_BYTES + this.deadlines.byteLength + this.entries.byteLength;
   }
 
   release(): void {

@@ -3,6 +3,8 @@ import type { QuicklistNode } from './node';
 
 /** About what a node's object takes on the JavaScript heap. */
 const NODE_BYTES = 128;
+/** And what the chain and its quicklist take. */
+const CHAIN_BYTES = 160;
 
 /**
  * The nodes of a quicklist. With a depth above 0, all but that many at each end are compressed:
@@ -31,8 +33,7 @@ export class NodeChain {
     const next = previous === undefined ? this.head : previous.next;
     this.join(previous, node);
     this.join(node, next);
-    this.length++;
-    this.heap.account(NODE_BYTES);
+    this.countNodes(1);
     this.settle(node);
     // The neighbour may have been an end, with room kept for pushes.
     const neighbour = previous ?? next;
@@ -57,7 +58,7 @@ export class NodeChain {
   }
 
   memoryUsage(): number {
-    return this.blockBytes + this.length * NODE_BYTES;
+    return this.blockBytes + this.objectBytes;
   }
 
   release(budget: number): boolean {
@@ -90,6 +91,17 @@ export class NodeChain {
     return nodes.reduce((sum, node) => sum + node.count, 0);
   }
 
+  /** An empty chain counts nothing, so that it needs no release. */
+  private get objectBytes(): number {
+    return this.length === 0 ? 0 : CHAIN_BYTES + this.length * NODE_BYTES;
+  }
+
+  private countNodes(change: number): void {
+    const before = this.objectBytes;
+    this.length += change;
+    this.heap.account(this.objectBytes - before);
+  }
+
   private isCompressible(node: QuicklistNode): boolean {
     const copy = node.copy(this.heap);
     copy.compress();
@@ -107,9 +119,8 @@ export class NodeChain {
   private discard(node: QuicklistNode): void {
     if (this.nextToCompact === node) this.nextToCompact = node.next;
     this.join(node.previous, node.next);
-    this.length--;
+    this.countNodes(-1);
     this.blockBytes -= node.countedBytes;
-    this.heap.account(-NODE_BYTES);
     node.free();
   }
 

@@ -3,7 +3,7 @@
 import type { Slice } from '@russet/bytes';
 import { filled, sharesObject } from '../cell';
 import type { Context } from '../context';
-import type { MemberSet } from '../set';
+import type { MemberSet } from '../set/member-set';
 import { NOWHERE } from './ranking';
 import { SortedSet, Update } from './sorted-set';
 

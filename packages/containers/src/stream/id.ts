@@ -1,4 +1,4 @@
-import { type Int64, narrow, Slice } from '@russet/bytes';
+import { type Int64, narrow, readBigEndian32, Slice, writeBigEndian32 } from '@russet/bytes';
 
 export const RAW_ID_BYTES = 16;
 
@@ -39,17 +39,6 @@ function difference(half: number, other: number): number {
 function signedDifference(high: number, low: number): Int64 {
   if (Math.abs(high) < SAFE_HIGH - 1) return high * HALF + low;
   return narrow(BigInt.asIntN(64, (BigInt(high) << 32n) + BigInt(low)));
-}
-
-function readHalf(bytes: Uint8Array, at: number): number {
-  return (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
-}
-
-function writeHalf(bytes: Uint8Array, at: number, half: number): void {
-  bytes[at] = half >>> 24;
-  bytes[at + 1] = half >>> 16;
-  bytes[at + 2] = half >>> 8;
-  bytes[at + 3] = half;
 }
 
 function parseUnsigned(bytes: Uint8Array, start: number, end: number): Int64 | undefined {
@@ -173,18 +162,18 @@ export class StreamId {
   }
 
   readRaw(bytes: Uint8Array, at = 0): this {
-    this.msHigh = readHalf(bytes, at);
-    this.msLow = readHalf(bytes, at + 4);
-    this.seqHigh = readHalf(bytes, at + 8);
-    this.seqLow = readHalf(bytes, at + 12);
+    this.msHigh = readBigEndian32(bytes, at);
+    this.msLow = readBigEndian32(bytes, at + 4);
+    this.seqHigh = readBigEndian32(bytes, at + 8);
+    this.seqLow = readBigEndian32(bytes, at + 12);
     return this;
   }
 
   writeRaw(target: Uint8Array = new Uint8Array(RAW_ID_BYTES), at = 0): Uint8Array {
-    writeHalf(target, at, this.msHigh);
-    writeHalf(target, at + 4, this.msLow);
-    writeHalf(target, at + 8, this.seqHigh);
-    writeHalf(target, at + 12, this.seqLow);
+    writeBigEndian32(target, at, this.msHigh);
+    writeBigEndian32(target, at + 4, this.msLow);
+    writeBigEndian32(target, at + 8, this.seqHigh);
+    writeBigEndian32(target, at + 12, this.seqLow);
     return target;
   }
 

@@ -20,7 +20,7 @@ export const SCRIPT_FLAG_NAMES = [
   'allow-cross-slot-keys',
 ];
 
-export function hasShebang({ bytes, start, length }: Slice): boolean {
+function hasShebang({ bytes, start, length }: Slice): boolean {
   return length >= 2 && bytes[start] === 0x23 && bytes[start + 1] === 0x21;
 }
 

@@ -1,11 +1,17 @@
-import { type Int64, NO_BYTES, narrow, readInt64, type Slice } from '@russet/bytes';
+import {
+  type Int64,
+  NO_BYTES,
+  narrow,
+  readBigEndian32,
+  readFloat64,
+  readInt64,
+  type Slice,
+} from '@russet/bytes';
 import { corrupt } from '../errors';
 import { LENGTH_14, LENGTH_32, LENGTH_64 } from '../format';
 
 /** Thrown when a record goes on past the bytes at hand. One object, so that no stack trace is taken. */
 export const INCOMPLETE = new Error('the data ends in the middle of a record');
-
-const eightBytes = new DataView(new ArrayBuffer(8));
 
 /** Reads the format's primitives from the bytes at hand. */
 export class Input {
@@ -59,9 +65,7 @@ export class Input {
   }
 
   double(): number {
-    const start = this.take(8);
-    for (let i = 0; i < 8; i++) eightBytes.setUint8(i, this.bytes[start + i]);
-    return eightBytes.getFloat64(0, true);
+    return readFloat64(this.bytes, this.take(8));
   }
 
   private unsignedFrom(head: number): Int64 {
@@ -75,8 +79,6 @@ export class Input {
   }
 
   private bigEndian32(): number {
-    const { bytes } = this;
-    const at = this.take(4);
-    return ((bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3]) >>> 0;
+    return readBigEndian32(this.bytes, this.take(4)) >>> 0;
   }
 }

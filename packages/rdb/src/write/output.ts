@@ -6,6 +6,8 @@ import {
   NO_BYTES,
   parseInt64,
   type Slice,
+  writeBigEndian32,
+  writeFloat64,
   writeInteger,
 } from '@russet/bytes';
 import { LENGTH_14, LENGTH_32, LENGTH_64, STRING_INT_8, STRING_LZF } from '../format';
@@ -20,8 +22,6 @@ const MAX_STRING_HEAD = 19;
 const MAX_INT32_TEXT = 11;
 const MAX_UNCOMPRESSED = 20;
 const MIN_SAVING = 4;
-
-const eightBytes = new DataView(new ArrayBuffer(8));
 
 /** Writes the format's primitives, and passes them on in chunks. */
 export class Output {
@@ -67,8 +67,8 @@ export class Output {
 
   double(value: number): void {
     this.reserve(8);
-    eightBytes.setFloat64(0, value, true);
-    for (let i = 0; i < 8; i++) this.bytes[this.at++] = eightBytes.getUint8(i);
+    writeFloat64(this.bytes, this.at, value);
+    this.at += 8;
   }
 
   /** A str, in the form that Redis would choose. */
@@ -124,8 +124,9 @@ export class Output {
     const { bytes } = this;
     if (typeof value !== 'number' || value >>> 0 !== value) {
       bytes[this.at++] = LENGTH_64;
-      eightBytes.setBigUint64(0, BigInt(value));
-      for (let i = 0; i < 8; i++) bytes[this.at++] = eightBytes.getUint8(i);
+      writeInteger(bytes, this.at, 8, value);
+      bytes.subarray(this.at, this.at + 8).reverse();
+      this.at += 8;
     } else if (value < 1 << 6) {
       bytes[this.at++] = value;
     } else if (value < 1 << 14) {
@@ -133,7 +134,7 @@ export class Output {
       bytes[this.at++] = value;
     } else {
       bytes[this.at++] = LENGTH_32;
-      for (let shift = 24; shift >= 0; shift -= 8) bytes[this.at++] = value >> shift;
+      this.at = writeBigEndian32(bytes, this.at, value);
     }
   }
 

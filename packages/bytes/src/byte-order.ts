@@ -1,6 +1,10 @@
+// Numbers in plain byte arrays: little-endian, unless the name says otherwise.
+
 import { type Int64, narrow } from './int64';
 
 const TWO_32 = 2 ** 32;
+
+const double = new DataView(new ArrayBuffer(8));
 
 export function readInt16(bytes: Uint8Array, at: number): number {
   return ((bytes[at] << 16) | (bytes[at + 1] << 24)) >> 16;
@@ -35,4 +39,29 @@ export function writeInteger(bytes: Uint8Array, at: number, width: number, value
   } else {
     for (let i = 0; i < width; i++) bytes[at + i] = value >> (i * 8);
   }
+}
+
+export function readFloat64(bytes: Uint8Array, at: number): number {
+  double.setInt32(0, readInt32(bytes, at), true);
+  double.setInt32(4, readInt32(bytes, at + 4), true);
+  return double.getFloat64(0, true);
+}
+
+export function writeFloat64(bytes: Uint8Array, at: number, value: number): void {
+  double.setFloat64(0, value, true);
+  writeInt32(bytes, at, double.getInt32(0, true));
+  writeInt32(bytes, at + 4, double.getInt32(4, true));
+}
+
+export function readBigEndian32(bytes: Uint8Array, at: number): number {
+  return (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
+}
+
+/** Returns the offset after it. */
+export function writeBigEndian32(bytes: Uint8Array, at: number, value: number): number {
+  bytes[at] = value >> 24;
+  bytes[at + 1] = value >> 16;
+  bytes[at + 2] = value >> 8;
+  bytes[at + 3] = value;
+  return at + 4;
 }

@@ -1,4 +1,0 @@
-export * from './bitfield';
-export * from './bitmap';
-export * from './bits';
-export * from './combine';

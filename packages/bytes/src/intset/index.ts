@@ -1,2 +1,0 @@
-export * from './encoding';
-export * from './intset';
