@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
 import { StartupError } from '@russet/server';
@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { planRound } from '../differential/harness/round';
 import { RDB_FIXTURES, REDIS_SERVER, startRedis } from '../support';
 import { FIXTURE_NAMES, FIXTURE_TIME, fixtureBytes, fixtureContents } from '../support/rdb-fixtures';
-import { connectTo, crashCopy, newFolder, serve } from './support';
+import { connectTo, crashCopy, FIRST_INCREMENT, MANIFEST, newFolder, resp, serve } from './support';
 
 const ROUNDS = Number(process.env.PERSISTENCE_ROUNDS ?? 3);
 const GROUPS =
@@ -73,6 +73,47 @@ test.for(GROUPS)('random %s commands replay from the AOF', async (group) => {
     );
     restarted.call('SHUTDOWN NOSAVE');
   }
+});
+
+/** Never to be made again: it stands for the files that users have. */
+const FIRST_RELEASE_RDB = Buffer.from(
+  `UkVESVMwMDE0+glyZWRpcy12ZXIFOC44LjD6CnJlZGlzLWJpdHPAQPoFY3RpbWXCybM2a/oIdXNlZC1tZW3BAAX6CG
+  FvZi1iYXNlwAD6DXJ1c3NldC1vcmlnaW4QMzUyNGZjNmNhMTQ5NjdmM/4A+wYBEgFsAQIMDAAAAAIAgWECAQH//P8/
+  ehDzWgAAAAFzAXYbAXgBEAAAAAAAAAABAAAAAAAAAAEdHQAAAAoAAQEAAQEBgWYCAAECAQABAAGBdgIEAf8BAQEBAQ
+  AAAQBAZEBkAAAAEQF6Dw8AAAACAIFtAoMxLjUE/xABaA0NAAAAAgCBZgKBdgL/CwF0DAIAAAACAAAAAQACAP8B4Ag8
+  4sfcLQ==`,
+  'base64',
+);
+
+test('the files of the first release still load', async () => {
+  const dir = newFolder();
+  mkdirSync(join(dir, 'appendonlydir'));
+  writeFileSync(join(dir, 'dump.rdb'), FIRST_RELEASE_RDB);
+  writeFileSync(join(dir, 'appendonlydir/appendonly.aof.1.base.rdb'), FIRST_RELEASE_RDB);
+  writeFileSync(join(dir, FIRST_INCREMENT), resp('SELECT 0', 'MULTI', 'RPUSH l b', 'SADD t 3', 'EXEC'));
+  writeFileSync(
+    join(dir, MANIFEST),
+    'file appendonly.aof.1.base.rdb seq 1 type b\nfile appendonly.aof.1.incr.aof seq 1 type i\n',
+  );
+  const { call } = await serve(dir);
+  const reads = [
+    'GET s',
+    'PEXPIRETIME s',
+    'LRANGE l 0 -1',
+    'SMEMBERS t',
+    'ZSCORE z m',
+    'HGET h f',
+    'XRANGE x - +',
+  ];
+  expect(reads.map(call)).toEqual([
+    'v',
+    99999999999999,
+    ['a', '1', 'b'],
+    ['1', '2', '3'],
+    '1.5',
+    'v',
+    [['1-1', ['f', 'v']]],
+  ]);
 });
 
 describe.skipIf(!REDIS_SERVER)('Redis', () => {

@@ -264,6 +264,15 @@ describe('a primary', () => {
     expect((await ask(`PSYNC ${id} ${Number(offset) + 1}`))[0]).toBe('+FULLRESYNC');
   });
 
+  test('syncs its replicas again after loading other data', async () => {
+    const [primary, replica] = [await russet({ save: '' }, { dir: folder() }), await russet()];
+    await follow(replica, primary);
+    for (const line of ['SET saved 1', 'SAVE', 'SET unsaved 1', 'DEBUG RELOAD NOSAVE'])
+      await primary.call(...line.split(' '));
+    await caughtUp(primary, replica);
+    expect(await replica.call('KEYS', '*')).toEqual(['saved']);
+  });
+
   test('holds writes back at SHUTDOWN until its replicas have caught up', async () => {
     const { primary, replica } = await pair({ 'shutdown-timeout': 1000 });
     const [admin, writer] = [await open(primary.port), await open(primary.port)];

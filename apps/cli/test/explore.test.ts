@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
@@ -18,6 +18,13 @@ describe('explore', () => {
     expect(await status(url, `localhost:${url.port}`)).toBe(200);
     expect(await status(url, 'localhost.example')).toBe(403);
     expect(await status(url.origin)).toBe(404);
+  });
+
+  it('writes a page that is as private as its file', async () => {
+    const [path, page] = ['dump.rdb', 'page.html'].map((name) => join(scratchFolder(), name));
+    writeFileSync(path, 'REDIS0004\xff', { encoding: 'latin1', mode: 0o600 });
+    expect((await russet(['explore', path, '--html', page])).code).toBe(0);
+    expect(statSync(page).mode & 0o777).toBe(0o600);
   });
 
   it('refuses a file that is too big or damaged, and never writes over a dump', async () => {

@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '@russet/resp/client';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { RDB_FIXTURES, REDIS_SERVER, startRedis } from '../../../tests/support';
 import { check } from '../src/rdb/check';
 import { convert } from '../src/rdb/convert';
@@ -258,4 +258,14 @@ describe.skipIf(!REDIS_SERVER)('with Redis', () => {
     expect(html).not.toContain('<img');
     expect(table + csv + html).not.toContain('\x1b');
   });
+});
+
+test('json and resp write no control character to a terminal', async () => {
+  const file = join(scratchFolder(), 'dump.rdb');
+  writeFileSync(file, 'REDIS0004\x00\x01k\x04\x1b\xc2\x9b!\xff', 'latin1');
+  const { isTTY } = process.stdout;
+  onTestFinished(() => void Object.assign(process.stdout, { isTTY }));
+  process.stdout.isTTY = true;
+  expect(String(await outputOf(() => json(new Source(file))))).toContain('"\\u001b\\u009b!"');
+  expect(String(await outputOf(() => resp(new Source(file))))).toContain('\\x1b\\x9b!');
 });

@@ -189,6 +189,14 @@ describe('--embedded', () => {
     expect(piped.stdout).toContain('errors: 0, replies: 50000');
   });
 
+  test('skips a byte order mark in a pipe or a script', async () => {
+    const piped = await russet(['--embedded', '--pipe'], { input: '\xef\xbb\xbfSELECT 3\r\nSET k v' });
+    expect(piped).toMatchObject({ stdout: expect.stringContaining('errors: 0, replies: 2'), code: 0 });
+    const script = join(scratchFolder(), 'script.lua');
+    writeFileSync(script, '\ufeff#!lua\r\nreturn "é"\r\n');
+    expect((await russet(['--embedded', '--eval', script])).stdout).toBe('\xc3\xa9\n');
+  });
+
   test('starts from a file, and refuses a damaged one', async () => {
     const file = join(scratchFolder(), 'dump.rdb');
     const contents = Buffer.from('REDIS0004\xfe\x02\x00\x01k\x05value\xff', 'latin1');
@@ -215,7 +223,12 @@ test.each([
   [['-p', '70000'], 'from 1 to 65535'],
   [['--embedded', '-i', 'soon'], 'number of seconds'],
   [['-u', 'http://127.0.0.1'], 'redis://'],
-  [['--embedded', '--eval', 'missing.lua'], 'missing.lua'],
+  [['--embedded', '--eval', 'missing.lua'], 'missing.lua: no such file or directory'],
+  [['--embedded', 'missing.rdb'], 'Could not load missing.rdb: no such file or directory'],
 ])('%j is refused', async (args, cause) => {
   expect(await russet(args)).toEqual({ stdout: '', stderr: expect.stringContaining(cause), code: 1 });
+});
+
+test('help needs no server', async () => {
+  expect(await russet(['-p', await freePort(), 'help'])).toEqual(await russet(['--help']));
 });

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { getSystemErrorMap } from 'node:util';
 import { type ConnectOptions, describeAddress, parseUrl } from '@russet/resp/client';
 import type { Command } from 'commander';
 import { duration, integerIn } from './flag-values';
-import { messageOf, warn } from './output';
+import { reasonOf, warn } from './output';
 
 export interface ConnectionFlags {
   host?: string;
@@ -74,8 +73,11 @@ function tlsOptions({ cacert, cert, key, sni, insecure }: ConnectionFlags): Conn
 }
 
 /** Puts a failure to connect in one line that names the server. */
-export function connectionError(options: ConnectOptions, error: unknown): Error {
-  const cause: NodeJS.ErrnoException = error instanceof AggregateError ? error.errors[0] : error;
-  const reason = getSystemErrorMap().get(cause.errno ?? 0)?.[1] ?? messageOf(cause).trim();
-  return new Error(`Could not connect to ${describeAddress(options)}: ${reason}`, { cause });
+export function reaching<Connection>(
+  server: ConnectOptions,
+  attempt: Promise<Connection>,
+): Promise<Connection> {
+  return attempt.catch((cause) => {
+    throw new Error(`Could not connect to ${describeAddress(server)}: ${reasonOf(cause)}`, { cause });
+  });
 }

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { getSystemErrorMap } from 'node:util';
 import { harmless } from './text';
 
 // A reader that has seen enough, as `head` has, is no failure.
@@ -12,9 +13,16 @@ export async function print(data: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(data)) await once(process.stdout, 'drain');
 }
 
+/** Why something failed, for a sentence that already names the file or server. */
+export function reasonOf(error: unknown): string {
+  if (error instanceof AggregateError) return reasonOf(error.errors[0]);
+  if (!(error instanceof Error)) return String(error);
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? error.message.trim();
+}
+
 export function messageOf(error: unknown): string {
-  if (error instanceof AggregateError) return messageOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error) || error instanceof AggregateError) return reasonOf(error);
+  return 'path' in error ? `${error.path}: ${reasonOf(error)}` : error.message;
 }
 
 export function warn(problem: unknown): void {

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { integerIn } from '../common/flag-values';
 import { print } from '../common/output';
@@ -14,8 +14,11 @@ function pagePath(path: string): string {
 
 async function explore(path: string | undefined, { html, port = 0 }: { html?: string; port?: number }) {
   const page = explorerDocument(path === undefined ? undefined : await readSavedFile(path));
-  if (html !== undefined) await writeFile(html, page);
-  else await print(`The explorer is at ${await serve(page, port)}\nPress Ctrl-C to stop.\n`);
+  if (html === undefined)
+    return print(`The explorer is at ${await serve(page, port)}\nPress Ctrl-C to stop.\n`);
+  // The page holds all of the file, so it is no more open to other users than that is.
+  const mode = path === undefined ? 0o666 : ((await stat(path)).mode & 0o666) | 0o600;
+  await writeFile(html, page, { mode });
 }
 
 export async function run(args: string[]): Promise<void> {

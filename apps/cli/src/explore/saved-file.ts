@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { type RdbRecord, readRdb } from '@russet/rdb';
-import { messageOf } from '../common/output';
+import { reasonOf } from '../common/output';
 import { formatBytes } from '../common/text';
 import { type SavedFile, Workbench } from './page/workbench';
 
@@ -42,6 +42,6 @@ async function read(path: string): Promise<SavedFile> {
 
 export function readSavedFile(path: string): Promise<SavedFile> {
   return read(path).catch((cause) => {
-    throw new Error(`Could not explore ${path}: ${messageOf(cause)}`, { cause });
+    throw new Error(`Could not explore ${path}: ${reasonOf(cause)}`, { cause });
   });
 }

@@ -4,7 +4,7 @@ import type { View } from '../anatomy/model';
 import { type ConnectionFlags, connectOptions, withConnectionFlags } from '../common/connection-flags';
 import { integerIn } from '../common/flag-values';
 import { print } from '../common/output';
-import { splitLine } from '../shell/typed-line';
+import { unquote } from '../shell/typed-line';
 import { report } from './report';
 import { inspectFile, inspectServer } from './sources';
 
@@ -22,15 +22,8 @@ interface InspectFlags extends ConnectionFlags {
 const CLIP_BYTES = 48;
 const MAX_COUNT = 100_000;
 
-function unquoted(text: string): Uint8Array {
-  const words = splitLine(text);
-  if (words?.length !== 1)
-    throw new Error('With --quoted-input, the key must be one word with balanced quotes');
-  return words[0];
-}
-
 async function inspect(name: string, flags: InspectFlags): Promise<void> {
-  const key = flags.quotedInput ? unquoted(name) : Slice.from(name).bytes;
+  const key = flags.quotedInput ? unquote(name) : Slice.from(name).bytes;
   const view: View = {
     from: flags.from,
     count: flags.count,

@@ -5,7 +5,7 @@ import { timeText } from '../anatomy/collections';
 import { DEFAULT_THRESHOLDS, readThresholds } from '../anatomy/headroom';
 import type { Anatomy, View } from '../anatomy/model';
 import { storedAnatomy } from '../anatomy/stored';
-import { connectionError } from '../common/connection-flags';
+import { reaching } from '../common/connection-flags';
 import { displayName } from '../common/text';
 import { Source } from '../rdb/source';
 
@@ -50,7 +50,7 @@ export async function inspectServer(
   key: Uint8Array,
   view: View,
 ): Promise<Inspection> {
-  const client = await connect(options).catch((error) => Promise.reject(connectionError(options, error)));
+  const client = await reaching(options, connect(options));
   const [payload, encoding, memory, expiry, config] = await Promise.all([
     client.call('DUMP', key),
     ifAllowed(client.call('OBJECT', 'ENCODING', key)),

@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { constants } from 'node:os';
+import { basename, dirname, join } from 'node:path';
 import { RdbWriter, type Sink } from '@russet/rdb';
 import { print } from '../common/output';
 import { formatBytes, plural } from '../common/text';
@@ -41,7 +42,7 @@ export async function convert(source: Source, target: string, version: number): 
 async function writeWhole(name: string, mode: number, write: (sink: Sink) => Promise<void>): Promise<void> {
   const existing = statSync(name, { throwIfNoEntry: false });
   if (existing && !existing.isFile()) throw new Error(`${name} is not a regular file`);
-  const path = existing ? realpathSync(name) : name;
+  const path = existing ? realpathSync(name) : join(realpathSync(dirname(name)), basename(name));
   const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`;
   const discard = () => rmSync(draft, { force: true });
   const stop = (signal: NodeJS.Signals) => {

@@ -1,5 +1,5 @@
 import { type ConnectOptions, connect, ServerError } from '@russet/resp/client';
-import { connectionError } from '../common/connection-flags';
+import { reaching } from '../common/connection-flags';
 
 export type Argument = string | number | Buffer;
 
@@ -26,7 +26,7 @@ const FIRST_RELEASES = [
 ];
 
 export async function openDestination(options: ConnectOptions): Promise<Destination> {
-  const client = await connect(options).catch((error) => Promise.reject(connectionError(options, error)));
+  const client = await reaching(options, connect(options));
   let info: string;
   try {
     info = String(await client.call('INFO'));
@@ -65,7 +65,7 @@ async function openCluster(options: ConnectOptions, rdbVersion: number): Promise
   });
   // A failure also rejects the calls that it touches.
   cluster.on('error', () => {});
-  await cluster.connect().catch((error) => Promise.reject(connectionError(options, error)));
+  await reaching(options, cluster.connect());
   const rethrow = (error: Error) =>
     Promise.reject(error.name === 'ReplyError' ? new ServerError(error.message) : error);
   return {

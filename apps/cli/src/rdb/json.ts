@@ -6,6 +6,10 @@ import { OutputBatch } from '../common/output';
 import { asBuffer } from '../common/text';
 import type { Source } from './source';
 
+/** `JSON.stringify` lets these through, and a terminal may obey them. */
+const UNESCAPED_CONTROLS = /[\x7f-\x9f]/g;
+const escapeControl = (character: string) => `\\u00${character.charCodeAt(0).toString(16)}`;
+
 /** Text if the bytes are UTF-8, so that nothing is lost either way. */
 export function textOrBase64(slice: Slice): string | { base64: string } {
   const bytes = asBuffer(slice.view());
@@ -14,7 +18,7 @@ export function textOrBase64(slice: Slice): string | { base64: string } {
 
 /** As `JSON.stringify`, but keeps the numbers that it cannot: those beyond a double become strings. */
 export function toJson(data: unknown): string {
-  if (typeof data === 'string') return JSON.stringify(data);
+  if (typeof data === 'string') return JSON.stringify(data).replace(UNESCAPED_CONTROLS, escapeControl);
   if (typeof data === 'bigint') return `"${data}"`;
   if (typeof data === 'number') {
     if (!Number.isFinite(data)) return data > 0 ? '"inf"' : '"-inf"';

@@ -9,6 +9,7 @@ import {
 } from '@russet/rdb';
 import { type CommandArgument, encodeCommand } from '@russet/resp';
 import { OutputBatch } from '../common/output';
+import { harmless } from '../common/text';
 import type { Source } from './source';
 
 type Command = CommandArgument[];
@@ -20,7 +21,10 @@ const VALKEY_PAYLOAD_VERSION = 11;
 /** Commands that rebuild the keys, for `--pipe`. */
 export async function resp(source: Source): Promise<void> {
   const output = new OutputBatch();
-  const write = (commands: Command[]) => output.add(Buffer.concat(commands.map(encodeCommand)));
+  const write = (commands: Command[]) => {
+    const bytes = Buffer.concat(commands.map(encodeCommand));
+    return output.add(process.stdout.isTTY ? harmless(bytes.toString()) : bytes);
+  };
   let version = RDB_VERSION;
   let db = 0;
   try {
@@ -52,30 +56,14 @@ function commandsFor({ key, value }: KeyRecord, version: number): Command[] {
     case 'string':
       return [['SET', key, data.value]];
     case 'list':
-      return refill(
-        'RPUSH',
-        key,
-        data.value.map((element) => [element]),
-      );
+      return refill('RPUSH', key, data.value, (element) => [element]);
     case 'set':
-      return refill(
-        'SADD',
-        key,
-        data.value.map((member) => [member]),
-      );
+      return refill('SADD', key, data.value, (member) => [member]);
     case 'zset':
-      return refill(
-        'ZADD',
-        key,
-        data.value.map(([member, score]) => [formatDouble(score), member]),
-      );
+      return refill('ZADD', key, data.value, ([member, score]) => [formatDouble(score), member]);
     case 'hash':
       return [
-        ...refill(
-          'HSET',
-          key,
-          data.value.map(([field, text]) => [field, text]),
-        ),
+        ...refill('HSET', key, data.value, ([field, text]) => [field, text]),
         ...data.value.flatMap(([field, , deadline]) =>
           deadline === undefined ? [] : [['HPEXPIREAT', key, deadline, 'FIELDS', 1, field]],
         ),
@@ -85,10 +73,15 @@ function commandsFor({ key, value }: KeyRecord, version: number): Command[] {
   }
 }
 
-function refill(name: string, key: Slice, elements: CommandArgument[][]): Command[] {
+function refill<Element>(
+  name: string,
+  key: Slice,
+  elements: Element[],
+  spell: (element: Element) => CommandArgument[],
+): Command[] {
   const commands: Command[] = [['DEL', key]];
   for (let at = 0; at < elements.length; at += ELEMENTS_PER_COMMAND) {
-    commands.push([name, key, ...elements.slice(at, at + ELEMENTS_PER_COMMAND).flat()]);
+    commands.push([name, key, ...elements.slice(at, at + ELEMENTS_PER_COMMAND).flatMap(spell)]);
   }
   return commands;
 }

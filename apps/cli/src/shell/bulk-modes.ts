@@ -6,6 +6,7 @@ import { asBuffer } from '../common/text';
 import type { ShellFlags } from './flags';
 import { formatReply, itemsOf, textOf } from './format';
 import type { Session } from './session';
+import { withoutByteOrderMark } from './typed-line';
 
 /** `--scan`: one key a line. */
 export async function scanKeys(session: Session, { pattern, count, interval }: ShellFlags): Promise<void> {
@@ -21,13 +22,18 @@ export async function scanKeys(session: Session, { pattern, count, interval }: S
   }
 }
 
+async function* standardInput(): AsyncGenerator<Buffer> {
+  let count = 0;
+  for await (const chunk of process.stdin) yield count++ === 0 ? withoutByteOrderMark(chunk) : chunk;
+}
+
 /** `--pipe`: streams standard input to the server while counting replies. An ECHO of random bytes marks the end. */
 export async function pipeCommands(session: Session, { pipeTimeout }: ShellFlags): Promise<void> {
   const link = await session.connect();
   const marker = randomBytes(10).toString('hex');
   let watchdog: NodeJS.Timeout | undefined;
   const sendAll = async () => {
-    await pipeline(process.stdin, link.stream, { end: false });
+    await pipeline(standardInput(), link.stream, { end: false });
     link.stream.write('\r\n');
     link.send(['ECHO', marker]);
     await print('All data transferred. Waiting for the last reply...\n');
@@ -40,11 +46,9 @@ export async function pipeCommands(session: Session, { pipeTimeout }: ShellFlags
   let replies = 0;
   let errors = 0;
   try {
-    for (
-      let reply = await link.next();
-      reply.type !== 'bulk' || textOf(reply) !== marker;
-      reply = await link.next()
-    ) {
+    for (;;) {
+      const reply = await link.next();
+      if (reply.type === 'bulk' && textOf(reply) === marker) break;
       watchdog?.refresh();
       replies++;
       if (reply.type !== 'error') continue;

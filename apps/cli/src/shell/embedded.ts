@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { Slice } from '@russet/bytes';
 import { Client, type Core, createEngine, RdbLoader, Session } from '@russet/keyspace/host';
-import { messageOf } from '../common/output';
+import { reasonOf } from '../common/output';
 import type { Target } from './session';
 
 /** An engine in this process, empty or filled from a file. */
@@ -14,7 +14,7 @@ export async function embeddedTarget(file: string | undefined): Promise<Target> 
       for await (const chunk of createReadStream(file)) loader.feed(chunk);
       loader.finish();
     } catch (cause) {
-      throw new Error(`Could not load ${file}: ${messageOf(cause)}`, { cause });
+      throw new Error(`Could not load ${file}: ${reasonOf(cause)}`, { cause });
     }
   }
   return { name: 'embedded', open: async () => new EngineStream(core) };

@@ -74,6 +74,7 @@ export function parseShellFlags(args: string[], subcommands: Map<string, { summa
   const tools = `\nTools, each with its own --help:\n${summaries.join('\n')}`;
   const parse = (given: string[]) => {
     const command = shellCommand().addHelpText('after', tools).parse(given, { from: 'user' });
+    if (command.args.join(' ') === 'help') command.help();
     return { flags: command.opts<ShellFlags>(), words: command.args };
   };
   const { flags, words } = parse(args);

@@ -3,17 +3,14 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ConnectOptions, describeAddress, openSocket } from '@russet/resp/client';
-import { connectionError, connectOptions } from '../common/connection-flags';
+import { connectOptions, reaching } from '../common/connection-flags';
 import { reportFailure } from '../common/output';
 import { pipeCommands, scanKeys } from './bulk-modes';
 import type { ShellFlags } from './flags';
 import type { OutputStyle } from './format';
 import { InteractiveShell } from './interactive';
 import { Session, type Target } from './session';
-import { isExit, parseLine, splitLine } from './typed-line';
-
-/** A UTF-8 byte order mark, read one byte per character. */
-const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
+import { isExit, parseLine, unquote, withoutByteOrderMark } from './typed-line';
 
 export async function run(flags: ShellFlags, words: string[]): Promise<void> {
   if ((flags.scan || flags.pipe) && words.length > 0) throw new Error('--scan and --pipe take no command');
@@ -40,8 +37,7 @@ export async function run(flags: ShellFlags, words: string[]): Promise<void> {
 }
 
 function serverTarget(options: ConnectOptions): Target {
-  const open = () => openSocket(options).catch((error) => Promise.reject(connectionError(options, error)));
-  return { name: describeAddress(options), open };
+  return { name: describeAddress(options), open: () => reaching(options, openSocket(options)) };
 }
 
 function outputStyle({ csv, json, raw = !process.stdout.isTTY, ...flags }: ShellFlags): OutputStyle {
@@ -59,17 +55,11 @@ async function commandOf(flags: ShellFlags, words: string[]): Promise<Uint8Array
   if (flags.eval) {
     const comma = words.indexOf(',');
     if (comma >= 0) command.splice(comma, 1);
-    const script = Buffer.from((await readFile(flags.eval, 'latin1')).replace(BYTE_ORDER_MARK, ''), 'latin1');
+    const script = withoutByteOrderMark(await readFile(flags.eval));
     command.unshift(Buffer.from('EVAL'), script, Buffer.from(String(comma < 0 ? words.length : comma)));
   }
   if (flags.stdin) command.push(await buffer(process.stdin));
   return command;
-}
-
-function unquote(word: string): Uint8Array {
-  const parts = splitLine(word);
-  if (parts?.length !== 1) throw new Error(`Invalid quoted string: ${word}`);
-  return parts[0];
 }
 
 /** A negative count never runs out. */
@@ -83,15 +73,12 @@ async function repeat(session: Session, command: Uint8Array[], times: number, in
 /** One command a line, from a file or a pipe. */
 async function runLines(session: Session): Promise<void> {
   await session.connect();
+  const lines = createInterface({ input: process.stdin.setEncoding('latin1'), crlfDelay: Infinity });
   let number = 0;
   try {
-    for await (const text of createInterface({
-      input: process.stdin.setEncoding('latin1'),
-      crlfDelay: Infinity,
-    })) {
-      const line = parseLine(
-        Buffer.from(++number === 1 ? text.replace(BYTE_ORDER_MARK, '') : text, 'latin1'),
-      );
+    for await (const text of lines) {
+      const bytes = Buffer.from(text, 'latin1');
+      const line = parseLine(++number === 1 ? withoutByteOrderMark(bytes) : bytes);
       if (!line) {
         reportFailure(`Invalid argument(s) on line ${number}: unbalanced quotes`);
         if (session.options.stopOnError) return;

@@ -11,8 +11,20 @@ export interface TypedLine {
 }
 
 /** Undefined if the quotes do not balance. */
-export function splitLine(line: string | Uint8Array): Uint8Array[] | undefined {
+function splitLine(line: string | Uint8Array): Uint8Array[] | undefined {
   return splitArguments(Slice.from(line))?.map((argument) => argument.view());
+}
+
+/** One word, with its quotes and escapes read. */
+export function unquote(word: string): Uint8Array {
+  const parts = splitLine(word);
+  if (parts?.length !== 1) throw new Error(`Invalid quoted string: ${word}`);
+  return parts[0];
+}
+
+/** Some editors put one at the start of a file. */
+export function withoutByteOrderMark(text: Buffer): Buffer {
+  return text.toString('hex', 0, 3) === 'efbbbf' ? text.subarray(3) : text;
 }
 
 export function parseLine(line: string | Uint8Array): TypedLine | undefined {

@@ -56,7 +56,9 @@ function reload(core: Core, given: string[]): void {
   };
   if (options.policy === 'flush') load();
   else undoingOnFailure(core, load);
-  if (!saves) core.use(AppendLog).rebase();
+  if (saves) return;
+  core.use(AppendLog).rebase();
+  storage.onReplaced();
 }
 
 function loadAof({ core, transaction }: Client): void {
@@ -71,6 +73,7 @@ function loadAof({ core, transaction }: Client): void {
     core.use(Storage).lastLoad = replayFiles(core, paths);
   });
   core.use(DumpFile).forgetChanges();
+  if (!log.isOn) core.use(Storage).onReplaced();
 }
 
 export const FILE_DEBUGGING: DebugSpec[] = [

@@ -1,5 +1,6 @@
 import {
   close,
+  closeSync,
   fchmodSync,
   fdatasync,
   fsync,
@@ -33,6 +34,7 @@ export class Replacement {
   private unsyncedBytes = 0;
   private failure: unknown = undefined;
   private isOpen = true;
+  private isCommitted = false;
 
   constructor(private readonly path: string) {
     this.temporaryPath = temporaryPathOf(path);
@@ -76,15 +78,20 @@ export class Replacement {
     if (this.failure !== undefined) throw this.failure;
   }
 
+  /** Nothing may still be queued. */
   commit(): void {
+    this.isOpen = false;
+    closeSync(this.fd);
     freeingInBackground(this.path, () => renameSync(this.temporaryPath, this.path));
-    this.close();
+    this.isCommitted = true;
   }
 
   /** Does nothing after `commit`. */
   discard(): void {
-    if (!this.isOpen) return;
-    this.close();
+    if (this.isCommitted) return;
+    // The descriptor's number must not be reused under an operation that is still running.
+    if (this.isOpen) this.writing.then(() => close(this.fd, () => {}));
+    this.isOpen = false;
     try {
       rmSync(this.temporaryPath, { force: true });
     } catch {
@@ -107,11 +114,5 @@ export class Replacement {
     } catch (error) {
       this.failure = error;
     }
-  }
-
-  /** The descriptor's number must not be reused under an operation that is still running. */
-  private close(): void {
-    this.isOpen = false;
-    this.writing.then(() => close(this.fd, () => {}));
   }
 }

@@ -14,6 +14,8 @@ const TICK_MS = 1000;
 /** A server's files as a whole: loads them, follows the settings, and does what is due each second. */
 export class Storage {
   lastLoad: LoadReport | undefined = undefined;
+  /** The data has been replaced behind the feed's back. */
+  onReplaced: () => void = () => {};
   /** The `dir` in force, once the files are open. */
   private folder: string | undefined = undefined;
   private timer: NodeJS.Timeout | undefined = undefined;

@@ -20,8 +20,7 @@ export const replication: Feature = {
       arity: 2,
       summary: 'Forgets the replication history, so that the next sync is a full one.',
       run({ core, reply }) {
-        for (const client of core.clients.values()) if (client.kind === 'primary') client.close();
-        core.use(Replicas).history.forget();
+        core.use(Replicas).startAfresh();
         reply.ok();
       },
     },

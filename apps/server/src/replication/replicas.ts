@@ -4,6 +4,7 @@ import { encodeCommand } from '@russet/resp';
 import type { Connection } from '../network/connection';
 import { SaveQueue } from '../persistence/save-queue';
 import { Shutdown } from '../persistence/shutdown';
+import { Storage } from '../persistence/storage';
 import { History, type HistoryReaders } from './history';
 import { Greeting, Replica } from './replica';
 import { backlogSeconds, backlogSize, pingPeriod } from './settings';
@@ -34,6 +35,7 @@ export class Replicas implements HistoryReaders {
   constructor(private readonly core: Core) {
     this.history = new History(core, this);
     core.use(Shutdown).areReplicasBehind = () => this.areBehind();
+    core.use(Storage).onReplaced = () => this.startAfresh();
     core.hooks.clientClosed.listen((client) => this.remove(client));
     core.hooks.statsReset.listen(() => {
       this.counts = emptyCounts();
@@ -79,6 +81,12 @@ export class Replicas implements HistoryReaders {
     this.history.branch();
     this.history.record();
     this.startTicking();
+  }
+
+  /** Ends the links in both directions. Each comes back with a full sync. */
+  startAfresh(): void {
+    for (const client of this.core.clients.values()) if (client.kind === 'primary') client.close();
+    this.history.forget();
   }
 
   /** How many online replicas pass the test. */
