@@ -41,6 +41,11 @@ export function doubleArgument(text: Slice, error: CommandError = NOT_A_FLOAT): 
   return value;
 }
 
+/** DEBUG reads its switches as C's atoi does. */
+export function switchArgument(text: Slice): boolean {
+  return (parseInt64(text) ?? 0) !== 0;
+}
+
 export type TimeUnit = 'seconds' | 'milliseconds';
 
 /** `base` plus an amount of time, in milliseconds. Undefined if that leaves 64 bits. */
@@ -68,9 +73,20 @@ export function timeoutArgument(client: Client, text: Slice, unit: TimeUnit): nu
   return now + Number(milliseconds);
 }
 
+/** For a text that Redis reads as a C string. */
+export function upToZeroByte(text: string): string {
+  const end = text.indexOf('\0');
+  return end < 0 ? text : text.slice(0, end);
+}
+
 /** An argument for an error text. Redis prints it as a C string, so it ends at a zero byte. */
 export function quoted({ bytes, start, end }: Slice, maxLength = 65536): string {
-  return new Slice(bytes, start, Math.min(end, start + maxLength)).latin1().split('\0', 1)[0];
+  return upToZeroByte(new Slice(bytes, start, Math.min(end, start + maxLength)).latin1());
+}
+
+export function badSubcommand([command, subcommand]: Slice[]): CommandError {
+  const help = `Try ${quoted(command).toUpperCase()} HELP.`;
+  return failure(`unknown subcommand or wrong number of arguments for '${quoted(subcommand, 128)}'. ${help}`);
 }
 
 /** Arguments that outlive the read buffer, in one allocation. */

@@ -1,5 +1,3 @@
-import type { Slice } from '@russet/bytes';
-
 /**
  * Thrown by a command to reply with an error, in place of whatever it has written so far.
  * Not an `Error`: it never leaves the dispatcher, and a stack trace would cost more than the command.
@@ -16,13 +14,6 @@ export function failure(cause: string): CommandError {
 
 export function wrongArity(commandName: string): CommandError {
   return failure(`wrong number of arguments for '${commandName}' command`);
-}
-
-export function badSubcommand([command, subcommand]: Slice[]): CommandError {
-  const name = subcommand.latin1().slice(0, 128);
-  return failure(
-    `unknown subcommand or wrong number of arguments for '${name}'. Try ${command.latin1().toUpperCase()} HELP.`,
-  );
 }
 
 export const SYNTAX_ERROR = failure('syntax error');

@@ -90,10 +90,41 @@ test('only work that somebody may be waiting for keeps the process alive', () =>
   expect(timers()).toBe(before);
 });
 
+test('the schedule of hashes is in the heap, moves with a compaction and goes with a flush', () => {
+  const keys = Array.from({ length: 300 }, (_, i) => String(i).padEnd(1000, 'k'));
+  const { core, clock, call } = setUp();
+  const { heap } = core.context;
+  const empty = heap.usedBytes;
+  for (const key of keys) call(`HSET ${key} f v`);
+  const unscheduled = heap.usedBytes;
+  for (const [i, key] of keys.entries()) call(`HPEXPIRE ${key} ${100 + i} FIELDS 1 f`);
+  expect(heap.usedBytes - unscheduled).toBeGreaterThan(300 * 1000);
+  for (const [i, key] of keys.entries()) if (i % 10 > 0) call(`DEL ${key}`);
+  const pages = heap.describe().map(({ size }) => size);
+  call('MEMORY PURGE');
+  expect(heap.describe().filter(({ used, size }) => used > 0 && size === Math.max(...pages))).toEqual([]);
+  core.check();
+  clock.advance(200);
+  expect(call('DBSIZE')).toBe('20');
+  call('FLUSHALL');
+  settle(core);
+  expect(heap.usedBytes).toBe(empty);
+});
+
+test('a flush does not wait for background work that is paused', () => {
+  const { core, call } = setUp(`SADD big ${Array.from({ length: 5000 }, (_, i) => `m${i}`).join(' ')}`);
+  core.background.isPaused = true;
+  expect([call('FLUSHALL'), core.reclaimer.pending]).toEqual(['OK', 0]);
+});
+
 test('a script that keeps its own writes from the feed does not keep an expiry from it', () => {
-  const { core, clock, call, feed } = setUp('SET k 1 PX 100');
+  const { core, clock, call, feed } = setUp('SET k 1 PX 100', 'HSETEX h PX 100 FIELDS 1 f v');
   core.expiry.isEnabled = false;
   clock.advance(101);
-  call(['EVAL', "redis.set_repl(redis.REPL_NONE) redis.call('SET', 'own', 1) redis.call('GET', 'k')", '0']);
-  expect(feed).toEqual(['DEL k']);
+  call([
+    'EVAL',
+    "redis.set_repl(redis.REPL_NONE) redis.call('SET', 'own', 1) redis.call('GET', 'k') redis.call('HGET', 'h', 'f')",
+    '0',
+  ]);
+  expect(feed).toEqual(['MULTI DEL k HDEL h f EXEC']);
 });

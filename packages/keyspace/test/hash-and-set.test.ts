@@ -108,9 +108,9 @@ describe.each([512, 0])('field deadlines with hash-max-listpack-entries %i', (li
     '%s takes the hash off the schedule',
     (line) => {
       const { core, call } = withHash();
-      expect(core.databases[0].table.hashesWithDeadlines).toBe(1);
+      expect(core.databases[0].table.hashSchedule.size).toBe(1);
       call(line);
-      expect(core.databases[0].table.hashesWithDeadlines).toBe(0);
+      expect(core.databases[0].table.hashSchedule.size).toBe(0);
     },
   );
 

@@ -21,6 +21,7 @@ export class ConsumerGroup {
   readonly pending: PendingList;
   readonly consumers: RadixTree<Consumer>;
   private lastSerial = 0;
+  private isDeleted = false;
   /** The indexes that the current pass of `compact` has yet to finish. */
   private uncompacted: Consumer[] | undefined = undefined;
 
@@ -111,6 +112,7 @@ export class ConsumerGroup {
 
   /** Frees about `budget` blocks and returns what is left of the budget. If that is above 0, the group is gone. */
   drain(budget: number): number {
+    this.isDeleted = true;
     budget = this.pending.byId.drain(budget, (entry) => this.footprint.free(entry));
     for (const consumer of this.pending.owners.values()) {
       budget = consumer.pending.drain(budget);
@@ -131,7 +133,7 @@ export class ConsumerGroup {
 
   /** The blocks of a deleted group may be another's by now. */
   private requireAlive(): void {
-    if (this.stream.group(this.name) !== this) throw new Error('This group has been deleted');
+    if (this.isDeleted) throw new Error('This group has been deleted');
   }
 
   private forget(consumer: Consumer): void {

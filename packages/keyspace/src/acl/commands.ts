@@ -1,8 +1,8 @@
 import type { Slice } from '@russet/bytes';
-import { integerArgument, quoted } from '../arguments';
+import { badSubcommand, integerArgument, quoted } from '../arguments';
 import { ACL_CATEGORIES, type CommandSpec } from '../catalog/command';
-import { ADMIN_FLAGS } from '../commands/server/config';
-import { badSubcommand, failure, wrongArity } from '../errors';
+import { ADMIN_FLAGS, CLIENT_FLAGS, ON_ALL_NODES } from '../catalog/common';
+import { failure, wrongArity } from '../errors';
 import { randomHex } from '../random-hex';
 import type { Client } from '../runtime/client';
 import { replyTree } from '../tree-reply';
@@ -10,8 +10,6 @@ import { AclLog } from './log';
 import { RuleError } from './selector';
 import { explain, Users } from './users';
 
-const OPEN_FLAGS = 'noscript loading stale';
-const ALL_NODES = 'request_policy:all_nodes response_policy:all_succeeded';
 const NO_FILE = failure(
   'This Redis instance is not configured to use an ACL file. You may want to specify users via the ACL SETUSER command ' +
     'and then issue a CONFIG REWRITE (assuming you have a Redis configuration file set) in order to store users in the ' +
@@ -41,7 +39,7 @@ const userCommands: CommandSpec[] = [
     name: 'setuser',
     arity: -3,
     flags: ADMIN_FLAGS,
-    tips: ALL_NODES,
+    tips: ON_ALL_NODES,
     syntax: 'username [rule [rule ...]]',
     summary: 'Creates or changes a user.',
     secretArguments: afterSubcommand,
@@ -66,7 +64,7 @@ const userCommands: CommandSpec[] = [
     name: 'deluser',
     arity: -3,
     flags: ADMIN_FLAGS,
-    tips: ALL_NODES,
+    tips: ON_ALL_NODES,
     syntax: 'username [username ...]',
     summary: 'Deletes users and closes their connections.',
     secretArguments: afterSubcommand,
@@ -111,21 +109,21 @@ const userCommands: CommandSpec[] = [
       ),
   },
   fileCommand('load', 'Replaces the users with those in the ACL file.'),
-  fileCommand('save', 'Writes the users to the ACL file.', ALL_NODES),
+  fileCommand('save', 'Writes the users to the ACL file.', ON_ALL_NODES),
 ];
 
 const otherCommands: CommandSpec[] = [
   {
     name: 'whoami',
     arity: 2,
-    flags: OPEN_FLAGS,
+    flags: CLIENT_FLAGS,
     summary: "Names the connection's user.",
     run: ({ username, reply }) => reply.text(username),
   },
   {
     name: 'cat',
     arity: -2,
-    flags: OPEN_FLAGS,
+    flags: CLIENT_FLAGS,
     syntax: '[category]',
     summary: 'Names the categories, or the commands in one.',
     run({ core, reply }, args) {
@@ -143,7 +141,7 @@ const otherCommands: CommandSpec[] = [
   {
     name: 'genpass',
     arity: -2,
-    flags: OPEN_FLAGS,
+    flags: CLIENT_FLAGS,
     syntax: '[bits]',
     summary: 'Makes a random password.',
     run({ reply }, args) {

@@ -29,7 +29,7 @@ export interface Refusal {
   username: string;
 }
 
-export function denialObject({ reason, index }: Denial, command: Command, args: Slice[]): string {
+function denialObject({ reason, index }: Denial, command: Command, args: Slice[]): string {
   return reason === 'command' ? command.fullName : quoted(args[index]);
 }
 

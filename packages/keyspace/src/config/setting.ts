@@ -1,4 +1,4 @@
-import { narrow, parseInt64, Slice } from '@russet/bytes';
+import { INT64_MAX, narrow, parseInt64, Slice } from '@russet/bytes';
 import type { Core } from '../runtime/core';
 
 /** A setting was refused. The message is the cause alone. */
@@ -34,7 +34,6 @@ export function setting<Value>(declaration: Setting<Value>): Setting<Value> {
   return declaration;
 }
 
-const LONG_MAX = 2n ** 63n - 1n;
 export const INT_MAX = 0x7fffffff;
 
 export const TEXT: SettingType<string> = { parse: (text) => text, format: (value) => value };
@@ -58,7 +57,7 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Settin
   };
 }
 
-export function integer(min: number, max: number | bigint = LONG_MAX): SettingType<number> {
+export function integer(min: number, max: number | bigint = INT64_MAX): SettingType<number> {
   return numeric(min, max, (text) => {
     const value = parseInt64(Slice.fromLatin1(text));
     if (value === undefined) throw new SettingError("argument couldn't be parsed into an integer");
@@ -78,7 +77,7 @@ const UNITS: Record<string, number> = {
 };
 
 /** A byte count such as `1gb`. */
-export function memory(min = 0, max: number | bigint = LONG_MAX): SettingType<number> {
+export function memory(min = 0, max: number | bigint = INT64_MAX): SettingType<number> {
   return numeric(min, max, (text) => {
     const [, digits, unit] = /^(\d{1,20})([kmg]?b?)$/.exec(text.toLowerCase()) ?? [];
     if (digits === undefined) throw new SettingError('argument must be a memory value');

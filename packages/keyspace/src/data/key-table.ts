@@ -9,6 +9,7 @@ import {
   valueOffsetIn,
 } from '@russet/containers';
 import { Deadlines } from './deadlines';
+import { HashSchedule } from './hash-schedule';
 import type { SnapshotPart } from './snapshot';
 
 /*
@@ -33,19 +34,21 @@ export class KeyTable {
   readonly heap: Heap;
   readonly dict: EntryTable;
   readonly deadlines: Deadlines;
+  /** Kept up to date by the hash commands. */
+  readonly hashSchedule: HashSchedule;
   /** Large values, by handle. */
   readonly objects: (LargeValue | undefined)[] = [];
   /** 0 or `Tag.Epoch`. Entries with the other value are still owed to the snapshot. */
   epoch = 0;
   snapshot: SnapshotPart | undefined = undefined;
-  /** Kept up to date by the hash commands, for INFO. */
-  hashesWithDeadlines = 0;
+
   private readonly vacantHandles: number[] = [];
 
   constructor(readonly context: Context) {
     this.heap = context.heap;
     this.dict = new EntryTable(context);
     this.deadlines = new Deadlines(this.heap);
+    this.hashSchedule = new HashSchedule(context);
   }
 
   get size(): number {
@@ -93,7 +96,7 @@ export class KeyTable {
     for (; objects.length > 0 && budget > 0; budget -= 32) {
       if (objects.at(-1)?.release(32) !== false) objects.pop();
     }
-    if (objects.length > 0 || !this.dict.release(budget)) return false;
+    if (objects.length > 0 || !this.hashSchedule.release(budget) || !this.dict.release(budget)) return false;
     this.deadlines.release();
     return true;
   }
@@ -101,6 +104,7 @@ export class KeyTable {
   check(): void {
     const { deadlines } = this;
     this.dict.check();
+    this.hashSchedule.check();
     let deadlineCount = 0;
     let objectCount = 0;
     this.dict.forEach((entry) => {

@@ -110,7 +110,7 @@ export class Reclaimer implements Job {
     context.heap.drainSparsePages();
     for (const table of databases.map((database) => database.table)) {
       const isLive = () => databases.some((database) => database.table === table);
-      while (isLive() && !table.compact(STEP)) yield;
+      for (const part of [table, table.hashSchedule]) while (isLive() && !part.compact(STEP)) yield;
       for (let handle = 0; handle < table.objects.length && isLive(); yield) {
         if (table.objects[handle]?.compact(STEP) !== false) handle++;
       }

@@ -7,6 +7,7 @@ import { OUT_OF_MEMORY } from '../errors';
 import { type Attempt, Stage } from '../runtime/admission';
 import { type Job, Next } from '../runtime/background';
 import type { Core } from '../runtime/core';
+import { stopwatch } from '../runtime/stopwatch';
 
 const POLICIES = [
   'volatile-lru',
@@ -129,7 +130,7 @@ class Eviction implements Job {
     const { core } = this;
     // While a script has yielded, its keys must stay as they are.
     if (core.depth === 0) {
-      const outcome = this.isOver ? this.evict(performance.now() + this.allowedMs) : 'within';
+      const outcome = this.isOver ? this.evict(stopwatch() + this.allowedMs) : 'within';
       if (outcome === 'unfinished') core.background.schedule(this, Next.Soon);
       core.isOverMemory = outcome === 'stuck';
     }
@@ -160,7 +161,7 @@ class Eviction implements Job {
     for (let count = 1; this.isOver; count++) {
       // What is already waiting to be freed comes first, or more keys would go than need to.
       if (!core.reclaimer.freeSome() && !core.atomically(() => this.evictOne())) return 'stuck';
-      if (count % MIN_EVICTIONS === 0 && performance.now() > until) return 'unfinished';
+      if (count % MIN_EVICTIONS === 0 && stopwatch() > until) return 'unfinished';
     }
     return 'within';
   }

@@ -2,7 +2,7 @@ import type { Slice } from '@russet/bytes';
 import { quoted } from '../arguments';
 import type { Feature, InfoFields } from '../catalog/catalog';
 import { type Command, type CommandSpec, words } from '../catalog/command';
-import { ADMIN_FLAGS } from '../commands/server/config';
+import { ADMIN_FLAGS } from '../catalog/common';
 import { SettingError, type SettingType, setting, YES_OR_NO } from '../config/setting';
 import { failure } from '../errors';
 import type { Client } from '../runtime/client';

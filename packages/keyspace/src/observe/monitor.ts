@@ -1,7 +1,7 @@
 import type { Slice } from '@russet/bytes';
 import type { Feature } from '../catalog/catalog';
 import { type Command, type CommandSpec, Flag } from '../catalog/command';
-import { ADMIN_FLAGS } from '../commands/server/config';
+import { ADMIN_FLAGS } from '../catalog/common';
 import { failure } from '../errors';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';

@@ -1,9 +1,10 @@
 import { Slice } from '@russet/bytes';
-import { integerBetween } from '../arguments';
+import { badSubcommand, integerBetween } from '../arguments';
 import type { Feature } from '../catalog/catalog';
 import { type Command, type CommandSpec, Flag } from '../catalog/command';
+import { ON_ALL_NODES } from '../catalog/common';
 import { INT_MAX, integer, setting } from '../config/setting';
-import { badSubcommand, failure } from '../errors';
+import { failure } from '../errors';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { replyTree, type Tree } from '../tree-reply';
@@ -144,7 +145,7 @@ const subcommands: CommandSpec[] = [
     name: 'reset',
     arity: 2,
     flags,
-    tips: 'request_policy:all_nodes response_policy:all_succeeded',
+    tips: ON_ALL_NODES,
     summary: 'Empties the log.',
     run({ core, reply }) {
       core.use(SlowLog).entries = [];

@@ -67,9 +67,11 @@ export class Tracking {
   enforceLimit(): void {
     const limit = this.core.config.get(trackingTableMaxKeys);
     if (limit === 0 || this.readers.size <= limit) return;
+    // To reach its oldest key a Map steps over all that were deleted before, so each visit takes a batch.
+    const kept = Math.ceil(limit * 0.999);
     for (const key of this.readers.keys()) {
       this.invalidate(key, undefined);
-      if (this.readers.size <= limit) return;
+      if (this.readers.size <= kept) return;
     }
   }
 

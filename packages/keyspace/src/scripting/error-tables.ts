@@ -1,4 +1,5 @@
 import { type Lua, LuaType } from '@russet/lua';
+import { upToZeroByte } from '../arguments';
 
 /** Marks the error of a command, which is in the statistics already. */
 const COUNTED = 'ignore_error_stats_update';
@@ -27,8 +28,7 @@ export function raiseError(lua: Lua, cause: string): never {
 
 /** Redis reads these texts as C strings. */
 export function textUpToZero(lua: Lua, index: number): string {
-  const text = lua.text(index);
-  return text.includes('\0') ? text.slice(0, text.indexOf('\0')) : text;
+  return upToZeroByte(lua.text(index));
 }
 
 /** Reads the top value as an error. It may be anything that a script can raise. */

@@ -1,4 +1,5 @@
 import type { CommandSpec } from '../../catalog/command';
+import { ON_ALL_SHARDS } from '../../catalog/common';
 import { failure, wrongArity } from '../../errors';
 import { databaseArgument } from '../generic/moving';
 
@@ -9,7 +10,7 @@ export const basicCommands: CommandSpec[] = [
     name: 'ping',
     arity: -1,
     flags: 'fast',
-    tips: 'request_policy:all_shards response_policy:all_succeeded',
+    tips: ON_ALL_SHARDS,
     syntax: '[message]',
     summary: 'Answers PONG, or with the message.',
     run({ reply, subscriptionCount }, args) {

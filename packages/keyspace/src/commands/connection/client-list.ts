@@ -2,12 +2,11 @@ import type { Slice } from '@russet/bytes';
 import { Users } from '../../acl/users';
 import { integerArgument, integerBetween, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
+import { ADMIN_FLAGS, CLIENT_FLAGS } from '../../catalog/common';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import { PubSub } from '../../pubsub/pubsub';
 import type { Client } from '../../runtime/client';
 import { Watches } from '../../runtime/watches';
-import { ADMIN_FLAGS } from '../server/config';
-import { CLIENT_FLAGS } from './client-settings';
 import { trackerOf } from './client-tracking';
 
 type Filter = (client: Client) => boolean;

@@ -1,11 +1,11 @@
-import { timeoutArgument } from '../../arguments';
+import { badSubcommand, timeoutArgument } from '../../arguments';
 import { type CommandSpec, Flag } from '../../catalog/command';
-import { badSubcommand, failure } from '../../errors';
+import { ADMIN_FLAGS } from '../../catalog/common';
+import { failure } from '../../errors';
 import { type Attempt, Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
 import type { Alarm } from '../../runtime/clock';
 import type { Core } from '../../runtime/core';
-import { ADMIN_FLAGS } from '../server/config';
 
 class Pause {
   private holdsReads = false;

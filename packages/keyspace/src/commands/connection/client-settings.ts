@@ -1,11 +1,8 @@
 import type { Slice } from '@russet/bytes';
-import { integerArgument, quoted } from '../../arguments';
+import { badSubcommand, integerArgument, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
-import { badSubcommand, failure, SYNTAX_ERROR } from '../../errors';
-import { ADMIN_FLAGS } from '../server/config';
-
-export const CLIENT_FLAGS = 'noscript loading stale';
-const ALL_NODES = 'request_policy:all_nodes response_policy:all_succeeded';
+import { ADMIN_FLAGS, CLIENT_FLAGS, ON_ALL_NODES } from '../../catalog/common';
+import { failure, SYNTAX_ERROR } from '../../errors';
 
 /** CLIENT LIST separates its fields with spaces, so a name may hold only visible ASCII. */
 export function nameArgument(text: Slice, what = 'Client names'): string {
@@ -38,7 +35,7 @@ export const settingSubcommands: CommandSpec[] = [
     name: 'setname',
     arity: 3,
     flags: CLIENT_FLAGS,
-    tips: ALL_NODES,
+    tips: ON_ALL_NODES,
     syntax: 'connection-name',
     summary: 'Names the connection.',
     run(client, args) {
@@ -50,7 +47,7 @@ export const settingSubcommands: CommandSpec[] = [
     name: 'setinfo',
     arity: 4,
     flags: CLIENT_FLAGS,
-    tips: ALL_NODES,
+    tips: ON_ALL_NODES,
     syntax: '<LIB-NAME libname | LIB-VER libver>',
     summary: 'Says which library the connection uses.',
     run(client, [, , attribute, value]) {

@@ -1,11 +1,12 @@
 import type { Slice } from '@russet/bytes';
 import { integerArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
+import { CLIENT_FLAGS } from '../../catalog/common';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import { type Tracker, Tracking } from '../../pubsub/tracking';
 import type { Client } from '../../runtime/client';
 import { replyTree } from '../../tree-reply';
-import { CLIENT_FLAGS, onOrOff } from './client-settings';
+import { onOrOff } from './client-settings';
 
 const SWITCHES = ['bcast', 'optin', 'optout', 'noloop'] as const;
 const DISABLE_FIRST =

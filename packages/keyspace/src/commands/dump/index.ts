@@ -1,23 +1,10 @@
-import { Slice } from '@russet/bytes';
-import { dump, RdbError } from '@russet/rdb';
+import { switchArgument } from '../../arguments';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
-import type { Entry } from '../../data/entry';
-import { failure } from '../../errors';
-import { RDB_SETTINGS, rdbOptions } from '../../rdb/settings';
-import type { Core } from '../../runtime/core';
-import { switchArgument } from '../server/debug';
+import { payloadOf } from '../../rdb/payload';
+import { RDB_SETTINGS } from '../../rdb/settings';
 import { PayloadChecks, restoreCommand } from './restore';
-
-/** A key's DUMP payload. Throws `CommandError` if `rdb-version` cannot hold the value. */
-export function payloadOf(core: Core, entry: Entry): Slice {
-  try {
-    return new Slice(dump(entry, rdbOptions(core)));
-  } catch (error) {
-    throw error instanceof RdbError ? failure(error.reason) : error;
-  }
-}
 
 const dumpCommand: CommandSpec = {
   name: 'dump',

@@ -1,49 +1,28 @@
 import { Slice } from '@russet/bytes';
-import { Encoding, HASH, Hash, NO_DEADLINE } from '@russet/containers';
+import { Encoding, HASH, type Hash, NO_DEADLINE } from '@russet/containers';
 import type { Database } from '../../data/database';
 import type { Entry } from '../../data/entry';
 import { EventClass } from '../../data/events';
-import type { KeyTable } from '../../data/key-table';
 import { type Job, Next } from '../../runtime/background';
 import type { Core } from '../../runtime/core';
+import { stopwatch } from '../../runtime/stopwatch';
 
 const FIELDS_PER_STEP = 1000;
-const NO_VALUE = new Slice();
 
-/**
- * Deletes expired fields that nobody asks for. Each key table has a schedule, itself a hash: its fields
- * name the hashes that have deadlines, and each is due when that hash's first field is.
- */
+/** Deletes expired fields that nobody asks for, in the order of each table's `HashSchedule`. */
 export class FieldExpiry implements Job {
   isScheduled = false;
-  /** By table, so that a schedule follows its keys through SWAPDB and loading, and goes with a flush. */
-  private readonly schedules = new WeakMap<KeyTable, Hash>();
 
   constructor(private readonly core: Core) {
     const { hooks } = core;
     hooks.collectionStored.listen((db, key, entry) => {
       if (entry.type === 'hash') trackDeadlines(db, key, entry.as(HASH));
     });
-    hooks.collectionDropped.listen(({ table }, key) => {
-      if (table.hashesWithDeadlines > 0) this.reschedule(table, key, NO_DEADLINE);
-    });
+    hooks.collectionDropped.listen(({ table }, key) => table.hashSchedule.delete(key));
     hooks.tableReplaced.listen(({ table }) => {
-      if (table.hashesWithDeadlines > 0) core.background.schedule(this);
+      if (table.hashSchedule.size > 0) core.background.schedule(this);
     });
     hooks.clockMoved.listen(() => this.run(Number.POSITIVE_INFINITY));
-  }
-
-  reschedule(table: KeyTable, key: Slice, deadline: number): void {
-    const schedule = this.schedules.get(table) ?? new Hash({ hashMaxListpackEntries: 0 });
-    if (deadline === NO_DEADLINE) {
-      schedule.delete(key);
-    } else if (!schedule.setDeadline(key, deadline)) {
-      schedule.set(key, NO_VALUE);
-      schedule.setDeadline(key, deadline);
-      this.schedules.set(table, schedule);
-      this.core.background.schedule(this);
-    }
-    table.hashesWithDeadlines = schedule.size;
   }
 
   run(until: number): Next {
@@ -51,18 +30,17 @@ export class FieldExpiry implements Job {
     if (!expiry.isEnabled || !mayExpire) return Next.Later;
     // One step for each database in turn, so that a busy one starves no other.
     while (databases.filter((db) => this.step(db)).length > 0) {
-      if (performance.now() > until) return Next.Soon;
+      if (stopwatch() > until) return Next.Soon;
     }
-    return databases.some(({ table }) => table.hashesWithDeadlines > 0) ? Next.Later : Next.Done;
+    return databases.some(({ table }) => table.hashSchedule.size > 0) ? Next.Later : Next.Done;
   }
 
   /** Works on the hash that is due first, and says whether there was one. */
   private step(db: Database): boolean {
     const { core } = this;
-    if (db.table.hashesWithDeadlines === 0) return false;
-    const schedule = this.schedules.get(db.table) as Hash;
-    if (!core.hasPassed(schedule.earliestDeadline)) return false;
-    const key = schedule.cursor.earliest().field.clone();
+    const { hashSchedule } = db.table;
+    if (!core.hasPassed(hashSchedule.earliestDeadline)) return false;
+    const key = hashSchedule.earliestKey();
     core.atomically(() => {
       // Looking the key up is enough to delete it if it has expired as a whole.
       const entry = db.find(key);
@@ -80,8 +58,11 @@ export class FieldExpiry implements Job {
 export function trackDeadlines({ core, table }: Database, key: Slice, hash: Hash): void {
   if (hash.cell.encoding === Encoding.HashListpack) return;
   const deadline = hash.earliestDeadline;
-  if (deadline !== NO_DEADLINE || table.hashesWithDeadlines > 0) {
-    core.use(FieldExpiry).reschedule(table, key, deadline);
+  if (deadline === NO_DEADLINE) {
+    table.hashSchedule.delete(key);
+  } else {
+    table.hashSchedule.set(key, deadline);
+    core.background.schedule(core.use(FieldExpiry));
   }
 }
 
@@ -93,7 +74,7 @@ export function notifyFields(db: Database, key: Slice, event: string, fields: Sl
 /** Counts fields that were deleted for their deadline, and tells the feed. */
 export function recordExpired({ core, index }: Database, key: Slice, fields: Slice[]): void {
   core.stats.expiredFields += fields.length;
-  for (const field of fields) core.feed.append(index, ['HDEL', key, field]);
+  for (const field of fields) core.feed.appendForAll(index, ['HDEL', key, field]);
 }
 
 /** The second half of the write gate, for expired fields. It is no command's change, so it is not counted as one. */

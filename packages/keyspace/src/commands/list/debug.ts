@@ -1,11 +1,11 @@
 import { describeListpack, type Slice } from '@russet/bytes';
 import { Quicklist } from '@russet/containers';
+import { badSubcommand, switchArgument } from '../../arguments';
 import type { DebugSpec } from '../../catalog/catalog';
 import { memory, SettingError } from '../../config/setting';
 import type { Entry } from '../../data/entry';
 import { failure, NO_SUCH_KEY } from '../../errors';
 import type { Client } from '../../runtime/client';
-import { switchArgument } from '../server/debug';
 
 const THRESHOLD = memory(0, 2 ** 32 - 2 ** 20);
 
@@ -66,11 +66,7 @@ const quicklist: DebugSpec = {
   syntax: 'key [0 | 1]',
   summary: 'Logs the nodes of a quicklist, and with 1 their elements too.',
   run(client, args) {
-    if (args.length > 4) {
-      throw failure(
-        `unknown subcommand or wrong number of arguments for '${args[1].latin1()}'. Try DEBUG HELP.`,
-      );
-    }
+    if (args.length > 4) throw badSubcommand(args);
     const { object } = existing(client, args[2]);
     if (!(object instanceof Quicklist)) throw failure('Not a quicklist encoded object.');
     const showsElements = args.length === 4 && switchArgument(args[3]);

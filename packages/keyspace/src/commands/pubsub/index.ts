@@ -1,8 +1,9 @@
 import type { Slice } from '@russet/bytes';
+import { badSubcommand } from '../../arguments';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysFrom } from '../../catalog/key-specs';
-import { badSubcommand, failure } from '../../errors';
+import { failure } from '../../errors';
 import { notifyKeyspaceEvents } from '../../pubsub/notifications';
 import { PubSub, type SubscriptionKind } from '../../pubsub/pubsub';
 import type { Client } from '../../runtime/client';

@@ -1,23 +1,18 @@
 import { globMatches, Slice } from '@russet/bytes';
 import { dumpFunctions, RdbError, readFunctionDump } from '@russet/rdb';
-
-import { quoted } from '../../arguments';
+import { badSubcommand, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
-import { type CommandError, failure } from '../../errors';
+import { ON_ALL_SHARDS } from '../../catalog/common';
+import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { stopwatch } from '../../runtime/stopwatch';
 import { busyError, Executor } from '../../scripting/executor';
 import { Libraries, type Library, type LoadPolicy } from '../../scripting/libraries';
 import { SCRIPT_FLAG_NAMES } from '../../scripting/shebang';
 import { Labels, replyTree, type Tree } from '../../tree-reply';
-import { hasValidFlushMode, killSubcommand, ON_ALL_SHARDS } from './shared';
+import { hasValidFlushMode, killSubcommand } from './shared';
 
 const POLICIES: LoadPolicy[] = ['append', 'replace', 'flush'];
-
-function tooManyArguments(subcommand: Slice): CommandError {
-  return failure(
-    `unknown subcommand or wrong number of arguments for '${quoted(subcommand)}'. Try FUNCTION HELP.`,
-  );
-}
 
 function librariesOf({ core }: Client): Libraries {
   return core.use(Libraries);
@@ -62,7 +57,7 @@ const flush: CommandSpec = {
   syntax: '[ASYNC | SYNC]',
   summary: 'Deletes every library.',
   run({ core, reply }, args) {
-    if (args.length > 3) throw tooManyArguments(args[1]);
+    if (args.length > 3) throw badSubcommand(args);
     if (!hasValidFlushMode(args)) throw failure('FUNCTION FLUSH only supports SYNC|ASYNC option');
     core.peek(Libraries)?.clear();
     core.changes++;
@@ -127,7 +122,7 @@ const stats: CommandSpec = {
           : {
               name: busy.program.name,
               command: busy.args,
-              duration_ms: Math.floor(performance.now() - busy.startedAt),
+              duration_ms: Math.floor(stopwatch() - busy.startedAt),
             },
       engines: { LUA: { libraries_count: byName.size, functions_count: functionCount } },
     });
@@ -152,7 +147,7 @@ const restore: CommandSpec = {
   syntax: 'serialized-value [FLUSH | APPEND | REPLACE]',
   summary: 'Loads the libraries in a payload from FUNCTION DUMP.',
   run(client, args) {
-    if (args.length > 4) throw tooManyArguments(args[1]);
+    if (args.length > 4) throw badSubcommand(args);
     const policy = args.length === 3 ? 'append' : POLICIES.find((name) => args[3].is(name));
     if (policy === undefined) {
       throw failure('Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.');

@@ -1,10 +1,10 @@
+import { switchArgument } from '../../arguments';
 import type { Feature, InfoFields } from '../../catalog/catalog';
 import type { Core } from '../../runtime/core';
 import { Executor } from '../../scripting/executor';
 import { Libraries } from '../../scripting/libraries';
 import { ScriptCache } from '../../scripting/script-cache';
 import { BUSY_THRESHOLD, HARD_TIME_LIMIT, MEMORY_LIMIT } from '../../scripting/settings';
-import { switchArgument } from '../server/debug';
 import { functionCommand } from './function';
 import { runningCommands } from './running';
 import { script } from './script';

@@ -1,9 +1,8 @@
 import type { CommandSpec } from '../../catalog/command';
+import { ON_ALL_NODES } from '../../catalog/common';
 import { failure } from '../../errors';
 import { ScriptCache } from '../../scripting/script-cache';
 import { hasValidFlushMode, killSubcommand } from './shared';
-
-const ON_ALL_NODES = 'request_policy:all_nodes response_policy:all_succeeded';
 
 const load: CommandSpec = {
   name: 'load',

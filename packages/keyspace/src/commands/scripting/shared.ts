@@ -2,8 +2,6 @@ import type { Slice } from '@russet/bytes';
 import type { CommandSpec } from '../../catalog/command';
 import { Executor, type ProgramKind } from '../../scripting/executor';
 
-export const ON_ALL_SHARDS = 'request_policy:all_shards response_policy:all_succeeded';
-
 /** Either way the memory goes back to the system in one piece. */
 export function hasValidFlushMode(args: Slice[]): boolean {
   return args.length === 2 || (args.length === 3 && (args[2].is('sync') || args[2].is('async')));

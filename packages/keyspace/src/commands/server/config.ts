@@ -2,15 +2,13 @@ import { globMatches, Slice } from '@russet/bytes';
 import { quoted } from '../../arguments';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
+import { ADMIN_FLAGS, ON_ALL_NODES } from '../../catalog/common';
 import { ConfigError } from '../../config/config';
 import { ENGINE_SETTINGS, enableProtectedConfigs } from '../../config/engine-settings';
 import type { Setting } from '../../config/setting';
 import { type CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { Stats } from '../../runtime/stats';
-
-export const ADMIN_FLAGS = 'admin noscript loading stale';
-const ALL_NODES = 'request_policy:all_nodes response_policy:all_succeeded';
 
 /** For enable-debug-command and enable-protected-configs. */
 export function isPermitted(client: Client, permission: Setting<'no' | 'yes' | 'local'>): boolean {
@@ -64,7 +62,7 @@ const set: CommandSpec = {
   name: 'set',
   arity: -4,
   flags: ADMIN_FLAGS,
-  tips: ALL_NODES,
+  tips: ON_ALL_NODES,
   syntax: 'parameter value [parameter value ...]',
   summary: 'Changes settings: all of them, or none.',
   secretArguments({ core }, args) {
@@ -92,7 +90,7 @@ const resetStat: CommandSpec = {
   name: 'resetstat',
   arity: 2,
   flags: ADMIN_FLAGS,
-  tips: ALL_NODES,
+  tips: ON_ALL_NODES,
   summary: "Sets INFO's counters back to zero.",
   run({ core, reply }) {
     core.stats = new Stats(core.catalog.all.length);
@@ -105,7 +103,7 @@ const rewrite: CommandSpec = {
   name: 'rewrite',
   arity: 2,
   flags: ADMIN_FLAGS,
-  tips: ALL_NODES,
+  tips: ON_ALL_NODES,
   summary: 'Writes the present settings into the file that the server was started with.',
   run({ core, reply }) {
     if (core.config.rewriteFile === undefined) throw failure('The server is running without a config file');

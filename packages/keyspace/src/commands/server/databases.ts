@@ -2,6 +2,7 @@ import type { Slice } from '@russet/bytes';
 import { int32Argument } from '../../arguments';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
+import { ON_ALL_SHARDS } from '../../catalog/common';
 import { lazyUserFlush } from '../../config/engine-settings';
 import type { Database } from '../../data/database';
 import { failure, SYNTAX_ERROR } from '../../errors';
@@ -16,7 +17,8 @@ function flush(client: Client, args: Slice[], flushed: Database[]): void {
   for (const database of flushed) database.flush();
   core.hooks.flushed.emit();
   client.propagateAll(args);
-  if (isAsync || core.reclaimer.pending === 0 || !client.canBlock || client.replyMode !== 'on') {
+  const canWait = client.canBlock && client.replyMode === 'on' && !core.background.isPaused;
+  if (isAsync || core.reclaimer.pending === 0 || !canWait) {
     while (!isAsync && core.reclaimer.freeSome());
     client.reply.ok();
     return;
@@ -33,7 +35,7 @@ const flushing = {
   arity: -1,
   flags: 'write',
   categories: 'keyspace dangerous',
-  tips: 'request_policy:all_shards response_policy:all_succeeded',
+  tips: ON_ALL_SHARDS,
   syntax: '[ASYNC | SYNC]',
 };
 

@@ -5,8 +5,8 @@ import type { DebugSpec } from '../../catalog/catalog';
 import type { Entry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import { failure, NO_SUCH_KEY } from '../../errors';
+import { payloadOf } from '../../rdb/payload';
 import type { Client } from '../../runtime/client';
-import { payloadOf } from '../dump';
 import { databaseArgument } from '../generic/moving';
 import { quicklistFields } from '../list/debug';
 

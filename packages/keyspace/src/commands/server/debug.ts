@@ -1,10 +1,13 @@
-import { parseDouble, parseInt64, type Slice } from '@russet/bytes';
+import { parseDouble } from '@russet/bytes';
+import { badSubcommand, switchArgument } from '../../arguments';
 import type { DebugSpec, Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
+import { ADMIN_FLAGS } from '../../catalog/common';
 import { replyHelp } from '../../catalog/help';
 import { enableDebugCommand } from '../../config/engine-settings';
-import { badSubcommand, CommandError, failure } from '../../errors';
-import { ADMIN_FLAGS, isPermitted } from './config';
+import { CommandError, failure } from '../../errors';
+import { stopwatch } from '../../runtime/stopwatch';
+import { isPermitted } from './config';
 import { dataDebugging } from './debug-data';
 import { digestDebugging } from './debug-digest';
 import { debugProtocol } from './debug-protocol';
@@ -33,11 +36,6 @@ const debug: CommandSpec = {
   },
 };
 
-/** DEBUG reads its switches as C's atoi does. */
-export function switchArgument(text: Slice): boolean {
-  return (parseInt64(text) ?? 0) !== 0;
-}
-
 const subcommands: DebugSpec[] = [
   {
     name: 'sleep',
@@ -45,9 +43,9 @@ const subcommands: DebugSpec[] = [
     syntax: 'seconds',
     summary: 'Stalls the whole engine.',
     run({ reply }, args) {
-      const until = performance.now() + (parseDouble(args[2]) ?? 0) * 1000;
+      const until = stopwatch() + (parseDouble(args[2]) ?? 0) * 1000;
       // A browser's main thread has no way to wait but this.
-      while (performance.now() < until);
+      while (stopwatch() < until);
       reply.ok();
     },
   },

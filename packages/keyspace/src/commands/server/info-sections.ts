@@ -90,10 +90,10 @@ function averageTimeToLive({ core, table: { deadlines } }: Database): number {
 function keyspace({ databases }: Core): InfoFields {
   const fields: InfoFields = {};
   for (const database of databases) {
-    const { size, deadlines, hashesWithDeadlines } = database.table;
+    const { size, deadlines, hashSchedule } = database.table;
     if (size === 0) continue;
     fields[`db${database.index}`] =
-      `keys=${size},expires=${deadlines.count},avg_ttl=${averageTimeToLive(database)},subexpiry=${hashesWithDeadlines}`;
+      `keys=${size},expires=${deadlines.count},avg_ttl=${averageTimeToLive(database)},subexpiry=${hashSchedule.size}`;
   }
   return fields;
 }

@@ -1,8 +1,8 @@
 import { parseDouble, Slice } from '@russet/bytes';
+import { upToZeroByte } from '../../arguments';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import type { SortOptions } from './options';
-import { upToZeroByte } from './pattern';
 
 const NOT_A_SCORE = failure("One or more scores can't be converted into double");
 

@@ -1,12 +1,7 @@
 import { Slice } from '@russet/bytes';
+import { upToZeroByte } from '../../arguments';
 import type { Client } from '../../runtime/client';
 import { readField } from '../hash/access';
-
-/** Redis reads these as C strings, so a zero byte ends them. */
-export function upToZeroByte(text: string): string {
-  const end = text.indexOf('\0');
-  return end < 0 ? text : text.slice(0, end);
-}
 
 /** The argument of BY or GET: `#` for the element itself, `prefix*suffix` or `prefix*suffix->field`. */
 export class Pattern {

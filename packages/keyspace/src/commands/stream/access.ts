@@ -3,7 +3,7 @@ import { type ConsumerGroup, STREAM, type Stream } from '@russet/containers';
 import { quoted } from '../../arguments';
 import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
-import { CommandError, failure, NO_SUCH_KEY } from '../../errors';
+import { CommandError, NO_SUCH_KEY } from '../../errors';
 
 export function readStream(db: Database, key: Slice): Stream | undefined {
   return db.read(key)?.as(STREAM).stream;
@@ -50,9 +50,4 @@ export function groupOfSubcommand(stream: Stream, [, , key, name]: Slice[]): Con
   const group = stream.group(name);
   if (group !== undefined) return group;
   throw new CommandError(`NOGROUP No such consumer group '${quoted(name)}' for key name '${quoted(key)}'`);
-}
-
-export function subcommandSyntaxError([command, subcommand]: Slice[]): CommandError {
-  const help = `Try ${quoted(command).toUpperCase()} HELP.`;
-  return failure(`unknown subcommand or wrong number of arguments for '${quoted(subcommand)}'. ${help}`);
 }

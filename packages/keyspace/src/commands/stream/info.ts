@@ -1,11 +1,11 @@
 import { Slice } from '@russet/bytes';
 import { type Consumer, type ConsumerGroup, type Stream, StreamId } from '@russet/containers';
 import type { ReplyWriter } from '@russet/resp';
-import { integerArgument } from '../../arguments';
+import { badSubcommand, integerArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { replyTree, type Tree } from '../../tree-reply';
-import { existing, groupOfSubcommand, readStream, subcommandSyntaxError } from './access';
+import { existing, groupOfSubcommand, readStream } from './access';
 import { replyEntries, replyRange, walk } from './replies';
 
 type InfoMap = Record<string, Tree>;
@@ -95,7 +95,7 @@ function replyFull(reply: ReplyWriter, stream: Stream, count: number): void {
 
 function readFullCount(args: Slice[]): number {
   const hasCount = args.length === 6 && args[4].is('count');
-  if (!args[3].is('full') || (args.length > 4 && !hasCount)) throw subcommandSyntaxError(args);
+  if (!args[3].is('full') || (args.length > 4 && !hasCount)) throw badSubcommand(args);
   const count = hasCount ? integerArgument(args[5]) : DEFAULT_FULL_COUNT;
   return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
 }

@@ -1,12 +1,12 @@
 import type { Int64, Slice } from '@russet/bytes';
 import { STREAM, type Stream, StreamId } from '@russet/containers';
-import { int64Argument } from '../../arguments';
+import { badSubcommand, int64Argument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
 import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
-import { changedQuietly, existing, groupOfSubcommand, subcommandSyntaxError, writeStream } from './access';
+import { changedQuietly, existing, groupOfSubcommand, writeStream } from './access';
 import { idArgument, idOrExtreme } from './ids';
 
 const KEY_MUST_EXIST = failure(
@@ -26,7 +26,7 @@ function readGroupOptions(args: Slice[], isCreating: boolean): { mayCreate: bool
   for (let i = 5; i < args.length; i++) {
     if (isCreating && args[i].is('mkstream')) mayCreate = true;
     else if (args[i].is('entriesread') && i + 1 < args.length) entriesRead = int64Argument(args[++i]);
-    else throw subcommandSyntaxError(args);
+    else throw badSubcommand(args);
     if (entriesRead < -1) throw failure('value for ENTRIESREAD must be positive or -1');
   }
   return { mayCreate, entriesRead };
@@ -48,7 +48,7 @@ const create: CommandSpec = {
     const [, , key, name, start] = args;
     const { mayCreate, entriesRead } = readGroupOptions(args, true);
     const found = mayCreate ? writeStream(db, key) : requireStream(db, key);
-    if (args.length > 8) throw subcommandSyntaxError(args);
+    if (args.length > 8) throw badSubcommand(args);
     const lastId = start.is('$') ? (found?.lastId ?? StreamId.MIN) : idArgument(start);
     if (found?.group(name)) throw new CommandError('BUSYGROUP Consumer Group name already exists');
     const stream = found ?? db.writeOrCreate(key, STREAM).stream;
@@ -70,7 +70,7 @@ const setId: CommandSpec = {
     const { entriesRead } = readGroupOptions(args, false);
     const stream = requireStream(db, args[2]);
     const group = groupOfSubcommand(stream, args);
-    if (args.length > 7) throw subcommandSyntaxError(args);
+    if (args.length > 7) throw badSubcommand(args);
     group.lastId.copy(args[4].is('$') ? stream.lastId : idOrExtreme(args[4], new StreamId()));
     group.entriesRead = capped(entriesRead, stream);
     changedQuietly(db, args[2], 'xgroup-setid');

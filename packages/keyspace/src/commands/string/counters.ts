@@ -19,16 +19,16 @@ import { keyAt } from '../../catalog/key-specs';
 import type { Database } from '../../data/database';
 import type { Entry } from '../../data/entry';
 import { EventClass } from '../../data/events';
-import { type CommandError, failure, NOT_A_FLOAT } from '../../errors';
+import { failure, NOT_A_FLOAT } from '../../errors';
 import type { Client } from '../../runtime/client';
 
 const OVERFLOW = failure('increment or decrement would overflow');
 
 export const COUNTER = { flags: 'write denyoom fast', keys: [keyAt(1, 'RW access update')] };
 
-export function longDoubleArgument(text: Slice, error: CommandError = NOT_A_FLOAT): LongDouble {
+function longDoubleArgument(text: Slice): LongDouble {
   const value = parseLongDouble(text);
-  if (value === undefined) throw error;
+  if (value === undefined) throw NOT_A_FLOAT;
   return value;
 }
 
