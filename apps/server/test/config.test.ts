@@ -111,6 +111,13 @@ test('CONFIG REWRITE keeps comments and permissions, and what it writes reads ba
   expect(text).toMatch(/^# ours\ndaemonize no\n/);
 });
 
+test('CONFIG REWRITE keeps the dir that an include starts from', () => {
+  const folder = folderWith({ 'a.inc': 'io-threads 2' });
+  writeFileSync(join(folder, 'redis.conf'), `dir "${folder}"\ninclude a.inc`);
+  configure(folder).call('CONFIG REWRITE');
+  expect(configure(folder).ignored).toEqual(['io-threads']);
+});
+
 test('ACL SAVE and ACL LOAD go by the file, and a bad file changes nothing', () => {
   const folder = folderWith({ 'redis.conf': 'requirepass secret\naclfile users.acl', 'users.acl': '' });
   const { call } = configure(folder);

@@ -39,7 +39,7 @@ function start(flags, cwd = folderWith()) {
 test('--help lists the settings', async () => {
   expect(await start('--help').finished).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('--maxmemory (0)'),
+    stdout: expect.stringMatching(/--maxmemory \(0\).*--appendonly\n/s),
   });
 });
 
@@ -55,6 +55,15 @@ test('a taken port, a bad setting and a missing file each give one line', async 
       stderr: expect.stringMatching(`^russet-server: ${cause}\n$`),
     });
   }
+});
+
+test('an AOF that is on by default stays on through CONFIG REWRITE', async () => {
+  const port = await freePort();
+  const folder = folderWith({ 'redis.conf': `port ${port}` });
+  await start('redis.conf', folder).ready();
+  const { say } = await dial({ port });
+  for (const line of ['CONFIG SET save ""', 'CONFIG REWRITE']) expect(await say(line)).toBe('+OK\r\n');
+  expect(readFileSync(join(folder, 'redis.conf'), 'utf8')).toMatch(/^appendonly yes$/m);
 });
 
 test.each(['SIGINT', 'SIGTERM'])(

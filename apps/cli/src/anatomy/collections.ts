@@ -80,7 +80,7 @@ function listpackGauges(
   ];
 }
 
-export interface PackedValue {
+interface PackedValue {
   type: CollectionType;
   format: PackedFormat;
   bytes: Uint8Array;

@@ -7,7 +7,7 @@ import { asBuffer, displayName, formatCount, plural } from '../common/text';
 import { type Destination, openDestination } from './destination';
 import type { Source } from './source';
 
-export interface PushOptions {
+interface PushOptions {
   replace?: boolean;
   /** Instead of the one that the server's release reads. */
   rdbVersion?: number;

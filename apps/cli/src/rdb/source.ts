@@ -2,14 +2,14 @@ import { open } from 'node:fs/promises';
 import { globMatches, type Slice } from '@russet/bytes';
 import { type KeyRecord, RdbError, RdbReader, type RdbRecord } from '@russet/rdb';
 
-export interface Filters {
+interface Filters {
   db?: number[];
   type?: string[];
   pattern?: Slice;
 }
 
 /** May return a promise, to hold the reading back. The record is valid until that settles. */
-export type Visitor<Item> = (item: Item) => Promise<void> | void;
+type Visitor<Item> = (item: Item) => Promise<void> | void;
 
 const CHUNK_BYTES = 512 * 1024;
 const SMALLEST_FILE_WITH_PROGRESS = 4 * 1024 * 1024;

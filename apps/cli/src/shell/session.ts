@@ -12,7 +12,7 @@ export interface Target {
   open(): Promise<Duplex>;
 }
 
-export interface SessionOptions {
+interface SessionOptions {
   target: Target;
   login: Pick<ConnectOptions, 'username' | 'password' | 'db'>;
   /** `preferred` settles for RESP2 on a server that has no HELLO. */

@@ -12,9 +12,9 @@ import {
   words,
 } from '@russet/keyspace/host';
 import { StartupError } from '../startup-error';
-import { type Directive, readLines } from './directives';
+import type { Directive } from './directives';
+import { quoteWord, readLines, replaceLines } from './lines';
 import { pathOf } from './paths';
-import { quoteWord, replaceLines } from './replace-file';
 
 export const aclFile: Setting<string> = setting({
   name: 'aclfile',
@@ -58,22 +58,17 @@ function readAclFile(path: string): Directive[] {
 /** Errors name the line but not the rule, which may hold a password. */
 export function buildUsers(core: Core, lines: Directive[]): User[] {
   const users = new Map<string, User>();
-  for (const {
-    name: keyword,
-    values: [name, ...rules],
-    origin,
-  } of lines) {
+  for (const { name: keyword, values, origin } of lines) {
+    const [name, ...rules] = values;
     if (keyword !== 'user' || name === undefined)
       throw new StartupError(`${origin}: a line must start with 'user' and a name`);
     if (users.has(name)) throw new StartupError(`${origin}: Duplicate user '${name}' found`);
     try {
       users.set(name, core.use(Users).build(name, rules));
     } catch (error) {
-      throw error instanceof RuleError
-        ? new StartupError(
-            `${origin}: bad rule for user '${name}': ${error.message.replace(/ starting at .*/s, '')}`,
-          )
-        : error;
+      if (!(error instanceof RuleError)) throw error;
+      const reason = error.message.replace(/ starting at .*/s, '');
+      throw new StartupError(`${origin}: bad rule for user '${name}': ${reason}`);
     }
   }
   return [...users.values()];

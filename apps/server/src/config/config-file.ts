@@ -1,7 +1,7 @@
 import { type Core, failure, type Setting, Users, words } from '@russet/keyspace/host';
 import { aclFile, userLine } from './acl-file';
-import { parseLine, readLines } from './directives';
-import { quoteWord, replaceLines } from './replace-file';
+import { parseLine } from './directives';
+import { quoteWord, readLines, replaceLines } from './lines';
 
 /** The file that a server was started with, for CONFIG REWRITE. */
 export class ConfigFile {
@@ -20,11 +20,12 @@ export class ConfigFile {
   /** Comments and ignored settings stay. The present values go last, where they win over any included file. */
   private rewritten(): string[] {
     const { catalog, config } = this.core;
-    const isOutdated = (line: string) => {
-      const name = parseLine(line, this.path)?.name ?? '';
-      return name === 'user' || catalog.settings.has(name);
-    };
-    const kept = readLines(this.path, 'config file').filter((line) => !isOutdated(line));
+    const lines = readLines(this.path, 'config file');
+    const names = lines.map((line) => parseLine(line, this.path)?.name ?? '');
+    const lastInclude = names.lastIndexOf('include');
+    const isOutdated = (name: string) => name === 'user' || catalog.settings.has(name);
+    // The path of an include starts from the dir before it.
+    const kept = lines.filter((_, i) => !isOutdated(names[i]) || (names[i] === 'dir' && i < lastInclude));
     const given = [...new Set(catalog.settings.values())].filter((setting) => config.isSet(setting));
     const users = config.get(aclFile) === '' ? this.core.use(Users).all().map(userLine) : [];
     return [kept.join('\n').trimEnd(), ...given.flatMap((setting) => this.linesFor(setting)), ...users];
@@ -32,10 +33,8 @@ export class ConfigFile {
 
   private linesFor(setting: Setting): string[] {
     const text = this.core.config.format(setting);
-    const line = [
-      setting.name,
-      ...(setting.multiword && text !== '' ? words(text) : [text]).map(quoteWord),
-    ].join(' ');
+    const values = setting.multiword && text !== '' ? words(text) : [text];
+    const line = [setting.name, ...values.map(quoteWord)].join(' ');
     // Save points add up, so those of an included file are cleared first.
     return setting.name === 'save' && text !== '' ? ['save ""', line] : [line];
   }

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { globMatches, Slice } from '@russet/bytes';
 import { splitArguments } from '@russet/resp';
 import { StartupError } from '../startup-error';
+import { readLines } from './lines';
 import { nativeText, settingText } from './native-text';
 
 /** One line of redis.conf, or one flag. Text has one byte per character. */
@@ -15,7 +16,6 @@ export interface Directive {
 }
 
 const MAX_INCLUDE_DEPTH = 16;
-const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 
 /** Reads a file of directives, or standard input for 0. */
 function readDirectives(file: string | 0): Directive[] {
@@ -23,17 +23,6 @@ function readDirectives(file: string | 0): Directive[] {
   return readLines(file, 'config file').flatMap(
     (line, index) => parseLine(line, `${label}, line ${index + 1}`) ?? [],
   );
-}
-
-export function readLines(file: string | 0, what: string): string[] {
-  let text: string;
-  try {
-    text = readFileSync(file, 'latin1');
-  } catch (cause) {
-    throw new StartupError(`Cannot read the ${what}: ${(cause as Error).message}`, { cause });
-  }
-  if (text.includes('\0')) throw new StartupError(`The ${what} ${file} is not UTF-8 text; save it as UTF-8`);
-  return text.replace(BYTE_ORDER_MARK, '').split(/\r\n|\r|\n/);
 }
 
 /** Undefined for a comment or a blank line. */

@@ -1,15 +1,13 @@
 /** Redis's settings that tune its C implementation or features that are off. Ignoring them loses nothing. */
-const INAPPLICABLE = new RegExp(
-  `^(${`active-defrag-.* active-expire-effort activedefrag activerehashing always-show-logo .*[-_]cpulist array-.*
-  aof-rewrite-incremental-fsync cluster-.* crash-.* daemonize disable-thp dynamic-hz enable-module-command
-  hide-user-data-from-log ignore-warnings io-threads.* jemalloc-bg-thread key-memory-histograms locale-collate lookahead
-  max-new-.*-per-cycle oom-score-adj.* proc-title-template rdb-del-sync-files rdb-save-incremental-fsync
-  repl-disable-tcp-nodelay replica-full-sync-buffer-limit repl-diskless-.* (replica|slave)-lazy-flush set-proc-title socket-mark-id supervised syslog-.*
-  tls-cluster tls-session-cach.* vset-.* bind-source-addr propagation-error-behavior
-  replica-ignore-disk-write-errors tls-auth-clients-user`
-    .split(/\s+/)
-    .join('|')})$`,
-);
+const NAMES = `
+  active-defrag-.* active-expire-effort activedefrag activerehashing always-show-logo aof-rewrite-incremental-fsync
+  array-.* bind-source-addr cluster-.* .*[-_]cpulist crash-.* daemonize disable-thp dynamic-hz enable-module-command
+  hide-user-data-from-log ignore-warnings io-threads.* jemalloc-bg-thread key-memory-histograms locale-collate
+  lookahead max-new-.*-per-cycle oom-score-adj.* proc-title-template propagation-error-behavior rdb-del-sync-files
+  rdb-save-incremental-fsync repl-disable-tcp-nodelay repl-diskless-.* replica-full-sync-buffer-limit
+  replica-ignore-disk-write-errors (replica|slave)-lazy-flush set-proc-title socket-mark-id supervised syslog-.*
+  tls-auth-clients-user tls-cluster tls-session-cach.* vset-.*`;
+const INAPPLICABLE = new RegExp(`^(${NAMES.trim().replace(/\s+/g, '|')})$`);
 
 export function isInapplicable(name: string): boolean {
   return INAPPLICABLE.test(name);

@@ -13,7 +13,7 @@ import { Rewriter } from './aof/rewriter';
 import { onFiles, wordsAmong } from './commands';
 import { DumpFile } from './dump-file';
 import { loadRdbFile } from './loading';
-import { dir, dumpName, pathOf } from './settings';
+import { dataPathOf, dir, dumpName } from './settings';
 import { Storage } from './storage';
 
 /** Saves the data in memory, and returns a function that loads it. */
@@ -52,7 +52,7 @@ function reload(core: Core, given: string[]): void {
   }
   if (saves) core.use(DumpFile).saveNow();
   const load = () => {
-    storage.lastLoad = loadRdbFile(core, pathOf(core, dumpName), options);
+    storage.lastLoad = loadRdbFile(core, dataPathOf(core, dumpName), options);
   };
   if (options.policy === 'flush') load();
   else undoingOnFailure(core, load);

@@ -8,7 +8,7 @@ import { Lock } from './lock';
 import { DiskFaults } from './refusals';
 import { Replacement } from './replacement';
 import { type SaveJob, SaveQueue } from './save-queue';
-import { dumpName, pathOf, savePoints, stopsWritesOnSaveError } from './settings';
+import { dataPathOf, dumpName, savePoints, stopsWritesOnSaveError } from './settings';
 
 interface Work {
   file: Replacement;
@@ -40,7 +40,7 @@ export class DumpFile implements SaveJob {
 
   /** Takes the lock, and returns the file's path. */
   claim(): string {
-    const path = pathOf(this.core, dumpName);
+    const path = dataPathOf(this.core, dumpName);
     this.lock.hold(path);
     return path;
   }

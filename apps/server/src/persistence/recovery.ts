@@ -5,11 +5,11 @@ import { Rewriter } from './aof/rewriter';
 import { withFile } from './files';
 import { Lineage, originOf, supersedes, unusedAof } from './lineage';
 import { chunksOf, loadRdbFile } from './loading';
-import { appendName, dumpName, pathOf } from './settings';
+import { appendName, dataPathOf, dumpName } from './settings';
 
 /** Loads the data for a server with no AOF. */
 export function recoverFromDump(core: Core): LoadReport | undefined {
-  const dump = pathOf(core, dumpName);
+  const dump = dataPathOf(core, dumpName);
   const folder = unusedAof(core);
   if (folder !== undefined && !supersedes(dump, folder))
     core.log('warning', `The AOF in ${folder.path} is not loaded, because appendonly is off`);
@@ -22,7 +22,7 @@ export function recoverFromDump(core: Core): LoadReport | undefined {
 export function recoverFromAof(core: Core, isChosen: boolean): LoadReport | undefined {
   const rewriter = core.use(Rewriter);
   const folder = rewriter.openFolder();
-  const dump = pathOf(core, dumpName);
+  const dump = dataPathOf(core, dumpName);
   if (folder.parts.length === 0) return startAof(core, isChosen);
   if (supersedes(dump, folder)) {
     return adoptDump(core, () => {
@@ -41,7 +41,7 @@ export function recoverFromAof(core: Core, isChosen: boolean): LoadReport | unde
 
 /** With no manifest yet, the base is the single file that Redis 6 kept, or the RDB file, or empty. */
 function startAof(core: Core, isChosen: boolean): LoadReport | undefined {
-  const single = pathOf(core, appendName);
+  const single = dataPathOf(core, appendName);
   if (existsSync(single)) {
     passOverDump(core, single, single, isChosen);
     const report = replayFiles(core, [single]);
@@ -49,7 +49,7 @@ function startAof(core: Core, isChosen: boolean): LoadReport | undefined {
     core.log('notice', `${single} is now the base of a multi-part AOF, and will not be read again`);
     return report;
   }
-  if (existsSync(pathOf(core, dumpName))) return adoptDump(core);
+  if (existsSync(dataPathOf(core, dumpName))) return adoptDump(core);
   core.use(Rewriter).rewriteNow();
   return undefined;
 }
@@ -59,7 +59,7 @@ function startAof(core: Core, isChosen: boolean): LoadReport | undefined {
  * data. Any other may have been put there to be loaded, as Redis by default would.
  */
 function passOverDump(core: Core, aof: string, base: string, isChosen: boolean): void {
-  const dump = pathOf(core, dumpName);
+  const dump = dataPathOf(core, dumpName);
   core.use(Lineage).descendFrom(base);
   if (!existsSync(dump)) return;
   const isRelated = originOf(dump) === originOf(base);
@@ -73,7 +73,7 @@ function passOverDump(core: Core, aof: string, base: string, isChosen: boolean):
 
 /** The base is a copy of the file, expired keys and all, so those must go by deletions that reach the AOF. */
 function adoptDump(core: Core, onLoaded?: () => void): LoadReport {
-  const dump = pathOf(core, dumpName);
+  const dump = dataPathOf(core, dumpName);
   const report = loadRdbFile(core, dump, { keepExpired: true });
   core.use(Lineage).descendFrom(dump);
   onLoaded?.();

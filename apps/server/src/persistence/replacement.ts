@@ -25,6 +25,12 @@ export function temporaryPathOf(path: string): string {
   return join(dirname(path), `temp-${basename(path)}`);
 }
 
+interface Options {
+  temporaryPath?: string;
+  /** A file that exists keeps its own permissions. */
+  newFileMode?: number;
+}
+
 /** The next contents of a path, which no reader sees until they are whole and on the disk. */
 export class Replacement {
   private readonly temporaryPath: string;
@@ -36,17 +42,20 @@ export class Replacement {
   private isOpen = true;
   private isCommitted = false;
 
-  constructor(private readonly path: string) {
-    this.temporaryPath = temporaryPathOf(path);
+  constructor(
+    private readonly path: string,
+    { temporaryPath = temporaryPathOf(path), newFileMode }: Options = {},
+  ) {
+    this.temporaryPath = temporaryPath;
     removeFile(this.temporaryPath);
     const mode = statSync(path, { throwIfNoEntry: false })?.mode;
-    this.fd = openSync(this.temporaryPath, 'wx', mode);
+    this.fd = openSync(this.temporaryPath, 'wx', mode ?? newFileMode);
     if (mode !== undefined) fchmodSync(this.fd, mode);
   }
 
   /** Replaces a file before it returns. The caller then syncs the folder. */
-  static now(path: string, fill: (file: Replacement) => void): void {
-    const file = new Replacement(path);
+  static now(path: string, fill: (file: Replacement) => void, options?: Options): void {
+    const file = new Replacement(path, options);
     try {
       fill(file);
       fsyncSync(file.fd);

@@ -16,7 +16,7 @@ import {
 import { nativeText, settingText } from '../config/native-text';
 import { Storage } from './storage';
 
-export interface SavePoint {
+interface SavePoint {
   seconds: number;
   changes: number;
 }
@@ -198,7 +198,7 @@ export const FILE_SETTINGS: Setting[] = [
 ];
 
 /** The file or folder in `dir` that a setting names. */
-export function pathOf({ config }: Core, name: Setting<string>): string {
+export function dataPathOf({ config }: Core, name: Setting<string>): string {
   if (config.get(dir) === '') throw new Error(NO_DIR);
   return join(nativeText(config.get(dir)), nativeText(config.get(name)));
 }

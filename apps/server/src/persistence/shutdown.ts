@@ -19,7 +19,7 @@ import { DumpFile } from './dump-file';
 import { savePoints } from './settings';
 
 export const SHUTDOWN_WORDS = ['save', 'nosave', 'now', 'force'] as const;
-export type ShutdownWord = (typeof SHUTDOWN_WORDS)[number];
+type ShutdownWord = (typeof SHUTDOWN_WORDS)[number];
 
 const POLL_MS = 20;
 

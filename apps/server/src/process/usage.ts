@@ -1,12 +1,14 @@
-import type { Catalog } from '@russet/keyspace/host';
+import type { Catalog, Setting } from '@russet/keyspace/host';
 
-export function usage({ settings }: Catalog): string {
-  const lines = [...new Set(settings.values())]
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
-    .map(
-      ({ name, summary, type, default: value }) =>
-        `  --${name} (${type.format(value) || "''"})\n      ${summary}`,
-    );
+/** A default that depends on other things is given in the summary instead. */
+function describe({ name, summary, type, default: value }: Setting): string {
+  const shownDefault = summary.includes('the default is') ? '' : ` (${type.format(value) || "''"})`;
+  return `  --${name}${shownDefault}\n      ${summary}\n`;
+}
+
+/** Settings stay in their features' order, since a summary may refer to the one before. */
+export function usage({ features }: Catalog): string {
+  const groups = features.flatMap(({ settings }) => settings?.map(describe).join('') ?? []);
   return `Usage: russet-server [/path/to/redis.conf] [--setting value ...] [-]
 
 Takes redis-server's flags and config file. A lone - reads settings from standard input.
@@ -16,5 +18,6 @@ Takes redis-server's flags and config file. A lone - reads settings from standar
   russet-server redis.conf --loglevel verbose
 
 Settings, with their defaults:
-${lines.join('\n')}`;
+
+${groups.join('\n').trimEnd()}`;
 }

@@ -14,7 +14,7 @@ import { nativeText } from '../../config/native-text';
 import { removeFile, syncFolder, withFile } from '../files';
 import { readingFile } from '../loading';
 import { Replacement } from '../replacement';
-import { appendFolder, appendName, pathOf } from '../settings';
+import { appendFolder, appendName, dataPathOf } from '../settings';
 import { formatManifest, type Part, parseManifest } from './manifest';
 
 /** The files of an AOF. Replacing the manifest is the one step that changes what a restart loads. */
@@ -26,7 +26,7 @@ export class AofFolder {
 
   /** Reads the manifest, if there is one. */
   constructor(core: Core) {
-    this.path = pathOf(core, appendFolder);
+    this.path = dataPathOf(core, appendFolder);
     this.prefix = nativeText(core.config.get(appendName));
     this.manifestPath = join(this.path, `${this.prefix}.manifest`);
     this.listed = existsSync(this.manifestPath)

@@ -1,7 +1,7 @@
 import { Slice } from '@russet/bytes';
 import { splitArguments } from '@russet/resp';
+import { quoteWord, splitLines } from '../../config/lines';
 import { nativeText, settingText } from '../../config/native-text';
-import { quoteWord } from '../../config/replace-file';
 
 /**
  * One line of a manifest. The data is the base, then the increments in order; history is not loaded.
@@ -18,8 +18,7 @@ export interface Part {
 /** The text has one character per byte. */
 export function parseManifest(text: string): Part[] {
   const parts: Part[] = [];
-  const lines = text.replace(/^\xef\xbb\xbf/, '').split(/\r\n?|\n/);
-  for (const [index, line] of lines.entries()) {
+  for (const [index, line] of splitLines(text).entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const part = parseLine(line);
     const fault =

@@ -4,7 +4,7 @@ import { Lineage } from '../lineage';
 import { Lock } from '../lock';
 import { Replacement } from '../replacement';
 import { type SaveJob, SaveQueue } from '../save-queue';
-import { appendFolder, appendName, pathOf, rewriteGrowth, rewriteMinSize } from '../settings';
+import { appendFolder, appendName, dataPathOf, rewriteGrowth, rewriteMinSize } from '../settings';
 import { AppendLog } from './append-log';
 import { AofFolder } from './folder';
 import { Increment } from './increment';
@@ -52,7 +52,7 @@ export class Rewriter implements SaveJob {
 
   /** Takes the lock, and reads the manifest. */
   openFolder(): AofFolder {
-    this.lock.hold(`${pathOf(this.core, appendFolder)}-${this.core.config.get(appendName)}`);
+    this.lock.hold(`${dataPathOf(this.core, appendFolder)}-${this.core.config.get(appendName)}`);
     const folder = new AofFolder(this.core);
     folder.checkForStrays();
     return folder;
