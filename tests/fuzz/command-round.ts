@@ -12,6 +12,7 @@ import {
 import { encodeCommand, type Frame, FrameDecoder } from '@russet/resp';
 import { CallMaker } from './arguments';
 import { contentsOf, describe, save } from './contents';
+import { RollingSnapshots } from './rolling-snapshots';
 
 const START = 1_000_000;
 const LIMITS = { 'proto-max-bulk-len': '1mb', 'slowlog-log-slower-than': -1 };
@@ -102,12 +103,17 @@ export class CommandRound {
 
   play(calls: number): void {
     const { core, follower, maker } = this;
+    const snapshots = new RollingSnapshots(core);
     try {
       while (this.history.length < calls) {
         if (maker.oneIn(30)) core.clock.advance(maker.pick([1, 10, 1000]));
         this.send(this.nextCaller(), maker.oneIn(8) ? maker.pick(REFILL) : maker.next());
         if (maker.oneIn(25)) core.check();
+        if (maker.oneIn(25)) snapshots.roll();
+        if (maker.oneIn(50)) core.background.tick();
+        if (maker.oneIn(100)) core.reclaimer.purge();
       }
+      snapshots.finish();
       core.check();
       assert.deepEqual([...follower.stats.errorsByCode], [], 'errors in the replay');
       assert.deepEqual(contentsOf(follower), contentsOf(core));

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import type { Core, Database } from '@russet/keyspace/host';
+import type { Core, Database, Entry } from '@russet/keyspace/host';
 import { dump, readDump, toData } from '@russet/rdb';
 
 /** A key at one moment. Taking it is cheap; `describe` is not. */
@@ -8,9 +8,13 @@ export type Saved = { payload: Uint8Array; deadline: unknown } | undefined;
 /** A stream's consumer times and idempotency keys go by each server's own clock, as in Redis. */
 const LOCAL_FIELDS = /^(seenAt|activeAt|producers)$/;
 
+export function saveEntry(entry: Entry): Saved {
+  return { payload: dump(entry, { compression: false }), deadline: entry.deadline };
+}
+
 export function save(database: Database, key: string): Saved {
   const entry = database.findStored(Slice.fromLatin1(key));
-  return entry && { payload: dump(entry, { compression: false }), deadline: entry.deadline };
+  return entry && saveEntry(entry);
 }
 
 /** Equal contents give equal text, whatever their encoding and table order. */
