@@ -11,6 +11,7 @@ export const INT64_TEXT_LENGTH = 20;
 
 const MINUS = 45;
 const ZERO = 48;
+const BILLION = 1_000_000_000;
 const SAFE_DIGITS = 15;
 
 /** Brings a bigint to the form that `Int64` promises. */
@@ -45,32 +46,47 @@ export function addInt64(a: Int64, b: Int64): Int64 | undefined {
   return sum < INT64_MIN || sum > INT64_MAX ? undefined : narrow(sum);
 }
 
+// Values from 0 up to a billion get functions of their own, which V8 compiles to integer arithmetic.
+function digitCount(small: number): number {
+  if (small < 100) return small < 10 ? 1 : 2;
+  if (small < 10_000) return small < 1000 ? 3 : 4;
+  if (small < 1_000_000) return small < 100_000 ? 5 : 6;
+  if (small < 100_000_000) return small < 10_000_000 ? 7 : 8;
+  return 9;
+}
+
+/** Fills `count` digits, with leading zeros if need be. */
+function writeDigits(target: Uint8Array, at: number, small: number, count: number): number {
+  for (let position = at + count - 1; position > at; position--) {
+    const high = (small / 10) | 0;
+    target[position] = ZERO + small - high * 10;
+    small = high;
+  }
+  target[at] = ZERO + small;
+  return at + count;
+}
+
 /** The number of bytes that `writeDecimal` writes. */
 export function decimalLength(value: Int64): number {
   if (typeof value !== 'number') return value.toString().length;
-  let length = value < 0 ? 2 : 1;
-  for (let bound = 10, size = Math.abs(value); size >= bound; bound *= 10) length++;
-  return length;
+  if (value < 0) return 1 + decimalLength(-value);
+  return value < BILLION ? digitCount(value | 0) : 9 + decimalLength((value - (value % BILLION)) / BILLION);
 }
 
 /** Writes an integer as decimal text, and returns the offset after it. */
 export function writeDecimal(target: Uint8Array, at: number, value: Int64): number {
+  if (typeof value !== 'number' || value < 0 || value >= BILLION) return writeLarge(target, at, value);
+  return writeDigits(target, at, value | 0, digitCount(value | 0));
+}
+
+function writeLarge(target: Uint8Array, at: number, value: Int64): number {
   if (typeof value !== 'number') return writeLatin1(target, at, value.toString());
-  const end = at + decimalLength(value);
-  if (value < 0) target[at++] = MINUS;
-  let rest = Math.abs(value);
-  let position = end;
-  while (rest > 0x7fffffff) {
-    const high = Math.floor(rest / 10);
-    target[--position] = ZERO + (rest - high * 10);
-    rest = high;
+  if (value < 0) {
+    target[at] = MINUS;
+    return writeDecimal(target, at + 1, -value);
   }
-  for (let small = rest | 0; position > at; ) {
-    const high = (small / 10) | 0;
-    target[--position] = ZERO + small - high * 10;
-    small = high;
-  }
-  return end;
+  const low = value % BILLION;
+  return writeDigits(target, writeDecimal(target, at, (value - low) / BILLION), low | 0, 9);
 }
 
 /** Writes one byte per character, and returns the offset after them. */

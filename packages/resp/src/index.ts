@@ -1,4 +1,5 @@
 export * from './frames';
+export { Marker } from './marker';
 export { ReplyWriter } from './replies/reply-writer';
 export type { RequestBatch } from './requests/request-batch';
 export {

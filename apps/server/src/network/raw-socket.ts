@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
+import { wordAddressable } from '@russet/bytes';
 
 // The only code that reaches into a socket's private handle. It is for plain sockets, not TLS.
 type WithHandle = Socket & { _handle: { fd: number } | null };
@@ -20,7 +21,7 @@ export function readIntoSharedBuffer(
   const handle = owner._handle;
   owner._handle = null;
   accepted.destroy();
-  buffer ??= new Uint8Array(256 * 1024);
+  buffer ??= wordAddressable(256 * 1024);
   const callback = (length: number, bytes: Uint8Array) => {
     onBytes(bytes, length);
     return true;

@@ -23,7 +23,7 @@ const NO_ADDRESSES = 'the heap has used all 16 GB of its addresses';
 /** Compaction drains the pages that are less full than this. */
 const SPARSE = 0.7;
 
-const NO_VIEW: DataView = new DataView(NO_BYTES.buffer);
+export const NO_VIEW: DataView = new DataView(NO_BYTES.buffer);
 
 export function offsetOf(ref: Ref): number {
   // The sign, spread over all bits, clears the offset of an oversized block.

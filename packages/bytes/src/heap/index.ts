@@ -1,5 +1,5 @@
 export { Block } from './block';
-export { Heap, offsetOf, type Ref } from './heap';
+export { Heap, NO_VIEW, offsetOf, type Ref } from './heap';
 export { allocating, OutOfMemoryError } from './page';
 export { blockSizeFor, MAX_SLAB_BLOCK } from './size-classes';
 export * from './words';

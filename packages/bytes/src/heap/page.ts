@@ -1,3 +1,4 @@
+import { wordAddressable } from '../slice';
 import { SLAB_BYTES } from './size-classes';
 
 /** Thrown, before anything has changed, when the system or the address space has no more memory. */
@@ -65,7 +66,7 @@ export class Page {
     readonly index: number,
     size: number,
   ) {
-    this.bytes = allocating(() => new Uint8Array(size));
+    this.bytes = allocating(() => wordAddressable(size));
     this.view = new DataView(this.bytes.buffer);
     this.slabShift = 31 - Math.clz32(Math.min(SLAB_BYTES, size / 8));
   }

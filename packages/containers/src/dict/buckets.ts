@@ -3,6 +3,8 @@ import { ChainTree } from './chain-tree';
 import { HASH, HEADER, hashOf, keyLengthIn, NEXT, nextOf, readKey, setNext } from './entry';
 
 const MAX_PLAIN_CHAIN = 8;
+/** What the objects of a dict take in V8. */
+const OBJECT_BYTES = 400;
 
 /**
  * One table of a dict. A chain longer than 8 gets a red-black tree, and is then kept in the
@@ -22,7 +24,11 @@ export class Buckets {
   ) {
     this.heads = allocating(() => new Int32Array(size));
     this.mask = size - 1;
-    heap.account(size * 4);
+    heap.account(this.byteLength);
+  }
+
+  get byteLength(): number {
+    return this.heads.byteLength + OBJECT_BYTES;
   }
 
   find(key: Slice, hash: number): Ref {
@@ -85,7 +91,7 @@ export class Buckets {
   }
 
   release(): void {
-    if (!this.released) this.heap.account(-this.heads.byteLength);
+    if (!this.released) this.heap.account(-this.byteLength);
     this.released = true;
   }
 

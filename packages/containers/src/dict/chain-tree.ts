@@ -1,8 +1,8 @@
-import { type Heap, invariant, type Ref, Slice } from '@russet/bytes';
+import { type Heap, invariant, type Ref, Slice, scratch } from '@russet/bytes';
 import { readKey } from './entry';
 
 /** Shared, since one for each structure would keep dropped pages alive. */
-const probe = new Slice();
+const probe = scratch(() => new Slice());
 
 interface TreeNode {
   entry: Ref;

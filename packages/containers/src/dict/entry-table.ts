@@ -202,7 +202,7 @@ export class EntryTable {
   }
 
   memoryUsage(): number {
-    return this.entryBytes + this.main.heads.byteLength + (this.target?.heads.byteLength ?? 0);
+    return this.entryBytes + this.main.byteLength + (this.target?.byteLength ?? 0);
   }
 
   /** A copy with the same keys, tags and values. */

@@ -44,7 +44,11 @@ export function hashOf(heap: Heap, entry: Ref): number {
 }
 
 export function tagOf(heap: Heap, entry: Ref): number {
-  return int32At(heap.view(entry), offsetOf(entry) + TAG);
+  return tagIn(heap.view(entry), entry);
+}
+
+export function tagIn(view: DataView, entry: Ref): number {
+  return int32At(view, offsetOf(entry) + TAG);
 }
 
 export function setTag(heap: Heap, entry: Ref, tag: number): void {
@@ -52,11 +56,15 @@ export function setTag(heap: Heap, entry: Ref, tag: number): void {
 }
 
 export function keyLengthIn(view: DataView, entry: Ref): number {
-  return entry < 0 ? int32At(view, view.byteLength - 8) : uint16At(view, offsetOf(entry) + KEY_LENGTH);
+  return entry < 0 ? longLength(view, 0) : uint16At(view, offsetOf(entry) + KEY_LENGTH);
 }
 
 export function valueLengthIn(view: DataView, entry: Ref): number {
-  return entry < 0 ? int32At(view, view.byteLength - 4) : uint16At(view, offsetOf(entry) + VALUE_LENGTH);
+  return entry < 0 ? longLength(view, 4) : uint16At(view, offsetOf(entry) + VALUE_LENGTH);
+}
+
+function longLength(view: DataView, offset: number): number {
+  return int32At(view, view.byteLength - LONG_LENGTHS + offset);
 }
 
 export function setLengths(view: DataView, entry: Ref, keyLength: number, valueLength: number): void {

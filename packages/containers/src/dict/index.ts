@@ -6,6 +6,7 @@ export {
   readValue,
   setLengths,
   setTag,
+  tagIn,
   tagOf,
   valueCapacityOf,
   valueLengthIn,

@@ -1,4 +1,4 @@
-import { float64At, type Heap, int32At, invariant, NO_BYTES, type Ref, Slice } from '@russet/bytes';
+import { float64At, type Heap, int32At, invariant, NO_BYTES, type Ref, Slice, scratch } from '@russet/bytes';
 import type { LargeValue } from '../cell';
 import type { Context } from '../context';
 import { EntryTable, readKey, setTag, tagOf, valueOffsetIn } from '../dict';
@@ -19,7 +19,7 @@ import {
 import { isBelow, NOWHERE, type Ranking } from './ranking';
 
 /** Shared, since one for each structure would keep dropped pages alive. */
-const probe = new Slice();
+const probe = scratch(() => new Slice());
 
 // What a search leaves behind: on each level, the last node before its goal and how many members that passes.
 const path = new Int32Array(MAX_LEVELS);

@@ -2,6 +2,7 @@ import {
   type Int64,
   int32At,
   NO_BYTES,
+  NO_VIEW,
   parseInt64,
   type Ref,
   Slice,
@@ -20,7 +21,7 @@ import {
   setLengths,
   setTag,
   type TypeName,
-  tagOf,
+  tagIn,
   typeNameOf,
   type ValueType,
   valueCapacityOf,
@@ -46,6 +47,7 @@ export class Entry implements Cell {
   encoding = Encoding.String;
   object: LargeValue | undefined = undefined;
   readonly context: Context;
+  private view = NO_VIEW;
   private tag = 0;
   private readonly slice = new Slice();
   private readonly wrappers: { type: ValueType<unknown>; value: unknown }[] = [];
@@ -55,12 +57,15 @@ export class Entry implements Cell {
   }
 
   open(table: KeyTable, ref: Ref): this {
-    const tag = tagOf(table.heap, ref);
+    const view = table.heap.view(ref);
+    const tag = tagIn(view, ref);
+    const encoding = tag & Tag.Encoding;
     this.table = table;
+    this.view = view;
     this.tag = tag;
-    this.encoding = tag & Tag.Encoding;
+    this.encoding = encoding;
     this.locate(ref);
-    this.object = isObjectEncoding(this.encoding) ? table.objects[this.handle] : undefined;
+    this.object = isObjectEncoding(encoding) ? table.objects[this.handle] : undefined;
     return this;
   }
 
@@ -153,7 +158,7 @@ export class Entry implements Cell {
 
   holdObject(encoding: Encoding, object: LargeValue): void {
     this.hold(encoding, HANDLE_BYTES, this.hasDeadline, false);
-    setInt32At(this.table.heap.view(this.ref), this.start, this.table.addObject(object));
+    setInt32At(this.view, this.start, this.table.addObject(object));
     this.object = object;
   }
 
@@ -177,20 +182,20 @@ export class Entry implements Cell {
   }
 
   private get handle(): number {
-    return int32At(this.table.heap.view(this.ref), this.start);
+    return int32At(this.view, this.start);
   }
 
   private get slot(): number {
-    return int32At(this.table.heap.view(this.ref), this.end);
+    return int32At(this.view, this.end);
   }
 
   private locate(ref: Ref): void {
-    const { heap } = this.table;
-    const view = heap.view(ref);
+    const { view } = this;
+    const start = valueOffsetIn(view, ref);
     this.ref = ref;
-    this.bytes = heap.bytes(ref);
-    this.start = valueOffsetIn(view, ref);
-    this.end = this.start + valueLengthIn(view, ref) - (this.hasDeadline ? SLOT_BYTES : 0);
+    this.bytes = this.table.heap.bytes(ref);
+    this.start = start;
+    this.end = start + valueLengthIn(view, ref) - (this.tag & Tag.HasDeadline ? SLOT_BYTES : 0);
   }
 
   private retag(tag: number): void {
@@ -236,6 +241,7 @@ export class Entry implements Cell {
       table.removeSlot(slot);
     }
     this.ref = ref;
+    this.view = table.heap.view(ref);
     this.retag(hasDeadline ? this.tag | Tag.HasDeadline : this.tag & ~Tag.HasDeadline);
     this.locate(ref);
   }

@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import { Slice, wordAddressable } from '@russet/bytes';
 
 export type Argument = string | number | bigint | Uint8Array;
 
@@ -7,7 +7,7 @@ const SCRATCH_BYTES = 4096;
 const SHORT_TEXT = 64;
 const encoder = new TextEncoder();
 /** Commands never run inside one another from outside, so every engine can share one buffer. */
-const scratch = new Uint8Array(SCRATCH_BYTES);
+const scratch = wordAddressable(SCRATCH_BYTES);
 
 /** The slices are valid until the next call. Strings become UTF-8. */
 export function encodeArguments(values: readonly Argument[]): Slice[] {

@@ -5,6 +5,7 @@ import type { Core } from '../runtime/core';
 import { ANY_DATABASE } from '../runtime/feed';
 
 export function saveState(core: Core): Uint8Array {
+  if (core.depth > 0) throw new Error('Cannot take a snapshot while a script is running');
   const chunks: Uint8Array[] = [];
   saveRdb(core, (chunk) => chunks.push(chunk));
   const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));

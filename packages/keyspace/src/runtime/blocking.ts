@@ -6,7 +6,7 @@ import type { Database } from '../data/database';
 import type { Client } from './client';
 import type { Alarm } from './clock';
 import type { Core } from './core';
-import { countCall, dispatch } from './dispatch';
+import { countCalls, dispatch } from './dispatch';
 import { KeyMap } from './key-map';
 import { stopwatch } from './stopwatch';
 
@@ -36,7 +36,8 @@ export class Blocking {
   /** The waiter whose command is running again. If it blocks once more, it keeps its place and its deadline. */
   retrying: Waiter | undefined = undefined;
   private readonly ready = new Map<Set<Waiter>, [Database, Slice]>();
-  private hasReady = false;
+  /** Whether some waiter's key has changed. */
+  hasReady = false;
 
   constructor(private readonly core: Core) {}
 
@@ -52,7 +53,7 @@ export class Blocking {
     if (waiter === undefined) return;
     this.cancel(client);
     respond();
-    countCall(client, waiter.command);
+    countCalls(client, waiter.command, 1);
     client.resume();
   }
 

@@ -140,6 +140,10 @@ export class Client {
     return this.heldPushes;
   }
 
+  get hasPushes(): boolean {
+    return this.heldPushes !== undefined;
+  }
+
   /** For the dispatcher, once a reply is whole. */
   releasePushes(): void {
     if (this.heldPushes === undefined) return;

@@ -156,6 +156,12 @@ export class Core {
     this.hooks.unitEnded.emit();
   }
 
+  /** Ends the outermost unit and opens another at the same instant. */
+  nextUnit(): void {
+    this.endUnit();
+    this.depth++;
+  }
+
   /** Runs a change that no command asked for, then serves the clients that it unblocked. */
   atomically<Result>(change: () => Result): Result {
     this.beginUnit();

@@ -33,28 +33,20 @@ export function dispatch(client: Client, args: Slice[], started: number): number
 /** Runs a command that has been admitted: from `dispatch`, EXEC, a script, or a blocked client's retry. */
 export function execute(client: Client, command: Command, args: Slice[], started = stopwatch()): number {
   const { core } = client;
-  const { feed, entries, changes, caller } = core;
+  const { feed, entries, caller } = core;
   const { isRewritten } = feed;
   const { used } = entries;
-  const mark = client.reply.length;
   core.beginUnit();
   core.caller = caller ?? client;
   core.access.isSuspended = !core.caller.touchesKeys;
   client.command = command;
   client.depth++;
-  feed.isRewritten = false;
   core.hooks.commandStarting.emit(client, command, args);
-  try {
-    if (command.is(Flag.DenyOom)) core.context.heap.ensureRoom(mostAddedBy(args));
-    (command.run as NonNullable<Command['run']>)(client, args);
-  } catch (error) {
-    fail(client, command, mark, error);
-  }
-  if (core.changes !== changes && !feed.isRewritten) feed.append(client.db.index, args);
+  perform(client, command, args);
   const ended = stopwatch();
   client.command = command;
   client.commandMicroseconds = (ended - started) * 1000;
-  if (client.waiter === undefined) countCall(client, command);
+  if (client.waiter === undefined) countCalls(client, command, 1);
   if (client.commandMicroseconds >= core.slowMicroseconds) core.hooks.commandSlow.emit(client, command, args);
   core.hooks.commandExecuted.emit(client, command, args);
   feed.isRewritten = isRewritten;
@@ -65,6 +57,21 @@ export function execute(client: Client, command: Command, args: Slice[], started
   return ended;
 }
 
+/** The command itself, inside an open unit: its reply or its error, and its place in the feed. */
+export function perform(client: Client, command: Command, args: Slice[]): void {
+  const { core } = client;
+  const { feed, changes } = core;
+  const mark = client.reply.length;
+  feed.isRewritten = false;
+  try {
+    if (command.is(Flag.DenyOom)) core.context.heap.ensureRoom(mostAddedBy(args));
+    (command.run as NonNullable<Command['run']>)(client, args);
+  } catch (error) {
+    fail(client, command, mark, error);
+  }
+  if (core.changes !== changes && !feed.isRewritten) feed.append(client.db.index, args);
+}
+
 /** Generous, for containers that grow by doubling and keep a header and links with each element. */
 function mostAddedBy(args: Slice[]): number {
   let bytes = 0;
@@ -72,14 +79,15 @@ function mostAddedBy(args: Slice[]): number {
   return bytes * 2;
 }
 
-export function countCall(client: Client, command: Command): void {
+/** For calls that took `client.commandMicroseconds` between them. */
+export function countCalls(client: Client, command: Command, count: number): void {
   const { stats } = client.core;
   const own = stats.of(command);
-  own.calls++;
+  own.calls += count;
   own.microseconds += client.commandMicroseconds;
-  if (client.core.keepsHistograms) own.times.add(client.commandMicroseconds);
-  stats.commandsProcessed++;
-  client.commandCount++;
+  if (client.core.keepsHistograms) own.times.add(client.commandMicroseconds / count, count);
+  stats.commandsProcessed += count;
+  client.commandCount += count;
 }
 
 /** Says whether the command is to run now. If not, it has been refused, postponed or queued. */

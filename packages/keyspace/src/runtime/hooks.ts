@@ -10,6 +10,10 @@ import type { Client } from './client';
 export class Hook<A = void, B = void, C = void> {
   private listeners: readonly ((a: A, b: B, c: C) => void)[] = [];
 
+  get isIdle(): boolean {
+    return this.listeners.length === 0;
+  }
+
   /** Adds or removes a listener. Doing either twice is harmless. */
   listen(listener: (a: A, b: B, c: C) => void, isOn = true): void {
     if (this.listeners.includes(listener) === isOn) return;

@@ -43,7 +43,8 @@ function prefetchMembers(db: Database, batch: RequestBatch, bytes: Uint8Array): 
       isSorted = entry?.encoding === Encoding.SortedSetSkiplist;
       entries.used = used;
     }
-    if (table === undefined || table.size < MIN_ENTRIES) continue;
+    // After one small value, looking up more keys would seldom pay.
+    if (table === undefined || table.size < MIN_ENTRIES) break;
     // In ZADD and ZINCRBY a score comes before the member.
     willLookUp(table, table.hash(batch.argument(bytes, i, isSorted ? count - 1 : 2, member)));
   }

@@ -3,6 +3,7 @@ import { RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
 import type { Client } from './client';
 import { dispatch } from './dispatch';
 import { lookAhead } from './look-ahead';
+import { mayRunTogether, runRepeats } from './repeats';
 import { stopwatch } from './stopwatch';
 
 const BEFORE_AUTHENTICATION: RequestLimits = {
@@ -51,6 +52,10 @@ export class Session {
       if (args === undefined) break;
       client.postponed = undefined;
       time = dispatch(client, args, time);
+      const { command } = client;
+      if (command !== undefined && decoder.nextRepeats && mayRunTogether(client, command, args.length)) {
+        time = runRepeats(client, command, decoder, time);
+      }
     }
     return false;
   }

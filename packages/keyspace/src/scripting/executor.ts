@@ -1,5 +1,6 @@
 import type { Slice } from '@russet/bytes';
 import { type Limits, type Lua, LuaAbort, LuaTimeout, type Outcome, type Sandbox } from '@russet/lua';
+import { Marker } from '@russet/resp';
 import { copyArguments } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
 import { CommandError } from '../errors';
@@ -40,7 +41,6 @@ export interface BusyRun {
 
 const TURN_MS = 10;
 const FIRST_KEY = 3;
-const ERROR_MARKER = 45;
 /** A VM's memory cannot shrink. Scripts leave no state in theirs, so past this size it is replaced. */
 const RESTING_MEMORY = 64 * 1024 * 1024;
 
@@ -152,7 +152,7 @@ export class Executor {
       client.scriptCaller = undefined;
       this.caller = client;
     }
-    if (reply.bytes[mark] === ERROR_MARKER) core.stats.of(command).failed++;
+    if (reply.bytes[mark] === Marker.Error) core.stats.of(command).failed++;
   }
 
   private reply({ name }: Program, { lua, position }: Sandbox, ending: Outcome | ScriptError): void {

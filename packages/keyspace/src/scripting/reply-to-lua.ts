@@ -1,21 +1,7 @@
 import { NO_BYTES, parseDouble, Slice } from '@russet/bytes';
 import type { Lua } from '@russet/lua';
+import { Marker } from '@russet/resp';
 import { pushError } from './error-tables';
-
-enum Marker {
-  Boolean = 35,
-  Bulk = 36,
-  Map = 37,
-  BigNumber = 40,
-  Status = 43,
-  Double = 44,
-  Error = 45,
-  Integer = 58,
-  Verbatim = 61,
-  Null = 95,
-  Attribute = 124,
-  Set = 126,
-}
 
 const CR = 13;
 const MINUS = 45;

@@ -6,26 +6,18 @@ import {
   MAX_DOUBLE_TEXT_LENGTH,
   NO_BYTES,
   type Slice,
+  wordAddressable,
   writeDecimal,
   writeDouble,
   writeLatin1,
 } from '@russet/bytes';
+import { Marker } from '../marker';
 
 const CR = 13;
 const LF = 10;
 const ZERO = 48;
-
-enum Marker {
-  Bulk = 36,
-  Map = 37,
-  Array = 42,
-  Integer = 58,
-  Verbatim = 61,
-  Push = 62,
-  Double = 44,
-  Attribute = 124,
-  Set = 126,
-}
+const LETTER_K = 75;
+const LETTER_O = 79;
 
 const FIRST_CAPACITY = 256;
 /** A writer keeps a buffer up to this size once it has been sent. */
@@ -47,7 +39,7 @@ const doubleText = new Uint8Array(MAX_DOUBLE_TEXT_LENGTH);
  */
 export class ReplyWriter {
   protocol: 2 | 3 = 2;
-  bytes: Uint8Array = new Uint8Array(FIRST_CAPACITY);
+  bytes: Uint8Array = wordAddressable(FIRST_CAPACITY);
   length = 0;
   /** The most bytes that may be pending. */
   limit = 0x7fff0000;
@@ -71,14 +63,19 @@ export class ReplyWriter {
   /** Hands over what has been written, and starts a new buffer. */
   take(): Uint8Array {
     const written = this.view();
-    if (this.bytes === this.kept) this.kept = new Uint8Array(FIRST_CAPACITY);
+    if (this.bytes === this.kept) this.kept = wordAddressable(FIRST_CAPACITY);
     this.bytes = this.kept;
     this.length = 0;
     return written;
   }
 
   ok(): void {
-    this.line('+OK');
+    if (!this.reserve(5)) return;
+    const { bytes, length } = this;
+    bytes[length] = Marker.Status;
+    bytes[length + 1] = LETTER_O;
+    bytes[length + 2] = LETTER_K;
+    this.length = endLine(bytes, length + 3);
   }
 
   status(text: string): void {
@@ -91,7 +88,10 @@ export class ReplyWriter {
   }
 
   integer(value: Int64): void {
-    this.header(Marker.Integer, value);
+    if (!this.reserve(MAX_HEADER)) return;
+    const { bytes, length } = this;
+    bytes[length] = Marker.Integer;
+    this.length = endLine(bytes, writeDecimal(bytes, length + 1, value));
   }
 
   boolean(value: boolean): void {
@@ -239,7 +239,7 @@ export class ReplyWriter {
     return !this.overflowed;
   }
 
-  private header(marker: Marker, value: Int64): void {
+  private header(marker: Marker, value: number): void {
     if (this.reserve(MAX_HEADER)) this.length = writeHeader(this.bytes, this.length, marker, value);
   }
 
@@ -259,19 +259,18 @@ export class ReplyWriter {
 }
 
 function bufferFor(size: number, limit: number): Uint8Array {
-  if (size <= KEPT_CAPACITY || size > spare.length || spare.length > limit) return new Uint8Array(size);
+  if (size <= KEPT_CAPACITY || size > spare.length || spare.length > limit) return wordAddressable(size);
   const bytes = spare;
   spare = NO_BYTES;
   return bytes;
 }
 
-function writeHeader(bytes: Uint8Array, at: number, marker: Marker, value: Int64): number {
+function writeHeader(bytes: Uint8Array, at: number, marker: Marker, count: number): number {
   bytes[at++] = marker;
-  if (typeof value !== 'number' || value < 0 || value > 99)
-    return endLine(bytes, writeDecimal(bytes, at, value));
-  const tens = (value / 10) | 0;
+  if (count > 99) return endLine(bytes, writeDecimal(bytes, at, count));
+  const tens = (count / 10) | 0;
   if (tens > 0) bytes[at++] = ZERO + tens;
-  bytes[at] = ZERO + value - tens * 10;
+  bytes[at] = ZERO + count - tens * 10;
   return endLine(bytes, at + 1);
 }
 

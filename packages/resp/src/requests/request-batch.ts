@@ -40,6 +40,18 @@ export class RequestBatch {
     return bounds[at - 1] + 2;
   }
 
+  /** Whether a request has the same name, to the letter, and as many arguments as the one before it. */
+  repeats(bytes: Uint8Array, request: number): boolean {
+    if (request >= this.size || this.argumentCount(request) !== this.argumentCount(request - 1)) return false;
+    const { bounds, firsts } = this;
+    const start = bounds[firsts[request]];
+    const length = bounds[firsts[request] + 1] - start;
+    const earlier = bounds[firsts[request - 1]];
+    if (bounds[firsts[request - 1] + 1] - earlier !== length) return false;
+    for (let i = 0; i < length; i++) if (bytes[start + i] !== bytes[earlier + i]) return false;
+    return true;
+  }
+
   scan({ bytes, start, end }: Slice, maxArguments: number, maxBulkLength: number): void {
     const { bounds, firsts } = this;
     let at = start;

@@ -1,4 +1,4 @@
-import { allocating, MAX_STRING_LENGTH, NO_BYTES, parseInt64, Slice } from '@russet/bytes';
+import { allocating, MAX_STRING_LENGTH, NO_BYTES, parseInt64, Slice, wordAddressable } from '@russet/bytes';
 import { MAX_BATCHED_ARGUMENTS, RequestBatch } from './request-batch';
 import { splitArguments } from './split-arguments';
 
@@ -85,6 +85,11 @@ export class RequestDecoder {
     const args = this.argumentsFor(batch.argumentCount(this.nextInBatch));
     input.start = batch.fill(input.bytes, this.nextInBatch++, args);
     return args;
+  }
+
+  /** Whether `next` has a request ready with the same name and as many arguments as the one that it just gave. */
+  get nextRepeats(): boolean {
+    return this.batch.repeats(this.input.bytes, this.nextInBatch);
   }
 
   private scanBatch(): boolean {
@@ -195,7 +200,7 @@ export class RequestDecoder {
     if (input.end + end - start > this.backlog.length || input.bytes !== this.backlog) {
       const { length } = input;
       const needed = length + end - start;
-      if (needed * 1.5 > this.backlog.length) this.backlog = allocating(() => new Uint8Array(needed * 2));
+      if (needed * 1.5 > this.backlog.length) this.backlog = allocating(() => wordAddressable(needed * 2));
       this.backlog.set(input.view());
       input.point(this.backlog, 0, length);
     }

@@ -1,0 +1,62 @@
+import type { Slice } from '@russet/bytes';
+import type { RequestDecoder } from '@russet/resp';
+import type { Command } from '../catalog/command';
+import type { Client } from './client';
+import { countCalls, perform } from './dispatch';
+import { stopwatch } from './stopwatch';
+
+/** A slow log that is meant to catch commands quicker than this needs each one timed. */
+const MIN_SLOW_MICROSECONDS = 1000;
+/** A run ends early after this much output, so that its turn can. */
+const MAX_OUTPUT_BYTES = 64 * 1024;
+
+/** Whether nothing needs to see the client's next calls of this command one by one. */
+export function mayRunTogether(client: Client, command: Command, argumentCount: number): boolean {
+  const { admission, hooks, slowMicroseconds } = client.core;
+  return (
+    command.isQuick &&
+    command.acceptsCount(argumentCount) &&
+    admission.isOpen &&
+    client.transaction === undefined &&
+    client.replyMode === 'on' &&
+    !client.isSuspended &&
+    hooks.commandExecuted.isIdle &&
+    slowMicroseconds >= MIN_SLOW_MICROSECONDS
+  );
+}
+
+/**
+ * Runs the pipelined requests that repeat the quick command just dispatched, as a bulk load's do. They share one
+ * look-up of the command and one reading of each clock, which together cost as much as such a command itself.
+ * Each is still a unit of its own. If the run is slow, the slow log gets its last command.
+ */
+export function runRepeats(
+  client: Client,
+  command: Command,
+  decoder: RequestDecoder,
+  started: number,
+): number {
+  const { core, reply } = client;
+  const outputEnd = reply.length + MAX_OUTPUT_BYTES;
+  let count = 0;
+  let args: Slice[];
+  core.beginUnit();
+  core.caller = client;
+  core.access.isSuspended = !client.touchesKeys;
+  client.depth++;
+  do {
+    if (count++ > 0) core.nextUnit();
+    args = decoder.next() as Slice[];
+    perform(client, command, args);
+  } while (decoder.nextRepeats && reply.length < outputEnd && !client.hasPushes && !core.blocking.hasReady);
+  const ended = stopwatch();
+  client.commandMicroseconds = (ended - started) * 1000;
+  countCalls(client, command, count);
+  if (client.commandMicroseconds >= core.slowMicroseconds) core.hooks.commandSlow.emit(client, command, args);
+  core.endUnit();
+  client.depth--;
+  core.caller = undefined;
+  client.releasePushes();
+  core.blocking.serveReady();
+  return ended;
+}
