@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
+import { containers } from './sections/containers';
 import { embedding } from './sections/embedding';
 import { capacity, memory } from './sections/memory';
 import { persistence } from './sections/persistence';
@@ -15,8 +16,9 @@ const SECTIONS: Record<string, Section> = {
   sizes,
   growth,
   capacity,
-  embedding,
   persistence,
+  embedding,
+  containers,
 };
 
 const { values, positionals } = parseArgs({

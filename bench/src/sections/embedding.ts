@@ -1,11 +1,8 @@
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { Queue, Worker } from 'bullmq';
+import { probe } from '../support/probe';
 import { inTurn, median, medians, type Row, type Section, times } from '../support/report';
 import { RUSSET, Server } from '../support/server';
 
-const PROBE = fileURLToPath(new URL('../support/embedded-probe.mjs', import.meta.url));
 const MEASURES = {
   firstReply: 'Import to first reply, ms',
   furtherEngine: 'A further engine to its first reply, ms',
@@ -17,11 +14,6 @@ const BULLMQ = 'BullMQ jobs/s';
 const WARM_UP_JOBS = 5000;
 const JOBS = 20_000;
 const BATCH = 500;
-
-async function probe(contender: string): Promise<Record<string, number>> {
-  const { stdout } = await promisify(execFile)(process.execPath, ['--expose-gc', PROBE, contender]);
-  return JSON.parse(stdout);
-}
 
 /** From adding the first job to completing the last, with one worker that takes 50 at a time. */
 async function jobsPerSecond({ port }: Server, count: number): Promise<number> {
@@ -59,7 +51,9 @@ export const embedding: Section = async ({ peer, runs, only }) => {
   const rows: Row[] = [];
   const measures = Object.entries(MEASURES).filter(([, name]) => only.test(name));
   if (measures.length > 0) {
-    const [ours, theirs] = (await inTurn(runs, ['russet', 'ioredis-mock'], probe)).map(medians);
+    const [ours, theirs] = (
+      await inTurn(runs, ['russet', 'ioredis-mock'], (name) => probe('embedded', name))
+    ).map(medians);
     rows.push(...measures.map(([figure, name]) => row(name, 'ioredis-mock', ours[figure], theirs[figure])));
   }
   if (only.test(BULLMQ)) {

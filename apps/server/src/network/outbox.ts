@@ -3,8 +3,7 @@ import type { Connection } from './connection';
 /** Something that must be written before replies may leave: the AOF. */
 export interface ReplyBarrier {
   readonly hasUnwritten: boolean;
-  /** Says whether replies may now leave. If not, it calls `Outbox.flushSoon` once they may. */
-  write(): boolean;
+  write(): void;
 }
 
 /** Gathers the connections that have output to send or input to go on with. */
@@ -38,13 +37,7 @@ export class Outbox {
       connection.isInOutbox = false;
       connection.runInput();
     }
-    if (this.isClear || this.barrier?.write()) {
-      for (const connection of connections) connection.send();
-      return;
-    }
-    for (const connection of connections) {
-      if (!connection.isInOutbox) this.waiting.push(connection);
-      connection.isInOutbox = true;
-    }
+    if (!this.isClear) this.barrier?.write();
+    for (const connection of connections) connection.send();
   };
 }

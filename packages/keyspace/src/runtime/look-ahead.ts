@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import { Slice, scratch } from '@russet/bytes';
 import { Encoding, EntryTable, prefetchLookUps, willLookUp } from '@russet/containers';
 import type { RequestBatch } from '@russet/resp';
 import type { Database } from '../data/database';
@@ -7,9 +7,8 @@ import type { Database } from '../data/database';
 const MIN_ENTRIES = 20_000;
 const MIN_HEAP_BYTES = 1024 * 1024;
 
-const key = new Slice();
-const previousKey = new Slice();
-const member = new Slice();
+const key = scratch(() => new Slice());
+const argument = scratch(() => new Slice());
 
 /**
  * Warms the cache for a batch of pipelined requests, which takes most of the cost out of a large table. It guesses
@@ -24,29 +23,23 @@ export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array):
     }
     prefetchLookUps(heap);
   }
-  if (objects.length > 0) prefetchMembers(db, batch, bytes);
+  if (objects.length > 0 && batch.argumentCount(0) > 2) prefetchInValue(db, batch, bytes);
 }
 
-function prefetchMembers(db: Database, batch: RequestBatch, bytes: Uint8Array): void {
+/** For the requests on the first one's key. Looking up every key, only to find most values small, would not pay. */
+function prefetchInValue(db: Database, batch: RequestBatch, bytes: Uint8Array): void {
   const { entries } = db.core;
   const { used } = entries;
-  let table: EntryTable | undefined;
-  let isSorted = false;
-  previousKey.point(bytes, 0, 0);
+  const entry = db.findStored(batch.argument(bytes, 0, 1, key));
+  const value = entry?.object;
+  entries.used = used;
+  const table = value instanceof EntryTable ? value : value?.table;
+  if (table === undefined || table.size < MIN_ENTRIES) return;
   for (let i = 0; i < batch.size; i++) {
-    const count = batch.argumentCount(i);
-    if (count < 3) continue;
-    if (!batch.argument(bytes, i, 1, key).equals(previousKey)) {
-      previousKey.point(bytes, key.start, key.end);
-      const entry = db.findStored(key);
-      table = entry?.object instanceof EntryTable ? entry.object : entry?.object?.table;
-      isSorted = entry?.encoding === Encoding.SortedSetSkiplist;
-      entries.used = used;
-    }
-    // After one small value, looking up more keys would seldom pay.
-    if (table === undefined || table.size < MIN_ENTRIES) break;
+    if (batch.argumentCount(i) < 3 || !batch.argument(bytes, i, 1, argument).equals(key)) continue;
     // In ZADD and ZINCRBY a score comes before the member.
-    willLookUp(table, table.hash(batch.argument(bytes, i, isSorted ? count - 1 : 2, member)));
+    const index = entry?.encoding === Encoding.SortedSetSkiplist ? batch.argumentCount(i) - 1 : 2;
+    willLookUp(table, table.hash(batch.argument(bytes, i, index, argument)));
   }
-  prefetchLookUps(db.table.heap);
+  prefetchLookUps(table.heap);
 }

@@ -93,10 +93,9 @@ export class AppendLog implements ReplyBarrier {
   }
 
   /** Replies may always leave after this: those that it could not make true have become errors. */
-  write(): boolean {
+  write(): void {
     if (this.writeFile() && this.policy === 'always') this.syncNow();
     this.answerWriters();
-    return true;
   }
 
   /** Says whether all is on the disk. */

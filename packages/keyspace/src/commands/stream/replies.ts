@@ -1,8 +1,9 @@
+import { scratch } from '@russet/bytes';
 import { type Stream, StreamCursor, type StreamId } from '@russet/containers';
 import type { ReplyWriter } from '@russet/resp';
 import { idText } from './ids';
 
-const cursor = new StreamCursor();
+const cursor = scratch(() => new StreamCursor());
 
 /** The one cursor that commands share: each use ends the one before. */
 export function walk(stream: Stream, low: StreamId, high: StreamId, reverse = false): StreamCursor {
