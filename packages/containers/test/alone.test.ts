@@ -155,7 +155,8 @@ test('results and copies take no memory from the value that they came from, unle
 test('the heap of the last stream in use goes when the stream does', async () => {
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('gc');
-  const heap = new WeakRef(stream().entries.nodes.heap);
+  const partsOf = ({ heap, anchor }) => [heap, heap.bytes(anchor)].map((part) => new WeakRef(part));
+  const parts = partsOf(stream().entries.nodes);
   for (let round = 0; round < 5; round++) await sleep(0).then(() => collect());
-  expect(heap.deref()).toBeUndefined();
+  expect(parts.map((part) => part.deref() === undefined)).toEqual([true, true]);
 });

@@ -4,7 +4,7 @@ import { OWN_VALUE, RadixCursor } from './cursor';
 import { EdgeKind, nodeSize, RadixNode } from './node';
 
 // Scratch space, shared by all indexes: a stream with many consumers has one index for each.
-const path = new RadixCursor();
+const path = scratch(() => new RadixCursor());
 const node = scratch(() => new RadixNode());
 const other = scratch(() => new RadixNode());
 const fresh = scratch(() => new RadixNode());
