@@ -57,9 +57,9 @@ export const HEAVY_LOADS: Load[] = [
   },
   {
     name: 'HGETALL of 50 fields',
-    command: ['HGETALL', 'hash'],
+    command: ['HGETALL', 'record'],
     requests: 1e5,
-    prepare: (server) => server.fill(50, (i) => ['HSET', 'hash', `field:${i}`, VALUE]),
+    prepare: (server) => server.fill(50, (i) => ['HSET', 'record', `field:${i}`, VALUE]),
   },
   { name: 'PFADD', command: ['PFADD', 'visitors', MEMBER], requests: 2e6 },
   {
@@ -114,7 +114,7 @@ export const UNPIPELINED_GET: Load = { ...GET, name: 'GET, no pipeline', request
 export async function warmUp(server: Server): Promise<void> {
   for (const load of [...POINT_LOADS, ...HEAVY_LOADS]) {
     if (HEAVY_LOADS.includes(load) && load.pipeline === undefined) await load.prepare?.(server);
-    await measure(server, { ...load, requests: Math.ceil(load.requests / 40) });
+    await measure(server, { ...load, requests: Math.ceil(load.requests / 10) });
   }
   await server.fill(
     2e4,

@@ -71,14 +71,7 @@ export class Slice {
 
   /** Whether `bytes` holds these bytes at `at`. */
   matchesAt(bytes: Uint8Array, at: number): boolean {
-    const { bytes: own, start, end } = this;
-    const words = (own as WithWords)[WORDS];
-    const otherWords = (bytes as WithWords)[WORDS];
-    if (end - start >= 4 && words !== undefined && otherWords !== undefined) {
-      return areWordsEqual(words, start, end - start, otherWords, at);
-    }
-    for (let i = start; i < end; i++) if (own[i] !== bytes[at++]) return false;
-    return true;
+    return areBytesEqual(this.bytes, this.start, this.end - this.start, bytes, at);
   }
 
   /** Orders as memcmp does, the shorter first on a tie. */
@@ -175,9 +168,22 @@ export function copyBytes(
   return at + length;
 }
 
-function areWordsEqual(a: DataView, aStart: number, length: number, b: DataView, bStart: number): boolean {
-  for (let i = 0; i < length - 4; i += 4) if (int32At(a, aStart + i) !== int32At(b, bStart + i)) return false;
-  return int32At(a, aStart + length - 4) === int32At(b, bStart + length - 4);
+export function areBytesEqual(
+  a: Uint8Array,
+  aStart: number,
+  length: number,
+  b: Uint8Array,
+  bStart: number,
+): boolean {
+  const aWords = (a as WithWords)[WORDS];
+  const bWords = (b as WithWords)[WORDS];
+  if (length < 4 || aWords === undefined || bWords === undefined) {
+    for (let i = 0; i < length; i++) if (a[aStart + i] !== b[bStart + i]) return false;
+    return true;
+  }
+  for (let i = 0; i < length - 4; i += 4)
+    if (int32At(aWords, aStart + i) !== int32At(bWords, bStart + i)) return false;
+  return int32At(aWords, aStart + length - 4) === int32At(bWords, bStart + length - 4);
 }
 
 function compareBytes(

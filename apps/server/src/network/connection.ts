@@ -10,6 +10,12 @@ import { clientQueryBufferLimit, outputLimitOf } from './settings';
  */
 const BACK_PRESSURE_BYTES = 4 * 1024 * 1024;
 
+/**
+ * Smaller replies wait for the end of the event loop's turn. Each write may have to wake its client, which costs more
+ * than the write, and a burst of them wakes it once.
+ */
+const EAGER_REPLY_BYTES = 8 * 1024;
+
 export interface Peer {
   address: string;
   localAddress: string;
@@ -24,6 +30,8 @@ export class Connection implements Transport {
   readonly client: Client;
   readonly socket: Socket;
   isInOutbox = false;
+  /** Whether it may have input to go on with. */
+  isWoken = false;
   private readonly session: Session;
   private readonly outbox: Outbox;
   private readonly isPlain: boolean;
@@ -64,6 +72,7 @@ export class Connection implements Transport {
   }
 
   wake(): void {
+    this.isWoken = true;
     this.outbox.add(this);
   }
 
@@ -73,6 +82,7 @@ export class Connection implements Transport {
 
   /** Gives the client one turn. */
   runInput(): void {
+    this.isWoken = false;
     if (this.client.isClosed) return;
     if (this.pendingOutput > BACK_PRESSURE_BYTES && this.client.kind === 'normal') {
       this.session.decoder.detach();
@@ -135,7 +145,8 @@ export class Connection implements Transport {
       this.core.stats.queryBufferDisconnections++;
       this.drop('its query buffer limit');
     }
-    this.send();
+    if (this.client.reply.length > EAGER_REPLY_BYTES) this.send();
+    else this.outbox.add(this);
   }
 
   /** While there is a backlog, the kernel holds further input. */

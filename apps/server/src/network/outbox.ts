@@ -35,7 +35,7 @@ export class Outbox {
     this.waiting = [];
     for (const connection of connections) {
       connection.isInOutbox = false;
-      connection.runInput();
+      if (connection.isWoken) connection.runInput();
     }
     if (!this.isClear) this.barrier?.write();
     for (const connection of connections) connection.send();

@@ -50,13 +50,46 @@ function wordsOf(bytes: Uint8Array, from: number, to: number): Int32Array {
   return new Int32Array(bytes.buffer, bytes.byteOffset + from, (to - from) >> 2);
 }
 
+/** The carry of adding three words, bit by bit. */
+function majority(a: number, b: number, c: number): number {
+  return (a & b) | ((a ^ b) & c);
+}
+
+/** Harley and Seal's method: eight words go through carry-save adders, and only the last carry is counted. */
+function countInWords(words: Int32Array): number {
+  let eights = 0;
+  let fours = 0;
+  let twos = 0;
+  let ones = 0;
+  let i = 0;
+  for (; i + 8 <= words.length; i += 8) {
+    const twosA = majority(ones, words[i], words[i + 1]);
+    ones ^= words[i] ^ words[i + 1];
+    const twosB = majority(ones, words[i + 2], words[i + 3]);
+    ones ^= words[i + 2] ^ words[i + 3];
+    const twosC = majority(ones, words[i + 4], words[i + 5]);
+    ones ^= words[i + 4] ^ words[i + 5];
+    const twosD = majority(ones, words[i + 6], words[i + 7]);
+    ones ^= words[i + 6] ^ words[i + 7];
+    const foursA = majority(twos, twosA, twosB);
+    twos ^= twosA ^ twosB;
+    const foursB = majority(twos, twosC, twosD);
+    twos ^= twosC ^ twosD;
+    eights += popcount(majority(fours, foursA, foursB));
+    fours ^= foursA ^ foursB;
+  }
+  let count = 8 * eights + 4 * popcount(fours) + 2 * popcount(twos) + popcount(ones);
+  for (; i < words.length; i++) count += popcount(words[i]);
+  return count;
+}
+
 function countInBytes(bytes: Uint8Array, from: number, to: number): number {
   let count = 0;
   if (to - from >= WORDS_WORTHWHILE) {
     const firstWord = aligned(bytes, from);
     const words = wordsOf(bytes, firstWord, to);
     count = countInBytes(bytes, from, firstWord);
-    for (let i = 0; i < words.length; i++) count += popcount(words[i]);
+    count += countInWords(words);
     from = firstWord + words.byteLength;
   }
   for (; from < to; from++) count += popcount(bytes[from]);

@@ -1,4 +1,13 @@
-import { allocating, type Heap, int32At, invariant, offsetOf, type Ref, Slice } from '@russet/bytes';
+import {
+  allocating,
+  type Heap,
+  int32At,
+  invariant,
+  offsetOf,
+  type Ref,
+  Slice,
+  setInt32At,
+} from '@russet/bytes';
 import { ChainTree } from './chain-tree';
 import { HASH, HEADER, hashOf, keyLengthIn, NEXT, nextOf, readKey, setNext } from './entry';
 
@@ -62,6 +71,22 @@ export class Buckets {
     }
     setNext(heap, entry, heads[index]);
     heads[index] = entry;
+    if (length > this.longestChain) this.longestChain = length;
+  }
+
+  /** Takes a plain chain of a smaller table. Its buckets here are still empty, so no chain can become too long. */
+  spread(first: Ref): void {
+    const { heap, heads, mask } = this;
+    let length = 0;
+    for (let entry = first; entry !== 0; length++) {
+      const view = heap.view(entry);
+      const at = offsetOf(entry);
+      const next = int32At(view, at + NEXT);
+      const index = int32At(view, at + HASH) & mask;
+      setInt32At(view, at + NEXT, heads[index]);
+      heads[index] = entry;
+      entry = next;
+    }
     if (length > this.longestChain) this.longestChain = length;
   }
 

@@ -129,10 +129,8 @@ export class EntryTable {
       if (index % REHASH_WINDOW === 0 && main.mask >= LARGE_TABLE)
         prefetchChains(heap, main.heads, index, REHASH_WINDOW);
       if (main.heads[index] === 0) continue;
-      for (let entry = main.take(index), next = 0; entry !== 0; entry = next) {
-        next = nextOf(heap, entry);
-        target.link(entry, hashOf(heap, entry));
-      }
+      if (target.mask > main.mask && !main.trees?.has(index)) target.spread(main.take(index));
+      else this.relink(main.take(index), target);
       steps--;
     }
     if (this.rehashIndex <= main.mask) return true;
@@ -286,6 +284,13 @@ export class EntryTable {
   /** The one table that can hold a key with this hash. */
   bucketsOf(hash: number): Buckets {
     return (hash & this.main.mask) < this.rehashIndex ? (this.target as Buckets) : this.main;
+  }
+
+  private relink(first: Ref, target: Buckets): void {
+    for (let entry = first, next = 0; entry !== 0; entry = next) {
+      next = nextOf(this.heap, entry);
+      target.link(entry, hashOf(this.heap, entry));
+    }
   }
 
   private visitChain(first: Ref, visit: (entry: Ref) => void): void {

@@ -36,7 +36,7 @@ export function prefetchLookUps(heap: Heap): void {
     tables[i] = undefined;
   }
   wantedCount = 0;
-  followChains(heap, count);
+  followChains(heap, count, SECOND_LINE);
 }
 
 /** The whole chains of `count` buckets, at most 64. */
@@ -46,24 +46,25 @@ export function prefetchChains(heap: Heap, heads: Int32Array, from: number, coun
     // No entry of this bucket has such a hash, so no walk ends early.
     hashes[i] = ~(from + i);
   }
-  followChains(heap, count);
+  followChains(heap, count, HASH);
 }
 
-function followChains(heap: Heap, count: number): void {
+/** Reads each entry at its start and at `reach`. */
+function followChains(heap: Heap, count: number, reach: number): void {
   for (let depth = 0; depth < DEPTH && count > 0; depth++) {
-    touchEntries(heap, count);
+    touchEntries(heap, count, reach);
     count = stepPastMismatches(heap, count);
   }
 }
 
-function touchEntries(heap: Heap, count: number): void {
+function touchEntries(heap: Heap, count: number, reach: number): void {
   let sum = 0;
   for (let i = 0; i < count; i++) {
     const entry = entries[i];
     if (entry <= 0) continue;
     const bytes = heap.bytes(entry);
     const at = offsetOf(entry);
-    sum += bytes[at] + bytes[(at + SECOND_LINE) & (bytes.length - 1)];
+    sum += bytes[at] + bytes[(at + reach) & (bytes.length - 1)];
   }
   entries[CAPACITY] = sum;
 }

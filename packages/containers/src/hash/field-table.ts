@@ -1,6 +1,6 @@
 import { invariant, type Ref, Slice } from '@russet/bytes';
 import type { LargeValue } from '../cell';
-import { EntryTable, readKey, readValue, tagOf, valueOffsetIn } from '../dict';
+import { EntryTable, readKey, readValue, tagOf, valueLengthIn, valueOffsetIn } from '../dict';
 import { DeadlineQueue, NO_DEADLINE } from './deadline-queue';
 
 /** A dict whose entries may have deadlines: the large form of a hash. */
@@ -24,8 +24,9 @@ export class FieldTable implements LargeValue {
     const { table } = this;
     const hash = table.hash(field);
     const found = table.find(field, hash);
-    const entry =
-      found === 0 ? table.insert(field, value.length, hash) : table.resizeValue(found, value.length);
+    let entry = found === 0 ? table.insert(field, value.length, hash) : found;
+    if (valueLengthIn(table.heap.view(entry), entry) !== value.length)
+      entry = table.resizeValue(entry, value.length);
     value.copyTo(table.heap.bytes(entry), valueOffsetIn(table.heap.view(entry), entry));
     if (entry !== found) this.queue?.moved(entry);
     return entry;

@@ -31,6 +31,11 @@ function lowOf(value: Int64): number {
   return typeof value === 'number' ? value | 0 : Number(BigInt.asIntN(32, value));
 }
 
+/** Of two halves that differ. */
+function order(half: number, other: number): number {
+  return half >>> 0 < other >>> 0 ? -1 : 1;
+}
+
 function difference(half: number, other: number): number {
   return (half >>> 0) - (other >>> 0);
 }
@@ -119,12 +124,10 @@ export class StreamId {
   }
 
   compare(other: StreamId): number {
-    return (
-      difference(this.msHigh, other.msHigh) ||
-      difference(this.msLow, other.msLow) ||
-      difference(this.seqHigh, other.seqHigh) ||
-      difference(this.seqLow, other.seqLow)
-    );
+    if (this.msHigh !== other.msHigh) return order(this.msHigh, other.msHigh);
+    if (this.msLow !== other.msLow) return order(this.msLow, other.msLow);
+    if (this.seqHigh !== other.seqHigh) return order(this.seqHigh, other.seqHigh);
+    return this.seqLow === other.seqLow ? 0 : order(this.seqLow, other.seqLow);
   }
 
   /** Becomes the next ID, and says whether there was one. After the greatest comes 0-0. */
@@ -153,11 +156,14 @@ export class StreamId {
     return this;
   }
 
+  // Low halves of one sign subtract as they are, which keeps the usual case out of floating point.
   msDeltaFrom(base: StreamId): Int64 {
+    if (this.msHigh === base.msHigh && (this.msLow ^ base.msLow) >= 0) return this.msLow - base.msLow;
     return signedDifference(difference(this.msHigh, base.msHigh), difference(this.msLow, base.msLow));
   }
 
   seqDeltaFrom(base: StreamId): Int64 {
+    if (this.seqHigh === base.seqHigh && (this.seqLow ^ base.seqLow) >= 0) return this.seqLow - base.seqLow;
     return signedDifference(difference(this.seqHigh, base.seqHigh), difference(this.seqLow, base.seqLow));
   }
 

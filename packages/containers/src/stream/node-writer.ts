@@ -1,6 +1,7 @@
 import {
   blockSizeFor,
   type Growable,
+  type Int64,
   LISTPACK_EMPTY_SIZE,
   LISTPACK_HEADER_SIZE,
   listpackAppend,
@@ -20,6 +21,17 @@ import type { StreamId } from './id';
 import { DELETED, SAME_FIELDS } from './node-reader';
 
 export const USUAL_NODE_BYTES = 4096;
+
+/** Most of a node's integers are 0 to 127, which a listpack holds as that byte and a backlen of 1. */
+const SMALL_INTEGER_SIZE = 2;
+
+function isSmall(value: Int64): boolean {
+  return typeof value === 'number' && value >= 0 && value < 128;
+}
+
+function integerSize(value: Int64): number {
+  return isSmall(value) ? SMALL_INTEGER_SIZE : listpackElementSize(value);
+}
 
 /**
  * Changes one node in the heap. It is pointed at each node in turn, because an object for each would
@@ -70,19 +82,18 @@ export class StreamNodeWriter implements Growable {
     const first = sameFields ? from + 1 : from;
     const step = sameFields ? 2 : 1;
 
-    let size = listpackElementSize(flags) + listpackElementSize(msDelta) + listpackElementSize(seqDelta);
-    size += listpackElementSize(count) + (sameFields ? 0 : listpackElementSize(fieldCount));
+    let size = integerSize(msDelta) + integerSize(seqDelta) + integerSize(count) + SMALL_INTEGER_SIZE;
+    if (!sameFields) size += integerSize(fieldCount);
     for (let i = first; i < to; i += step) size += listpackElementSize(items[i]);
     let at = this.end - this.start - 1;
     listpackSplice(this, at, 0, size, count + 1);
 
-    const { bytes, start } = this;
-    at = listpackWrite(bytes, start, at, flags);
-    at = listpackWrite(bytes, start, at, msDelta);
-    at = listpackWrite(bytes, start, at, seqDelta);
-    if (!sameFields) at = listpackWrite(bytes, start, at, fieldCount);
-    for (let i = first; i < to; i += step) at = listpackWrite(bytes, start, at, items[i]);
-    listpackWrite(bytes, start, at, count);
+    at = this.writeInteger(at, flags);
+    at = this.writeInteger(at, msDelta);
+    at = this.writeInteger(at, seqDelta);
+    if (!sameFields) at = this.writeInteger(at, fieldCount);
+    for (let i = first; i < to; i += step) at = listpackWrite(this.bytes, this.start, at, items[i]);
+    this.writeInteger(at, count);
   }
 
   /** Flags are a one-byte integer, so nothing moves. */
@@ -91,7 +102,14 @@ export class StreamNodeWriter implements Growable {
   }
 
   setCounts(live: number, deleted: number): void {
-    listpackReplace(this, listpackReplace(this, LISTPACK_HEADER_SIZE, live), deleted);
+    const { bytes } = this;
+    const at = this.start + LISTPACK_HEADER_SIZE;
+    if ((live | deleted | bytes[at] | bytes[at + SMALL_INTEGER_SIZE]) < 128) {
+      bytes[at] = live;
+      bytes[at + SMALL_INTEGER_SIZE] = deleted;
+    } else {
+      listpackReplace(this, listpackReplace(this, LISTPACK_HEADER_SIZE, live), deleted);
+    }
   }
 
   resize(length: number): void {
@@ -110,6 +128,14 @@ export class StreamNodeWriter implements Growable {
 
   private get capacity(): number {
     return (this.footprint as Footprint).heap.capacity(this.ref);
+  }
+
+  private writeInteger(position: number, value: Int64): number {
+    const { bytes, start } = this;
+    if (!isSmall(value)) return listpackWrite(bytes, start, position, value);
+    bytes[start + position] = value as number;
+    bytes[start + position + 1] = 1;
+    return position + SMALL_INTEGER_SIZE;
   }
 
   private move(capacity: number): void {

@@ -1,4 +1,4 @@
-import type { Slice } from '@russet/bytes';
+import { areBytesEqual, type Slice } from '@russet/bytes';
 
 const CR = 13;
 const DOLLAR = 36;
@@ -8,8 +8,8 @@ const ZERO = 48;
 const MAX_REQUESTS = 32;
 export const MAX_BATCHED_ARGUMENTS = 64;
 const MAX_ARGUMENTS_IN_ALL = 256;
-/** Up to here a length stays a small integer. */
-const MAX_DIGITS = 8;
+/** Up to here a length with one more digit stays a small integer. */
+const MAX_NUMBER = 10_000_000;
 
 /**
  * The fast path of request decoding: finds the arguments of the next few requests in one pass. It stops at the first
@@ -17,6 +17,8 @@ const MAX_DIGITS = 8;
  */
 export class RequestBatch {
   size = 0;
+  private repeatBits = 0;
+  private number = 0;
   /** The start and end of each argument, request after request. */
   private readonly bounds = new Int32Array(2 * MAX_ARGUMENTS_IN_ALL);
   /** Where each request's arguments begin among the bounds, and after the last request where they end. */
@@ -41,48 +43,76 @@ export class RequestBatch {
   }
 
   /** Whether a request has the same name, to the letter, and as many arguments as the one before it. */
-  repeats(bytes: Uint8Array, request: number): boolean {
-    if (request >= this.size || this.argumentCount(request) !== this.argumentCount(request - 1)) return false;
-    const { bounds, firsts } = this;
-    const start = bounds[firsts[request]];
-    const length = bounds[firsts[request] + 1] - start;
-    const earlier = bounds[firsts[request - 1]];
-    if (bounds[firsts[request - 1] + 1] - earlier !== length) return false;
-    for (let i = 0; i < length; i++) if (bytes[start + i] !== bytes[earlier + i]) return false;
-    return true;
+  repeats(request: number): boolean {
+    return request < this.size && (this.repeatBits & (1 << request)) !== 0;
   }
 
   scan({ bytes, start, end }: Slice, maxArguments: number, maxBulkLength: number): void {
     const { bounds, firsts } = this;
-    let at = start;
-    let used = 0;
     let size = 0;
-    // One loop reads both kinds of line: the count of a request while none of its arguments remain, otherwise a length.
-    for (let remaining = 0; at + 3 < end && bytes[at] === (remaining === 0 ? STAR : DOLLAR); ) {
-      const first = at + 1;
-      let value = bytes[first] - ZERO;
-      if (value < 0 || value > 9) break;
-      for (at = first + 1; value > 0 && at + 2 < end && at < first + MAX_DIGITS; at++) {
-        const digit = bytes[at] - ZERO;
-        if (digit < 0 || digit > 9) break;
-        value = value * 10 + digit;
+    let repeatBits = 0;
+    // The head of a request is its count and its name. These describe that of the one before.
+    let headStart = 0;
+    let headLength = 0;
+    let count = 0;
+    for (
+      let at = start, used = 0;
+      size < MAX_REQUESTS && used + 2 * MAX_BATCHED_ARGUMENTS <= bounds.length;
+    ) {
+      const requestStart = at;
+      if (size > 0 && at + headLength <= end && areBytesEqual(bytes, at, headLength, bytes, headStart)) {
+        repeatBits |= 1 << size;
+        bounds[used] = bounds[firsts[size - 1]] + at - headStart;
+        bounds[used + 1] = at + headLength - 2;
+        at = this.readArguments(bytes, at + headLength, end, used + 2, count - 1, maxBulkLength);
+      } else {
+        if (at + 4 > end || bytes[at] !== STAR) break;
+        at = this.readNumber(bytes, at + 1, end);
+        count = this.number;
+        if (at < 0 || count === 0 || count > MAX_BATCHED_ARGUMENTS || count > maxArguments) break;
+        at = this.readArguments(bytes, at, end, used, count, maxBulkLength);
+        headLength = bounds[used + 1] + 2 - requestStart;
       }
-      if (bytes[at] !== CR) break;
-      at += 2;
-      if (remaining === 0) {
-        if (value === 0 || value > MAX_BATCHED_ARGUMENTS || value > maxArguments) break;
-        if (used + 2 * value > bounds.length) break;
-        remaining = value;
-        continue;
-      }
-      if (value > maxBulkLength || at + value + 2 > end) break;
-      bounds[used++] = at;
-      bounds[used++] = at + value;
-      at += value + 2;
-      if (--remaining > 0) continue;
+      if (at < 0) break;
+      headStart = requestStart;
+      used += 2 * count;
       firsts[++size] = used;
-      if (size === MAX_REQUESTS) break;
     }
+    this.repeatBits = repeatBits;
     this.size = size;
+  }
+
+  /** Records `count` bulk strings from `slot` on, and returns the offset after them, or -1. */
+  private readArguments(
+    bytes: Uint8Array,
+    at: number,
+    end: number,
+    slot: number,
+    count: number,
+    maxLength: number,
+  ): number {
+    const { bounds } = this;
+    for (; count > 0; count--) {
+      if (at + 4 > end || bytes[at] !== DOLLAR) return -1;
+      const body = this.readNumber(bytes, at + 1, end);
+      at = body + this.number + 2;
+      if (body < 0 || this.number > maxLength || at > end) return -1;
+      bounds[slot++] = body;
+      bounds[slot++] = at - 2;
+    }
+    return at;
+  }
+
+  /** Reads a line of digits into `number`, and returns the offset after it, or -1. Three bytes must be left. */
+  private readNumber(bytes: Uint8Array, first: number, end: number): number {
+    let value = bytes[first] - ZERO;
+    if (value < 0 || value > 9) return -1;
+    let at = first + 1;
+    for (let byte = bytes[at]; byte !== CR; byte = bytes[++at]) {
+      if (byte < ZERO || byte > ZERO + 9 || value === 0 || value > MAX_NUMBER || at + 2 >= end) return -1;
+      value = value * 10 + byte - ZERO;
+    }
+    this.number = value;
+    return at + 2;
   }
 }

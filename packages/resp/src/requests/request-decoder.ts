@@ -89,7 +89,7 @@ export class RequestDecoder {
 
   /** Whether `next` has a request ready with the same name and as many arguments as the one that it just gave. */
   get nextRepeats(): boolean {
-    return this.batch.repeats(this.input.bytes, this.nextInBatch);
+    return this.batch.repeats(this.nextInBatch);
   }
 
   private scanBatch(): boolean {

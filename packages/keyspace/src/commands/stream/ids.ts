@@ -1,4 +1,4 @@
-import { INT64_TEXT_LENGTH, type Int64, Slice, writeDecimal } from '@russet/bytes';
+import { INT64_TEXT_LENGTH, type Int64, Slice, wordAddressable, writeDecimal } from '@russet/bytes';
 import { MAX_ID_PART, StreamId } from '@russet/containers';
 import { failure } from '../../errors';
 
@@ -11,7 +11,7 @@ const scratchId = new StreamId();
 
 /** Writes IDs as text. Neighbours tend to share their milliseconds, so those digits are kept. */
 class IdPrinter {
-  private readonly text = new Slice(new Uint8Array(2 * INT64_TEXT_LENGTH + 1));
+  private readonly text = new Slice(wordAddressable(2 * INT64_TEXT_LENGTH + 1));
   private readonly printed = new StreamId();
   private seqAt = 0;
 
