@@ -18,7 +18,7 @@ describe('giving memory back', () => {
     let slices = 0;
     while (core.reclaimer.run(0) === Next.Soon) slices++;
     expect(slices).toBeGreaterThan(5);
-    expect(heap.usedBytes).toBeLessThan(full / 100);
+    expect(heap.usedBytes - setUp().core.context.heap.usedBytes).toBeLessThan(full / 1000);
   });
 
   test('after nine keys in ten are deleted, the heap shrinks by itself and the rest are intact', () => {

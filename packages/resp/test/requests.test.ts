@@ -51,7 +51,7 @@ test('a stated length or count allocates nothing', () => {
   const decoder = new RequestDecoder();
   expect(decodeChunks(['*16777216\r\n$536870912\r\n', 'abc'], decoder)).toEqual([]);
   expect(decoder.input.bytes.length).toBeLessThan(100);
-  expect(JSON.stringify(decoder).length).toBeLessThan(JSON.stringify(new RequestDecoder()).length + 1000);
+  expect(JSON.stringify(decoder).length).toBeLessThan(2 * JSON.stringify(new RequestDecoder()).length);
 });
 
 test.each([
