@@ -12,9 +12,9 @@ import { serverCatalog } from './features';
 import { Listeners } from './network/listeners';
 import { dir } from './persistence/settings';
 import { Shutdown, SIGNAL_SETTINGS } from './persistence/shutdown';
-import { collectDroppedPages } from './process/garbage';
 import { isLogged, logFile, pidFile } from './process/logging';
 import { usage } from './process/usage';
+import { collectDroppedPages, tuneCompiler } from './process/v8';
 import { RussetServer } from './server';
 import { StartupError } from './startup-error';
 
@@ -77,6 +77,7 @@ async function serve(argv: string[]): Promise<void> {
   if (file !== undefined) core.use(ConfigFile).path = file;
   log = openLog(core);
   if (ignored.length > 0) log('notice', `These settings do not apply to Russet: ${ignored.join(', ')}`);
+  tuneCompiler();
   collectDroppedPages(core);
   await RussetServer.start(core, false);
   keepPidFile(core);

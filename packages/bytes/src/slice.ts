@@ -17,8 +17,8 @@ type WithWords = Uint8Array & { readonly [WORDS]?: DataView };
  * A long-lived array that carries a DataView of itself. Copies and comparisons between two such arrays move four
  * bytes a step, which is three times as fast; any other array works too.
  */
-export function wordAddressable(length: number): Uint8Array {
-  const bytes = new Uint8Array(length);
+export function wordAddressable(source: number | ArrayBuffer): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(source as ArrayBuffer);
   return Object.defineProperty(bytes, WORDS, { value: new DataView(bytes.buffer) });
 }
 

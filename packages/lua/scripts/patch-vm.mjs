@@ -36,8 +36,11 @@ const FUNCTIONS = {
 /** New imports and the indexes of their types. src/vm/instance.ts supplies them. */
 const CALLBACKS = { refuel: 9, refuseWrite: 6, callHost: 0, hook: 3 };
 
-/** The C stack and a little heap. The 16 MB that it asks for make V8 collect at every few new VMs. */
-const INITIAL_PAGES = 68;
+/**
+ * 4 MB of C stack and 6 MB of heap. With the 16 MB that it asks for, V8 collects at every few new VMs; with much less,
+ * ordinary scripts grow the memory, and the first buffer that this detaches slows every typed array in the process.
+ */
+const INITIAL_PAGES = 160;
 
 const FUEL = GLOBAL_COUNT;
 // As in src/vm/layout.ts: Lua leaves the top bit of an object's `marked` byte unused.
@@ -137,7 +140,7 @@ export function patchVm(module) {
   const unbounded = 0;
   return editSections(module, {
     [Section.import]: (bytes) => appendToVector(bytes, imports),
-    [Section.memory]: () => vector([[unbounded, INITIAL_PAGES]]),
+    [Section.memory]: () => vector([[unbounded, ...unsigned(INITIAL_PAGES)]]),
     [Section.global]: (bytes) => appendToVector(bytes, [[I32, mutable, ...constant(1), Op.end]]),
     [Section.export]: editExports,
     [Section.element]: editElements,

@@ -117,6 +117,16 @@ export class LuaStack {
     return this.slice.point(this.vm.bytes, start, start + this.vm.words[(string + STRING_LENGTH) >> 2]);
   }
 
+  /** Points `into` at argument `index` and returns true if that is a string. It is `type` and `bytes` in one step. */
+  readString(index: number, into: Slice): boolean {
+    const { words, bytes } = this.vm;
+    const value = (words[(this.thread + THREAD_BASE) >> 2] + (index - 1) * VALUE_SIZE) >> 2;
+    if (words[value + (VALUE_TYPE >> 2)] !== LuaType.string) return false;
+    const start = words[value] + STRING_BYTES;
+    into.point(bytes, start, start + words[(words[value] + STRING_LENGTH) >> 2]);
+    return true;
+  }
+
   text(index: number): string {
     const bytes = this.bytes(index);
     this.vm.charge(bytes.length);

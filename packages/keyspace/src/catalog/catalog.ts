@@ -1,4 +1,4 @@
-import type { Slice } from '@russet/bytes';
+import { lowerCase, type Slice } from '@russet/bytes';
 import type { Setting } from '../config/setting';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';
@@ -67,7 +67,7 @@ export class Catalog {
     for (let i = start; i < end; i++) hash = mix(hash, bytes[i]);
     for (; ; hash = (hash + 1) & (SLOTS - 1)) {
       const command = this.slots[hash];
-      if (command === undefined || name.is(command.name)) return command;
+      if (command === undefined || isNamed(command, name)) return command;
     }
   }
 
@@ -93,6 +93,12 @@ export class Catalog {
     }
     this.slots[hash] = command;
   }
+}
+
+function isNamed({ nameBytes }: Command, { bytes, start, end }: Slice): boolean {
+  if (nameBytes.length !== end - start) return false;
+  for (let i = 0; i < nameBytes.length; i++) if (lowerCase(bytes[start + i]) !== nameBytes[i]) return false;
+  return true;
 }
 
 /** Setting bit 5 folds letter case. */

@@ -1,4 +1,4 @@
-import type { Slice } from '@russet/bytes';
+import { Slice } from '@russet/bytes';
 import type { Client } from '../runtime/client';
 import { findKeysBySpecs, type KeySpec, type KeyUse } from './key-specs';
 
@@ -91,6 +91,7 @@ export function words(list = ''): string[] {
 /** A command in a catalog. All have one shape, whichever fields their specs left out. */
 export class Command {
   readonly name: string;
+  readonly nameBytes: Uint8Array;
   /** `get`, or `config|get`. */
   readonly fullName: string;
   readonly arity: number;
@@ -110,6 +111,7 @@ export class Command {
     readonly parent: Command | undefined,
   ) {
     this.name = spec.name;
+    this.nameBytes = Slice.fromLatin1(spec.name).bytes;
     this.fullName = parent === undefined ? spec.name : `${parent.name}|${spec.name}`;
     this.arity = spec.arity;
     this.keys = spec.keys ?? [];

@@ -3,7 +3,6 @@ import { copyArguments } from '../arguments';
 import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { dispatch } from '../runtime/dispatch';
-import { stopwatch } from '../runtime/stopwatch';
 import { type Argument, encodeArguments } from './argument-encoder';
 import { asBytes, asText, type Reply, ReplyError, ReplyReader } from './reply';
 
@@ -31,7 +30,7 @@ function run(client: Client, args: Slice[]): void {
   client.markActive();
   client.postponed = undefined;
   client.reply.clear();
-  dispatch(client, args, stopwatch());
+  dispatch(client, args);
 }
 
 function takeReply<Text>({ reply }: Client, reader: ReplyReader, decode: (bulk: Slice) => Text): Reply<Text> {

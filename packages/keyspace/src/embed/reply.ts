@@ -1,4 +1,5 @@
 import { parseDouble, parseInt64, Slice } from '@russet/bytes';
+import { Marker } from '@russet/resp';
 
 /** An error reply. */
 export class ReplyError extends Error {
@@ -28,6 +29,8 @@ export type Reply<Text = string> =
   | { [field: string]: Reply<Text> };
 
 const CR = 13;
+const LETTER_K = 75;
+const LETTER_O = 79;
 
 /** Turns the engine's own RESP, which is whole and well formed, into values. */
 export class ReplyReader {
@@ -46,39 +49,49 @@ export class ReplyReader {
   }
 
   read<Text>(decode: (bulk: Slice) => Text): Reply<Text> {
-    const { line } = this;
-    const marker = String.fromCharCode(line.bytes[this.at]);
-    let end = this.at + 1;
-    while (line.bytes[end] !== CR) end++;
-    line.point(line.bytes, this.at + 1, end);
+    const { line, at } = this;
+    const { bytes } = line;
+    const marker = bytes[at];
+    let end = at + 1;
+    while (bytes[end] !== CR) end++;
+    line.start = at + 1;
+    line.end = end;
     this.at = end + 2;
-    if (marker === '+') return asText(line);
-    if (marker === '-') return new ReplyError(asText(line));
-    if (marker === '_') return null;
-    if (marker === '#') return line.is('t');
-    if (marker === ',') return parseDouble(line) ?? Number.NaN;
-    if (marker === '(') return BigInt(line.latin1());
+    if (marker === Marker.Status) return isOk(line) ? 'OK' : asText(line);
+    if (marker === Marker.Error) return new ReplyError(asText(line));
+    if (marker === Marker.Null) return null;
+    if (marker === Marker.Boolean) return line.is('t');
+    if (marker === Marker.Double) return parseDouble(line) ?? Number.NaN;
+    if (marker === Marker.BigNumber) return BigInt(line.latin1());
     const value = parseInt64(line) ?? BigInt(line.latin1());
-    if (marker === ':') return value;
+    if (marker === Marker.Integer) return value;
     return value < 0 ? null : this.readSized(marker, Number(value), decode);
   }
 
-  private readSized<Text>(marker: string, size: number, decode: (bulk: Slice) => Text): Reply<Text> {
-    if (marker === '$' || marker === '=') {
+  private readSized<Text>(marker: Marker, size: number, decode: (bulk: Slice) => Text): Reply<Text> {
+    if (marker === Marker.Bulk || marker === Marker.Verbatim) {
       const start = this.at;
       this.at += size + 2;
       return decode(
-        this.line.point(this.line.bytes, marker === '=' ? start + 'txt:'.length : start, start + size),
+        this.line.point(
+          this.line.bytes,
+          marker === Marker.Verbatim ? start + 'txt:'.length : start,
+          start + size,
+        ),
       );
     }
-    if (marker === '%' || marker === '|') {
+    if (marker === Marker.Map || marker === Marker.Attribute) {
       const pairs = Array.from({ length: size }, () => [String(this.read(asText)), this.read(decode)]);
-      return marker === '%' ? Object.fromEntries(pairs) : this.read(decode);
+      return marker === Marker.Map ? Object.fromEntries(pairs) : this.read(decode);
     }
     const items: Reply<Text>[] = [];
     while (items.length < size) items.push(this.read(decode));
     return items;
   }
+}
+
+function isOk({ bytes, start, end }: Slice): boolean {
+  return end - start === 2 && bytes[start] === LETTER_O && bytes[start + 1] === LETTER_K;
 }
 
 /** Up to this length, ASCII is quicker to turn into text here than in a TextDecoder. */
@@ -91,10 +104,11 @@ export function asText(bulk: Slice): string {
   if (length > SHORT_TEXT) return bulk.toString();
   const codes = CODES[length];
   for (let i = 0; i < length; i++) {
-    codes[i] = bytes[start + i];
-    if (codes[i] > 127) return bulk.toString();
+    const byte = bytes[start + i];
+    if (byte > 127) return bulk.toString();
+    codes[i] = byte;
   }
-  return String.fromCharCode(...codes);
+  return String.fromCharCode.apply(undefined, codes);
 }
 
 export function asBytes(bulk: Slice): Uint8Array {

@@ -6,9 +6,9 @@ import type { Database } from '../data/database';
 import type { Client } from './client';
 import type { Alarm } from './clock';
 import type { Core } from './core';
-import { countCalls, dispatch } from './dispatch';
+import { dispatch } from './dispatch';
 import { KeyMap } from './key-map';
-import { stopwatch } from './stopwatch';
+import { countCalls } from './timing';
 
 export interface Wait {
   /** In Unix milliseconds; 0 is never. */
@@ -53,7 +53,7 @@ export class Blocking {
     if (waiter === undefined) return;
     this.cancel(client);
     respond();
-    countCalls(client, waiter.command, 1);
+    countCalls(client, waiter.command, 1, client.commandMicroseconds);
     client.resume();
   }
 
@@ -117,7 +117,7 @@ export class Blocking {
     client.waiter = undefined;
     client.isSuspended = false;
     this.retrying = waiter;
-    dispatch(client, waiter.args, stopwatch());
+    dispatch(client, waiter.args);
     this.retrying = undefined;
     if (client.waiter !== undefined) return;
     this.forget(waiter);

@@ -3,7 +3,7 @@ import { copyArguments, quoted } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
 import { CommandError, failure, wrongArity } from '../errors';
 import type { Client } from './client';
-import { stopwatch } from './stopwatch';
+import { endTiming, NOT_TIMED, startTiming } from './timing';
 import { endTransaction } from './watches';
 
 const ALLOCATION_FAILED = 'OOM command not allowed: ';
@@ -11,16 +11,16 @@ const NOT_IN_TRANSACTION = failure('Command not allowed inside a transaction');
 const MAX_ECHOED = 128;
 
 /**
- * The path of one request: look it up, admit it, then queue or run it. `started` is `stopwatch()`;
- * the result is a later reading, so that a pipeline reads the time once per command.
+ * The path of one request: look it up, admit it, then queue or run it. Given `stopwatch()` as `started`,
+ * it returns a later reading, so that a pipeline reads the time once per command.
  */
-export function dispatch(client: Client, args: Slice[], started: number): number {
+export function dispatch(client: Client, args: Slice[], started?: number): number {
   const { core, reply } = client;
   const command = core.catalog.resolve(args);
   const mark = reply.length;
   client.command = command;
   const isPlainlyAllowed = core.admission.isOpen && client.transaction === undefined;
-  let ended = started;
+  let ended = started ?? NOT_TIMED;
   if (command === undefined) refuse(client, undefined, unknownCommand(client, args));
   else if (!command.acceptsCount(args.length)) refuse(client, command, wrongArity(command.fullName));
   else if (isPlainlyAllowed || admit(client, command, args)) ended = execute(client, command, args, started);
@@ -31,7 +31,12 @@ export function dispatch(client: Client, args: Slice[], started: number): number
 }
 
 /** Runs a command that has been admitted: from `dispatch`, EXEC, a script, or a blocked client's retry. */
-export function execute(client: Client, command: Command, args: Slice[], started = stopwatch()): number {
+export function execute(
+  client: Client,
+  command: Command,
+  args: Slice[],
+  started = startTiming(client.core, command),
+): number {
   const { core } = client;
   const { feed, entries, caller } = core;
   const { isRewritten } = feed;
@@ -43,11 +48,8 @@ export function execute(client: Client, command: Command, args: Slice[], started
   client.depth++;
   core.hooks.commandStarting.emit(client, command, args);
   perform(client, command, args);
-  const ended = stopwatch();
   client.command = command;
-  client.commandMicroseconds = (ended - started) * 1000;
-  if (client.waiter === undefined) countCalls(client, command, 1);
-  if (client.commandMicroseconds >= core.slowMicroseconds) core.hooks.commandSlow.emit(client, command, args);
+  const ended = endTiming(client, command, args, started, 1);
   core.hooks.commandExecuted.emit(client, command, args);
   feed.isRewritten = isRewritten;
   entries.used = used;
@@ -77,17 +79,6 @@ function mostAddedBy(args: Slice[]): number {
   let bytes = 0;
   for (let i = 1; i < args.length; i++) bytes += args[i].length + 32;
   return bytes * 2;
-}
-
-/** For calls that took `client.commandMicroseconds` between them. */
-export function countCalls(client: Client, command: Command, count: number): void {
-  const { stats } = client.core;
-  const own = stats.of(command);
-  own.calls += count;
-  own.microseconds += client.commandMicroseconds;
-  if (client.core.keepsHistograms) own.times.add(client.commandMicroseconds / count, count);
-  stats.commandsProcessed += count;
-  client.commandCount += count;
 }
 
 /** Says whether the command is to run now. If not, it has been refused, postponed or queued. */

@@ -2,26 +2,23 @@ import type { Slice } from '@russet/bytes';
 import type { RequestDecoder } from '@russet/resp';
 import type { Command } from '../catalog/command';
 import type { Client } from './client';
-import { countCalls, perform } from './dispatch';
-import { stopwatch } from './stopwatch';
+import { perform } from './dispatch';
+import { endTiming, needsOwnTiming } from './timing';
 
-/** A slow log that is meant to catch commands quicker than this needs each one timed. */
-const MIN_SLOW_MICROSECONDS = 1000;
 /** A run ends early after this much output, so that its turn can. */
 const MAX_OUTPUT_BYTES = 64 * 1024;
 
 /** Whether nothing needs to see the client's next calls of this command one by one. */
 export function mayRunTogether(client: Client, command: Command, argumentCount: number): boolean {
-  const { admission, hooks, slowMicroseconds } = client.core;
+  const { admission, hooks } = client.core;
   return (
-    command.isQuick &&
+    !needsOwnTiming(client.core, command) &&
     command.acceptsCount(argumentCount) &&
     admission.isOpen &&
     client.transaction === undefined &&
     client.replyMode === 'on' &&
     !client.isSuspended &&
-    hooks.commandExecuted.isIdle &&
-    slowMicroseconds >= MIN_SLOW_MICROSECONDS
+    hooks.commandExecuted.isIdle
   );
 }
 
@@ -49,10 +46,7 @@ export function runRepeats(
     args = decoder.next() as Slice[];
     perform(client, command, args);
   } while (decoder.nextRepeats && reply.length < outputEnd && !client.hasPushes && !core.blocking.hasReady);
-  const ended = stopwatch();
-  client.commandMicroseconds = (ended - started) * 1000;
-  countCalls(client, command, count);
-  if (client.commandMicroseconds >= core.slowMicroseconds) core.hooks.commandSlow.emit(client, command, args);
+  const ended = endTiming(client, command, args, started, count);
   core.endUnit();
   client.depth--;
   core.caller = undefined;

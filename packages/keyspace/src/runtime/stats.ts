@@ -4,6 +4,8 @@ import { TimeHistogram } from './time-histogram';
 export interface CommandStats {
   calls: number;
   microseconds: number;
+  /** Of the last call that was timed. */
+  latestMicroseconds: number;
   rejected: number;
   failed: number;
   times: TimeHistogram;
@@ -38,7 +40,14 @@ export class Stats {
   }
 
   of({ id }: Command): CommandStats {
-    this.commands[id] ??= { calls: 0, microseconds: 0, rejected: 0, failed: 0, times: new TimeHistogram() };
+    this.commands[id] ??= {
+      calls: 0,
+      microseconds: 0,
+      latestMicroseconds: 0,
+      rejected: 0,
+      failed: 0,
+      times: new TimeHistogram(),
+    };
     return this.commands[id];
   }
 

@@ -33,12 +33,9 @@ class ArgumentList {
     const { slices, numbers } = this;
     let total = 0;
     for (let i = 0; i < slices.length; i++) {
-      const type = lua.type(i + 1);
-      if (type === LuaType.string) {
-        const { bytes, start, end } = lua.bytes(i + 1);
-        slices[i].point(bytes, start, end);
-        total += end - start;
-      } else if (type === LuaType.number) {
+      if (lua.readString(i + 1, slices[i])) {
+        total += slices[i].length;
+      } else if (lua.type(i + 1) === LuaType.number) {
         const start = i * MAX_DOUBLE_TEXT_LENGTH;
         const value = lua.number(i + 1);
         const whole = wholeDouble(value);

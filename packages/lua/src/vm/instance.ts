@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import { Slice, wordAddressable } from '@russet/bytes';
 import type { LuaApi, Pointer } from './api';
 import { VM_BASE64 } from './binary.js';
 
@@ -133,7 +133,7 @@ export class Instance {
 
   private viewMemory(): void {
     const { buffer } = this.api.memory;
-    this.bytes = new Uint8Array(buffer);
+    this.bytes = wordAddressable(buffer);
     this.words = new Int32Array(buffer);
     this.doubles = new Float64Array(buffer);
   }

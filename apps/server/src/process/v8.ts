@@ -18,3 +18,13 @@ export function collectDroppedPages(core: Core): void {
     collect();
   });
 }
+
+/**
+ * A command passes through many small functions, more than V8 inlines by default, and scripts spread their time over
+ * many functions of the Lua VM, of which it optimises only the hottest. Each flag saves a few percent.
+ */
+export function tuneCompiler(): void {
+  setFlagsFromString('--max-inlined-bytecode-size-small=80');
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=2000');
+  setFlagsFromString('--wasm-tiering-budget=100000');
+}
