@@ -11,7 +11,7 @@ const MEASURES = {
   gets: 'GET calls/s',
 };
 const BULLMQ = 'BullMQ jobs/s';
-const WARM_UP_JOBS = 5000;
+const WARM_UP_JOBS = 20_000;
 const JOBS = 20_000;
 const BATCH = 500;
 

@@ -21,6 +21,27 @@ describe('giving memory back', () => {
     expect(heap.usedBytes - setUp().core.context.heap.usedBytes).toBeLessThan(full / 1000);
   });
 
+  test('keys deleted during a compaction start another', () => {
+    const { core, call } = setUp();
+    const { heap } = core.context;
+    for (const i of range(30_000)) call(`SETRANGE k${i} 3999 x`);
+    const deleteWhere = (test) =>
+      call(
+        `DEL ${range(30_000)
+          .filter(test)
+          .map((i) => `k${i}`)
+          .join(' ')}`,
+      );
+    deleteWhere((i) => i % 10 < 4);
+    const full = heap.usedBytes + heap.slackBytes;
+    // By then the new pages hold most of the keys.
+    while (heap.usedBytes + heap.slackBytes < full * 1.45) core.reclaimer.run(0);
+    deleteWhere((i) => i % 10 < 9);
+    while (core.reclaimer.run(0) !== Next.Done);
+    expect(heap.slackBytes).toBeLessThan(heap.usedBytes);
+    expect(call('DBSIZE')).toBe('3000');
+  });
+
   test('after nine keys in ten are deleted, the heap shrinks by itself and the rest are intact', () => {
     const { core, call } = setUp();
     const text = (i) => String(i).padEnd(4000, '.');

@@ -130,10 +130,14 @@ export class Heap {
     return this.pages.reduce((sum, page) => sum + (page ? page.touchedBytes - page.usedBytes : 0), 0);
   }
 
+  /** The part of the slack that `drainSparsePages` would go after. */
+  get drainableBytes(): number {
+    return this.sparsePages().reduce((sum, page) => sum + page.touchedBytes - page.usedBytes, 0);
+  }
+
   /** Starts draining the sparse pages. Owners then move each block for which `shouldMove` holds. */
   drainSparsePages(): void {
-    for (const page of this.pages) {
-      if (page === undefined || page.draining || page.usedBytes >= page.touchedBytes * SPARSE) continue;
+    for (const page of this.sparsePages()) {
       for (const slab of page.slabs) if (slab.used > 0 && slab.used < slab.capacity) this.unlist(slab);
       page.draining = true;
       if (page.usedBytes === 0) this.dropPage(page);
@@ -170,6 +174,11 @@ export class Heap {
       }
       invariant(usedBytes === page.usedBytes, 'a page counts the blocks of its slabs');
     }
+  }
+
+  private sparsePages(): Page[] {
+    const pages = this.pages.filter((page) => page !== undefined);
+    return pages.filter((page) => !page.draining && page.usedBytes < page.touchedBytes * SPARSE);
   }
 
   private slabOf(ref: Ref): Slab {

@@ -18,8 +18,6 @@ export class Reclaimer implements Job {
   private readonly onFreed: (() => void)[] = [];
   private tables: KeyTable[] = [];
   private compaction: Iterator<void> | undefined = undefined;
-  /** What the last compaction could not get rid of; without it, such slack would start one after another. */
-  private settledSlack = 0;
 
   constructor(private readonly core: Core) {}
 
@@ -78,16 +76,13 @@ export class Reclaimer implements Job {
     while (this.freeSome()) if (stopwatch() > until) return Next.Soon;
     for (const callback of this.onFreed.splice(0)) callback();
     while (this.rehashSome() || this.compactSome()) if (stopwatch() > until) return Next.Soon;
-    const { slackBytes, usedBytes } = this.core.context.heap;
     if (this.pending > 0) return Next.Later;
-    if (
-      slackBytes > Math.max(MIN_SLACK_BYTES, usedBytes * MIN_SLACK_SHARE) &&
-      slackBytes > this.settledSlack * 2
-    ) {
+    // Slack in pages that are draining already does not count, or one that cannot be emptied would start pass after pass.
+    const { drainableBytes, usedBytes } = this.core.context.heap;
+    if (drainableBytes > Math.max(MIN_SLACK_BYTES, usedBytes * MIN_SLACK_SHARE)) {
       this.compaction = this.compact();
       return Next.Soon;
     }
-    this.settledSlack = Math.min(this.settledSlack, slackBytes);
     this.core.entries.clear();
     clearScratch();
     this.core.hooks.memoryReleased.emit();
@@ -105,8 +100,6 @@ export class Reclaimer implements Job {
 
   private *compact(): Iterator<void> {
     const { databases, context } = this.core;
-    // Should memory run out on the way, this keeps the next attempt from following at once.
-    this.settledSlack = context.heap.slackBytes;
     context.heap.drainSparsePages();
     for (const table of databases.map((database) => database.table)) {
       const isLive = () => databases.some((database) => database.table === table);
@@ -115,6 +108,5 @@ export class Reclaimer implements Job {
         if (table.objects[handle]?.compact(STEP) !== false) handle++;
       }
     }
-    this.settledSlack = context.heap.slackBytes;
   }
 }

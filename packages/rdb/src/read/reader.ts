@@ -1,4 +1,4 @@
-import { allocating, Crc64 } from '@russet/bytes';
+import { allocating, Crc64, wordAddressable } from '@russet/bytes';
 import { locate, RdbError, unsupported } from '../errors';
 import { INCOMPLETE, Input } from './input';
 import { RecordParser } from './record-parser';
@@ -107,7 +107,7 @@ export class RdbReader {
     const needed = end - at + extra;
     if (needed > MAX_RECORD_BYTES) unsupported(`the record at offset ${this.offset} takes over 4 GB`);
     if (needed > bytes.length || bytes.length > Math.max(needed * 8, KEPT_BYTES)) {
-      input.bytes = allocating(() => new Uint8Array(Math.min(needed * 2, MAX_RECORD_BYTES)));
+      input.bytes = allocating(() => wordAddressable(Math.min(needed * 2, MAX_RECORD_BYTES)));
     }
     this.crc?.update(bytes, 0, at);
     if (input.bytes === bytes) bytes.copyWithin(0, at, end);
