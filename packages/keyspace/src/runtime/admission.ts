@@ -40,9 +40,11 @@ export type Check = (attempt: Attempt) => 'postpone' | undefined;
 export class Admission {
   private readonly byStage: (Check | undefined)[] = [];
   private checks: readonly Check[] = [];
+  private bindsEveryone = false;
 
-  get isOpen(): boolean {
-    return this.checks.length === 0;
+  /** Whether no check could refuse this client anything. A password or a subscriber elsewhere does not slow it. */
+  isOpenTo(client: Client): boolean {
+    return !this.bindsEveryone && client.isAuthenticated && client.subscriptionCount === 0;
   }
 
   /** Undefined removes the stage's check. */
@@ -50,6 +52,9 @@ export class Admission {
     if (this.byStage[stage] === check) return;
     this.byStage[stage] = check;
     this.checks = this.byStage.filter((each) => each !== undefined);
+    this.bindsEveryone = this.byStage.some(
+      (each, at) => each !== undefined && at !== Stage.Authentication && at !== Stage.Subscribed,
+    );
   }
 
   /** Says whether the command may run now. */

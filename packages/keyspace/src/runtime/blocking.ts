@@ -109,7 +109,8 @@ export class Blocking {
   }
 
   private isWorthRetrying({ type, wakesOnLoss }: Waiter, database: Database, key: Slice): boolean {
-    return wakesOnLoss || database.findStored(key)?.type === type;
+    const entry = database.findStored(key);
+    return wakesOnLoss || (entry !== undefined && entry.type === type && !database.hasExpired(entry));
   }
 
   private retry(waiter: Waiter): void {

@@ -19,7 +19,7 @@ export function dispatch(client: Client, args: Slice[], started?: number): numbe
   const command = core.catalog.resolve(args);
   const mark = reply.length;
   client.command = command;
-  const isPlainlyAllowed = core.admission.isOpen && client.transaction === undefined;
+  const isPlainlyAllowed = core.admission.isOpenTo(client) && client.transaction === undefined;
   let ended = started ?? NOT_TIMED;
   if (command === undefined) refuse(client, undefined, unknownCommand(client, args));
   else if (!command.acceptsCount(args.length)) refuse(client, command, wrongArity(command.fullName));

@@ -14,7 +14,7 @@ export function mayRunTogether(client: Client, command: Command, argumentCount: 
   return (
     !needsOwnTiming(client.core, command) &&
     command.acceptsCount(argumentCount) &&
-    admission.isOpen &&
+    admission.isOpenTo(client) &&
     client.transaction === undefined &&
     client.replyMode === 'on' &&
     !client.isSuspended &&

@@ -35,7 +35,7 @@ export function scriptRefusal(client: Client, args: Slice[], scriptFlags: number
   const command = client.command as Command;
   const isDeclared = !(scriptFlags & ScriptFlag.Undeclared);
   const flags = commandFlagsFor(scriptFlags, command.flags & ~Flag.Stale);
-  if (!core.admission.isOpen && !client.isReplaying) {
+  if (!core.admission.isOpenTo(client) && !client.isReplaying) {
     const attempt = { client, command, args, flags };
     const stale = refusalAt(Stage.StaleReplica, attempt);
     if (stale !== undefined) return isDeclared ? STALE_SCRIPT : stale;
@@ -53,7 +53,7 @@ export function callRefusal(executor: Executor, command: Command, args: Slice[])
   const { core } = client;
   const isExempt = executor.allowsEveryCommand && command.group !== 'scripting';
   if (command.is(Flag.NoScript) && !isExempt) return NOT_IN_SCRIPTS;
-  const isChecked = !core.admission.isOpen && !caller.isReplaying;
+  const isChecked = !core.admission.isOpenTo(client) && !caller.isReplaying;
   const attempt = isChecked ? { client, command, args, flags: command.flags } : undefined;
   if (attempt !== undefined) {
     if (refusalAt(Stage.StaleReplica, attempt) !== undefined) return STALE_COMMAND;
