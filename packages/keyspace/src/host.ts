@@ -23,7 +23,6 @@ export * from './embed/engine';
 export { type Reply, ReplyError } from './embed/reply';
 export * from './errors';
 export { sizeFields } from './memory/report';
-export { LatencyEvents } from './observe/latency';
 export * from './random-hex';
 export * from './rdb';
 export * from './runtime/admission';

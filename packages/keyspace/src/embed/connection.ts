@@ -49,7 +49,7 @@ export class Connection {
   private own: Client | undefined = undefined;
   private readonly reader = new ReplyReader();
   /** The clients behind its subscriptions and its waiting calls. */
-  private readonly helpers = new Set<Client>();
+  private readonly sideClients = new Set<Client>();
 
   constructor(readonly core: Core) {}
 
@@ -91,7 +91,7 @@ export class Connection {
   /** Ends its subscriptions, and rejects its waiting calls. */
   close(): void {
     if (this.core.isClosed) return;
-    for (const client of [this.client, ...this.helpers]) client.close();
+    for (const client of [this.client, ...this.sideClients]) client.close();
   }
 
   [Symbol.dispose](): void {
@@ -125,7 +125,7 @@ export class Connection {
       return this.callNow(args, decode);
     refuseSubscribing(args[0]);
     let onEvent = () => {};
-    const client = this.addHelper(() => onEvent());
+    const client = this.addSideClient(() => onEvent());
     client.db = own.db;
     client.reply.protocol = own.reply.protocol;
     try {
@@ -158,7 +158,7 @@ export class Connection {
         queueMicrotask(() => client.isClosed || listener(decode(message), String(channel)));
       }
     };
-    const client = this.addHelper(() => queueMicrotask(deliver));
+    const client = this.addSideClient(() => queueMicrotask(deliver));
     try {
       run(client, encodeArguments([options?.pattern ? 'PSUBSCRIBE' : 'SUBSCRIBE', name]));
       refuseWaiting(client);
@@ -170,14 +170,14 @@ export class Connection {
     return () => client.close();
   }
 
-  private addHelper(onEvent: () => void): Client {
+  private addSideClient(onEvent: () => void): Client {
     if (this.own?.isClosed) throw new Error(CLOSED);
     const close = () => {
-      this.helpers.delete(client);
+      this.sideClients.delete(client);
       onEvent();
     };
     const client = trustedClient(this.core, { wake: onEvent, close });
-    this.helpers.add(client);
+    this.sideClients.add(client);
     return client;
   }
 }
