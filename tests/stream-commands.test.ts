@@ -141,9 +141,7 @@ describe('replaying the write feed gives the same streams', () => {
     const texts: string[] = [];
     for (const _ of KEYS)
       texts.push((await nextWords(connection)).replace(/(-time|radix-tree-\w+) \S+/g, ''));
-    // A false ENTRIESREAD lets a group count more entries than were added. Replaying caps that, in Redis too.
-    const capped = (_, read, lag) => `entries-read ${Number(read) + Number(lag)} lag 0`;
-    return texts.map((text) => text.replace(/entries-read (\d+) lag (-\d+)/g, capped));
+    return texts;
   }
 
   /** Runs random rounds, and yields the feed of each and what it left. */

@@ -143,7 +143,7 @@ test('results and copies take no memory from the value that they came from, unle
   const members = set({ setMaxListpackEntries: 0 });
   const queue = list(new Quicklist());
   const log = stream();
-  const used = () => [members.cell.context, queue.context, log['context']].map(({ heap }) => heap.usedBytes);
+  const used = () => [members.cell.context, queue.context, log.context].map(({ heap }) => heap.usedBytes);
   const before = used();
   for (const operation of [unionOf, intersectionOf, differenceOf])
     expect(operation([members]).encoding).toBe('hashtable');

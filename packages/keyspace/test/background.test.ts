@@ -57,7 +57,7 @@ test('a purge in the middle of a compaction also drains the pages that have sinc
   const mostOf = (all) => all.filter((_, i) => i % 10 !== 0);
   db.call('SADD', 'set', ...early, ...late);
   db.call('SREM', 'set', ...mostOf(late));
-  while (!reclaimer['compaction']) reclaimer.run(0);
+  while (!reclaimer.compaction) reclaimer.run(0);
   for (let i = 0; i < 16; i++) reclaimer.run(0);
   db.call('SREM', 'set', ...mostOf(early));
   db.call('MEMORY', 'PURGE');

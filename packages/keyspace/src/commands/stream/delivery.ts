@@ -1,5 +1,7 @@
 import { addInt64, type Int64, type Slice } from '@russet/bytes';
 import type { Consumer, ConsumerGroup, Pending, StreamId } from '@russet/containers';
+import { STREAM } from '@russet/containers';
+import type { Entry } from '../../data/entry';
 import type { Client } from '../../runtime/client';
 import { changedQuietly } from './access';
 import { idText } from './ids';
@@ -72,19 +74,31 @@ export class Delivery {
   }
 
   finish(): void {
-    const { client, key, group, groupName } = this;
+    const { client, key, groupName } = this;
     if (this.hasChanged || this.hasAdvanced) changedQuietly(client.db, key);
-    if (this.hasAdvanced) {
-      client.propagate(
-        'XGROUP',
-        'SETID',
-        key,
-        groupName,
-        idText(group.lastId),
-        'ENTRIESREAD',
-        group.entriesRead,
-      );
-    }
+    if (this.hasAdvanced && client.core.feed.isActive) this.propagateAdvance();
     if (this.isConsumerNew) client.propagate('XGROUP', 'CREATECONSUMER', key, groupName, this.consumerName);
+  }
+
+  /** A group that was set back can count more entries than were added. SETID would cap that, so the total is raised meanwhile. */
+  private propagateAdvance(): void {
+    const { client, key, group, groupName } = this;
+    const { entriesAdded, lastId, length, maxDeletedId } = (client.db.findStored(key) as Entry).as(
+      STREAM,
+    ).stream;
+    const needsRoom =
+      group.entriesRead > entriesAdded && entriesAdded >= length && lastId.compare(maxDeletedId) >= 0;
+    const setTotal = (total: Int64) => client.propagate('XSETID', key, idText(lastId), 'ENTRIESADDED', total);
+    if (needsRoom) setTotal(group.entriesRead);
+    client.propagate(
+      'XGROUP',
+      'SETID',
+      key,
+      groupName,
+      idText(group.lastId),
+      'ENTRIESREAD',
+      group.entriesRead,
+    );
+    if (needsRoom) setTotal(entriesAdded);
   }
 }
