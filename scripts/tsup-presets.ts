@@ -17,6 +17,24 @@ export function library(entry: Record<string, string>): Options {
   return { ...common, entry, format: ['esm', 'cjs'], dts };
 }
 
+/**
+ * A library whose main entry is a selection from a wider one. It loads that one as built, so that both give the same
+ * classes: CJS has no shared chunks.
+ */
+export function narrowedLibrary(wide: string): Options {
+  const shareWideEntry: NonNullable<Options['esbuildPlugins']>[number] = {
+    name: 'share-wide-entry',
+    setup({ onResolve, initialOptions }) {
+      const path = `./${wide}.${initialOptions.format === 'cjs' ? 'cjs' : 'js'}`;
+      onResolve({ filter: new RegExp(`^\\./${wide}$`) }, () => ({ path, external: true }));
+    },
+  };
+  return {
+    ...library({ index: 'src/index.ts', [wide]: `src/${wide}.ts` }),
+    esbuildPlugins: [shareWideEntry],
+  };
+}
+
 /** A program, with the Russet packages bundled in so that V8 sees one module. */
 export function program(main: string): Options {
   return { ...common, ...bundled, entry: { main }, format: 'esm' };

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import {
   Context,
   Encoding,
@@ -16,7 +16,7 @@ import {
   SET,
   SORTED_SET,
   type ValueType,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { RdbWriter } from '@russet/rdb';
 
 const RUSSET = fileURLToPath(new URL('../../apps/cli/dist/main.js', import.meta.url));

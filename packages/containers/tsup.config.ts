@@ -1,3 +1,3 @@
-import { library } from '../../scripts/tsup-presets';
+import { narrowedLibrary } from '../../scripts/tsup-presets';
 
-export default library({ index: 'src/index.ts' });
+export default narrowedLibrary('internals');

@@ -1,6 +1,6 @@
 // Makes up calls from the syntax that each command declares, so that a new command is fuzzed without a line here.
 
-import type { Random } from '@russet/bytes';
+import type { Random } from '@russet/bytes/internals';
 import { type Catalog, type Command, words } from '@russet/keyspace/host';
 import { type ArgumentDoc, parseSyntax } from '../../packages/keyspace/src/catalog/syntax';
 

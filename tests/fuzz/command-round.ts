@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import {
   Client,
   type Command,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { type Random, Slice } from '@russet/bytes';
+import { type Random, Slice } from '@russet/bytes/internals';
 import { RequestDecoder, RequestError } from '@russet/resp';
 
 const SCRAPS = [

@@ -3,7 +3,7 @@
 
 import { setImmediate } from 'node:timers/promises';
 import { runInNewContext } from 'node:vm';
-import { Random } from '@russet/bytes';
+import { Random } from '@russet/bytes/internals';
 import { createEngine, Flag } from '@russet/keyspace/host';
 import { expect, test } from 'vitest';
 import { CommandRound } from './command-round';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import { encodeCommand, type Frame } from '@russet/resp';
 import { openSocket } from '@russet/resp/client';
 import { type RawCommand, RawConnection } from '../support';

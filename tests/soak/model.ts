@@ -1,4 +1,4 @@
-import type { Random } from '@russet/bytes';
+import type { Random } from '@russet/bytes/internals';
 
 type Words = (string | number)[];
 

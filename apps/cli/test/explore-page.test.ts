@@ -53,7 +53,12 @@ const DRAWN = {
   ],
   rehash: [
     { h3: 'Hash table', [fact('buckets')]: '8' },
-    { h3: 'Old table | New table', [fact('rehashidx')]: '0', [NEW_TABLE]: '', '.marker': 'rehashidx' },
+    {
+      h3: 'Old table | New table',
+      [fact('rehashidx')]: '0',
+      [NEW_TABLE]: 'apple = 9',
+      '.marker': 'rehashidx',
+    },
     { '.moved': /^0/, [`${NEW_TABLE}.changed`]: /=/, [OLD_TABLE]: /=/ },
     { [fact('buckets')]: '8 → 16', [`${NEW_TABLE}.changed`]: /=/, [OLD_TABLE]: /=/ },
     { h3: 'Hash table', [fact('buckets')]: '16', [fact('rehashidx')]: '-1' },

@@ -1,4 +1,4 @@
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import { expect, test } from 'vitest';
 import { Backlog } from '../src/replication/backlog';
 

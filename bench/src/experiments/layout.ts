@@ -1,6 +1,6 @@
 // The experiments whose figures are the same on every machine.
 
-import { describeStreamNode, type StreamNodeDescription } from '@russet/containers';
+import { describeStreamNode, type StreamNodeDescription } from '@russet/containers/internals';
 import { readDump, streamNodesOf } from '@russet/rdb';
 import { type Fields, KEY, Lab, type Shape, shapeOf } from './lab';
 

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { Random } from '@russet/bytes';
+import { Random } from '@russet/bytes/internals';
 import { encodeCommand } from '@russet/resp';
 import { openSocket } from '@russet/resp/client';
 import { idOf, KEY, Lab } from './lab';

@@ -1,26 +1,37 @@
-// Memory and plain bytes.
+// The main entry, and what the other Russet packages build on. The latter may change in any release.
 
-// The encodings, as functions that allocate nothing.
+export type { Overflow } from './bits/bitfield';
 export { addInBitfield, type BitfieldType, bitfieldType, readBitfield, writeBitfield } from './bits/bitfield';
+export { type BitfieldName, Bitmap } from './bits/bitmap';
 export { byteOf, countBits, findBit, getBit, setBit } from './bits/bits';
+export type { BitOperation } from './bits/combine';
 export { BIT_OPERATIONS, combineBits, sourcesNeeded } from './bits/combine';
 export * from './byte-order';
-export { LZF_MAX_EXPANSION } from './codecs/lzf';
-// The arithmetic of commands.
-export { MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './float/format-double';
+export { Crc64, crc64 } from './codecs/crc64';
+export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress } from './codecs/lzf';
+export { formatDouble, MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './float/format-double';
 export { formatGeneral } from './float/format-general';
 export {
+  addLongDoubles,
+  formatLongDouble,
   isFiniteLongDouble,
   isLongDoubleBelow,
   LONG_DOUBLE_MAX,
   LONG_DOUBLE_ZERO,
+  type LongDouble,
   negateLongDouble,
+  parseLongDouble,
 } from './float/long-double';
-export { parseDoubleLoosely } from './float/parse-double';
+export { parseDouble, parseDoubleLoosely } from './float/parse-double';
 export { GeoArea } from './geohash/area';
-export { isOnMap } from './geohash/geohash';
+export { distanceBetween } from './geohash/distance';
+export { encodeGeohash, GeoPoint, geohashText, isOnMap } from './geohash/geohash';
+export { globMatches } from './glob';
 export * from './heap';
+export { OutOfMemoryError } from './heap/page';
 export { HLL_REGISTERS } from './hyperloglog/hash';
+export { HyperLogLog } from './hyperloglog/hyperloglog';
+export type { HyperLogLogDescription } from './hyperloglog/sketch';
 export {
   describeHll,
   hllAdd,
@@ -38,6 +49,7 @@ export {
 } from './hyperloglog/sketch';
 export { sparseRuns as hllSparseRuns } from './hyperloglog/sparse';
 export * from './int64';
+export type { IntsetDescription } from './intset/encoding';
 export {
   describeIntset,
   INTSET_HEADER_SIZE,
@@ -49,12 +61,17 @@ export {
   intsetInit,
   validateIntset,
 } from './intset/encoding';
-export { invariant, requireWhole } from './invariant';
+export { Intset } from './intset/intset';
+export { CorruptDataError, invariant, requireWhole } from './invariant';
+export { Ziplist } from './legacy/ziplist';
 export { buildZiplist } from './legacy/ziplist-builder';
+export type { ZiplistDescription } from './legacy/ziplist-describe';
 export { describeZiplist } from './legacy/ziplist-describe';
+export { readZipmap } from './legacy/zipmap';
+export type { ListpackDescription, ListpackElementDescription } from './listpack/describe';
 export { describeListpack } from './listpack/describe';
 export type { ListpackValue } from './listpack/element';
-export { checkListpack } from './listpack/listpack';
+export { checkListpack, Listpack } from './listpack/listpack';
 export {
   LISTPACK_EMPTY_SIZE,
   LISTPACK_HEADER_SIZE,
@@ -87,5 +104,6 @@ export {
 } from './listpack/write';
 export { Random } from './random';
 export { clearScratch, scratch } from './scratch';
-export { MAX_STRING_LENGTH, sdsCapacityFor } from './sds';
+export { MAX_STRING_LENGTH, Sds, sdsCapacityFor } from './sds';
 export * from './slice';
+export { xxh3, xxh128 } from './xxh3';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BIT_OPERATIONS, Bitmap, combineBits, countBits, findBit, Random, Slice } from '../src';
+import { BIT_OPERATIONS, Bitmap, combineBits, countBits, findBit, Random, Slice } from '../src/internals';
 
 const random = new Random(3);
 const bitsOf = (bytes) => Array.from(bytes, (byte) => byte.toString(2).padStart(8, '0')).join('');

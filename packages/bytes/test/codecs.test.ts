@@ -1,4 +1,12 @@
-import { CorruptDataError, Crc64, crc64, lzfCompress, lzfDecompress, Random, Slice } from '@russet/bytes';
+import {
+  CorruptDataError,
+  Crc64,
+  crc64,
+  lzfCompress,
+  lzfDecompress,
+  Random,
+  Slice,
+} from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
 
 function randomBytes(random, length, alphabet) {

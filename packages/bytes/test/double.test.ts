@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { formatDouble, formatGeneral, parseDouble, parseDoubleLoosely, Random, Slice } from '../src';
+import {
+  formatDouble,
+  formatGeneral,
+  parseDouble,
+  parseDoubleLoosely,
+  Random,
+  Slice,
+} from '../src/internals';
 
 describe('formatDouble', () => {
   test.each([

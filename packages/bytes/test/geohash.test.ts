@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest';
-import { distanceBetween, encodeGeohash, GeoArea, GeoPoint, geohashText, isOnMap, Random } from '../src';
+import {
+  distanceBetween,
+  encodeGeohash,
+  GeoArea,
+  GeoPoint,
+  geohashText,
+  isOnMap,
+  Random,
+} from '../src/internals';
 
 const PALERMO = 3479099956230698;
 

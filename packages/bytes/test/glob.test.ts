@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { globMatches, Random, Slice } from '../src';
+import { globMatches, Random, Slice } from '../src/internals';
 
 const matches = (pattern, text, ignoreCase?) =>
   globMatches(Slice.from(pattern), Slice.from(text), ignoreCase);

@@ -1,5 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { Block, blockSizeFor, Heap, MAX_SLAB_BLOCK, OutOfMemoryError, offsetOf, Random } from '../src';
+import {
+  Block,
+  blockSizeFor,
+  Heap,
+  MAX_SLAB_BLOCK,
+  OutOfMemoryError,
+  offsetOf,
+  Random,
+} from '../src/internals';
 
 const MEGABYTE = 1024 * 1024;
 

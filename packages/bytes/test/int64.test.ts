@@ -8,7 +8,7 @@ import {
   parseInt64,
   Slice,
   writeDecimal,
-} from '../src';
+} from '../src/internals';
 
 const POWERS = [...Array.from({ length: 19 }, (_, i) => 10n ** BigInt(i)), 2n ** 31n, 2n ** 32n, 2n ** 53n];
 const EDGES = [

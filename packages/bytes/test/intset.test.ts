@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Intset, Random } from '../src';
+import { Intset, Random } from '../src/internals';
 
 const hex = (intset) => Buffer.from(intset.toBytes()).toString('hex');
 

@@ -1,4 +1,4 @@
-import { CorruptDataError, Random, readZipmap, Slice, Ziplist } from '@russet/bytes';
+import { CorruptDataError, Random, readZipmap, Slice, Ziplist } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
 
 const fromHex = (hex) => Buffer.from(hex.replaceAll(' ', ''), 'hex');

@@ -19,7 +19,7 @@ import {
   Slice,
   toLegacyListpack,
   validateListpack,
-} from '../src';
+} from '../src/internals';
 
 const hex = (bytes) => Buffer.from(bytes).toString('hex');
 const elementsOf = (listpack) => hex(listpack.toBytes().subarray(6, -1));

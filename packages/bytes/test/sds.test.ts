@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_STRING_LENGTH, Random, Sds } from '../src';
+import { MAX_STRING_LENGTH, Random, Sds } from '../src/internals';
 
 const MEGABYTE = 1024 * 1024;
 

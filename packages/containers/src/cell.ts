@@ -1,4 +1,4 @@
-import { copyBytes, type Growable, LISTPACK_EMPTY_SIZE, listpackInit, Sds } from '@russet/bytes';
+import { copyBytes, type Growable, LISTPACK_EMPTY_SIZE, listpackInit, Sds } from '@russet/bytes/internals';
 import { Context, type ContextOptions } from './context';
 import type { EntryTable } from './dict';
 

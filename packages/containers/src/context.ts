@@ -1,4 +1,4 @@
-import { clearScratch, Heap, Random, requireWhole } from '@russet/bytes';
+import { clearScratch, Heap, Random, requireWhole } from '@russet/bytes/internals';
 
 /** Where values change encoding: Redis's settings of the same names. */
 export interface Limits {

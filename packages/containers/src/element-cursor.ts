@@ -1,4 +1,4 @@
-import type { Ref } from '@russet/bytes';
+import type { Ref } from '@russet/bytes/internals';
 import type { Cell } from './cell';
 import type { EntryTable } from './dict';
 import { nextOf } from './dict/entry';

@@ -1,4 +1,6 @@
-// Values inside a keyspace.
+// The main entry, and what the other Russet packages build on. The latter may change in any release.
+
+export type { Cell } from './cell';
 export {
   Encoding,
   encodingNameOf,
@@ -10,35 +12,37 @@ export {
   typeNameOf,
   type ValueType,
 } from './cell';
+export { Context, type ContextOptions, DEFAULT_LIMITS, type Limits } from './context';
 export * from './dict';
-// What commands need to copy nothing.
 export type { ElementCursor } from './element-cursor';
-export { MAX_FIELD_DEADLINE } from './hash/deadline-queue';
-export { HASH } from './hash/hash';
+export { MAX_FIELD_DEADLINE, NO_DEADLINE } from './hash/deadline-queue';
+export { HASH, Hash, type HashDescription } from './hash/hash';
+export type { ListDescription, QuicklistDescription } from './list/describe';
 export { byteLimitOf } from './list/fill';
-export { LIST } from './list/list';
+export { LIST, List } from './list/list';
 export type { QuicklistNode } from './list/node';
+export { Quicklist } from './list/quicklist';
 export { rangeEnd, rangeStart } from './list/sequence';
-export { forEachInAll } from './set/algebra';
-export { SET } from './set/member-set';
+export { differenceOf, forEachInAll, intersectionOf, unionOf } from './set/algebra';
+export { MemberSet, SET, type SetDescription } from './set/member-set';
 export { Aggregate, combine, countInAll, type Operand } from './sorted-set/algebra';
+export type { SortedSetDescription } from './sorted-set/describe';
 export { NOWHERE, type Place, type Ranking } from './sorted-set/ranking';
-export { SORTED_SET, Update, UpdateOutcome } from './sorted-set/sorted-set';
+export { type Scored, SORTED_SET, SortedSet, Update, UpdateOutcome } from './sorted-set/sorted-set';
 export { MemberBound, RankSpan } from './sorted-set/span';
 export { StreamCursor } from './stream/cursor';
-// The stored form of a stream.
+export type { StreamDescription, StreamLookupDescription, StreamNodeDescription } from './stream/describe';
 export { describeStreamNode } from './stream/describe';
 export { MAX_STREAM_NODE_BYTES, type StreamNode, type TrimRule } from './stream/entries';
-export { MAX_ID_PART, RAW_ID_BYTES } from './stream/id';
+export type { ConsumerGroup } from './stream/group';
+export { MAX_ID_PART, RAW_ID_BYTES, StreamId, type StreamIdLike } from './stream/id';
+export type { StreamEntry } from './stream/node-reader';
 export { streamNodeEntries } from './stream/node-reader';
-export type { Pending } from './stream/pending';
+export type { Consumer, Pending } from './stream/pending';
 export { estimateEntriesRead, wrappingAdd } from './stream/progress';
-export {
-  type ConsumerState,
-  type GroupState,
-  type IdempotencyState,
-  type PendingState,
-  validateStreamState,
-} from './stream/state';
-export { STREAM } from './stream/stream';
+export type { RadixDescription, RadixNodeDescription } from './stream/radix/describe';
+export { RadixTree, type RadixWalk } from './stream/radix/radix-tree';
+export * from './stream/state';
+export { type ReferencePolicy, STREAM, Stream, type StreamFields } from './stream/stream';
+export type { StreamElementRole } from './stream/validate';
 export { validateStreamNode } from './stream/validate';

@@ -1,6 +1,6 @@
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
-import { Context, Dict, EntryTable, hashBytes, readKey, setTag, tagOf } from '../src';
+import { Context, Dict, EntryTable, hashBytes, readKey, setTag, tagOf } from '../src/internals';
 
 const text = (bytes) => bytes && Buffer.from(bytes).toString();
 const keyOf = (n) => Slice.from(`key:${n}`);
@@ -167,7 +167,8 @@ describe('colliding keys', () => {
     const hasTree = () => dict.describe().tables.some(({ buckets }) => buckets.some(({ isTree }) => isTree));
     for (let n = 1; n <= 8; n++) dict.set(`${n}`, '');
     expect(hasTree()).toBe(false);
-    dict.set('9', '');
+    // The ninth key starts a new table, and the look-up moves the old chain there.
+    dict.set('9', '').has('9');
     expect(hasTree()).toBe(true);
     dict.delete('1');
     expect(hasTree()).toBe(false);
@@ -211,3 +212,19 @@ test('the hash spreads keys that differ in a few digits', () => {
   expect(table.main.longestChain).toBeLessThanOrEqual(8);
   expect(table.main.heads.filter((head) => head === 0).length / 2 ** 15).toBeCloseTo(1 / Math.E, 1);
 });
+
+test.each(Object.entries(HASHES))(
+  'during a rehash, new keys go to the new table only, with %s',
+  (_, hash) => {
+    const table = settle(filledTable(256, hash));
+    const countIn = (buckets) => buckets.check();
+    for (let n = 256; n < 300; n++) table.insert(keyOf(n), 0);
+    expect(bucketCounts(table)).toEqual([256, 512]);
+    expect(table.tables().map(countIn)).toEqual([256, 44]);
+    for (const n of [0, 299]) table.resizeValue(table.search(keyOf(n)), 500);
+    expect(table.tables().map(countIn)).toEqual([256, 44]);
+    table.check();
+    for (let n = 299; n >= 0; n--) table.remove(table.find(keyOf(n)));
+    expect(keysOf(table)).toEqual([]);
+  },
+);

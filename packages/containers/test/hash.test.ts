@@ -1,5 +1,5 @@
-import { Random, Slice } from '@russet/bytes';
-import { Context, Hash, LooseCell, NO_DEADLINE } from '@russet/containers';
+import { Random, Slice } from '@russet/bytes/internals';
+import { Context, Hash, LooseCell, NO_DEADLINE } from '@russet/containers/internals';
 import { describe, expect, test } from 'vitest';
 
 const text = (bytes) => bytes && Slice.from(bytes).toString();

@@ -1,6 +1,6 @@
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
-import { Context, List, LooseCell, Quicklist } from '../src';
+import { Context, List, LooseCell, Quicklist } from '../src/internals';
 
 const text = (bytes) => bytes && Buffer.from(bytes).toString('latin1');
 const numbers = (count) => Array.from({ length: count }, (_, i) => `${i}`);

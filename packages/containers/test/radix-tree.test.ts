@@ -1,4 +1,4 @@
-import { Heap, Random, Slice } from '@russet/bytes';
+import { Heap, Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
 import { RadixTree } from '../src';
 import { Footprint } from '../src/stream/footprint';

@@ -1,4 +1,4 @@
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import { Context, differenceOf, intersectionOf, MemberSet, unionOf } from '@russet/containers';
 import { describe, expect, test } from 'vitest';
 

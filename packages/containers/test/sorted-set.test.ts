@@ -1,4 +1,4 @@
-import { Random, Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
 import {
   Aggregate,
@@ -9,7 +9,7 @@ import {
   MemberSet,
   type Scored,
   SortedSet,
-} from '../src';
+} from '../src/internals';
 
 const readable = (members: Iterable<Scored>) =>
   Array.from(members, ([member, score]) => [Slice.from(member).toString(), score]);

@@ -1,4 +1,4 @@
-import { CorruptDataError, Listpack, Random, Slice } from '@russet/bytes';
+import { CorruptDataError, Listpack, Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
 import {
   Context,
@@ -7,7 +7,7 @@ import {
   StreamId,
   validateStreamNode,
   validateStreamState,
-} from '../src';
+} from '../src/internals';
 
 const MAX = 2n ** 64n - 1n;
 const text = (bytes) => new Slice(bytes).toString();

@@ -1,4 +1,12 @@
-import { addInt64, INT64_MAX, type Int64, narrow, parseDouble, parseInt64, Slice } from '@russet/bytes';
+import {
+  addInt64,
+  INT64_MAX,
+  type Int64,
+  narrow,
+  parseDouble,
+  parseInt64,
+  Slice,
+} from '@russet/bytes/internals';
 import { type CommandError, failure, NOT_A_FLOAT, NOT_AN_INTEGER } from './errors';
 import type { Client } from './runtime/client';
 

@@ -1,16 +1,10 @@
 // What a host, such as the server, builds on. Unlike `createEngine`, none of it is a stable interface.
-export { requirePass } from './acl';
-export { RuleError } from './acl/selector';
-export type { User } from './acl/user';
-export { Users } from './acl/users';
+
 export * from './arguments';
 export * from './catalog/catalog';
 export * from './catalog/command';
 export { ADMIN_FLAGS } from './catalog/common';
 export * from './catalog/key-specs';
-export { ENGINE_FEATURES } from './commands';
-
-export { infoFields } from './commands/server/info';
 export * from './config/config';
 export * from './config/setting';
 export * from './data/database';
@@ -22,17 +16,23 @@ export * from './embed/connection';
 export * from './embed/engine';
 export { type Reply, ReplyError } from './embed/reply';
 export * from './errors';
-export { sizeFields } from './memory/report';
+export { ENGINE_FEATURES } from './features';
+export { requirePass } from './features/acl';
+export { RuleError } from './features/acl/selector';
+export type { User } from './features/acl/user';
+export { Users } from './features/acl/users';
+export { sizeFields } from './features/memory/report';
+export * from './features/rdb';
+export { infoFields } from './features/server/info';
 export * from './random-hex';
-export * from './rdb';
 export * from './runtime/admission';
-export * from './runtime/background';
 export * from './runtime/client';
-export * from './runtime/clock';
 export * from './runtime/core';
 export * from './runtime/dispatch';
 export * from './runtime/feed';
 export * from './runtime/session';
-export * from './runtime/stopwatch';
+export * from './time/background';
+export * from './time/clock';
+export * from './time/stopwatch';
 export * from './tree-reply';
 export * from './version';

@@ -1,6 +1,6 @@
 // What the differential test cannot see: time, events, the write feed, replicas, chance and memory.
 
-import { HASH } from '@russet/containers';
+import { HASH } from '@russet/containers/internals';
 import { describe, expect, test } from 'vitest';
 import { Snapshot } from '../src/host';
 import { setUp as setUpEngine } from './recording-engine';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LatencyEvents } from '../src/observe/latency';
+import { LatencyEvents } from '../src/features/observe/latency';
 import { setUp } from './recording-engine';
 
 test('MONITOR shows commands as one line each, with their origin', () => {

@@ -1,7 +1,7 @@
 import { Slice } from '@russet/bytes';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ScriptCache } from '../src/features/scripting/script-cache';
 import { Client, createEngine, dispatch, FeedTarget } from '../src/host';
-import { ScriptCache } from '../src/scripting/script-cache';
 
 function start(config = {}) {
   const engine = createEngine({ config, seed: 1 });

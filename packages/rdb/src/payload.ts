@@ -3,7 +3,7 @@
  *
  *     | type and value, or function records | RDB version: u16 LE | CRC-64 of all before it: LE |
  */
-import { type BytesLike, crc64, readInt16, readInt64, Slice } from '@russet/bytes';
+import { type BytesLike, crc64, readInt16, readInt64, Slice } from '@russet/bytes/internals';
 import type { Cell } from '@russet/containers';
 import { corrupt, locate, RdbError, unsupported } from './errors';
 import { isReadableVersion, Opcode } from './format';

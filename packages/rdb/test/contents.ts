@@ -1,5 +1,5 @@
 // Puts a file's contents in the shape of the fixtures' expected files.
-import { Context, encodingNameOf } from '@russet/containers';
+import { Context, encodingNameOf } from '@russet/containers/internals';
 import { RdbWriter, readRdb, toCell, toData } from '@russet/rdb';
 
 const latin1 = (bytes) => bytes.latin1();

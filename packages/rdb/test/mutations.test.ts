@@ -1,6 +1,6 @@
 // RDB_MUTATIONS sets how many are tried, and RDB_MUTATION_SEED which.
-import { crc64, Random } from '@russet/bytes';
-import { Context, HASH, LIST, SET, SORTED_SET, STREAM } from '@russet/containers';
+import { crc64, Random } from '@russet/bytes/internals';
+import { Context, HASH, LIST, SET, SORTED_SET, STREAM } from '@russet/containers/internals';
 import { dump, RdbError, readDump, readRdb, toCell, toData } from '@russet/rdb';
 import { expect, test } from 'vitest';
 import { written } from './contents';

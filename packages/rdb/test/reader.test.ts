@@ -1,4 +1,4 @@
-import { buildZiplist, Listpack } from '@russet/bytes';
+import { buildZiplist, Listpack } from '@russet/bytes/internals';
 import { RdbReader, readDump, readRdb, readRdbStream, toCell, toData } from '@russet/rdb';
 import { describe, expect, test, vi } from 'vitest';
 import { RecordParser } from '../src/read/record-parser';

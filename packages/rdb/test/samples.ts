@@ -11,7 +11,7 @@ import {
   SortedSet,
   Stream,
   StreamId,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 
 export const DEADLINE = 4102444800000;
 

@@ -1,4 +1,4 @@
-import type { Random } from '@russet/bytes';
+import type { Random } from '@russet/bytes/internals';
 
 /**
  * A recipe for zero or more arguments. A string holds one byte per character; an array is its parts

@@ -1,4 +1,4 @@
-import { Random } from '@russet/bytes';
+import { Random } from '@russet/bytes/internals';
 import { isKey, pick, WRONG_LIST, WRONG_STRING } from './parts';
 import { exactly, type Generator, type Rule, type Step } from './rules';
 

@@ -1,4 +1,4 @@
-import type { Random } from '@russet/bytes';
+import type { Random } from '@russet/bytes/internals';
 import type { Comparison } from './comparisons';
 import { draw, type Part, pick } from './parts';
 

@@ -1,5 +1,5 @@
 // How near a value is to its next change of shape.
-import { byteLimitOf, DEFAULT_LIMITS } from '@russet/containers';
+import { byteLimitOf, DEFAULT_LIMITS } from '@russet/containers/internals';
 import type { Gauge } from './model';
 
 export const DEFAULT_THRESHOLDS = {

@@ -10,7 +10,7 @@ import {
   SORTED_SET,
   type SortedSet,
   type Stream,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { type Entry, MAX_EMBEDDED } from '@russet/keyspace/host';
 import { displayName } from '../common/text';
 import { dissectPacked, dissectQuicklist, type ListPart, placesOf, timeText, UNITS } from './collections';

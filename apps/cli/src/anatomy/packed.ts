@@ -6,7 +6,7 @@ import {
   type ListpackElementDescription,
   readZipmap,
   Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import type { PartFormat } from '@russet/rdb';
 import { plural } from '../common/text';
 import { data, FieldCutter, framing, type Layout, shown } from './fields';

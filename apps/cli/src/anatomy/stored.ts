@@ -1,5 +1,5 @@
 // A value as a file or DUMP has it.
-import { formatDouble, listpackCount, Slice } from '@russet/bytes';
+import { formatDouble, listpackCount, Slice } from '@russet/bytes/internals';
 import { NO_DEADLINE, type Stream } from '@russet/containers';
 import { RdbType, StoredCursor, type StoredValue, toCell } from '@russet/rdb';
 import { encodingName } from '../common/encoding-name';

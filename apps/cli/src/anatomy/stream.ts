@@ -1,5 +1,5 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { listpackFirst, listpackInteger, listpackNext, type Slice } from '@russet/bytes';
+import { listpackFirst, listpackInteger, listpackNext, type Slice } from '@russet/bytes/internals';
 import {
   describeStreamNode,
   type RadixNodeDescription,
@@ -7,7 +7,7 @@ import {
   type StreamElementRole,
   type StreamId,
   type StreamNodeDescription,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { displayName } from '../common/text';
 import { data, FieldCutter, nodesAround, numbered, pageOf, shown } from './fields';
 import { gauge, type Thresholds } from './headroom';

@@ -7,7 +7,7 @@ import {
   hllMergeInto,
   isHll,
   Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { displayName, plural } from '../common/text';
 import { binary, data, FieldCutter, onPage, pageOf } from './fields';
 import { gauge, type Thresholds } from './headroom';

@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
-import { wordAddressable } from '@russet/bytes';
+import { wordAddressable } from '@russet/bytes/internals';
 
 // The only code that reaches into a socket's private handle. It is for plain sockets, not TLS.
 type WithHandle = Socket & { _handle: { fd: number } | null };

@@ -1,4 +1,4 @@
-import { copyBytes, type Slice } from '@russet/bytes';
+import { copyBytes, type Slice } from '@russet/bytes/internals';
 
 const BLOCK_BYTES = 64 * 1024;
 

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { NO_BYTES, Slice } from '@russet/bytes';
+import { NO_BYTES, Slice } from '@russet/bytes/internals';
 
 const LF = 10;
 const MAX_LINE = 64 * 1024;

@@ -6,8 +6,7 @@ import {
   offsetOf,
   type Ref,
   Slice,
-  setInt32At,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { ChainTree } from './chain-tree';
 import { HASH, HEADER, hashOf, keyLengthIn, NEXT, nextOf, readKey, setNext } from './entry';
 
@@ -74,20 +73,12 @@ export class Buckets {
     if (length > this.longestChain) this.longestChain = length;
   }
 
-  /** Takes a plain chain of a smaller table. Its buckets here are still empty, so no chain can become too long. */
-  spread(first: Ref): void {
-    const { heap, heads, mask } = this;
-    let length = 0;
-    for (let entry = first; entry !== 0; length++) {
-      const view = heap.view(entry);
-      const at = offsetOf(entry);
-      const next = int32At(view, at + NEXT);
-      const index = int32At(view, at + HASH) & mask;
-      setInt32At(view, at + NEXT, heads[index]);
-      heads[index] = entry;
-      entry = next;
-    }
-    if (length > this.longestChain) this.longestChain = length;
+  holds(entry: Ref, hash: number): boolean {
+    const tree = this.trees?.get(hash & this.mask);
+    if (tree !== undefined) return tree.find(this.keyOf(entry)) === entry;
+    let other = this.heads[hash & this.mask];
+    while (other !== 0 && other !== entry) other = nextOf(this.heap, other);
+    return other === entry;
   }
 
   unlink(entry: Ref, hash: number): void {

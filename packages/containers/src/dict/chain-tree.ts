@@ -1,4 +1,4 @@
-import { type Heap, invariant, type Ref, Slice, scratch } from '@russet/bytes';
+import { type Heap, invariant, type Ref, Slice, scratch } from '@russet/bytes/internals';
 import { readKey } from './entry';
 
 /** Shared, since one for each structure would keep dropped pages alive. */

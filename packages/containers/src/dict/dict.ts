@@ -1,4 +1,4 @@
-import { type BytesLike, type Ref, Slice } from '@russet/bytes';
+import { type BytesLike, type Ref, Slice } from '@russet/bytes/internals';
 import { Context } from '../context';
 import { type DictDescription, describeDict } from './describe';
 import { readKey, readValue } from './entry';

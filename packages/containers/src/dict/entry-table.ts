@@ -9,7 +9,7 @@ import {
   type Ref,
   Slice,
   setInt32At,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import type { Context } from '../context';
 import { Buckets } from './buckets';
 import {
@@ -45,7 +45,7 @@ export class EntryTable {
   /** The capacity of all entries. */
   entryBytes = 0;
   main: Buckets;
-  /** The table being filled. Buckets of `main` below `rehashIndex` have moved there, and only those. */
+  /** The table being filled. It gets every new key, and has had the buckets of `main` below `rehashIndex`. */
   target: Buckets | undefined = undefined;
   rehashIndex = 0;
   readonly heap: Heap;
@@ -67,7 +67,7 @@ export class EntryTable {
   /** The entry of `key`, or 0. */
   find(key: Slice, hash = this.hash(key)): Ref {
     if (this.target !== undefined) this.rehash(1);
-    return this.bucketsOf(hash).find(key, hash);
+    return this.search(key, hash);
   }
 
   /** Adds a key that is not present, with a zero tag and room for a value that the caller then writes. */
@@ -82,7 +82,7 @@ export class EntryTable {
     setInt32At(view, at + TAG, 0);
     setLengths(view, entry, key.length, valueLength);
     key.copyTo(heap.bytes(entry), at + HEADER);
-    this.bucketsOf(hash).link(entry, hash);
+    (this.target ?? this.main).link(entry, hash);
     this.entryBytes += blockSizeFor(size);
     this.size++;
     return entry;
@@ -90,7 +90,7 @@ export class EntryTable {
 
   remove(entry: Ref): void {
     const hash = hashOf(this.heap, entry);
-    this.bucketsOf(hash).unlink(entry, hash);
+    this.holderOf(entry, hash).unlink(entry, hash);
     this.entryBytes -= this.heap.capacity(entry);
     this.heap.free(entry);
     this.size--;
@@ -129,8 +129,7 @@ export class EntryTable {
       if (index % REHASH_WINDOW === 0 && main.mask >= LARGE_TABLE)
         prefetchChains(heap, main.heads, index, REHASH_WINDOW);
       if (main.heads[index] === 0) continue;
-      if (target.mask > main.mask && !main.trees?.has(index)) target.spread(main.take(index));
-      else this.relink(main.take(index), target);
+      this.relink(main.take(index), target);
       steps--;
     }
     if (this.rehashIndex <= main.mask) return true;
@@ -271,7 +270,7 @@ export class EntryTable {
     let bytes = 0;
     this.forEach((entry) => {
       const hash = this.hash(readKey(heap, entry, key));
-      invariant(this.bucketsOf(hash).find(key, hash) === entry, 'each key leads to its entry');
+      invariant(this.search(key, hash) === entry, 'each key leads to its entry');
       invariant(
         valueLengthIn(heap.view(entry), entry) <= valueCapacityOf(heap, entry),
         'a value fits its block',
@@ -281,9 +280,20 @@ export class EntryTable {
     invariant(bytes === this.entryBytes, 'the dict counts its bytes');
   }
 
-  /** The one table that can hold a key with this hash. */
-  bucketsOf(hash: number): Buckets {
-    return (hash & this.main.mask) < this.rehashIndex ? (this.target as Buckets) : this.main;
+  /** Whether the old table may still hold a key with this hash. */
+  mayBeInMain(hash: number): boolean {
+    return (hash & this.main.mask) >= this.rehashIndex;
+  }
+
+  /** As `find`, without a step of the rehash: the old table first, then the new. */
+  search(key: Slice, hash = this.hash(key)): Ref {
+    const entry = this.mayBeInMain(hash) ? this.main.find(key, hash) : 0;
+    return entry !== 0 || this.target === undefined ? entry : this.target.find(key, hash);
+  }
+
+  private holderOf(entry: Ref, hash: number): Buckets {
+    const { main, target } = this;
+    return target === undefined || (this.mayBeInMain(hash) && main.holds(entry, hash)) ? main : target;
   }
 
   private relink(first: Ref, target: Buckets): void {
@@ -310,7 +320,7 @@ export class EntryTable {
     copyBytes(heap.bytes(entry), at, at + kept, heap.bytes(moved), offsetOf(moved));
     setLengths(heap.view(moved), moved, keyLength, valueLength);
     const hash = int32At(view, at + HASH);
-    this.bucketsOf(hash).replace(entry, moved, hash);
+    this.holderOf(entry, hash).replace(entry, moved, hash);
     this.entryBytes += blockSizeFor(size) - heap.capacity(entry);
     heap.free(entry);
     return moved;

@@ -7,7 +7,7 @@ import {
   type Slice,
   setInt32At,
   uint16At,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 
 /*
  * A dict entry is one heap block:

@@ -1,4 +1,4 @@
-import { type Heap, int32At, offsetOf } from '@russet/bytes';
+import { type Heap, int32At, offsetOf } from '@russet/bytes/internals';
 import { HASH, NEXT } from './entry';
 import type { EntryTable } from './entry-table';
 
@@ -22,8 +22,13 @@ let wantedCount = 0;
 
 /** Notes a look-up for the next `prefetchLookUps`. */
 export function willLookUp(table: EntryTable, hash: number): void {
+  if (table.mayBeInMain(hash)) want(table.main.heads, hash);
+  if (table.target !== undefined) want(table.target.heads, hash);
+}
+
+function want(heads: Int32Array, hash: number): void {
   if (wantedCount === CAPACITY) return;
-  tables[wantedCount] = table.bucketsOf(hash).heads;
+  tables[wantedCount] = heads;
   wanted[wantedCount++] = hash;
 }
 

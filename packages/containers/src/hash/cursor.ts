@@ -1,4 +1,4 @@
-import { ListpackReader, listpackNext, listpackSeek, type Ref, Slice } from '@russet/bytes';
+import { ListpackReader, listpackNext, listpackSeek, type Ref, Slice } from '@russet/bytes/internals';
 import { Encoding } from '../cell';
 import { type EntryTable, readKey, readValue } from '../dict';
 import { ElementCursor } from '../element-cursor';

@@ -1,4 +1,4 @@
-import { allocating, type Heap, invariant, type Ref } from '@russet/bytes';
+import { allocating, type Heap, invariant, type Ref } from '@russet/bytes/internals';
 import { setTag, tagOf } from '../dict';
 
 /** The deadline of a field that has none: later than any other. */

@@ -1,4 +1,4 @@
-import { invariant, type Ref, Slice } from '@russet/bytes';
+import { invariant, type Ref, Slice } from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
 import { EntryTable, readKey, readValue, tagOf, valueLengthIn, valueOffsetIn } from '../dict';
 import { DeadlineQueue, NO_DEADLINE } from './deadline-queue';

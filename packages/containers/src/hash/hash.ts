@@ -11,7 +11,7 @@ import {
   listpackSkip,
   MAX_STRING_LENGTH,
   Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import {
   type Cell,
   cellOf,

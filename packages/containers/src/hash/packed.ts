@@ -19,7 +19,7 @@ import {
   listpackSkip,
   type Slice,
   scratch,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { type Cell, Encoding } from '../cell';
 import { NO_DEADLINE } from './deadline-queue';
 

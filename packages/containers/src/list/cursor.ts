@@ -1,4 +1,4 @@
-import { ListpackReader, listpackPrevious, listpackSeek, NO_BYTES, Slice } from '@russet/bytes';
+import { ListpackReader, listpackPrevious, listpackSeek, NO_BYTES, Slice } from '@russet/bytes/internals';
 import type { QuicklistNode } from './node';
 
 /** Reads a list's elements in either direction. It is valid until the list changes. */

@@ -1,4 +1,4 @@
-import { describeListpack, type ListpackDescription, Slice } from '@russet/bytes';
+import { describeListpack, type ListpackDescription, Slice } from '@russet/bytes/internals';
 import type { QuicklistNode } from './node';
 import type { Quicklist } from './quicklist';
 

@@ -10,7 +10,7 @@ import {
   listpackSeek,
   listpackSkip,
   Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { type Cell, cellOf, Encoding, holdEmptyListpack, type ValueSource, type ValueType } from '../cell';
 import { ListCursor } from './cursor';
 import type { ListDescription } from './describe';

@@ -5,7 +5,7 @@ import {
   listpackFirst,
   listpackNext,
   type Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 
 export function firstMatch(bytes: Uint8Array, start: number, value: Slice): number {
   return listpackFind(bytes, start, listpackFirst(bytes, start), value, 1);

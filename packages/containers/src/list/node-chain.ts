@@ -1,4 +1,4 @@
-import { checkListpack, type Heap, invariant, listpackCount, Sds } from '@russet/bytes';
+import { checkListpack, type Heap, invariant, listpackCount, Sds } from '@russet/bytes/internals';
 import type { QuicklistNode } from './node';
 
 /** About what a node's object takes on the JavaScript heap. */

@@ -13,7 +13,7 @@ import {
   lzfCompress,
   lzfDecompress,
   Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 
 const MIN_COMPRESSED_SIZE = 48;
 /** Compression must save more than this many bytes. */

@@ -11,7 +11,7 @@ import {
   listpackSkip,
   listpackSplit,
   type Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
 import { Context, type ContextOptions } from '../context';
 import { ListCursor } from './cursor';

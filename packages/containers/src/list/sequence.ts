@@ -1,4 +1,4 @@
-import { type BytesLike, requireWhole, Slice } from '@russet/bytes';
+import { type BytesLike, requireWhole, Slice } from '@russet/bytes/internals';
 import type { ListCursor } from './cursor';
 
 /** Where the inclusive range from `start` begins. Negative indexes count from the tail. */

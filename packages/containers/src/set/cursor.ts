@@ -8,7 +8,7 @@ import {
   type Ref,
   Slice,
   writeDecimal,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { Encoding } from '../cell';
 import { type EntryTable, readKey } from '../dict';
 import { ElementCursor } from '../element-cursor';

@@ -22,7 +22,7 @@ import {
   parseInt64,
   Slice,
   validateIntset,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import {
   type Cell,
   cellOf,

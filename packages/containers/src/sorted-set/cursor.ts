@@ -1,4 +1,4 @@
-import { type Ref, Slice } from '@russet/bytes';
+import { type Ref, Slice } from '@russet/bytes/internals';
 import type { Cell } from '../cell';
 import type { EntryTable } from '../dict';
 import { ElementCursor } from '../element-cursor';

@@ -1,4 +1,4 @@
-import type { ListpackDescription, Ref, Slice } from '@russet/bytes';
+import type { ListpackDescription, Ref, Slice } from '@russet/bytes/internals';
 import { type DictDescription, describeDict } from '../dict';
 import { heightOf, linkOf, spanOf } from './node';
 import { NOWHERE } from './ranking';

@@ -1,4 +1,12 @@
-import { float64At, type Heap, int32At, offsetOf, type Ref, setFloat64At, setInt32At } from '@russet/bytes';
+import {
+  float64At,
+  type Heap,
+  int32At,
+  offsetOf,
+  type Ref,
+  setFloat64At,
+  setInt32At,
+} from '@russet/bytes/internals';
 import { setLengths, valueLengthIn, valueOffsetIn } from '../dict';
 import { entrySize } from '../dict/entry';
 

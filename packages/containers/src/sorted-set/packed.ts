@@ -18,7 +18,7 @@ import {
   Slice,
   wholeDouble,
   writeDouble,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import type { Cell } from '../cell';
 import { isBelow, NOWHERE, type Place, type Ranking } from './ranking';
 

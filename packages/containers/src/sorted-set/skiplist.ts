@@ -1,4 +1,13 @@
-import { float64At, type Heap, int32At, invariant, NO_BYTES, type Ref, Slice, scratch } from '@russet/bytes';
+import {
+  float64At,
+  type Heap,
+  int32At,
+  invariant,
+  NO_BYTES,
+  type Ref,
+  Slice,
+  scratch,
+} from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
 import type { Context } from '../context';
 import { EntryTable, readKey, setTag, tagOf, valueOffsetIn } from '../dict';

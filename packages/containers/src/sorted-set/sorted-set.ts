@@ -1,4 +1,10 @@
-import { type BytesLike, describeListpack, MAX_STRING_LENGTH, requireWhole, Slice } from '@russet/bytes';
+import {
+  type BytesLike,
+  describeListpack,
+  MAX_STRING_LENGTH,
+  requireWhole,
+  Slice,
+} from '@russet/bytes/internals';
 import { type Cell, cellOf, Encoding, holdEmptyListpack, type ValueSource, type ValueType } from '../cell';
 import { SortedSetCursor } from './cursor';
 import { describeSkiplist, type SortedSetDescription } from './describe';

@@ -1,4 +1,4 @@
-import { offsetOf, type Ref } from '@russet/bytes';
+import { offsetOf, type Ref } from '@russet/bytes/internals';
 import { keyOf, RAW_ID_BYTES, StreamId } from './id';
 import { StreamNodeReader } from './node-reader';
 import { RadixCursor } from './radix/cursor';

@@ -1,4 +1,4 @@
-import { describeListpack, type ListpackElementDescription } from '@russet/bytes';
+import { describeListpack, type ListpackElementDescription } from '@russet/bytes/internals';
 import { StreamCursor } from './cursor';
 import type { StreamEntries } from './entries';
 import { keyOf, StreamId } from './id';

@@ -1,4 +1,12 @@
-import { checkListpack, invariant, listpackSize, offsetOf, type Ref, Slice, scratch } from '@russet/bytes';
+import {
+  checkListpack,
+  invariant,
+  listpackSize,
+  offsetOf,
+  type Ref,
+  Slice,
+  scratch,
+} from '@russet/bytes/internals';
 import type { Limits } from '../context';
 import { StreamCursor } from './cursor';
 import type { Footprint } from './footprint';

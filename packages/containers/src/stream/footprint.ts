@@ -1,4 +1,4 @@
-import type { Heap, Ref } from '@russet/bytes';
+import type { Heap, Ref } from '@russet/bytes/internals';
 
 /** A heap as one owner sees it: it keeps the total of that owner's blocks and JavaScript objects. */
 export class Footprint {

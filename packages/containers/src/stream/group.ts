@@ -1,4 +1,4 @@
-import { type BytesLike, type Int64, requireWhole, Slice } from '@russet/bytes';
+import { type BytesLike, type Int64, requireWhole, Slice } from '@russet/bytes/internals';
 import type { Footprint } from './footprint';
 import { StreamId, type StreamIdLike } from './id';
 import type { StreamEntry } from './node-reader';

@@ -1,4 +1,4 @@
-import { type Int64, narrow, readBigEndian32, Slice, writeBigEndian32 } from '@russet/bytes';
+import { type Int64, narrow, readBigEndian32, Slice, writeBigEndian32 } from '@russet/bytes/internals';
 
 export const RAW_ID_BYTES = 16;
 

@@ -17,7 +17,7 @@ import {
   listpackSkip,
   NO_BYTES,
   Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { StreamId } from './id';
 
 export const DELETED = 1;

@@ -15,7 +15,7 @@ import {
   offsetOf,
   type Ref,
   type Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import type { Footprint } from './footprint';
 import type { StreamId } from './id';
 import { DELETED, SAME_FIELDS } from './node-reader';

@@ -10,7 +10,7 @@ import {
   setFloat64At,
   setInt32At,
   writeInteger,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import type { Footprint } from './footprint';
 import { keyOf, StreamId } from './id';
 import { RadixCursor } from './radix/cursor';

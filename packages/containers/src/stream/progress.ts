@@ -1,7 +1,7 @@
 // How far a group has read, counted in entries. A stream keeps no index of positions, so the count is
 // carried along from one delivery to the next, and is lost when a deletion lies ahead of the group.
 
-import { addInt64, type Int64, narrow } from '@russet/bytes';
+import { addInt64, type Int64, narrow } from '@russet/bytes/internals';
 import type { StreamId } from './id';
 
 export const UNKNOWN_COUNT = -1;

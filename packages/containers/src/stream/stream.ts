@@ -1,4 +1,4 @@
-import { type BytesLike, type Int64, invariant, requireWhole, Slice } from '@russet/bytes';
+import { type BytesLike, type Int64, invariant, requireWhole, Slice } from '@russet/bytes/internals';
 import { type Cell, Encoding, type LargeValue, type ValueType } from '../cell';
 import { Context, type ContextOptions } from '../context';
 import { StreamCursor } from './cursor';

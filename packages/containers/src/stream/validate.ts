@@ -1,4 +1,10 @@
-import { CorruptDataError, type Int64, listpackFirst, listpackInteger, listpackNext } from '@russet/bytes';
+import {
+  CorruptDataError,
+  type Int64,
+  listpackFirst,
+  listpackInteger,
+  listpackNext,
+} from '@russet/bytes/internals';
 import { StreamId } from './id';
 import { DELETED, SAME_FIELDS } from './node-reader';
 

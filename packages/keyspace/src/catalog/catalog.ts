@@ -1,4 +1,4 @@
-import { lowerCase, type Slice } from '@russet/bytes';
+import { lowerCase, type Slice } from '@russet/bytes/internals';
 import type { Setting } from '../config/setting';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';

@@ -1,4 +1,4 @@
-import { INT64_MAX, narrow, parseInt64, Slice } from '@russet/bytes';
+import { INT64_MAX, narrow, parseInt64, Slice } from '@russet/bytes/internals';
 import type { Core } from '../runtime/core';
 
 /** A setting was refused. The message is the cause alone. */

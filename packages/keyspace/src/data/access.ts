@@ -1,4 +1,4 @@
-import type { Random } from '@russet/bytes';
+import type { Random } from '@russet/bytes/internals';
 import type { Entry } from './entry';
 
 const SECONDS_MASK = 0xffffff;

@@ -1,5 +1,5 @@
-import { copyBytes, type Int64, type Ref, type Slice } from '@russet/bytes';
-import { type Cell, Encoding, setTag, type ValueType } from '@russet/containers';
+import { copyBytes, type Int64, type Ref, type Slice } from '@russet/bytes/internals';
+import { type Cell, Encoding, setTag, type ValueType } from '@russet/containers/internals';
 import { lazyEviction, lazyExpire } from '../config/engine-settings';
 import type { Core } from '../runtime/core';
 import type { Entry } from './entry';

@@ -1,4 +1,4 @@
-import { allocating, type Heap, type Int64, type Ref } from '@russet/bytes';
+import { allocating, type Heap, type Int64, type Ref } from '@russet/bytes/internals';
 
 const NO_TIMES: Float64Array = new Float64Array(0);
 const NO_ENTRIES: Int32Array = new Int32Array(0);

@@ -1,4 +1,4 @@
-import type { Ref } from '@russet/bytes';
+import type { Ref } from '@russet/bytes/internals';
 import { Entry } from './entry';
 import type { KeyTable } from './key-table';
 

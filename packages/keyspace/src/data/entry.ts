@@ -8,7 +8,7 @@ import {
   Slice,
   sdsCapacityFor,
   setInt32At,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import {
   type Cell,
   type Context,
@@ -27,7 +27,7 @@ import {
   valueCapacityOf,
   valueLengthIn,
   valueOffsetIn,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { WRONG_TYPE } from '../errors';
 import { HANDLE_BYTES, type KeyTable, SLOT_BYTES, Tag } from './key-table';
 

@@ -1,4 +1,4 @@
-import { type Heap, int32At, invariant, type Ref, setInt32At } from '@russet/bytes';
+import { type Heap, int32At, invariant, type Ref, setInt32At } from '@russet/bytes/internals';
 import {
   type Context,
   EntryTable,
@@ -7,7 +7,7 @@ import {
   tagOf,
   valueLengthIn,
   valueOffsetIn,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { Deadlines } from './deadlines';
 import { HashSchedule } from './hash-schedule';
 import type { SnapshotPart } from './snapshot';

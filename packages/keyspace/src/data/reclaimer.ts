@@ -1,8 +1,8 @@
-import { clearScratch } from '@russet/bytes';
-import type { LargeValue } from '@russet/containers';
-import { type Job, Next } from '../runtime/background';
+import { clearScratch } from '@russet/bytes/internals';
+import type { LargeValue } from '@russet/containers/internals';
 import type { Core } from '../runtime/core';
-import { stopwatch } from '../runtime/stopwatch';
+import { type Job, Next } from '../time/background';
+import { stopwatch } from '../time/stopwatch';
 import type { KeyTable } from './key-table';
 
 /** Blocks freed or moved between looks at the time, and at most while a client waits. */

@@ -1,6 +1,6 @@
-import { type Job, Next } from '../runtime/background';
 import type { Core } from '../runtime/core';
-import { stopwatch } from '../runtime/stopwatch';
+import { type Job, Next } from '../time/background';
+import { stopwatch } from '../time/stopwatch';
 import { Entry } from './entry';
 import { type KeyTable, Tag } from './key-table';
 

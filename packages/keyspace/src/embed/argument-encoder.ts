@@ -1,4 +1,4 @@
-import { Slice, wordAddressable } from '@russet/bytes';
+import { Slice, wordAddressable } from '@russet/bytes/internals';
 
 export type Argument = string | number | bigint | Uint8Array;
 

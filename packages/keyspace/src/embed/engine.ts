@@ -1,8 +1,8 @@
 import { Slice } from '@russet/bytes';
 import { Catalog } from '../catalog/catalog';
-import { ENGINE_FEATURES } from '../commands';
-import type { Clock } from '../runtime/clock';
+import { ENGINE_FEATURES } from '../features';
 import { Core, type CoreOptions } from '../runtime/core';
+import type { Clock } from '../time/clock';
 import { Connection } from './connection';
 import { restoreState, saveState } from './state';
 

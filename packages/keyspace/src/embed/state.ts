@@ -1,6 +1,6 @@
 import { Slice } from '@russet/bytes';
 import { Entry } from '../data/entry';
-import { loadRdb, payloadOf, saveRdb } from '../rdb';
+import { loadRdb, payloadOf, saveRdb } from '../features/rdb';
 import type { Core } from '../runtime/core';
 import { ANY_DATABASE } from '../runtime/feed';
 

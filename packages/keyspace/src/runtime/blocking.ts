@@ -1,10 +1,10 @@
 import { Slice } from '@russet/bytes';
-import type { TypeName } from '@russet/containers';
+import type { TypeName } from '@russet/containers/internals';
 import { copyArguments } from '../arguments';
 import type { Command } from '../catalog/command';
 import type { Database } from '../data/database';
+import type { Alarm } from '../time/clock';
 import type { Client } from './client';
-import type { Alarm } from './clock';
 import type { Core } from './core';
 import { dispatch } from './dispatch';
 import { KeyMap } from './key-map';

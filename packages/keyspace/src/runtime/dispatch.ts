@@ -2,9 +2,9 @@ import { OutOfMemoryError, type Slice } from '@russet/bytes';
 import { copyArguments, quoted } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
 import { CommandError, failure, wrongArity } from '../errors';
+import { endTransaction } from '../features/transactions/watches';
 import type { Client } from './client';
 import { endTiming, NOT_TIMED, startTiming } from './timing';
-import { endTransaction } from './watches';
 
 const ALLOCATION_FAILED = 'OOM command not allowed: ';
 const NOT_IN_TRANSACTION = failure('Command not allowed inside a transaction');

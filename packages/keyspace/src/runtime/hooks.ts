@@ -1,9 +1,9 @@
 import type { Slice } from '@russet/bytes';
-import type { Refusal } from '../acl/users';
 import type { Command } from '../catalog/command';
 import type { Database } from '../data/database';
 import type { Entry } from '../data/entry';
 import type { KeyTable } from '../data/key-table';
+import type { Refusal } from '../features/acl/users';
 import type { Client } from './client';
 
 /** An event that costs one comparison while nobody listens. Features listen only while they are in use. */

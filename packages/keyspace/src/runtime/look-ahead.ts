@@ -1,5 +1,5 @@
-import { Slice, scratch } from '@russet/bytes';
-import { Encoding, EntryTable, prefetchLookUps, willLookUp } from '@russet/containers';
+import { Slice, scratch } from '@russet/bytes/internals';
+import { Encoding, EntryTable, prefetchLookUps, willLookUp } from '@russet/containers/internals';
 import type { RequestBatch } from '@russet/resp';
 import type { Database } from '../data/database';
 

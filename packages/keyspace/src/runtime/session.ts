@@ -1,10 +1,10 @@
 import { OutOfMemoryError } from '@russet/bytes';
 import { RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
+import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
 import { dispatch } from './dispatch';
 import { lookAhead } from './look-ahead';
 import { mayRunTogether, runRepeats } from './repeats';
-import { stopwatch } from './stopwatch';
 
 const BEFORE_AUTHENTICATION: RequestLimits = {
   maxArguments: 10,

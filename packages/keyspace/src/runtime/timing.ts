@@ -1,8 +1,8 @@
 import type { Slice } from '@russet/bytes';
 import type { Command } from '../catalog/command';
+import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
 import type { Core } from './core';
-import { stopwatch } from './stopwatch';
 
 /** Stands in for a reading of the stopwatch. */
 export const NOT_TIMED = -1;

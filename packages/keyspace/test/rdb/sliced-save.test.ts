@@ -1,4 +1,4 @@
-import { Random } from '@russet/bytes';
+import { Random } from '@russet/bytes/internals';
 import { SlicedSave } from '@russet/keyspace/host';
 import { expect, test } from 'vitest';
 import { contentsOf } from '../../../rdb/test/contents';

@@ -1,4 +1,4 @@
-import { INT64_MIN, type Int64 } from '@russet/bytes';
+import { INT64_MIN, type Int64 } from '@russet/bytes/internals';
 
 /** C's `(long long)value` on x86-64, where anything out of range becomes the lowest integer. */
 export function toInt64(value: number): Int64 {

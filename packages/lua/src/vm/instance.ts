@@ -1,4 +1,4 @@
-import { Slice, wordAddressable } from '@russet/bytes';
+import { Slice, wordAddressable } from '@russet/bytes/internals';
 import type { LuaApi, Pointer } from './api';
 import { VM_BASE64 } from './binary.js';
 

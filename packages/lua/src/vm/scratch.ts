@@ -1,4 +1,4 @@
-import { copyBytes, writeLatin1 } from '@russet/bytes';
+import { copyBytes, writeLatin1 } from '@russet/bytes/internals';
 import type { Pointer } from './api';
 import type { Instance } from './instance';
 

@@ -1,5 +1,5 @@
 import { type Int64, Slice } from '@russet/bytes';
-import { NO_DEADLINE, type StreamState, streamNodeEntries } from '@russet/containers';
+import { NO_DEADLINE, type StreamState, streamNodeEntries } from '@russet/containers/internals';
 import type { ModuleId } from '../read/module';
 import { StoredCursor } from '../read/stored-cursor';
 import type { StoredValue } from '../read/stored-value';

@@ -1,4 +1,4 @@
-import { MAX_STRING_LENGTH, Slice } from '@russet/bytes';
+import { MAX_STRING_LENGTH, Slice } from '@russet/bytes/internals';
 import {
   type Cell,
   Context,
@@ -16,7 +16,7 @@ import {
   SORTED_SET,
   type SortedSet,
   Stream,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { corrupt, unsupported } from '../errors';
 import { RdbType } from '../format';
 import { StoredCursor } from '../read/stored-cursor';

@@ -6,7 +6,7 @@ import {
   readFloat64,
   readInt64,
   type Slice,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { corrupt } from '../errors';
 import { LENGTH_14, LENGTH_32, LENGTH_64 } from '../format';
 

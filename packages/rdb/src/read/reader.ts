@@ -1,4 +1,4 @@
-import { allocating, Crc64, wordAddressable } from '@russet/bytes';
+import { allocating, Crc64, wordAddressable } from '@russet/bytes/internals';
 import { locate, RdbError, unsupported } from '../errors';
 import { INCOMPLETE, Input } from './input';
 import { RecordParser } from './record-parser';

@@ -1,4 +1,4 @@
-import { readInt32, Slice } from '@russet/bytes';
+import { readInt32, Slice } from '@russet/bytes/internals';
 import { corrupt, RdbError, unsupported } from '../errors';
 import { isReadableVersion, Opcode, VALKEY_VERSION } from '../format';
 import type { Input } from './input';

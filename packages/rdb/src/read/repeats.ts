@@ -1,5 +1,5 @@
-import { Random, type Slice } from '@russet/bytes';
-import { hashBytes } from '@russet/containers';
+import { Random, type Slice } from '@russet/bytes/internals';
+import { hashBytes } from '@russet/containers/internals';
 import type { StoredCursor } from './stored-cursor';
 
 const SEED = new Random().int32();

@@ -8,7 +8,7 @@ import {
   parseDoubleLoosely,
   Slice,
   writeDecimal,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { NO_DEADLINE } from '@russet/containers';
 import { corrupt } from '../errors';
 import { StoredValue } from './stored-value';

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import type { TypeName } from '@russet/containers';
+import type { TypeName } from '@russet/containers/internals';
 import { PACKED_NODE, RdbType } from '../format';
 import type { StoredArray } from './array';
 import type { ModuleId } from './module';

@@ -8,7 +8,7 @@
  *                | 27: n x raw ID of a released entry |
  *     consumer:  | name | time seen | 21: time active | n x raw ID |
  */
-import { type Int64, narrow } from '@russet/bytes';
+import { type Int64, narrow } from '@russet/bytes/internals';
 import {
   type ConsumerState,
   DEFAULT_LIMITS,
@@ -23,7 +23,7 @@ import {
   type StreamState,
   validateStreamNode,
   validateStreamState,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { corrupt } from '../errors';
 import { RdbType } from '../format';
 import type { Input } from './input';

@@ -7,7 +7,7 @@ import {
   readInt32,
   Slice,
   writeDecimal,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { corrupt, unsupported } from '../errors';
 import { STRING_INT_8, STRING_LZF } from '../format';
 import type { Input } from './input';

@@ -10,8 +10,8 @@ import {
   validateIntset,
   validateListpack,
   Ziplist,
-} from '@russet/bytes';
-import { MAX_FIELD_DEADLINE, NO_DEADLINE } from '@russet/containers';
+} from '@russet/bytes/internals';
+import { MAX_FIELD_DEADLINE, NO_DEADLINE } from '@russet/containers/internals';
 import { corrupt, quote } from '../errors';
 import { RepeatFinder } from './repeats';
 import { StoredCursor } from './stored-cursor';

@@ -1,4 +1,4 @@
-import { Listpack, parseDoubleLoosely, Slice } from '@russet/bytes';
+import { Listpack, parseDoubleLoosely, Slice } from '@russet/bytes/internals';
 import { corrupt, unsupported } from '../errors';
 import { PACKED_NODE, PLAIN_NODE, RdbType, VALKEY_VERSION } from '../format';
 import { readArray } from './array';

@@ -9,7 +9,7 @@ import {
   writeBigEndian32,
   writeFloat64,
   writeInteger,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { LENGTH_14, LENGTH_32, LENGTH_64, STRING_INT_8, STRING_LZF } from '../format';
 
 /** Receives the bytes in order. Each chunk is the sink's to keep. */

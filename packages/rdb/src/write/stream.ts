@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import type { GroupState, IdempotencyState, StreamId, StreamState } from '@russet/containers';
+import type { GroupState, IdempotencyState, StreamId, StreamState } from '@russet/containers/internals';
 import { RdbType } from '../format';
 import type { Output } from './output';
 

@@ -1,4 +1,4 @@
-import { type Cell, Encoding, HASH, NO_DEADLINE, STREAM } from '@russet/containers';
+import { type Cell, Encoding, HASH, NO_DEADLINE, STREAM } from '@russet/containers/internals';
 import { unsupported } from '../errors';
 import { RdbType } from '../format';
 import type { StoredValue } from '../read/stored-value';

@@ -1,4 +1,4 @@
-import { buildZiplist, Listpack, Slice, toLegacyListpack } from '@russet/bytes';
+import { buildZiplist, Listpack, Slice, toLegacyListpack } from '@russet/bytes/internals';
 import {
   type Cell,
   HASH,
@@ -9,7 +9,7 @@ import {
   SET,
   SORTED_SET,
   STREAM,
-} from '@russet/containers';
+} from '@russet/containers/internals';
 import { OLDEST_WRITTEN_VERSION, PACKED_NODE, PLAIN_NODE, RDB_VERSION, RdbType } from '../format';
 import { Output, type Sink } from './output';
 import { writeStreamState } from './stream';

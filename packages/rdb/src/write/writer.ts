@@ -1,5 +1,5 @@
 import { type BytesLike, Slice } from '@russet/bytes';
-import { type Cell, Context, LooseCell } from '@russet/containers';
+import { type Cell, Context, LooseCell } from '@russet/containers/internals';
 import { locate } from '../errors';
 import { Opcode, type RdbType } from '../format';
 import { ValueLoader } from '../load/value-loader';

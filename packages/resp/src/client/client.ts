@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { type Int64, narrow } from '@russet/bytes';
+import { type Int64, narrow } from '@russet/bytes/internals';
 import Parser from 'redis-parser';
 import { type CommandArgument, encodeCommand } from '../frames';
 import { type ConnectOptions, openingCommands, openSocket, parseUrl } from './address';

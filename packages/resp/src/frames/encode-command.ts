@@ -1,4 +1,4 @@
-import { type BytesLike, decimalLength, Slice, writeDecimal, writeLatin1 } from '@russet/bytes';
+import { type BytesLike, decimalLength, Slice, writeDecimal, writeLatin1 } from '@russet/bytes/internals';
 
 /** Strings are sent as UTF-8, and numbers as JavaScript prints them. */
 export type CommandArgument = BytesLike | number | bigint;

@@ -1,4 +1,4 @@
-import { NO_BYTES, parseInt64, Slice } from '@russet/bytes';
+import { NO_BYTES, parseInt64, Slice } from '@russet/bytes/internals';
 import { type AggregateType, type Frame, FrameError } from './frame';
 import { blobFrame, lineFrame, malformed } from './scalars';
 

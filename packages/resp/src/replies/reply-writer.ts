@@ -10,7 +10,7 @@ import {
   writeDecimal,
   writeDouble,
   writeLatin1,
-} from '@russet/bytes';
+} from '@russet/bytes/internals';
 import { Marker } from '../marker';
 
 const CR = 13;

@@ -1,4 +1,4 @@
-import { areBytesEqual, type Slice } from '@russet/bytes';
+import { areBytesEqual, type Slice } from '@russet/bytes/internals';
 
 const CR = 13;
 const DOLLAR = 36;

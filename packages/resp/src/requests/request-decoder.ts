@@ -1,4 +1,11 @@
-import { allocating, MAX_STRING_LENGTH, NO_BYTES, parseInt64, Slice, wordAddressable } from '@russet/bytes';
+import {
+  allocating,
+  MAX_STRING_LENGTH,
+  NO_BYTES,
+  parseInt64,
+  Slice,
+  wordAddressable,
+} from '@russet/bytes/internals';
 import { MAX_BATCHED_ARGUMENTS, RequestBatch } from './request-batch';
 import { splitArguments } from './split-arguments';
 

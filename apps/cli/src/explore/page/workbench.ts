@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { readKey } from '@russet/containers';
+import { readKey } from '@russet/containers/internals';
 import { createEngine, type Engine } from '@russet/keyspace';
 import { Client, dispatch, type Entry, NO_TRANSPORT } from '@russet/keyspace/host';
 import { FrameDecoder, splitArguments } from '@russet/resp';

@@ -8,7 +8,7 @@ import {
   openSync,
   writeSync,
 } from 'node:fs';
-import { copyBytes, type Slice } from '@russet/bytes';
+import { copyBytes, type Slice } from '@russet/bytes/internals';
 
 const BUFFER_BYTES = 256 * 1024;
 

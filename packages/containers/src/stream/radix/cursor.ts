@@ -1,4 +1,4 @@
-import { copyBytes, type Heap, type Ref, type Slice } from '@russet/bytes';
+import { copyBytes, type Heap, type Ref, type Slice } from '@russet/bytes/internals';
 import { EdgeKind, RadixNode } from './node';
 
 /** In a path, the place of a node's own value, which sorts before its edges. */

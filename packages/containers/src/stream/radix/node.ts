@@ -1,4 +1,4 @@
-import { type Heap, int32At, offsetOf, type Ref, setInt32At, uint16At } from '@russet/bytes';
+import { type Heap, int32At, offsetOf, type Ref, setInt32At, uint16At } from '@russet/bytes/internals';
 
 /**
  * A radix tree node, in a heap block. Numbers are little-endian.

@@ -1,4 +1,12 @@
-import { blockSizeFor, copyBytes, type Heap, invariant, type Ref, Slice, scratch } from '@russet/bytes';
+import {
+  blockSizeFor,
+  copyBytes,
+  type Heap,
+  invariant,
+  type Ref,
+  Slice,
+  scratch,
+} from '@russet/bytes/internals';
 import type { Footprint } from '../footprint';
 import { OWN_VALUE, RadixCursor } from './cursor';
 import { EdgeKind, nodeSize, RadixNode } from './node';

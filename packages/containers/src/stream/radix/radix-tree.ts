@@ -1,4 +1,4 @@
-import { type BytesLike, Heap, Slice } from '@russet/bytes';
+import { type BytesLike, Heap, Slice } from '@russet/bytes/internals';
 import { Footprint } from '../footprint';
 import { RadixCursor } from './cursor';
 import { describeRadix, type RadixDescription } from './describe';

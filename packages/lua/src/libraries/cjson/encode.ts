@@ -1,4 +1,4 @@
-import { decimalLength, formatGeneral, writeDecimal } from '@russet/bytes';
+import { decimalLength, formatGeneral, writeDecimal } from '@russet/bytes/internals';
 import { type Lua, MAX_NESTING } from '../../lua';
 import { LuaType } from '../../vm/layout';
 import type { Scratch } from '../../vm/scratch';

@@ -1,4 +1,4 @@
-import { copyBytes } from '@russet/bytes';
+import { copyBytes } from '@russet/bytes/internals';
 import { type Lua, MAX_NESTING } from '../../lua';
 import type { Pointer } from '../../vm/api';
 import * as Tag from './tags';

@@ -47,7 +47,7 @@ export const REHASH: Tour = {
     ),
     step(
       'A second table appears',
-      'The ninth field starts a table twice the size. Moving everything now would stall a large hash, so nothing moves yet. `rehashidx` marks the next bucket to go.',
+      'The ninth field starts a table twice the size, and goes there. Moving the others now would stall a large hash, so none moves yet. `rehashidx` marks the next bucket to go.',
       'HSET stock apple 9',
     ),
     step(
@@ -57,7 +57,7 @@ export const REHASH: Tour = {
     ),
     step(
       'Both tables are in use',
-      'A field whose old bucket is before `rehashidx` is in the new table. Any other is still in the old one.',
+      'New fields go to the new table only, so the old one can only shrink. A look-up tries the old table, then the new.',
       'HMGET stock kiwi lime',
     ),
     step(

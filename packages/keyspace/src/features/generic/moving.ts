@@ -1,0 +1,107 @@
+import type { Slice } from '@russet/bytes';
+import { LooseCell } from '@russet/containers/internals';
+import { int32Argument } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt } from '../../catalog/key-specs';
+import type { Database } from '../../data/database';
+import type { Entry } from '../../data/entry';
+import { EventClass } from '../../data/events';
+import { type CommandError, failure, NO_SUCH_KEY, SYNTAX_ERROR } from '../../errors';
+import type { Client } from '../../runtime/client';
+
+const SAME_OBJECT = failure('source and destination objects are the same');
+
+export function databaseArgument({ core }: Client, text: Slice, notAnIndex?: CommandError): Database {
+  const database = core.databases[int32Argument(text, notAnIndex)];
+  if (database === undefined) throw failure('DB index is out of range');
+  return database;
+}
+
+/** Gives a value a new key, with its deadline and its idle time. */
+function transfer(entry: Entry, source: Database, key: Slice, target: Database, newKey: Slice): void {
+  target.store(newKey, entry, entry.deadline).access = entry.access;
+  source.detach(key, entry);
+}
+
+/** Says whether the key was renamed. */
+function renameKey(db: Database, key: Slice, newKey: Slice, mayReplace: boolean): boolean {
+  const entry = db.write(key);
+  if (entry === undefined) throw NO_SUCH_KEY;
+  if (key.equals(newKey) || (!mayReplace && db.write(newKey) !== undefined)) return false;
+  transfer(entry, db, key, db, newKey);
+  db.changed(key, EventClass.Generic, 'rename_from', 0);
+  db.changed(newKey, EventClass.Generic, 'rename_to');
+  return true;
+}
+
+const rename: CommandSpec = {
+  name: 'rename',
+  arity: 3,
+  flags: 'write',
+  keys: [keyAt(1, 'RW access delete'), keyAt(2, 'OW update')],
+  syntax: 'key newkey',
+  summary: 'Renames a key, replacing any key of the new name.',
+  run({ db, reply }, args) {
+    renameKey(db, args[1], args[2], true);
+    reply.ok();
+  },
+};
+
+const renameNx: CommandSpec = {
+  name: 'renamenx',
+  arity: 3,
+  flags: 'write fast',
+  keys: [keyAt(1, 'RW access delete'), keyAt(2, 'OW insert')],
+  syntax: 'key newkey',
+  summary: 'Renames a key unless the new name is taken.',
+  run: ({ db, reply }, args) => reply.integer(renameKey(db, args[1], args[2], false) ? 1 : 0),
+};
+
+const move: CommandSpec = {
+  name: 'move',
+  arity: 3,
+  flags: 'write fast',
+  keys: [keyAt(1, 'RW access update')],
+  syntax: 'key db',
+  summary: 'Moves a key to another database unless it exists there.',
+  run(client, [, key, index]) {
+    const { db, reply } = client;
+    const target = databaseArgument(client, index);
+    if (target === db) throw SAME_OBJECT;
+    const entry = db.write(key);
+    if (entry === undefined || target.write(key) !== undefined) return reply.integer(0);
+    transfer(entry, db, key, target, key);
+    db.changed(key, EventClass.Generic, 'move_from', 0);
+    target.changed(key, EventClass.Generic, 'move_to');
+    reply.integer(1);
+  },
+};
+
+const copy: CommandSpec = {
+  name: 'copy',
+  arity: -3,
+  flags: 'write denyoom',
+  keys: [keyAt(1, 'RO access'), keyAt(2, 'OW update')],
+  syntax: 'source destination [DB destination-db] [REPLACE]',
+  summary: 'Copies a value and its deadline to another key.',
+  run(client, args) {
+    const { db, reply } = client;
+    const [, key, newKey] = args;
+    let target = db;
+    let mayReplace = false;
+    for (let i = 3; i < args.length; i++) {
+      if (args[i].is('replace')) mayReplace = true;
+      else if (args[i].is('db') && i + 1 < args.length) target = databaseArgument(client, args[++i]);
+      else throw SYNTAX_ERROR;
+    }
+    if (target === db && key.equals(newKey)) throw SAME_OBJECT;
+    const entry = db.read(key);
+    if (entry === undefined || (!mayReplace && target.write(newKey) !== undefined)) return reply.integer(0);
+    db.core.context.heap.ensureRoom(entry.memoryUsage());
+    target.store(newKey, entry.object === undefined ? entry : LooseCell.copyOf(entry), entry.deadline);
+    target.changed(newKey, EventClass.Generic, 'copy_to');
+    reply.integer(1);
+  },
+};
+
+export const movingCommands = [rename, renameNx, move, copy];

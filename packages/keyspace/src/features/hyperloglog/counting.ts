@@ -1,0 +1,126 @@
+import {
+  HLL_REGISTERS,
+  hllAdd,
+  hllCacheCount,
+  hllCachedCount,
+  hllEstimate,
+  hllEstimateRegisters,
+  hllInit,
+  hllIsDense,
+  hllMergeInto,
+  hllStoreUnion,
+  type Int64,
+  type Slice,
+  validateHllRuns,
+} from '@russet/bytes/internals';
+import { Encoding } from '@russet/containers/internals';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt, keysFrom } from '../../catalog/key-specs';
+import type { Database } from '../../data/database';
+import type { Entry } from '../../data/entry';
+import { EventClass } from '../../data/events';
+import type { Client } from '../../runtime/client';
+import { makeRaw } from '../string/in-place';
+import { asSketch, reportingDamage, sparseMaxBytes } from './sketches';
+
+/** The registers of several sketches together, a byte apiece. */
+const union = new Uint8Array(HLL_REGISTERS);
+
+/** `entry` made ready for change, or else a new, empty sketch. */
+function changeable(db: Database, key: Slice, entry: Entry | undefined): Entry {
+  if (entry === undefined) {
+    entry = db.set(key, Encoding.RawString, 0);
+    hllInit(entry);
+  }
+  makeRaw(entry);
+  return entry;
+}
+
+/** Fills `union` from every key of a command, and says whether any was dense. */
+function gather({ core, db }: Client, args: Slice[]): boolean {
+  const { used } = core.entries;
+  let isAnyDense = false;
+  union.fill(0);
+  for (let i = 1; i < args.length; i++) {
+    const sketch = asSketch(db.read(args[i]));
+    if (sketch === undefined) continue;
+    isAnyDense ||= hllIsDense(sketch);
+    hllMergeInto(sketch, union);
+    core.entries.used = used;
+  }
+  return isAnyDense;
+}
+
+/** A new estimate is cached in the string, which makes this a change. */
+function countOne({ core, db }: Client, key: Slice): Int64 {
+  const sketch = asSketch(db.read(key));
+  if (sketch === undefined) return 0;
+  const cached = hllCachedCount(sketch);
+  const count = cached ?? hllEstimate(sketch);
+  db.preserve(sketch);
+  makeRaw(sketch);
+  if (cached === undefined) {
+    hllCacheCount(sketch, count);
+    core.changes++;
+    core.hooks.keyChanged.emit(db, key, 'command');
+  }
+  return count;
+}
+
+const pfadd: CommandSpec = {
+  name: 'pfadd',
+  arity: -2,
+  flags: 'write denyoom fast',
+  keys: [keyAt(1, 'RW insert')],
+  syntax: 'key [element [element ...]]',
+  summary: 'Shows elements to a HyperLogLog, and says whether it changed.',
+  run: reportingDamage(({ core, db, reply }, args) => {
+    const key = args[1];
+    const old = asSketch(db.write(key));
+    // Otherwise damage could come to light after some of the elements have been added.
+    if (old !== undefined && args.length > 3) validateHllRuns(old);
+    const sketch = changeable(db, key, old);
+    const wasDense = hllIsDense(sketch);
+    const maxBytes = core.config.get(sparseMaxBytes);
+    let changes = old === undefined ? 1 : 0;
+    for (let i = 2; i < args.length; i++) if (hllAdd(sketch, args[i], maxBytes)) changes++;
+    if (hllIsDense(sketch) !== wasDense) sketch.shrinkToFit();
+    if (changes > 0) db.changed(key, EventClass.String, 'pfadd', changes);
+    reply.integer(changes > 0 ? 1 : 0);
+  }),
+};
+
+const pfcount: CommandSpec = {
+  name: 'pfcount',
+  arity: -2,
+  flags: 'readonly may_replicate',
+  keys: [keysFrom(1, 'RW access')],
+  syntax: 'key [key ...]',
+  summary: 'Estimates how many distinct elements some HyperLogLogs have seen between them.',
+  run: reportingDamage((client, args) => {
+    if (args.length === 2) return client.reply.integer(countOne(client, args[1]));
+    gather(client, args);
+    client.reply.integer(hllEstimateRegisters(union));
+  }),
+};
+
+const pfmerge: CommandSpec = {
+  name: 'pfmerge',
+  arity: -2,
+  flags: 'write denyoom',
+  keys: [keyAt(1, 'RW access insert'), keysFrom(2, 'RO access')],
+  syntax: 'destkey [sourcekey [sourcekey ...]]',
+  summary: 'Adds to a HyperLogLog all that others have seen.',
+  run: reportingDamage((client, args) => {
+    const { core, db, reply } = client;
+    const key = args[1];
+    const isAnyDense = gather(client, args);
+    const sketch = changeable(db, key, db.write(key));
+    hllStoreUnion(sketch, union, isAnyDense, core.config.get(sparseMaxBytes));
+    sketch.shrinkToFit();
+    db.changed(key, EventClass.String, 'pfadd');
+    reply.ok();
+  }),
+};
+
+export const countingCommands = [pfadd, pfcount, pfmerge];

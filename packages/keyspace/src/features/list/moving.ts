@@ -1,0 +1,94 @@
+import { parseInt64, type Slice } from '@russet/bytes';
+import { LIST, type List } from '@russet/containers/internals';
+import { timeoutArgument } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt } from '../../catalog/key-specs';
+import { EventClass } from '../../data/events';
+import type { Client } from '../../runtime/client';
+import { type End, endArgument, finishRemoval, HEAD, TAIL } from './shared';
+
+const KEYS = [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')];
+const ENDS_SYNTAX = '<LEFT | RIGHT> <LEFT | RIGHT>';
+
+/** Redis takes an integer out of a packed node as a number, and so counts no text for it when it is pushed. */
+function textBytesOf(element: Slice, source: List, from: End): number {
+  const node = source.quicklist?.nodes[from.name];
+  return node?.plain === false && parseInt64(element) !== undefined ? 0 : element.length;
+}
+
+/** Moves an element from `args[1]` to `args[2]` and replies with it, or says that there is no source. */
+function moveElement({ db, reply }: Client, args: Slice[], from: End, to: End): boolean {
+  const source = db.write(args[1])?.as(LIST);
+  if (source === undefined) return false;
+  const isRotation = args[1].equals(args[2]);
+  const target = isRotation ? source : db.writeOrCreate(args[2], LIST);
+  const index = from.isTail ? source.length - 1 : 0;
+  let element = source.seek(index, false).next();
+  const textBytes = textBytesOf(element, source, from);
+  reply.bulk(element);
+  if (isRotation) {
+    element = element.clone();
+    source.cut(index, 1);
+  }
+  target.reserve(textBytes, 1);
+  target.add(element, to.isTail);
+  if (!isRotation) source.cut(index, 1);
+  db.changed(args[2], EventClass.List, to.push, 0);
+  finishRemoval(db, args[1], source, from.pop, 1);
+  return true;
+}
+
+/** The feed gets the command's `plainName` and its arguments without the timeout. */
+function moveOrWait(client: Client, args: Slice[], from: End, to: End, plainName: string): void {
+  const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');
+  if (moveElement(client, args, from, to)) client.propagate(plainName, ...args.slice(1, -1));
+  else if (client.canBlock)
+    client.core.blocking.block(client, args, { keys: [args[1]], type: 'list', deadline });
+  else client.reply.null();
+}
+
+const move: CommandSpec = {
+  name: 'lmove',
+  arity: 5,
+  flags: 'write denyoom',
+  keys: KEYS,
+  syntax: `source destination ${ENDS_SYNTAX}`,
+  summary: 'Moves an element from an end of one list to an end of another.',
+  run(client, args) {
+    if (!moveElement(client, args, endArgument(args[3]), endArgument(args[4]))) client.reply.null();
+  },
+};
+
+const moveTailToHead: CommandSpec = {
+  name: 'rpoplpush',
+  arity: 3,
+  flags: 'write denyoom',
+  keys: KEYS,
+  syntax: 'source destination',
+  summary: 'Moves the tail of one list to the head of another.',
+  run(client, args) {
+    if (!moveElement(client, args, TAIL, HEAD)) client.reply.null();
+  },
+};
+
+const blockingMove: CommandSpec = {
+  name: 'blmove',
+  arity: 6,
+  flags: 'write denyoom blocking',
+  keys: KEYS,
+  syntax: `source destination ${ENDS_SYNTAX} timeout`,
+  summary: 'Moves an element from an end of one list to an end of another, or waits for one.',
+  run: (client, args) => moveOrWait(client, args, endArgument(args[3]), endArgument(args[4]), 'LMOVE'),
+};
+
+const blockingMoveTailToHead: CommandSpec = {
+  name: 'brpoplpush',
+  arity: 4,
+  flags: 'write denyoom blocking',
+  keys: KEYS,
+  syntax: 'source destination timeout',
+  summary: 'Moves the tail of one list to the head of another, or waits for one.',
+  run: (client, args) => moveOrWait(client, args, TAIL, HEAD, 'RPOPLPUSH'),
+};
+
+export const movingCommands = [move, moveTailToHead, blockingMove, blockingMoveTailToHead];

@@ -1,0 +1,118 @@
+import type { Slice } from '@russet/bytes';
+import { LIST, type List } from '@russet/containers/internals';
+import { countArgument, timeoutArgument } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt, keysCountedAt, keysFrom } from '../../catalog/key-specs';
+import { wrongArity } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { multiPopArguments, waitForKeys } from '../shared/multi-pop';
+import { type End, endArgument, finishRemoval, HEAD, replyElements, TAIL } from './shared';
+
+const POPPED = 'RW access delete';
+const MULTI_POP_SYNTAX = 'numkeys key [key ...] <LEFT | RIGHT> [COUNT count]';
+
+function popOne({ db, reply }: Client, key: Slice, list: List, end: End): void {
+  const index = end.isTail ? list.length - 1 : 0;
+  reply.bulk(list.seek(index, false).next());
+  list.cut(index, 1);
+  finishRemoval(db, key, list, end.pop, 1);
+}
+
+/** Returns how many elements there were to take. */
+function popMany({ db, reply }: Client, key: Slice, list: List, end: End, wanted: number): number {
+  const { length } = list;
+  const count = Math.min(wanted, length);
+  replyElements(reply, list, end.isTail ? length - 1 : 0, count, end.isTail);
+  list.cut(end.isTail ? length - count : 0, count);
+  if (count > 0) finishRemoval(db, key, list, end.pop, count);
+  return count;
+}
+
+/** Pops from the first of the keys that exists, and says whether one did. With a count, the reply nests. */
+function popFirst(client: Client, keys: Slice[], end: End, count: number | undefined): boolean {
+  for (const key of keys) {
+    const list = client.db.write(key)?.as(LIST);
+    if (list === undefined) continue;
+    client.reply.array(2);
+    client.reply.bulk(key);
+    if (count === undefined) {
+      popOne(client, key, list, end);
+      client.propagate(end.pop.toUpperCase(), key);
+    } else {
+      client.propagate(end.pop.toUpperCase(), key, popMany(client, key, list, end, count));
+    }
+    return true;
+  }
+  return false;
+}
+
+function pop(end: End): CommandSpec {
+  return {
+    name: end.pop,
+    arity: -2,
+    flags: 'write fast',
+    keys: [keyAt(1, POPPED)],
+    syntax: 'key [count]',
+    summary: `Takes elements from a list's ${end.name}.`,
+    run(client, args) {
+      if (args.length > 3) throw wrongArity(end.pop);
+      const count = args.length === 3 ? countArgument(args[2]) : undefined;
+      const list = client.db.write(args[1])?.as(LIST);
+      if (list === undefined) return count === undefined ? client.reply.null() : client.reply.nullArray();
+      if (count === undefined) popOne(client, args[1], list, end);
+      else popMany(client, args[1], list, end, count);
+    },
+  };
+}
+
+function blockingPop(end: End): CommandSpec {
+  return {
+    name: `b${end.pop}`,
+    arity: -3,
+    flags: 'write blocking',
+    keys: [keysFrom(1, POPPED, { last: -2 })],
+    syntax: 'key [key ...] timeout',
+    summary: `Takes the ${end.name} of the first list that exists, or waits for one.`,
+    run(client, args) {
+      const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');
+      const keys = args.slice(1, -1);
+      if (!popFirst(client, keys, end, undefined)) waitForKeys(client, args, keys, 'list', deadline);
+    },
+  };
+}
+
+const multiPop: CommandSpec = {
+  name: 'lmpop',
+  arity: -4,
+  flags: 'write',
+  keys: [keysCountedAt(1, POPPED)],
+  syntax: MULTI_POP_SYNTAX,
+  summary: 'Takes elements from the first list that exists.',
+  run(client, args) {
+    const { keys, end, count } = multiPopArguments(args, 1, endArgument);
+    if (!popFirst(client, keys, end, count)) client.reply.nullArray();
+  },
+};
+
+const blockingMultiPop: CommandSpec = {
+  name: 'blmpop',
+  arity: -5,
+  flags: 'write blocking',
+  keys: [keysCountedAt(2, POPPED)],
+  syntax: `timeout ${MULTI_POP_SYNTAX}`,
+  summary: 'Takes elements from the first list that exists, or waits for one.',
+  run(client, args) {
+    const { keys, end, count } = multiPopArguments(args, 2, endArgument);
+    const deadline = timeoutArgument(client, args[1], 'seconds');
+    if (!popFirst(client, keys, end, count)) waitForKeys(client, args, keys, 'list', deadline);
+  },
+};
+
+export const poppingCommands = [
+  pop(HEAD),
+  pop(TAIL),
+  blockingPop(HEAD),
+  blockingPop(TAIL),
+  multiPop,
+  blockingMultiPop,
+];

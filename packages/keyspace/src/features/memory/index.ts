@@ -1,0 +1,88 @@
+import { Encoding } from '@russet/containers/internals';
+import { integerArgument } from '../../arguments';
+import type { Feature } from '../../catalog/catalog';
+import type { CommandSpec } from '../../catalog/command';
+import { ON_ALL_SHARDS } from '../../catalog/common';
+import { keyAt } from '../../catalog/key-specs';
+import { Entry } from '../../data/entry';
+import { SYNTAX_ERROR } from '../../errors';
+import type { Core } from '../../runtime/core';
+import { replyTree } from '../../tree-reply';
+import { maxMemoryClients } from './client-eviction';
+import { EVICTION_SETTINGS } from './eviction';
+import { diagnosis, memoryInfo, memoryStats } from './report';
+
+function purge(core: Core): void {
+  for (const { table } of core.databases) {
+    const entry = new Entry(table);
+    table.dict.forEach((ref) => {
+      if (entry.open(table, ref).encoding === Encoding.RawString) entry.shrinkToFit();
+    });
+  }
+  core.reclaimer.purge();
+}
+
+const report = {
+  arity: 2,
+  tips: 'nondeterministic_output request_policy:all_shards response_policy:special',
+};
+
+const subcommands: CommandSpec[] = [
+  {
+    name: 'usage',
+    arity: -3,
+    flags: 'readonly',
+    keys: [keyAt(2, 'RO')],
+    syntax: 'key [SAMPLES count]',
+    summary: 'Tells the bytes held for a key and its value. The count is exact, so SAMPLES changes nothing.',
+    run({ db, reply }, args) {
+      for (let i = 3; i < args.length; i += 2) {
+        if (!args[i].is('samples') || i + 1 === args.length || integerArgument(args[i + 1]) < 0)
+          throw SYNTAX_ERROR;
+      }
+      const entry = db.find(args[2]);
+      if (entry === undefined) reply.null();
+      else reply.integer(entry.memoryUsage());
+    },
+  },
+  {
+    ...report,
+    name: 'stats',
+    summary: 'Breaks down the memory in use.',
+    run: ({ core, reply }) => replyTree(reply, memoryStats(core)),
+  },
+  {
+    ...report,
+    name: 'doctor',
+    summary: 'Points out wasted memory.',
+    run: ({ core, reply }) => reply.verbatim(diagnosis(core)),
+  },
+  {
+    ...report,
+    name: 'malloc-stats',
+    summary: "Lists the heap's pages.",
+    run({ core, reply }) {
+      const lines = core.context.heap
+        .describe()
+        .map(({ size, touched, used }) => `page: size=${size} touched=${touched} used=${used}\n`);
+      reply.verbatim(lines.join(''));
+    },
+  },
+  {
+    name: 'purge',
+    arity: 2,
+    tips: ON_ALL_SHARDS,
+    summary: 'Trims the spare room of strings and compacts the heap.',
+    run({ core, reply }) {
+      purge(core);
+      reply.ok();
+    },
+  },
+];
+
+export const memoryManagement: Feature = {
+  group: 'server',
+  commands: [{ name: 'memory', arity: -2, summary: 'Shows and trims the memory in use.', subcommands }],
+  settings: [...EVICTION_SETTINGS, maxMemoryClients],
+  info: { memory: memoryInfo },
+};

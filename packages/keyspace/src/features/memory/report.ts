@@ -1,0 +1,107 @@
+import type { InfoFields } from '../../catalog/catalog';
+import type { Core } from '../../runtime/core';
+import { Double, type Tree } from '../../tree-reply';
+import { clientMemory } from '../client-report';
+import { maxMemory, maxMemoryPolicy } from './eviction';
+
+const UNITS = ['B', 'K', 'M', 'G', 'T'];
+
+/** A byte count under its INFO name, and again as people read it. */
+export function sizeFields(name: string, bytes: number): InfoFields {
+  const power = Math.min(UNITS.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const human = `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 2)}${UNITS[power]}`;
+  return { [name]: BigInt(bytes), [`${name}_human`]: human };
+}
+
+function measure({ context: { heap }, databases, clients }: Core) {
+  const tables = databases
+    .filter(({ table }) => table.size > 0)
+    .map(({ index, table: { size, dict, deadlines } }) => ({
+      index,
+      size,
+      buckets: dict.memoryUsage() - dict.entryBytes,
+      deadlines: deadlines.times.byteLength + deadlines.entries.byteLength,
+    }));
+  const sum = <Item>(items: Item[], sizeOf: (item: Item) => number) =>
+    items.reduce((all, item) => all + sizeOf(item), 0);
+  const overhead = sum(tables, ({ buckets, deadlines }) => buckets + deadlines);
+  const buffers = (isReplica: boolean) =>
+    sum([...clients.values()], (client) =>
+      (client.kind === 'replica') === isReplica ? clientMemory(client) : 0,
+    );
+  return {
+    used: heap.usedBytes,
+    peak: Math.max(heap.peakBytes, heap.usedBytes),
+    slack: heap.slackBytes,
+    overhead,
+    dataset: heap.usedBytes - overhead,
+    keys: sum(tables, ({ size }) => size),
+    tables,
+    clients: buffers(false),
+    replicas: buffers(true),
+  };
+}
+
+export function memoryInfo(core: Core): InfoFields {
+  const { used, peak, slack, overhead, dataset, clients, replicas } = measure(core);
+  return {
+    ...sizeFields('used_memory', used),
+    ...sizeFields('used_memory_peak', peak),
+    used_memory_peak_perc: `${((100 * used) / peak).toFixed(2)}%`,
+    used_memory_overhead: overhead,
+    used_memory_dataset: dataset,
+    allocator_allocated: used,
+    allocator_active: used + slack,
+    allocator_frag_ratio: (1 + slack / used).toFixed(2),
+    allocator_frag_bytes: slack,
+    ...sizeFields('maxmemory', core.config.get(maxMemory)),
+    maxmemory_policy: core.config.get(maxMemoryPolicy),
+    // Buffers are outside used_memory altogether, so nothing needs taking off it.
+    mem_not_counted_for_evict: 0,
+    mem_clients_slaves: replicas,
+    mem_clients_normal: clients,
+    mem_allocator: 'russet-slab',
+    lazyfree_pending_objects: core.reclaimer.pending,
+  };
+}
+
+export function memoryStats(core: Core): Tree {
+  const { used, peak, slack, overhead, dataset, keys, tables, clients, replicas } = measure(core);
+  const byDatabase = tables.map(({ index, buckets, deadlines }) => [
+    `db.${index}`,
+    { 'overhead.hashtable.main': buckets, 'overhead.hashtable.expires': deadlines },
+  ]);
+  return {
+    'peak.allocated': peak,
+    'total.allocated': used,
+    'clients.slaves': replicas,
+    'clients.normal': clients,
+    ...Object.fromEntries(byDatabase),
+    'overhead.total': overhead,
+    'keys.count': keys,
+    'keys.bytes-per-key': keys === 0 ? 0 : Math.floor(used / keys),
+    'dataset.bytes': dataset,
+    'dataset.percentage': new Double((100 * dataset) / used),
+    'peak.percentage': new Double((100 * used) / peak),
+    'allocator.allocated': used,
+    'allocator.active': used + slack,
+    'allocator-fragmentation.ratio': new Double(1 + slack / used),
+    'allocator-fragmentation.bytes': slack,
+  };
+}
+
+export function diagnosis(core: Core): string {
+  const { used, slack, clients, replicas } = measure(core);
+  const limit = core.config.get(maxMemory);
+  const megabytes = (bytes: number) => `${Math.round(bytes / 2 ** 20)} MB`;
+  const isLarge = (bytes: number) => bytes > Math.max(used / 4, 8 * 2 ** 20);
+  const findings = [
+    isLarge(slack) && `${megabytes(slack)} of the heap is slack. MEMORY PURGE compacts it.`,
+    isLarge(clients + replicas) &&
+      `Connections hold ${megabytes(clients + replicas)}. CLIENT LIST shows which.`,
+    limit > 0 &&
+      used > limit * 0.9 &&
+      `The data takes ${megabytes(used)} of the ${megabytes(limit)} allowed.`,
+  ].filter((finding) => finding !== false);
+  return `${findings.join('\n') || 'No memory problem was found.'}\n`;
+}

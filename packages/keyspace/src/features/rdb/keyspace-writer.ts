@@ -1,0 +1,88 @@
+import { Slice } from '@russet/bytes';
+import { readKey } from '@russet/containers/internals';
+import { type KeyEntry, RdbWriter, type Sink } from '@russet/rdb';
+import { Entry } from '../../data/entry';
+import type { Core } from '../../runtime/core';
+import { REDIS_VERSION } from '../../version';
+import { maxMemoryPolicy } from '../memory/eviction';
+import { Libraries } from '../scripting/libraries';
+import { rdbChecksum, rdbOptions } from './settings';
+
+export interface SaveOptions {
+  /** Auxiliary fields to add to the usual ones, such as `repl-id`, or `aof-base: 1`. */
+  aux?: Record<string, string | number>;
+  /** In place of the `rdb-version` setting. */
+  version?: number;
+}
+
+/** Writes an engine's file. What is not a key is taken when it is made. Its methods throw `RdbError`. */
+export class KeyspaceWriter {
+  readonly file: RdbWriter;
+  savedKeys = 0;
+  /** By database, until written. Redis applies a hint to the key after it, so each waits for its first key. */
+  private readonly sizeHints: ([keys: number, expiringKeys: number] | undefined)[];
+  private readonly savesIdleTime: boolean;
+  private readonly key = new Slice();
+  private readonly record: KeyEntry;
+
+  constructor(
+    private readonly core: Core,
+    sink: Sink,
+    { aux, version }: SaveOptions,
+  ) {
+    const options = rdbOptions(core);
+    const checksum = core.config.get(rdbChecksum);
+    this.file = new RdbWriter(sink, { ...options, version: version ?? options.version, checksum });
+    this.sizeHints = core.databases.map(({ table }) => [table.size, table.deadlines.count]);
+    this.savesIdleTime = core.config.get(maxMemoryPolicy).endsWith('-lru');
+    this.record = {
+      db: 0,
+      key: this.key,
+      value: new Entry(core.databases[0].table),
+      expiresAt: undefined,
+      idleSeconds: undefined,
+      frequency: undefined,
+    };
+    const fields = {
+      'redis-ver': REDIS_VERSION,
+      'redis-bits': 64,
+      ctime: Math.floor(core.now / 1000),
+      'used-mem': core.context.heap.usedBytes,
+      'aof-base': 0,
+      ...aux,
+    };
+    for (const [name, value] of Object.entries(fields)) this.file.aux(name, String(value));
+    for (const source of core.peek(Libraries)?.sources() ?? []) this.file.library(source);
+  }
+
+  save(db: number, entry: Entry): void {
+    const { record, sizeHints } = this;
+    const { access } = this.core;
+    const hint = sizeHints[db];
+    if (hint !== undefined) {
+      this.file.databaseSize(db, ...hint);
+      sizeHints[db] = undefined;
+    }
+    readKey(entry.table.heap, entry.ref, this.key);
+    record.db = db;
+    record.value = entry;
+    record.expiresAt = entry.deadline;
+    record.idleSeconds = this.savesIdleTime ? access.idleSeconds(entry) : undefined;
+    record.frequency = access.countsFrequency ? access.frequency(entry) : undefined;
+    this.file.key(record);
+    this.savedKeys++;
+  }
+}
+
+/** Saves the whole engine at once, and returns the number of keys. A time-sliced save may be under way. */
+export function saveRdb(core: Core, sink: Sink, options: SaveOptions = {}): number {
+  const writer = new KeyspaceWriter(core, sink, options);
+  for (const { table, index } of core.databases) {
+    const entry = new Entry(table);
+    table.dict.forEach((ref) => {
+      writer.save(index, entry.open(table, ref));
+    });
+  }
+  writer.file.end();
+  return writer.savedKeys;
+}

@@ -1,0 +1,117 @@
+import { addInt64, type Int64, type Slice } from '@russet/bytes/internals';
+import type { Cell } from '@russet/containers';
+import { RdbError, readDump } from '@russet/rdb';
+import { int64Argument, integerArgument, invalidExpireTime } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt } from '../../catalog/key-specs';
+import { lazyServerDelete } from '../../config/engine-settings';
+import { EventClass } from '../../data/events';
+import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
+import type { Client } from '../../runtime/client';
+import type { Core } from '../../runtime/core';
+import { restoreAccess, withoutEvents } from './storing';
+import { ValueBuilder } from './value-builder';
+
+const BUSY_KEY = new CommandError('BUSYKEY Target key name already exists.');
+
+interface Options {
+  replace: boolean;
+  isAbsolute: boolean;
+  idleSeconds?: number;
+  frequency?: number;
+}
+
+/** What DEBUG SET-SKIP-CHECKSUM-VALIDATION changes, so that payloads can be edited by hand. */
+export class PayloadChecks {
+  verifyChecksum = true;
+}
+
+function optionsOf(args: Slice[]): Options {
+  const options: Options = { replace: false, isAbsolute: false };
+  for (let i = 4; i < args.length; i++) {
+    const hasValue = i + 1 < args.length;
+    if (args[i].is('replace')) {
+      options.replace = true;
+    } else if (args[i].is('absttl')) {
+      options.isAbsolute = true;
+    } else if (args[i].is('idletime') && hasValue && options.frequency === undefined) {
+      options.idleSeconds = integerArgument(args[++i]);
+      if (options.idleSeconds < 0) throw failure('Invalid IDLETIME value, must be >= 0');
+    } else if (args[i].is('freq') && hasValue && options.idleSeconds === undefined) {
+      options.frequency = integerArgument(args[++i]);
+      if (options.frequency < 0 || options.frequency > 255) {
+        throw failure('Invalid FREQ value, must be >= 0 and <= 255');
+      }
+    } else {
+      throw SYNTAX_ERROR;
+    }
+  }
+  return options;
+}
+
+function deadlineOf(client: Client, text: Slice, { isAbsolute }: Options): Int64 | undefined {
+  const ttl = int64Argument(text);
+  if (ttl < 0) throw failure('Invalid TTL value, must be >= 0');
+  if (ttl === 0) return undefined;
+  const deadline = isAbsolute ? ttl : addInt64(ttl, client.core.now);
+  if (deadline === undefined) throw invalidExpireTime(client);
+  return deadline;
+}
+
+function build(core: Core, payload: Slice): Cell {
+  try {
+    return core.use(ValueBuilder).build(readDump(payload, core.use(PayloadChecks)));
+  } catch (error) {
+    if (!(error instanceof RdbError)) throw error;
+    core.log('verbose', `RESTORE refused a payload: ${error.reason}`);
+    if (error.code === 'checksum' || error.code === 'version') {
+      throw failure('DUMP payload version or checksum are wrong');
+    }
+    throw failure(error.code === 'unsupported' ? `Bad data format: ${error.reason}` : 'Bad data format');
+  }
+}
+
+function restore(client: Client, args: Slice[]): void {
+  const { core, db } = client;
+  const [name, key, ttl, payload, ...rest] = args;
+  const options = optionsOf(args);
+  const oldType = db.write(key)?.type;
+  if (oldType !== undefined && !options.replace) throw BUSY_KEY;
+  const deadline = deadlineOf(client, ttl, options);
+  const value = build(core, payload);
+  if (deadline !== undefined && core.isAlreadyDue(deadline)) {
+    if (!db.delete(key)) return;
+    db.changed(key, EventClass.Generic, 'del');
+    client.propagate(core.config.get(lazyServerDelete) ? 'UNLINK' : 'DEL', key);
+    return;
+  }
+  // Redis announces a replaced key as a new one, and in another order than other commands do.
+  const entry = withoutEvents(core, () => db.store(key, value, deadline));
+  core.use(ValueBuilder).handOver();
+  restoreAccess(core.access, entry, options);
+  db.notify(key, EventClass.New, 'new');
+  db.changed(key, EventClass.Generic, 'restore');
+  if (oldType !== undefined) db.notify(key, EventClass.Overwritten, 'overwritten');
+  if (oldType !== undefined && oldType !== entry.type) db.notify(key, EventClass.TypeChanged, 'type_changed');
+  if (deadline !== undefined && !options.isAbsolute) {
+    client.propagateAll([name, key, deadline, payload, ...rest, 'ABSTTL']);
+  }
+}
+
+export const restoreCommand: CommandSpec = {
+  name: 'restore',
+  arity: -4,
+  flags: 'write denyoom',
+  categories: 'dangerous',
+  keys: [keyAt(1, 'OW update')],
+  syntax: 'key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]',
+  summary: 'Makes a key from what DUMP returned.',
+  run(client, args) {
+    try {
+      restore(client, args);
+    } finally {
+      client.core.use(ValueBuilder).clear();
+    }
+    client.reply.ok();
+  },
+};

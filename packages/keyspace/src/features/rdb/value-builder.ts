@@ -1,0 +1,37 @@
+import { Encoding, HASH, type Hash, LooseCell } from '@russet/containers/internals';
+import { RdbError, type StoredValue, ValueLoader } from '@russet/rdb';
+import type { Core } from '../../runtime/core';
+
+/** Scratch space above this is given back after use. */
+const KEPT_BYTES = 64 * 1024;
+
+/** Builds stored values in an engine's context, one after another in the same cell. */
+export class ValueBuilder {
+  readonly cell: LooseCell;
+  /** The cell as a hash, for when it holds one. */
+  readonly hash: Hash;
+  private readonly loader: ValueLoader;
+
+  constructor({ context }: Core) {
+    this.cell = new LooseCell(context);
+    this.hash = HASH.wrap(this.cell);
+    this.loader = new ValueLoader(this.cell);
+  }
+
+  /** Follow it with `handOver` once the cell has been stored, and in any case with `clear`. Throws `RdbError`. */
+  build({ value, metadata }: { value: StoredValue; metadata?: unknown }): LooseCell {
+    if (metadata !== undefined) throw new RdbError('unsupported', "modules' key metadata is not supported");
+    this.loader.load(value);
+    return this.cell;
+  }
+
+  /** Forgets the value without freeing it, as a key now owns it. */
+  handOver(): void {
+    this.cell.holdBytes(Encoding.String, 0);
+  }
+
+  clear(): void {
+    this.cell.release();
+    if (this.cell.free > KEPT_BYTES) this.cell.shrinkToFit();
+  }
+}

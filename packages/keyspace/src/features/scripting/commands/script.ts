@@ -1,0 +1,64 @@
+import type { CommandSpec } from '../../../catalog/command';
+import { ON_ALL_NODES } from '../../../catalog/common';
+import { failure } from '../../../errors';
+import { ScriptCache } from '../script-cache';
+import { hasValidFlushMode, killSubcommand } from './shared';
+
+const load: CommandSpec = {
+  name: 'load',
+  arity: 3,
+  flags: 'noscript stale',
+  tips: ON_ALL_NODES,
+  syntax: 'script',
+  summary: 'Compiles and caches a script, and returns its SHA-1.',
+  run({ core, reply }, args) {
+    reply.text(core.use(ScriptCache).load(args[2], false).name);
+  },
+};
+
+const exists: CommandSpec = {
+  name: 'exists',
+  arity: -3,
+  flags: 'noscript',
+  tips: 'request_policy:all_shards response_policy:agg_logical_and',
+  syntax: 'sha1 [sha1 ...]',
+  summary: 'Says which of these scripts are cached.',
+  run({ core, reply }, args) {
+    reply.array(args.length - 2);
+    for (const name of args.slice(2)) reply.integer(core.peek(ScriptCache)?.find(name) === undefined ? 0 : 1);
+  },
+};
+
+const flush: CommandSpec = {
+  name: 'flush',
+  arity: -2,
+  flags: 'noscript',
+  tips: ON_ALL_NODES,
+  syntax: '[ASYNC | SYNC]',
+  summary: 'Forgets every cached script.',
+  run({ core, reply }, args) {
+    if (!hasValidFlushMode(args)) throw failure('SCRIPT FLUSH only support SYNC|ASYNC option');
+    core.peek(ScriptCache)?.clear();
+    reply.ok();
+  },
+};
+
+const debug: CommandSpec = {
+  name: 'debug',
+  arity: 3,
+  flags: 'noscript',
+  syntax: 'YES | SYNC | NO',
+  summary: 'Accepts only NO: Russet has no Lua debugger.',
+  run({ reply }, [, , mode]) {
+    if (mode.is('yes') || mode.is('sync')) throw failure('Russet has no Lua debugger');
+    if (!mode.is('no')) throw failure('Use SCRIPT DEBUG YES/SYNC/NO');
+    reply.ok();
+  },
+};
+
+export const script: CommandSpec = {
+  name: 'script',
+  arity: -2,
+  summary: 'Manages cached Lua scripts.',
+  subcommands: [load, exists, flush, killSubcommand('script'), debug],
+};

@@ -1,0 +1,74 @@
+import type { Slice } from '@russet/bytes';
+import { type Command, Flag } from '../../catalog/command';
+import { CommandError, failure, OUT_OF_MEMORY } from '../../errors';
+import { type Attempt, Stage } from '../../runtime/admission';
+import type { Client } from '../../runtime/client';
+import type { Executor } from './executor';
+import { commandFlagsFor, ScriptFlag } from './shebang';
+
+const NOT_IN_SCRIPTS = failure('This Redis command is not allowed from script');
+const READ_ONLY_SCRIPT = failure('Write commands are not allowed from read-only scripts.');
+const WRITE_FLAG_IN_READ_ONLY_CALL = failure('Can not execute a script with write flag using *_ro command.');
+const STALE_COMMAND = failure('Can not execute the command on a stale replica');
+const STALE_SCRIPT = new CommandError(
+  "MASTERDOWN Link with MASTER is down, replica-serve-stale-data is set to 'no' and 'allow-stale' flag is not set on the script.",
+);
+const SCRIPT_ON_REPLICA = new CommandError('READONLY Can not run script with write flag on readonly replica');
+const SCRIPT_OVER_MEMORY = new CommandError(
+  "OOM allow-oom flag is not set on the script, can not run it when used memory > 'maxmemory'",
+);
+
+/** Why one stage of admission refuses the command, if it does. */
+export function refusalAt(stage: Stage, attempt: Attempt): CommandError | undefined {
+  try {
+    attempt.client.core.admission.checkStage(stage, attempt);
+    return undefined;
+  } catch (error) {
+    if (error instanceof CommandError) return error;
+    throw error;
+  }
+}
+
+/** Why a script may not start. Most causes are met at admission, but a transaction may have queued it before. */
+export function scriptRefusal(client: Client, args: Slice[], scriptFlags: number): CommandError | undefined {
+  const { core } = client;
+  const command = client.command as Command;
+  const isDeclared = !(scriptFlags & ScriptFlag.Undeclared);
+  const flags = commandFlagsFor(scriptFlags, command.flags & ~Flag.Stale);
+  if (!core.admission.isOpenTo(client) && !client.isReplaying) {
+    const attempt = { client, command, args, flags };
+    const stale = refusalAt(Stage.StaleReplica, attempt);
+    if (stale !== undefined) return isDeclared ? STALE_SCRIPT : stale;
+    if (refusalAt(Stage.ReadOnlyReplica, attempt) !== undefined) return SCRIPT_ON_REPLICA;
+    const refusal = refusalAt(Stage.Disk, attempt) ?? refusalAt(Stage.EnoughReplicas, attempt);
+    if (refusal !== undefined) return refusal;
+  }
+  if (flags & Flag.Write && command.is(Flag.ReadOnly)) return WRITE_FLAG_IN_READ_ONLY_CALL;
+  return flags & Flag.DenyOom && core.isOverMemory && !client.isReplaying ? SCRIPT_OVER_MEMORY : undefined;
+}
+
+/** Why the running script may not call this command. */
+export function callRefusal(executor: Executor, command: Command, args: Slice[]): CommandError | undefined {
+  const { client, caller, hasWritten } = executor;
+  const { core } = client;
+  const isExempt = executor.allowsEveryCommand && command.group !== 'scripting';
+  if (command.is(Flag.NoScript) && !isExempt) return NOT_IN_SCRIPTS;
+  const isChecked = !core.admission.isOpenTo(client) && !caller.isReplaying;
+  const attempt = isChecked ? { client, command, args, flags: command.flags } : undefined;
+  if (attempt !== undefined) {
+    if (refusalAt(Stage.StaleReplica, attempt) !== undefined) return STALE_COMMAND;
+    const denial = refusalAt(Stage.Acl, attempt);
+    if (denial !== undefined) return failure(`ACL failure in script: ${denial.message.replace(/^\w+ /, '')}`);
+  }
+  if (executor.isReadOnly && command.is(Flag.Write | Flag.MayReplicate)) return READ_ONLY_SCRIPT;
+  // After its first write a script is let through, so that it is not left half done.
+  if (hasWritten || caller.isReplaying) return undefined;
+  const refusal =
+    attempt &&
+    (refusalAt(Stage.ReadOnlyReplica, attempt) ??
+      refusalAt(Stage.Disk, attempt) ??
+      refusalAt(Stage.EnoughReplicas, attempt));
+  const isOverMemory =
+    core.isOverMemory && command.is(Flag.DenyOom) && !(executor.flags & ScriptFlag.AllowOom);
+  return refusal ?? (isOverMemory ? OUT_OF_MEMORY : undefined);
+}

@@ -1,0 +1,146 @@
+import type { Slice } from '@russet/bytes';
+import type { Lua, Reference, Sandbox } from '@russet/lua';
+import type { Core } from '../../runtime/core';
+import type { Program } from './executor';
+import { Machine } from './machine';
+import { EVAL_API, redisApi, sha1Hex } from './redis-api';
+import { scriptFlagsOf } from './shebang';
+
+/** Of the scripts that came by EVAL. Those from SCRIPT LOAD all stay. */
+const MAX_EVICTABLE = 500;
+const RECENT_SLOTS = 256;
+export const NAME_LENGTH = 40;
+
+class Script implements Program {
+  readonly kind = 'script';
+  readonly flags: number;
+  lastUse = 0;
+  private generation = 0;
+  private reference: Reference = 0;
+
+  constructor(
+    /** The SHA-1 of its source, in hexadecimal. */
+    readonly name: string,
+    readonly source: Slice,
+    readonly machine: Machine,
+  ) {
+    this.flags = scriptFlagsOf(source);
+    this.compile();
+  }
+
+  push(): Sandbox {
+    const { sandbox } = this.machine;
+    if (this.generation !== this.machine.generation) this.compile();
+    sandbox.lua.pushRetained(this.reference);
+    return sandbox;
+  }
+
+  release(): void {
+    this.machine.release(this.generation, this.reference);
+  }
+
+  private compile(): void {
+    const { lua } = this.machine.compile(
+      this.source,
+      '@user_script',
+      'Error compiling script (new function)',
+    );
+    this.reference = lua.retain();
+    this.generation = this.machine.generation;
+  }
+}
+
+/** The scripts of EVAL and SCRIPT LOAD, compiled once. */
+export class ScriptCache {
+  readonly machine: Machine;
+  /** Of the scripts' sources and names. */
+  bytes = 0;
+  evictions = 0;
+  private readonly byName = new Map<string, Script>();
+  private readonly evictable = new Set<Script>();
+  /** Shortcuts past making a string of the name, and past hashing the source. */
+  private readonly recentByName: (Script | undefined)[] = new Array(RECENT_SLOTS).fill(undefined);
+  private readonly recentBySource: (Script | undefined)[] = new Array(RECENT_SLOTS).fill(undefined);
+  private uses = 0;
+
+  constructor(core: Core) {
+    this.machine = new Machine(core, (lua) => addRedis(lua, core));
+    core.hooks.statsReset.listen(() => {
+      this.evictions = 0;
+    });
+  }
+
+  get size(): number {
+    return this.byName.size;
+  }
+
+  find(name: Slice): Script | undefined {
+    if (name.length !== NAME_LENGTH) return undefined;
+    const { bytes, start } = name;
+    const slot = (bytes[start] * 961 + bytes[start + 1] * 31 + bytes[start + 2]) % RECENT_SLOTS;
+    let script = this.recentByName[slot];
+    if (script === undefined || !name.is(script.name)) {
+      script = this.byName.get(name.latin1().toLowerCase());
+      this.recentByName[slot] = script;
+    }
+    return script;
+  }
+
+  /** Finds the script with this source, or compiles it. */
+  load(source: Slice, isEvictable: boolean): Script {
+    const slot = source.length % RECENT_SLOTS;
+    let script = this.recentBySource[slot];
+    if (script === undefined || !script.source.equals(source)) {
+      const name = sha1Hex(source.view());
+      script = this.byName.get(name) ?? this.add(new Script(name, source.clone(), this.machine), isEvictable);
+      this.recentBySource[slot] = script;
+    }
+    if (!isEvictable) this.evictable.delete(script);
+    return script;
+  }
+
+  touch(script: Script): Script {
+    script.lastUse = ++this.uses;
+    return script;
+  }
+
+  clear(): void {
+    this.machine.discard();
+    for (const script of this.byName.values()) this.remove(script);
+    this.forgetRecent();
+  }
+
+  private add(script: Script, isEvictable: boolean): Script {
+    if (isEvictable && this.evictable.size >= MAX_EVICTABLE) this.evictOldest();
+    if (isEvictable) this.evictable.add(script);
+    this.byName.set(script.name, script);
+    this.bytes += NAME_LENGTH + script.source.length;
+    return script;
+  }
+
+  private evictOldest(): void {
+    this.remove(
+      [...this.evictable].reduce((oldest, script) => (script.lastUse < oldest.lastUse ? script : oldest)),
+    );
+    this.forgetRecent();
+    this.evictions++;
+  }
+
+  private remove(script: Script): void {
+    script.release();
+    this.byName.delete(script.name);
+    this.evictable.delete(script);
+    this.bytes -= NAME_LENGTH + script.source.length;
+  }
+
+  private forgetRecent(): void {
+    this.recentByName.fill(undefined);
+    this.recentBySource.fill(undefined);
+  }
+}
+
+function addRedis(lua: Lua, core: Core): void {
+  lua.pushTable();
+  lua.setMembers({ ...redisApi(lua, core), ...EVAL_API });
+  lua.setGlobal('redis');
+}

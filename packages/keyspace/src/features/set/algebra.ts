@@ -1,0 +1,139 @@
+import type { Slice } from '@russet/bytes';
+import {
+  differenceOf,
+  forEachInAll,
+  intersectionOf,
+  type MemberSet,
+  SET,
+  unionOf,
+} from '@russet/containers/internals';
+import { countArgument, integerBetween } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt, keysCountedAt, keysFrom } from '../../catalog/key-specs';
+import type { Database } from '../../data/database';
+import { EventClass } from '../../data/events';
+import { failure, SYNTAX_ERROR } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { replyMembers } from './members';
+
+/** Undefined stands for a missing key. */
+type Operands = (MemberSet | undefined)[];
+
+interface Operation {
+  name: string;
+  /** What the result holds, for the summaries. */
+  members: string;
+  /** Undefined if the result is empty for want of a key. */
+  build(operands: Operands): MemberSet | undefined;
+  /** Replies without building the result. */
+  reply?(client: Client, operands: Operands): void;
+}
+
+function readOperands(db: Database, keys: Slice[]): Operands {
+  return keys.map((key) => db.read(key)?.as(SET));
+}
+
+function exists(set: MemberSet | undefined): set is MemberSet {
+  return set !== undefined;
+}
+
+const INTERSECTION: Operation = {
+  name: 'sinter',
+  members: 'the members that all the sets have',
+  build: (sets) => (sets.every(exists) ? intersectionOf(sets) : undefined),
+  reply({ reply }, sets) {
+    if (!sets.every(exists)) return reply.set(0);
+    const mark = reply.defer();
+    let count = 0;
+    forEachInAll(sets, (member) => {
+      reply.bulk(member);
+      count++;
+      return true;
+    });
+    reply.endSet(mark, count);
+  },
+};
+
+const UNION: Operation = {
+  name: 'sunion',
+  members: 'the members that any of the sets has',
+  build: (sets) => (sets.some(exists) ? unionOf(sets.filter(exists)) : undefined),
+};
+
+const DIFFERENCE: Operation = {
+  name: 'sdiff',
+  members: 'the members of the first set that no other has',
+  build: (sets) => (exists(sets[0]) ? differenceOf(sets.filter(exists)) : undefined),
+};
+
+function lister(operation: Operation): CommandSpec {
+  return {
+    name: operation.name,
+    arity: -2,
+    flags: 'readonly',
+    tips: 'nondeterministic_output_order',
+    keys: [keysFrom(1, 'RO access')],
+    syntax: 'key [key ...]',
+    summary: `Lists ${operation.members}.`,
+    run(client, args) {
+      const operands = readOperands(client.db, args.slice(1));
+      if (operation.reply !== undefined) return operation.reply(client, operands);
+      const result = operation.build(operands);
+      replyMembers(client.reply, result);
+      if (result?.cell.object !== undefined) client.core.reclaimer.discard(result.cell.object);
+    },
+  };
+}
+
+function storer(operation: Operation): CommandSpec {
+  const name = `${operation.name}store`;
+  return {
+    name,
+    arity: -3,
+    flags: 'write denyoom',
+    keys: [keyAt(1, 'OW update'), keysFrom(2, 'RO access')],
+    syntax: 'destination key [key ...]',
+    summary: `Stores ${operation.members}, and counts them.`,
+    run({ core, db, reply }, args) {
+      const key = args[1];
+      const result = operation.build(readOperands(db, args.slice(2)));
+      reply.integer(result?.size ?? 0);
+      if (result !== undefined && result.size > 0) {
+        db.store(key, result.cell);
+        db.changed(key, EventClass.Set, name);
+        return;
+      }
+      if (result?.cell.object !== undefined) core.reclaimer.discard(result.cell.object);
+      if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
+    },
+  };
+}
+
+const NO_KEYS = failure('numkeys should be greater than 0');
+const NEGATIVE_LIMIT = failure("LIMIT can't be negative");
+
+const countIntersection: CommandSpec = {
+  name: 'sintercard',
+  arity: -3,
+  flags: 'readonly',
+  keys: [keysCountedAt(1, 'RO access')],
+  syntax: 'numkeys key [key ...] [LIMIT limit]',
+  summary: 'Counts the members that all the sets have, up to a limit.',
+  run({ db, reply }, args) {
+    const end = 2 + integerBetween(args[1], 1, Number.POSITIVE_INFINITY, NO_KEYS);
+    if (end > args.length) throw failure("Number of keys can't be greater than number of args");
+    let limit = 0;
+    for (let i = end; i < args.length; i += 2) {
+      if (!args[i].is('limit') || i + 1 === args.length) throw SYNTAX_ERROR;
+      limit = countArgument(args[i + 1], NEGATIVE_LIMIT);
+    }
+    const sets = readOperands(db, args.slice(2, end));
+    let count = 0;
+    if (sets.every(exists)) forEachInAll(sets, () => ++count !== limit);
+    reply.integer(count);
+  },
+};
+
+const OPERATIONS = [INTERSECTION, UNION, DIFFERENCE];
+
+export const algebraCommands = [...OPERATIONS.map(lister), ...OPERATIONS.map(storer), countIntersection];

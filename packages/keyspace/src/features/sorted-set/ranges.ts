@@ -1,0 +1,103 @@
+import { filled, SORTED_SET, SortedSet, Update } from '@russet/containers/internals';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt } from '../../catalog/key-specs';
+import { By, rangeQuery } from './range-query';
+import { layoutFor, replySpan, storeResult } from './results';
+
+const LIMIT = '[LIMIT offset count]';
+const CHOICES = `[BYSCORE | BYLEX] [REV] ${LIMIT}`;
+
+function listCommand(name: string, by: By | undefined, syntax: string, summary: string): CommandSpec {
+  const reverse = name.startsWith('zrev');
+  return {
+    name,
+    arity: -4,
+    flags: 'readonly',
+    keys: [keyAt(1, 'RO access')],
+    syntax,
+    summary,
+    run({ db, reply }, args) {
+      const query = rangeQuery.read(args, 2, by, reverse, true);
+      const ranking = db.read(args[1])?.as(SORTED_SET).ranking;
+      if (ranking === undefined) reply.array(0);
+      else replySpan(reply, ranking, query.resolve(ranking), layoutFor(reply, query.withScores));
+    },
+  };
+}
+
+function countCommand(name: string, by: By, summary: string): CommandSpec {
+  return {
+    name,
+    arity: 4,
+    flags: 'readonly fast',
+    keys: [keyAt(1, 'RO access')],
+    syntax: 'key min max',
+    summary,
+    run({ db, reply }, args) {
+      const query = rangeQuery.readPlain(args, by);
+      const ranking = db.read(args[1])?.as(SORTED_SET).ranking;
+      reply.integer(ranking === undefined ? 0 : query.resolve(ranking).count);
+    },
+  };
+}
+
+const zrangestore: CommandSpec = {
+  name: 'zrangestore',
+  arity: -5,
+  flags: 'write denyoom',
+  keys: [keyAt(1, 'OW update'), keyAt(2, 'RO access')],
+  syntax: `dst src min max ${CHOICES}`,
+  summary: 'Stores a range of a sorted set under another key.',
+  run(client, args) {
+    const query = rangeQuery.read(args, 3, undefined, false, false);
+    const ranking = client.db.read(args[2])?.as(SORTED_SET).ranking;
+    const result = new SortedSet(client.core.context);
+    if (ranking !== undefined) {
+      const span = query.resolve(ranking);
+      if (query.by === By.Lex) {
+        // Among mixed scores, what a range of members covers depends on the skiplist's random heights.
+        const ranks = span.count > 0 ? [span.from, span.from + span.count - 1] : [1, 0];
+        client.propagate('ZRANGESTORE', args[1], args[2], ...ranks);
+      }
+      // Redis knows the size beforehand only for ranks. That decides whether a score of -0 keeps its sign.
+      if (query.by === By.Rank) result.reserve(span.count);
+      filled(result, () => {
+        for (
+          let at = span.firstPlace(ranking);
+          result.size < span.count;
+          at = ranking.step(at, span.reverse)
+        ) {
+          result.update(ranking.memberAt(at), ranking.scoreAt(at), Update.Always);
+        }
+      });
+    }
+    storeResult(client, args[1], result, 'zrangestore');
+  },
+};
+
+export const rangeCommands: CommandSpec[] = [
+  listCommand(
+    'zrange',
+    undefined,
+    `key start stop ${CHOICES} [WITHSCORES]`,
+    'Lists a range of ranks, scores or members.',
+  ),
+  listCommand('zrevrange', By.Rank, 'key start stop [WITHSCORES]', 'Lists a range of ranks, highest first.'),
+  listCommand('zrangebyscore', By.Score, `key min max [WITHSCORES] ${LIMIT}`, 'Lists a range of scores.'),
+  listCommand(
+    'zrevrangebyscore',
+    By.Score,
+    `key max min [WITHSCORES] ${LIMIT}`,
+    'Lists a range of scores, highest first.',
+  ),
+  listCommand('zrangebylex', By.Lex, `key min max ${LIMIT}`, 'Lists a range of members of equal score.'),
+  listCommand(
+    'zrevrangebylex',
+    By.Lex,
+    `key max min ${LIMIT}`,
+    'Lists a range of members of equal score, last first.',
+  ),
+  countCommand('zcount', By.Score, 'Counts the members in a range of scores.'),
+  countCommand('zlexcount', By.Lex, 'Counts a range of members of equal score.'),
+  zrangestore,
+];

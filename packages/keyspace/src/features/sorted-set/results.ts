@@ -1,0 +1,70 @@
+import type { Slice } from '@russet/bytes';
+import type { Place, Ranking, RankSpan, SortedSet } from '@russet/containers/internals';
+import type { ReplyWriter } from '@russet/resp';
+import { EventClass } from '../../data/events';
+import type { Client } from '../../runtime/client';
+
+/** How a list shows each member: alone, followed by its score, or in an array with it. */
+export enum Layout {
+  Members,
+  Flat,
+  Pairs,
+}
+
+export function layoutFor(reply: ReplyWriter, withScores: boolean): Layout {
+  if (!withScores) return Layout.Members;
+  return reply.protocol === 2 ? Layout.Flat : Layout.Pairs;
+}
+
+export function replyMember(reply: ReplyWriter, ranking: Ranking, place: Place, layout: Layout): void {
+  if (layout === Layout.Pairs) reply.array(2);
+  reply.bulk(ranking.memberAt(place));
+  if (layout !== Layout.Members) reply.double(ranking.scoreAt(place));
+}
+
+export function replySpan(reply: ReplyWriter, ranking: Ranking, span: RankSpan, layout: Layout): void {
+  reply.array(layout === Layout.Flat ? span.count * 2 : span.count);
+  let place = span.firstPlace(ranking);
+  for (let left = span.count; left > 0; left--) {
+    replyMember(reply, ranking, place, layout);
+    place = ranking.step(place, span.reverse);
+  }
+}
+
+/** Reports that `count` members have left a set, and deletes its key if they were the last. */
+export function reportRemoval(
+  { db }: Client,
+  key: Slice,
+  set: SortedSet,
+  event: string,
+  count: number,
+): void {
+  if (count === 0) return;
+  const isEmpty = set.size === 0;
+  db.changed(key, EventClass.SortedSet, event, count);
+  if (isEmpty) db.deleteEmptied(key);
+}
+
+/** Stores a result and replies with its size. An empty one, or none, deletes the key. */
+export function storeResult(
+  { db, reply }: Client,
+  key: Slice,
+  result: SortedSet | undefined,
+  event: string,
+  changes = 1,
+): void {
+  const size = result?.size ?? 0;
+  if (result !== undefined && size > 0) {
+    db.store(key, result.cell);
+    db.changed(key, EventClass.SortedSet, event, changes);
+  } else {
+    discard(result);
+    if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
+  }
+  reply.integer(size);
+}
+
+/** Frees a result that no key holds. */
+export function discard(result: SortedSet | undefined): void {
+  result?.cell.object?.release(Number.POSITIVE_INFINITY);
+}

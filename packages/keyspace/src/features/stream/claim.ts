@@ -1,0 +1,170 @@
+import { INT64_MAX, type Int64, type Slice } from '@russet/bytes/internals';
+import { type Pending, type Stream, type StreamCursor, StreamId } from '@russet/containers/internals';
+import type { ReplyWriter } from '@russet/resp';
+import { int64Argument, integerArgument, integerBetween, quoted } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keyAt } from '../../catalog/key-specs';
+import { failure, SYNTAX_ERROR } from '../../errors';
+import { consumeStream, requireGroup } from './access';
+import { Delivery } from './delivery';
+import { boundArgument, idArgument, isId } from './ids';
+import { entryAt, replyEntry, replyId } from './replies';
+
+const FIRST_ID = 5;
+/** XAUTOCLAIM looks at this many pending entries for each that it may return. */
+const ATTEMPTS_PER_CLAIM = 10;
+const MAX_AUTOCLAIM_COUNT = INT64_MAX / 16n;
+
+interface ClaimOptions {
+  force: boolean;
+  justId: boolean;
+  time: number;
+  /** Negative leaves the count to go on by itself. */
+  deliveries: Int64;
+  lastId: StreamId;
+}
+
+function readClaimOptions(args: Slice[], from: number, now: number): ClaimOptions {
+  const options: ClaimOptions = {
+    force: false,
+    justId: false,
+    time: now,
+    deliveries: -1,
+    lastId: StreamId.MIN,
+  };
+  const integerAt = (at: number, option: string) =>
+    int64Argument(args[at], failure(`Invalid ${option} option argument for XCLAIM`));
+  for (let i = from; i < args.length; i++) {
+    const word = args[i];
+    const hasValue = i + 1 < args.length;
+    if (word.is('force')) options.force = true;
+    else if (word.is('justid')) options.justId = true;
+    else if (hasValue && word.is('idle')) options.time = now - Number(integerAt(++i, 'IDLE'));
+    else if (hasValue && word.is('time')) options.time = Number(integerAt(++i, 'TIME'));
+    else if (hasValue && word.is('retrycount')) options.deliveries = integerAt(++i, 'RETRYCOUNT');
+    else if (hasValue && word.is('lastid')) options.lastId = idArgument(args[++i], new StreamId());
+    else throw failure(`Unrecognized XCLAIM option '${quoted(word)}'`);
+  }
+  if (options.time < 0 || options.time > now) options.time = now;
+  return options;
+}
+
+/** A released entry is anyone's at once. */
+function isClaimable(delivery: Delivery, entry: Pending, minIdle: number): boolean {
+  return delivery.group.pending.owner(entry) === undefined || delivery.idleTime(entry) >= minIdle;
+}
+
+/** Only a claim that returns the fields counts as a delivery. */
+function deliveriesAfterClaim(delivery: Delivery, entry: Pending, justId: boolean): Int64 {
+  if (entry === 0) return justId ? 1 : 2;
+  return justId ? delivery.group.pending.deliveries(entry) : delivery.deliveriesAfter(entry);
+}
+
+function replyClaimed(reply: ReplyWriter, stream: Stream, id: StreamId, justId: boolean): void {
+  if (justId) replyId(reply, id);
+  else replyEntry(reply, entryAt(stream, id) as StreamCursor);
+}
+
+export const xclaim: CommandSpec = {
+  name: 'xclaim',
+  arity: -6,
+  flags: 'write fast',
+  tips: 'nondeterministic_output',
+  keys: [keyAt(1, 'RW update')],
+  syntax:
+    'key group consumer min-idle-time id [id ...] [IDLE ms] [TIME unix-time-milliseconds] [RETRYCOUNT count] [FORCE] [JUSTID] [LASTID lastid]',
+  summary: 'Gives pending entries that have been idle for long enough to another consumer.',
+  run(client, args) {
+    const { core, db, reply } = client;
+    const [, key, groupName, consumerName] = args;
+    const stream = consumeStream(db, key) as Stream;
+    const group = requireGroup(stream, key, groupName);
+    const minIdle = integerArgument(args[4], failure('Invalid min-idle-time argument for XCLAIM'));
+    let idsEnd = FIRST_ID;
+    while (idsEnd < args.length && isId(args[idsEnd])) idsEnd++;
+    const { force, justId, time, deliveries, lastId } = readClaimOptions(args, idsEnd, core.now);
+
+    const delivery = new Delivery(client, key, group, groupName, consumerName);
+    if (lastId.compare(group.lastId) > 0) {
+      group.lastId.copy(lastId);
+      delivery.noteAdvance();
+    }
+    const mark = reply.defer();
+    let claimed = 0;
+    for (let i = FIRST_ID; i < idsEnd; i++) {
+      const id = idArgument(args[i]);
+      const entry = group.pending.find(id);
+      if (!stream.entries.has(id)) {
+        delivery.drop(id);
+      } else if (entry === 0 ? force : isClaimable(delivery, entry, minIdle)) {
+        delivery.hand(id, deliveries >= 0 ? deliveries : deliveriesAfterClaim(delivery, entry, justId), time);
+        replyClaimed(reply, stream, id, justId);
+        claimed++;
+      }
+    }
+    reply.endArray(mark, claimed);
+    delivery.finish();
+  },
+};
+
+interface Sweep {
+  claimed: StreamId[];
+  deleted: StreamId[];
+  /** Where to carry on; 0-0 at the end. */
+  next: StreamId;
+}
+
+function findIdle(stream: Stream, delivery: Delivery, from: StreamId, minIdle: number, count: number): Sweep {
+  const { pending } = delivery.group;
+  const claimed: StreamId[] = [];
+  const deleted: StreamId[] = [];
+  let attempts = count * ATTEMPTS_PER_CLAIM;
+  for (const entry of pending.inIdOrder(undefined, from)) {
+    const id = pending.readId(entry, new StreamId());
+    if (attempts-- === 0 || claimed.length + deleted.length === count) return { claimed, deleted, next: id };
+    if (!stream.entries.has(id)) deleted.push(id);
+    else if (isClaimable(delivery, entry, minIdle)) claimed.push(id);
+  }
+  return { claimed, deleted, next: StreamId.MIN };
+}
+
+export const xautoclaim: CommandSpec = {
+  name: 'xautoclaim',
+  arity: -6,
+  flags: 'write fast',
+  tips: 'nondeterministic_output',
+  keys: [keyAt(1, 'RW delete')],
+  syntax: 'key group consumer min-idle-time start [COUNT count] [JUSTID]',
+  summary: 'Scans a group for idle pending entries and gives them to a consumer.',
+  run(client, args) {
+    const { db, reply } = client;
+    const [, key, groupName, consumerName] = args;
+    const minIdle = integerArgument(args[4], failure('Invalid min-idle-time argument for XAUTOCLAIM'));
+    const from = boundArgument(args[5], 'start', new StreamId());
+    let count = 100;
+    let justId = false;
+    for (let i = 6; i < args.length; i++) {
+      if (args[i].is('justid')) justId = true;
+      else if (!args[i].is('count') || i + 1 === args.length) throw SYNTAX_ERROR;
+      else count = integerBetween(args[++i], 1, MAX_AUTOCLAIM_COUNT, failure('COUNT must be > 0'));
+    }
+    const stream = consumeStream(db, key) as Stream;
+    const group = requireGroup(stream, key, groupName);
+
+    const delivery = new Delivery(client, key, group, groupName, consumerName);
+    const { claimed, deleted, next } = findIdle(stream, delivery, from, minIdle, count);
+    reply.array(3);
+    replyId(reply, next);
+    reply.array(claimed.length);
+    for (const id of claimed) {
+      delivery.hand(id, deliveriesAfterClaim(delivery, group.pending.find(id), justId));
+      replyClaimed(reply, stream, id, justId);
+    }
+    reply.array(deleted.length);
+    for (const id of deleted) {
+      delivery.drop(id);
+      replyId(reply, id);
+    }
+    delivery.finish();
+  },
+};

@@ -1,0 +1,104 @@
+import { addInt64, type Int64, type Slice } from '@russet/bytes/internals';
+import type { Consumer, ConsumerGroup, Pending, StreamId } from '@russet/containers/internals';
+import { STREAM } from '@russet/containers/internals';
+import type { Entry } from '../../data/entry';
+import type { Client } from '../../runtime/client';
+import { changedQuietly } from './access';
+import { idText } from './ids';
+
+/**
+ * One consumer's visit to its group. What it is handed depends on the clock, so the feed does not get the
+ * command: it gets each change, as a command that states the outcome.
+ */
+export class Delivery {
+  readonly now: number;
+  readonly consumer: Consumer;
+  /** Whether the feed has yet to hear of the consumer, and of the group's last ID. */
+  private isConsumerNew: boolean;
+  private hasAdvanced = false;
+  /** A visit counts as one change, however many entries it took. */
+  private hasChanged = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly key: Slice,
+    readonly group: ConsumerGroup,
+    private readonly groupName: Slice,
+    private readonly consumerName: Slice,
+  ) {
+    const known = group.consumers.get(consumerName);
+    this.now = client.core.now;
+    this.consumer = known ?? group.createConsumer(consumerName, this.now);
+    this.consumer.seenAt = this.now;
+    this.isConsumerNew = known === undefined;
+    if (this.isConsumerNew) changedQuietly(client.db, key, 'xgroup-createconsumer');
+    client.propagateNothing();
+  }
+
+  /** The count stays at its maximum, which marks an entry as failed for good. */
+  deliveriesAfter(entry: Pending): Int64 {
+    const deliveries = this.group.pending.deliveries(entry);
+    return addInt64(deliveries, 1) ?? deliveries;
+  }
+
+  idleTime(entry: Pending): number {
+    return Math.max(0, this.now - this.group.pending.deliveredAt(entry));
+  }
+
+  /** Makes an entry pending for the consumer, who thereby counts as active. */
+  hand(id: StreamId, deliveries: Int64, time = this.now): void {
+    this.consumer.activeAt = this.now;
+    this.hasChanged = true;
+    this.record(id, deliveries, time);
+  }
+
+  /** By itself this is a consumer rereading its history, which Redis does not count as a change. */
+  record(id: StreamId, deliveries: Int64, time = this.now): void {
+    const { client, key, group, groupName, consumerName } = this;
+    group.pending.assign(id, this.consumer, time, deliveries);
+    this.isConsumerNew = false;
+    if (!client.core.feed.isActive) return;
+    const options = ['TIME', time, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', `${group.lastId}`];
+    client.propagate('XCLAIM', key, groupName, consumerName, 0, idText(id), ...options);
+  }
+
+  /** For a pending ID whose entry has been deleted. */
+  drop(id: StreamId): void {
+    if (!this.group.acknowledge(id)) return;
+    this.hasChanged = true;
+    this.client.propagate('XACK', this.key, this.groupName, idText(id));
+  }
+
+  noteAdvance(): void {
+    this.hasAdvanced = true;
+  }
+
+  finish(): void {
+    const { client, key, groupName } = this;
+    if (this.hasChanged || this.hasAdvanced) changedQuietly(client.db, key);
+    if (this.hasAdvanced && client.core.feed.isActive) this.propagateAdvance();
+    if (this.isConsumerNew) client.propagate('XGROUP', 'CREATECONSUMER', key, groupName, this.consumerName);
+  }
+
+  /** A group that was set back can count more entries than were added. SETID would cap that, so the total is raised meanwhile. */
+  private propagateAdvance(): void {
+    const { client, key, group, groupName } = this;
+    const { entriesAdded, lastId, length, maxDeletedId } = (client.db.findStored(key) as Entry).as(
+      STREAM,
+    ).stream;
+    const needsRoom =
+      group.entriesRead > entriesAdded && entriesAdded >= length && lastId.compare(maxDeletedId) >= 0;
+    const setTotal = (total: Int64) => client.propagate('XSETID', key, idText(lastId), 'ENTRIESADDED', total);
+    if (needsRoom) setTotal(group.entriesRead);
+    client.propagate(
+      'XGROUP',
+      'SETID',
+      key,
+      groupName,
+      idText(group.lastId),
+      'ENTRIESREAD',
+      group.entriesRead,
+    );
+    if (needsRoom) setTotal(entriesAdded);
+  }
+}

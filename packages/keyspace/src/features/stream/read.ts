@@ -1,0 +1,95 @@
+import { Slice } from '@russet/bytes';
+import { STREAM, type Stream, StreamId } from '@russet/containers/internals';
+import type { ReplyWriter } from '@russet/resp';
+import type { CommandSpec } from '../../catalog/command';
+import { keysAfter } from '../../catalog/key-specs';
+import type { Database } from '../../data/database';
+import { failure } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { readStream } from './access';
+import { idArgument } from './ids';
+import { type ReadOptions, readOptions } from './read-options';
+import { replyEntries, walk } from './replies';
+
+const NEW_ENTRIES_NEED_GROUP = failure(
+  'The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
+);
+
+const from = new StreamId();
+
+/** A second look at a key, once its ID has been checked. */
+export function reopenStream(db: Database, key: Slice): Stream | undefined {
+  return db.find(key)?.as(STREAM).stream;
+}
+
+/**
+ * Writes the reply of XREAD or XREADGROUP, or nothing if no stream has anything to show, and says which.
+ * `serve` writes the entries for the key at an index, and counts them; undefined leaves that key out.
+ */
+export function replyPerStream(
+  reply: ReplyWriter,
+  args: Slice[],
+  { keysAt, keyCount }: ReadOptions,
+  serve: (keyAt: number) => number | undefined,
+): boolean {
+  const start = reply.defer();
+  let served = 0;
+  for (let i = keysAt; i < keysAt + keyCount; i++) {
+    const before = reply.length;
+    if (reply.protocol === 2) reply.array(2);
+    reply.bulk(args[i]);
+    const mark = reply.defer();
+    const count = serve(i);
+    if (count === undefined) {
+      reply.truncate(before);
+    } else {
+      reply.endArray(mark, count);
+      served++;
+    }
+  }
+  if (served === 0) reply.truncate(start);
+  else if (reply.protocol === 2) reply.endArray(start, served);
+  else reply.endMap(start, served);
+  return served > 0;
+}
+
+function serveAfter(reply: ReplyWriter, stream: Stream | undefined, after: Slice, count: number): number {
+  if (stream === undefined || after.is('$')) return 0;
+  if (after.is('+')) from.copy(stream.entries.edgeId(true));
+  else if (idArgument(after, from).compare(stream.lastId) >= 0 || !from.increment()) return 0;
+  return replyEntries(reply, walk(stream, from, StreamId.MAX), count);
+}
+
+/** The arguments to run again with: by then `$` would mean a later ID. */
+function pinned({ db }: Client, args: Slice[], { keysAt, keyCount }: ReadOptions): Slice[] {
+  return args.map((argument, i) => {
+    if (i < keysAt + keyCount || !argument.is('$')) return argument;
+    return Slice.from(`${reopenStream(db, args[i - keyCount])?.lastId ?? StreamId.MIN}`);
+  });
+}
+
+export const xread: CommandSpec = {
+  name: 'xread',
+  arity: -4,
+  flags: 'readonly blocking',
+  keys: [keysAfter('STREAMS', 1, 'RO access', { limit: 2 })],
+  syntax: '[COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]',
+  summary: 'Returns the entries after an ID in each stream, and can wait for some to arrive.',
+  run(client, args) {
+    const { db, reply } = client;
+    const options = readOptions(client, args, false);
+    const { keysAt, keyCount, count, deadline } = options;
+    for (let i = keysAt; i < keysAt + keyCount; i++) {
+      const after = args[i + keyCount];
+      readStream(db, args[i]);
+      if (after.is('>')) throw NEW_ENTRIES_NEED_GROUP;
+      if (!after.is('$') && !after.is('+')) idArgument(after);
+    }
+    const serve = (i: number) =>
+      serveAfter(reply, reopenStream(db, args[i]), args[i + keyCount], count) || undefined;
+    if (replyPerStream(reply, args, options, serve)) return;
+    if (deadline === undefined || !client.canBlock) return reply.nullArray();
+    const keys = args.slice(keysAt, keysAt + keyCount);
+    client.core.blocking.block(client, pinned(client, args, options), { deadline, keys, type: 'stream' });
+  },
+};

@@ -1,0 +1,84 @@
+import type { Core } from '../runtime/core';
+import { stopwatch } from './stopwatch';
+/** In order of urgency. */
+export enum Next {
+  /** Nothing is left; the job will be scheduled again when there is. */
+  Done,
+  /** At the next tick. */
+  Later,
+  /** As soon as clients have had a turn. */
+  Soon,
+}
+
+export interface Job {
+  /** Belongs to `Background`. */
+  isScheduled: boolean;
+  /** Works until about `until`, a value of `stopwatch()`. */
+  run(until: number): Next;
+}
+
+const SLICE_MS = 2;
+
+/** Runs housekeeping between commands. With no job there is no timer. */
+export class Background {
+  tickMs = 100;
+  /** DEBUG PAUSE-CRON. */
+  isPaused = false;
+
+  private readonly jobs: Job[] = [];
+  private timer: ReturnType<typeof setTimeout> | undefined = undefined;
+  /** When the next tick is wanted. */
+  private next = Next.Done;
+  private lastFailure = '';
+
+  constructor(private readonly core: Core) {}
+
+  schedule(job: Job, when = Next.Later): void {
+    if (!job.isScheduled) this.jobs.push(job);
+    job.isScheduled = true;
+    if (when > this.next) this.arm(when);
+  }
+
+  close(): void {
+    this.arm(Next.Done);
+  }
+
+  /** Gives each job one time slice, unless a script is half done. */
+  tick(): void {
+    this.arm(Next.Done);
+    const mayRun = !this.isPaused && this.core.depth === 0;
+    for (const job of this.jobs.splice(0)) {
+      job.isScheduled = false;
+      const next = mayRun ? this.run(job) : Next.Later;
+      if (next !== Next.Done) this.schedule(job, next);
+    }
+  }
+
+  /** An error that reached the timer would end the process, and the data with it. */
+  private run(job: Job): Next {
+    try {
+      return job.run(stopwatch() + SLICE_MS);
+    } catch (error) {
+      const failure = `Internal error in background work: ${(error as Error).stack}`;
+      if (String(error) !== this.lastFailure) this.core.log('warning', failure);
+      this.lastFailure = String(error);
+      return Next.Later;
+    }
+  }
+
+  /** Urgent work ends by itself and a caller may be awaiting it, so only that keeps the process alive. */
+  private arm(when: Next): void {
+    clearTimeout(this.timer);
+    this.next = when;
+    if (when === Next.Done || this.core.isClosed) return;
+    this.timer =
+      when === Next.Soon ? setTimeout(() => this.tick()) : tickWeakly(new WeakRef(this), this.tickMs);
+  }
+}
+
+/** The timer keeps neither the process nor a forgotten engine alive. */
+function tickWeakly(background: WeakRef<Background>, delay: number): ReturnType<typeof setTimeout> {
+  const timer = setTimeout(() => background.deref()?.tick(), delay);
+  timer.unref?.();
+  return timer;
+}
