@@ -111,7 +111,7 @@ test('an idempotency key lasts for the duration', async () => {
 test('keyspace events', async () => {
   const { core, call } = await setUp();
   const events: string[] = [];
-  core.wantedEvents = EventClass.Stream;
+  core.demands.set(events, { wantedEvents: EventClass.Stream });
   core.hooks.keyEvent.listen((_db, _key, event) => events.push(event));
   for (const [line, expected] of [
     ['XGROUP CREATE s g 0 MKSTREAM', 'xgroup-create'],

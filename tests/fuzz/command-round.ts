@@ -90,7 +90,7 @@ export class CommandRound {
     this.core.clock.freeze(START);
     // A replay must not depend on when it happens.
     this.follower.clock.freeze(START * 100);
-    this.follower.isReplica = true;
+    this.follower.demands.set(this, { isReplica: true });
     this.core.expiry.isEnabled = seed % 3 !== 0;
     const link = new Session(new Client(this.follower, 'primary'));
     const replay = (unit: Slice) => {

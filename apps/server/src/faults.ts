@@ -1,14 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Slice } from '@russet/bytes';
-import {
-  type Attempt,
-  Client,
-  CommandError,
-  type Core,
-  dispatch,
-  Stage,
-  stopwatch,
-} from '@russet/keyspace/host';
+import { type Attempt, Client, CommandError, type Core, dispatch, Stage } from '@russet/keyspace/host';
 import { settingText } from './config/native-text';
 import { Listeners } from './network/listeners';
 
@@ -127,7 +119,7 @@ export class Faults {
       ['CLIENT', 'UNPAUSE'],
       ['SCRIPT', 'FLUSH'],
     ])
-      dispatch(client, words.map(Slice.from), stopwatch());
+      dispatch(client, words.map(Slice.from));
     // Closing the server cuts the wait short.
     await sleep(downtime, undefined, { signal: this.closing.signal }).catch(() => {});
     if (!core.isClosed) await listeners.open();

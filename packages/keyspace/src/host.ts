@@ -31,6 +31,7 @@ export * from './runtime/core';
 export * from './runtime/dispatch';
 export * from './runtime/feed';
 export * from './runtime/session';
+export * from './runtime/timing';
 export * from './time/background';
 export * from './time/clock';
 export * from './time/stopwatch';

@@ -24,7 +24,7 @@ test.each([
 test('a replica and a paused engine hide an expired key, and keep it', () => {
   for (const state of ['isReplica', 'areWritesPaused']) {
     const { core, clock, call, feed } = setUp('SET k v PX 100');
-    core[state] = true;
+    core.demands.set(core, { [state]: true });
     clock.advance(101);
     expect([call('GET k'), call('DBSIZE'), feed]).toEqual(['$-1', '1', []]);
   }

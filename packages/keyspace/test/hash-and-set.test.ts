@@ -116,7 +116,7 @@ describe.each([512, 0])('field deadlines with hash-max-listpack-entries %i', (li
 
   test('a replica hides expired fields, and leaves them to its primary', () => {
     const { client, core, clock, call, feed } = withHash();
-    core.isReplica = true;
+    core.demands.set(core, { isReplica: true });
     clock.set(1300);
     expect(['HGET h a', 'HGETALL h', 'HSCAN h 0', 'HLEN h'].map((line) => call(line))).toEqual([
       '$-1',

@@ -32,7 +32,8 @@ describe('pub/sub', () => {
   });
 
   test('keyspace notifications follow their setting', () => {
-    const { connect, call, clock } = setUp();
+    const { connect, call, clock, core, events } = setUp();
+    core.demands.set(events, {});
     const subscriber = connect(
       'CONFIG SET notify-keyspace-events KE$x',
       'SUBSCRIBE __keyspace@0__:k __keyevent@0__:expired',

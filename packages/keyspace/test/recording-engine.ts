@@ -21,11 +21,7 @@ export function setUp(...script: string[]) {
     const read = () => wordsOf(client.reply.take());
     const start = (line: string | string[]) => {
       client.markActive();
-      dispatch(
-        client,
-        (Array.isArray(line) ? line : line.split(' ')).map(Slice.fromLatin1),
-        performance.now(),
-      );
+      dispatch(client, (Array.isArray(line) ? line : line.split(' ')).map(Slice.fromLatin1));
     };
     const call = (line: string | string[]) => {
       start(line);
@@ -48,7 +44,7 @@ export function setUp(...script: string[]) {
     (unit) => feed.push(wordsOf(unit.view()).replace('SELECT 0 ', '')),
     expect.fail,
   );
-  core.wantedEvents = -1;
+  core.demands.set(events, { wantedEvents: -1 });
   core.hooks.keyEvent.listen((_, key, event) => events.push(`${event} ${key}`));
   return { core, clock, client, connect, send, call, feed, events };
 }

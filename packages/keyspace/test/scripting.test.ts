@@ -17,7 +17,7 @@ function connect(core) {
   return {
     client,
     send(...args) {
-      dispatch(client, args.map(String).map(Slice.fromLatin1), performance.now());
+      dispatch(client, args.map(String).map(Slice.fromLatin1));
       return text(client.reply.take());
     },
     async reply() {
@@ -198,7 +198,7 @@ describe('libraries', () => {
 
 test('an error cannot add a line to the reply', () => {
   const { client } = connect(start());
-  dispatch(client, ['EVAL', 'error({err = "A\\r\\n+OK"})', '0'].map(Slice.fromLatin1), 0);
+  dispatch(client, ['EVAL', 'error({err = "A\\r\\n+OK"})', '0'].map(Slice.fromLatin1));
   expect(new Slice(client.reply.view()).latin1()).toMatch(/^-A {2}\+OK [^\r\n]*\r\n$/);
 });
 

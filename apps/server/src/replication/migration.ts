@@ -47,7 +47,7 @@ export class Migration {
   async run(client: Client, order: Order, parcels: Parcel[]): Promise<void> {
     const { core } = this;
     const { command, replyMode } = client;
-    core.admission.set(Stage.Migrating, this.holdWrites);
+    core.admission.set(Stage.Migrating, this.holdWrites, Flag.Write | Flag.MayReplicate);
     client.suspend();
     try {
       await this.move(client, order, parcels);
@@ -90,7 +90,7 @@ export class Migration {
   /** A caller that cannot be held back, such as `engine.call`, may have written meanwhile. */
   private remove(client: Client, db: Database, parcels: Parcel[], mayHaveChanged: boolean): void {
     const { core } = this;
-    core.caller = client;
+    core.actFor(client);
     try {
       core.atomically(() => {
         const intact = mayHaveChanged ? parcels.filter((parcel) => this.isIntact(db, parcel)) : parcels;
@@ -100,7 +100,7 @@ export class Migration {
         if (intact.length < parcels.length) throw CHANGED;
       });
     } finally {
-      core.caller = undefined;
+      core.actFor(undefined);
     }
   }
 
@@ -111,8 +111,8 @@ export class Migration {
     );
   }
 
-  private readonly holdWrites = ({ client, flags }: Attempt): 'postpone' | undefined => {
-    if (!client.canBlock || !(flags & (Flag.Write | Flag.MayReplicate))) return;
+  private readonly holdWrites = ({ client }: Attempt): 'postpone' | undefined => {
+    if (!client.canBlock) return;
     this.held.add(client);
     return 'postpone';
   };

@@ -99,7 +99,7 @@ export class PrimaryLink {
       await whenWritable(core, signal, () => {
         const { aux, loadedKeys } = loader.finish();
         this.history.adopt(id, offset, Number(aux.get('repl-stream-db') ?? 0));
-        core.changes += loadedKeys + 1;
+        core.countChanges(loadedKeys + 1);
         core.hooks.flushed.emit();
         core.use(AppendLog).rebase();
         core.log('notice', `Loaded ${loadedKeys} keys from the primary`);

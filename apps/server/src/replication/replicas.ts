@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { type Attempt, type Client, type Core, Flag, failure, Stage } from '@russet/keyspace/host';
+import { type Attempt, type Client, type Core, Flag, failure, Scope, Stage } from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
 import type { Connection } from '../network/connection';
 import { SaveQueue } from '../persistence/save-queue';
@@ -60,7 +60,7 @@ export class Replicas implements HistoryReaders {
     client.kind = 'replica';
     client.replyMode = 'off';
     this.byClient.set(client, replica);
-    core.admission.set(Stage.ReplicaLink, keepReplicasOffKeys);
+    core.admission.set(Stage.ReplicaLink, keepReplicasOffKeys, Scope.Replicas);
     if (from !== undefined && history.canResume(from.id, from.offset)) {
       core.log('notice', `The replica at ${address} resumes, ${history.offset - from.offset} bytes behind`);
       counts.sync_partial_ok++;
@@ -166,7 +166,7 @@ export class Replicas implements HistoryReaders {
   }
 }
 
-function keepReplicasOffKeys({ client, flags }: Attempt): undefined {
-  if (client.kind === 'replica' && flags & (Flag.Write | Flag.ReadOnly | Flag.MayReplicate))
+function keepReplicasOffKeys({ flags }: Attempt): undefined {
+  if (flags & (Flag.Write | Flag.ReadOnly | Flag.MayReplicate))
     throw failure("Replica can't interact with the keyspace");
 }

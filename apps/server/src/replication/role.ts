@@ -147,21 +147,25 @@ function enforceRole(core: Core): void {
   const { admission, config } = core;
   const isReplica = config.get(replicaOf) !== undefined;
   const needsReplicas = !isReplica && goodReplicas(core) !== undefined;
-  core.isReplica = isReplica;
-  admission.set(Stage.ReadOnlyReplica, isReplica && config.get(isReadOnly) ? refuseWrites : undefined);
+  core.demands.set(replicaOf, { isReplica });
+  admission.set(
+    Stage.ReadOnlyReplica,
+    isReplica && config.get(isReadOnly) ? refuseWrites : undefined,
+    Flag.Write,
+  );
   admission.set(Stage.StaleReplica, isReplica && !config.get(servesStaleData) ? refuseWhileStale : undefined);
-  admission.set(Stage.EnoughReplicas, needsReplicas ? refuseLonelyWrites : undefined);
+  admission.set(Stage.EnoughReplicas, needsReplicas ? refuseLonelyWrites : undefined, Flag.Write);
   core.use(LocalExpiry).watch(isReplica && !config.get(isReadOnly));
 }
 
-function refuseWrites({ flags }: Attempt): undefined {
-  if (flags & Flag.Write) throw READ_ONLY;
+function refuseWrites(): never {
+  throw READ_ONLY;
 }
 
 function refuseWhileStale({ client, flags }: Attempt): undefined {
   if (!(flags & Flag.Stale) && !client.core.use(Role).upstream?.isUp) throw STALE;
 }
 
-function refuseLonelyWrites({ client: { core }, flags }: Attempt): undefined {
-  if (flags & Flag.Write && (goodReplicas(core) ?? 0) < core.config.get(minReplicas)) throw TOO_FEW_REPLICAS;
+function refuseLonelyWrites({ client: { core } }: Attempt): undefined {
+  if ((goodReplicas(core) ?? 0) < core.config.get(minReplicas)) throw TOO_FEW_REPLICAS;
 }

@@ -31,27 +31,26 @@ export class StreamApplier {
     const { input } = decoder;
     client.markActive();
     decoder.feed(chunk, 0, chunk.length);
-    for (let time = performance.now(); !client.isClosed; ) {
+    while (!client.isClosed) {
       const { bytes, start } = input;
       const args = decoder.next();
-      if (args !== undefined) time = this.run(args, time);
+      if (args !== undefined) this.run(args);
       if (input.start > start) this.account(this.consumed.point(bytes, start, input.start));
       if (args === undefined) break;
     }
     decoder.detach();
   }
 
-  private run(args: Slice[], started: number): number {
+  private run(args: Slice[]): void {
     const { core, reply } = this.client;
     const { errorReplies } = core.stats;
-    const ended = dispatch(this.client, args, started);
+    dispatch(this.client, args);
     if (core.stats.errorReplies !== errorReplies) {
       // The error may be one reply of an EXEC's, or that of a client which this command unblocked.
       const error = /^-(.*)/m.exec(new Slice(reply.view()).latin1())?.[1];
       if (error !== undefined) throw new Divergence(`cannot apply its ${quoted(args[0], 64)}: ${error}`);
     }
     reply.clear();
-    return ended;
   }
 
   private account(consumed: Slice): void {

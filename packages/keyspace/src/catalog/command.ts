@@ -100,8 +100,6 @@ export class Command {
   readonly run: CommandSpec['run'];
   readonly flagsFor: CommandSpec['flagsFor'];
   readonly subcommands: Command[] = [];
-  /** It reads or writes keys in constant or logarithmic time, and never blocks. */
-  readonly isQuick: boolean;
 
   constructor(
     readonly spec: CommandSpec,
@@ -122,10 +120,6 @@ export class Command {
       (flags, name) => flags | flagNamed(name),
       isMovable ? Flag.MovableKeys : 0,
     );
-    // SET is not flagged fast only because Redis may have to free a large value; here that is done later.
-    const isFast = this.is(Flag.Fast) || this.fullName === 'set';
-    this.isQuick =
-      isFast && this.keys.length > 0 && this.is(Flag.Write | Flag.ReadOnly) && !this.is(Flag.Blocking);
   }
 
   is(flag: Flag): boolean {

@@ -160,7 +160,7 @@ export class Database {
 
   /** Reports a change that a command made. Unless it calls `propagate`, the command goes to the feed as it is. */
   changed(key: Slice, eventClass: EventClass, event: string, count = 1): void {
-    this.core.changes += count;
+    this.core.countChanges(count);
     this.core.hooks.keyChanged.emit(this, key, 'command');
     this.notify(key, eventClass, event);
   }
@@ -181,7 +181,7 @@ export class Database {
 
   /** A large table is freed in the background. */
   flush(): void {
-    this.core.changes += this.table.size;
+    this.core.countChanges(this.table.size);
     if (this.table.size > 0)
       this.core.reclaimer.discardTable(this.replaceTable(new KeyTable(this.core.context)));
   }

@@ -19,7 +19,7 @@ export function restoreState(core: Core, rdb: Uint8Array, dumpFunctions: () => U
   if (core.isClosed) throw new Error('The engine is closed');
   if (core.depth > 0) throw new Error('Cannot restore while a script is running');
   loadRdb(core, rdb);
-  core.changes++;
+  core.countChanges();
   core.hooks.flushed.emit();
   if (core.feed.isActive) feedEverything(core, dumpFunctions());
   core.blocking.serveReady();

@@ -36,36 +36,64 @@ export interface Attempt {
  */
 export type Check = (attempt: Attempt) => 'postpone' | undefined;
 
-/** Checks are installed only while they can refuse something, so that by default there are none to run. */
-export class Admission {
-  private readonly byStage: (Check | undefined)[] = [];
-  private checks: readonly Check[] = [];
-  private bindsEveryone = false;
+/** Whom a check concerns, besides the commands with certain flags. The bits lie above those of `Flag`. */
+export enum Scope {
+  Unauthenticated = 1 << 25,
+  /** Clients of any user but the default one. */
+  NamedUsers = 1 << 26,
+  Subscribers = 1 << 27,
+  Replicas = 1 << 28,
+  Everything = 1 << 29,
+}
 
-  /** Whether no check could refuse this client anything. A password or a subscriber elsewhere does not slow it. */
-  isOpenTo(client: Client): boolean {
-    return !this.bindsEveryone && client.isAuthenticated && client.subscriptionCount === 0;
+const EVERY_FLAG = Scope.Unauthenticated - 1;
+
+interface Installed {
+  check: Check;
+  scope: number;
+}
+
+/** A check is installed only while it can refuse something, and costs nothing to the calls outside its scope. */
+export class Admission {
+  private readonly byStage: (Installed | undefined)[] = [];
+  private installed: readonly Installed[] = [];
+  private scopes = 0;
+
+  /** Whether no check concerns this client's commands with these flags. */
+  isOpenTo(client: Client, flags = EVERY_FLAG): boolean {
+    return this.scopes === 0 || (this.scopes & (flags | scopesOf(client))) === 0;
   }
 
-  /** Undefined removes the stage's check. */
-  set(stage: Stage, check: Check | undefined): void {
-    if (this.byStage[stage] === check) return;
-    this.byStage[stage] = check;
-    this.checks = this.byStage.filter((each) => each !== undefined);
-    this.bindsEveryone = this.byStage.some(
-      (each, at) => each !== undefined && at !== Stage.Authentication && at !== Stage.Subscribed,
-    );
+  /** The check sees the calls that match any bit of `scope`, of `Scope` or of `Flag`. Undefined removes it. */
+  set(stage: Stage, check: Check | undefined, scope: number = Scope.Everything): void {
+    this.byStage[stage] = check && { check, scope };
+    this.installed = this.byStage.filter((each) => each !== undefined);
+    this.scopes = this.installed.reduce((scopes, each) => scopes | each.scope, 0);
   }
 
   /** Says whether the command may run now. */
   admit(attempt: Attempt): boolean {
-    const { checks } = this;
-    for (let i = 0; i < checks.length; i++) if (checks[i](attempt) === 'postpone') return false;
+    const { installed } = this;
+    const matches = attempt.flags | scopesOf(attempt.client);
+    for (let i = 0; i < installed.length; i++) {
+      if (installed[i].scope & matches && installed[i].check(attempt) === 'postpone') return false;
+    }
     return true;
   }
 
   /** One stage alone, for commands inside a script or a transaction. */
   checkStage(stage: Stage, attempt: Attempt): void {
-    this.byStage[stage]?.(attempt);
+    const installed = this.byStage[stage];
+    if (installed && installed.scope & (attempt.flags | scopesOf(attempt.client))) installed.check(attempt);
   }
+}
+
+function scopesOf({ isAuthenticated, username, subscriptionCount, kind }: Client): number {
+  return (
+    Scope.Everything |
+    (isAuthenticated ? 0 : Scope.Unauthenticated) |
+    (username === 'default' ? 0 : Scope.NamedUsers) |
+    (subscriptionCount === 0 ? 0 : Scope.Subscribers) |
+    (kind === 'replica' ? Scope.Replicas : 0)
+  );
 }

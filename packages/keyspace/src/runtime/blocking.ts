@@ -8,7 +8,7 @@ import type { Client } from './client';
 import type { Core } from './core';
 import { dispatch } from './dispatch';
 import { KeyMap } from './key-map';
-import { countCalls } from './timing';
+import { recordCall } from './timing';
 
 export interface Wait {
   /** In Unix milliseconds; 0 is never. */
@@ -44,6 +44,7 @@ export class Blocking {
   /** Call only if `client.canBlock`, and write no reply. `args` are what will run again. */
   block(client: Client, args: Slice[], wait: Wait): void {
     client.waiter = this.retrying?.client === client ? this.retrying : this.enlist(client, args, wait);
+    client.isUnfinished = true;
     client.suspend();
   }
 
@@ -53,7 +54,7 @@ export class Blocking {
     if (waiter === undefined) return;
     this.cancel(client);
     respond();
-    countCalls(client, waiter.command, 1, client.commandMicroseconds);
+    recordCall(client, waiter.command, waiter.args);
     client.resume();
   }
 
@@ -68,8 +69,10 @@ export class Blocking {
   }
 
   cancel(client: Client): void {
-    if (client.waiter !== undefined) this.forget(client.waiter);
+    if (client.waiter === undefined) return;
+    this.forget(client.waiter);
     client.waiter = undefined;
+    client.isUnfinished = false;
   }
 
   /** Has a key's waiters look again. `Database.changed` implies it. */
@@ -116,6 +119,7 @@ export class Blocking {
   private retry(waiter: Waiter): void {
     const { client } = waiter;
     client.waiter = undefined;
+    client.isUnfinished = false;
     client.isSuspended = false;
     this.retrying = waiter;
     dispatch(client, waiter.args);

@@ -58,6 +58,10 @@ export class Client {
   command: Command | undefined = undefined;
   /** How long it took, once it has ended. */
   commandMicroseconds = 0;
+  /** When, by `stopwatch()`. */
+  commandEndedAt = 0;
+  /** Its handler has returned, but the command goes on: whoever ends it clears this and calls `recordCall`. */
+  isUnfinished = false;
   commandCount = 0;
   /** How many of its commands are running inside one another. */
   depth = 0;
@@ -108,6 +112,12 @@ export class Client {
     this.lastActiveAt = this.core.clock.now();
     this.core.access.setTime(this.lastActiveAt);
     this.core.reclaimer.expectChanges();
+  }
+
+  /** Leaves MULTI, and forgets the watched keys. */
+  endTransaction(): void {
+    this.transaction = undefined;
+    this.core.hooks.transactionEnded.emit(this);
   }
 
   /** Sends this to the feed in place of the running command. Call it again to send more. */

@@ -16,6 +16,7 @@ import { Clock } from '../time/clock';
 import { Admission } from './admission';
 import { Blocking } from './blocking';
 import type { Client } from './client';
+import { Demands } from './demands';
 import { Feed } from './feed';
 import { Hooks } from './hooks';
 import { Stats } from './stats';
@@ -42,6 +43,7 @@ export class Core {
   readonly clients = new Map<number, Client>();
   readonly hooks = new Hooks();
   readonly feed = new Feed();
+  readonly demands = new Demands();
   readonly admission = new Admission();
   readonly entries = new EntryPool();
   readonly config = new Config(this);
@@ -51,48 +53,34 @@ export class Core {
   readonly reclaimer = new Reclaimer(this);
   readonly requestLimits: RequestLimits = { ...DEFAULT_REQUEST_LIMITS };
   readonly startedAt: number;
-  stats: Stats;
   snapshot: Snapshot | undefined = undefined;
-
-  /** Counts changes to the data. A command that raises it goes to the feed. */
-  changes = 0;
-  /** The `EventClass` bits that somebody may be subscribed to. */
-  wantedEvents = 0;
-  /** The client whose outermost command is running. */
-  caller: Client | undefined = undefined;
-  /** How many commands or background steps are open inside one another. */
-  depth = 0;
   lastClientId = 0;
-  /** A replica hides expired keys, and waits for its primary to delete them. */
-  isReplica = false;
-  /** CLIENT PAUSE: no key is expired or evicted. */
-  areWritesPaused = false;
-  /** While data is being loaded nothing expires. */
-  isLoading = false;
-  /** Whether the latest eviction left more than maxmemory in use. */
-  isOverMemory = false;
-  /** Whether a new client must authenticate. */
-  requiresPassword = false;
-  slowMicroseconds = Number.POSITIVE_INFINITY;
-  keepsHistograms = true;
-  isClosed = false;
 
+  private counters: Stats;
+  private changeCount = 0;
+  private actor: Client | undefined = undefined;
+  private openUnits = 0;
+  private openLoads = 0;
+  private silences = 0;
+  private hasClosed = false;
   private id: string | undefined = undefined;
   private unitTime = NOT_READ;
   private readonly parts = new Map<unknown, unknown>();
+  private readonly tools = new Map<unknown, unknown>();
 
   constructor(
     readonly catalog: Catalog,
     { seed, now, log = () => {} }: CoreOptions = {},
   ) {
-    this.log = log;
+    this.log = harmless(log);
     this.context = new Context({ seed });
     this.clock = new Clock(now, () => this.catchUpWithClock());
     this.startedAt = this.clock.now();
     this.access = new AccessTracker(this.context.random);
     this.access.setTime(this.startedAt);
-    this.stats = new Stats(catalog.all.length);
+    this.counters = new Stats(catalog.all.length);
     this.setDatabaseCount(databaseCount.default);
+    this.hooks.memoryReleased.listen(() => this.tools.clear());
     for (const feature of catalog.features) feature.start?.(this);
   }
 
@@ -109,6 +97,99 @@ export class Core {
   /** The instance, if anything has used it. */
   peek<Part>(Part: new (core: Core) => Part): Part | undefined {
     return this.parts.get(Part) as Part | undefined;
+  }
+
+  /**
+   * This engine's instance of a cursor or buffer that is too costly to make for each command. It holds nothing
+   * between commands, and is dropped when memory is given back, with any page that it still points at.
+   */
+  reuse<Tool>(Tool: new () => Tool): Tool {
+    let tool = this.tools.get(Tool) as Tool | undefined;
+    if (tool === undefined) {
+      tool = new Tool();
+      this.tools.set(Tool, tool);
+    }
+    return tool;
+  }
+
+  get stats(): Stats {
+    return this.counters;
+  }
+
+  resetStats(): void {
+    this.counters = new Stats(this.catalog.all.length);
+    this.hooks.statsReset.emit();
+  }
+
+  /** Counts changes to the data. A command that raises it goes to the feed. */
+  get changes(): number {
+    return this.changeCount;
+  }
+
+  /** `Database.changed` implies it. */
+  countChanges(count = 1): void {
+    this.changeCount += count;
+  }
+
+  /** The client whose outermost command is running. */
+  get caller(): Client | undefined {
+    return this.actor;
+  }
+
+  /** For the dispatcher, and for a command that goes on after its handler has returned. */
+  actFor(client: Client | undefined): void {
+    this.actor = client;
+    if (client !== undefined) this.access.isSuspended = !client.touchesKeys;
+  }
+
+  /** How many commands or background steps are open inside one another. */
+  get depth(): number {
+    return this.openUnits;
+  }
+
+  get isClosed(): boolean {
+    return this.hasClosed;
+  }
+
+  get isReplica(): boolean {
+    return this.demands.met.isReplica;
+  }
+
+  get areWritesPaused(): boolean {
+    return this.demands.met.areWritesPaused;
+  }
+
+  get requiresPassword(): boolean {
+    return this.demands.met.requiresPassword;
+  }
+
+  /** The `EventClass` bits to emit. */
+  get wantedEvents(): number {
+    return this.silences === 0 ? this.demands.met.wantedEvents : 0;
+  }
+
+  get isLoading(): boolean {
+    return this.openLoads > 0;
+  }
+
+  /** Makes changes of which no subscriber to keyspace events hears. */
+  withoutEvents<Result>(change: () => Result): Result {
+    this.silences++;
+    try {
+      return change();
+    } finally {
+      this.silences--;
+    }
+  }
+
+  /** For data from a file or a primary: nothing expires, no event is sent, and nothing reaches the feed. */
+  whileLoading<Result>(load: () => Result): Result {
+    this.openLoads++;
+    try {
+      return this.feed.muted(() => this.withoutEvents(load));
+    } finally {
+      this.openLoads--;
+    }
   }
 
   /** Tells this run from any other. */
@@ -146,20 +227,14 @@ export class Core {
 
   /** Opens a unit: changes that reach the feed as one transaction. Units nest. */
   beginUnit(): void {
-    if (this.depth++ === 0) this.unitTime = NOT_READ;
+    if (this.openUnits++ === 0) this.unitTime = NOT_READ;
   }
 
   endUnit(isAtomic = true): void {
-    if (--this.depth > 0) return;
-    this.entries.used = 0;
+    if (--this.openUnits > 0) return;
+    this.entries.unwind(0);
     this.feed.endUnit(isAtomic);
     this.hooks.unitEnded.emit();
-  }
-
-  /** Ends the outermost unit and opens another at the same instant. */
-  nextUnit(): void {
-    this.endUnit();
-    this.depth++;
   }
 
   /** Runs a change that no command asked for, then serves the clients that it unblocked. */
@@ -181,7 +256,7 @@ export class Core {
 
   close(): void {
     if (this.isClosed) return;
-    this.isClosed = true;
+    this.hasClosed = true;
     for (const client of this.clients.values()) client.close();
     this.hooks.closed.emit();
     this.background.close();
@@ -200,4 +275,17 @@ export class Core {
     this.expiry.runToEnd();
     this.hooks.clockMoved.emit();
   }
+}
+
+/** An error in the user's callback must not leave a command half done, so it is thrown once that is over. */
+function harmless(log: Core['log']): Core['log'] {
+  return (level, message) => {
+    try {
+      log(level, message);
+    } catch (error) {
+      queueMicrotask(() => {
+        throw error;
+      });
+    }
+  };
 }

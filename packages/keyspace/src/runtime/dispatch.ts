@@ -2,76 +2,66 @@ import { OutOfMemoryError, type Slice } from '@russet/bytes';
 import { copyArguments, quoted } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
 import { CommandError, failure, wrongArity } from '../errors';
-import { endTransaction } from '../features/transactions/watches';
+import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
-import { endTiming, NOT_TIMED, startTiming } from './timing';
+import { recordCall } from './timing';
 
-const ALLOCATION_FAILED = 'OOM command not allowed: ';
 const NOT_IN_TRANSACTION = failure('Command not allowed inside a transaction');
 const MAX_ECHOED = 128;
 
-/**
- * The path of one request: look it up, admit it, then queue or run it. Given `stopwatch()` as `started`,
- * it returns a later reading, so that a pipeline reads the time once per command.
- */
-export function dispatch(client: Client, args: Slice[], started?: number): number {
+/** The path of one request: look it up, admit it, then queue or run it. */
+export function dispatch(client: Client, args: Slice[]): void {
   const { core, reply } = client;
   const command = core.catalog.resolve(args);
   const mark = reply.length;
   client.command = command;
-  const isPlainlyAllowed = core.admission.isOpenTo(client) && client.transaction === undefined;
-  let ended = started ?? NOT_TIMED;
   if (command === undefined) refuse(client, undefined, unknownCommand(client, args));
   else if (!command.acceptsCount(args.length)) refuse(client, command, wrongArity(command.fullName));
-  else if (isPlainlyAllowed || admit(client, command, args)) ended = execute(client, command, args, started);
+  else if (admit(client, command, args)) execute(client, command, args);
   if (client.replyMode !== 'on' && !client.isSuspended) silence(client, mark);
   client.releasePushes();
   core.blocking.serveReady();
-  return ended;
 }
 
-/** Runs a command that has been admitted: from `dispatch`, EXEC, a script, or a blocked client's retry. */
-export function execute(
-  client: Client,
-  command: Command,
-  args: Slice[],
-  started = startTiming(client.core, command),
-): number {
+/**
+ * Runs a command that has been admitted: a request, or one from EXEC, a script or the AOF. Nothing else does.
+ * Returns what the handler threw, if anything, which has become its reply.
+ */
+export function execute(client: Client, command: Command, args: Slice[]): unknown {
   const { core } = client;
-  const { feed, entries, caller } = core;
+  const { feed, changes, caller } = core;
   const { isRewritten } = feed;
-  const { used } = entries;
+  const entryMark = core.entries.mark();
+  const replyMark = client.reply.length;
+  let thrown: unknown;
   core.beginUnit();
-  core.caller = caller ?? client;
-  core.access.isSuspended = !core.caller.touchesKeys;
+  core.actFor(caller ?? client);
   client.command = command;
   client.depth++;
-  core.hooks.commandStarting.emit(client, command, args);
-  perform(client, command, args);
-  client.command = command;
-  const ended = endTiming(client, command, args, started, 1);
-  core.hooks.commandExecuted.emit(client, command, args);
-  feed.isRewritten = isRewritten;
-  entries.used = used;
-  core.endUnit(!command.is(Flag.ArbitraryKeys));
-  client.depth--;
-  core.caller = caller;
-  return ended;
-}
-
-/** The command itself, inside an open unit: its reply or its error, and its place in the feed. */
-export function perform(client: Client, command: Command, args: Slice[]): void {
-  const { core } = client;
-  const { feed, changes } = core;
-  const mark = client.reply.length;
   feed.isRewritten = false;
+  core.hooks.commandStarting.emit(client, command, args);
+
+  const started = stopwatch();
   try {
     if (command.is(Flag.DenyOom)) core.context.heap.ensureRoom(mostAddedBy(args));
     (command.run as NonNullable<Command['run']>)(client, args);
   } catch (error) {
-    fail(client, command, mark, error);
+    thrown = error;
+    fail(client, command, replyMark, error);
   }
+  client.commandEndedAt = stopwatch();
+  client.commandMicroseconds = (client.commandEndedAt - started) * 1000;
+  client.command = command;
+
   if (core.changes !== changes && !feed.isRewritten) feed.append(client.db.index, args);
+  if (!client.isUnfinished) recordCall(client, command, args);
+  core.hooks.commandExecuted.emit(client, command, args);
+  feed.isRewritten = isRewritten;
+  core.entries.unwind(entryMark);
+  core.endUnit(!command.is(Flag.ArbitraryKeys));
+  client.depth--;
+  core.actFor(caller);
+  return thrown;
 }
 
 /** Generous, for containers that grow by doubling and keep a header and links with each element. */
@@ -83,30 +73,37 @@ function mostAddedBy(args: Slice[]): number {
 
 /** Says whether the command is to run now. If not, it has been refused, postponed or queued. */
 function admit(client: Client, command: Command, args: Slice[]): boolean {
+  const { transaction, core } = client;
+  const isChecked = !core.admission.isOpenTo(client, command.flagsFor ? undefined : command.flags);
+  if (!isChecked && transaction === undefined) return true;
   const flags = command.flagsFor?.(client, args, command.flags) ?? command.flags;
   try {
-    if (client.transaction !== undefined && command.is(Flag.NoMulti)) throw NOT_IN_TRANSACTION;
-    if (!client.isReplaying && !client.core.admission.admit({ client, command, args, flags })) {
+    if (transaction !== undefined && command.is(Flag.NoMulti)) throw NOT_IN_TRANSACTION;
+    if (isChecked && !client.isReplaying && !core.admission.admit({ client, command, args, flags })) {
       client.postponed = copyArguments(args);
       client.suspend();
       return false;
     }
+    if (transaction === undefined || command.is(Flag.NotQueued)) return true;
+    transaction.add(command, args, flags);
+    client.reply.status('QUEUED');
   } catch (error) {
-    if (!(error instanceof CommandError)) throw error;
-    refuse(client, command, error);
-    return false;
+    if (error instanceof OutOfMemoryError) refuse(client, command, allocationFailure(error));
+    else if (error instanceof CommandError) refuse(client, command, error);
+    else throw error;
   }
-  if (client.transaction === undefined || command.is(Flag.NotQueued)) return true;
-  client.transaction.add(command, args, flags);
-  client.reply.status('QUEUED');
   return false;
+}
+
+function allocationFailure({ message }: OutOfMemoryError): CommandError {
+  return new CommandError(`OOM command not allowed: ${message}`);
 }
 
 function refuse(client: Client, command: Command | undefined, { message }: CommandError): void {
   if (command !== undefined) client.core.stats.of(command).rejected++;
   if (client.transaction !== undefined) client.transaction.isDoomed = true;
   if (command?.name === 'exec') {
-    endTransaction(client);
+    client.endTransaction();
     client.replyError(`EXECABORT Transaction discarded because of: ${message.replace(/^ERR /, '')}`);
   } else {
     client.replyError(message);
@@ -119,7 +116,7 @@ function fail(client: Client, command: Command, mark: number, error: unknown): v
   if (error instanceof CommandError) {
     client.replyError(error.message);
   } else if (error instanceof OutOfMemoryError) {
-    client.replyError(ALLOCATION_FAILED + error.message);
+    client.replyError(allocationFailure(error).message);
   } else {
     client.core.log('warning', `Internal error in ${command.fullName}: ${(error as Error).stack}`);
     client.replyError(`ERR internal error in '${command.fullName}': ${error}`);

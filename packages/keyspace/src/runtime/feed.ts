@@ -78,11 +78,23 @@ export class Feed {
   targets: number = FeedTarget.All;
   /** Whether the running command has said what stands for it. */
   isRewritten = false;
+  private isMuted = false;
   private subscriptions: readonly FeedSubscription[] = [];
 
   /** Check this before building arguments that cost something. */
   get isActive(): boolean {
     return this.subscriptions.length > 0;
+  }
+
+  /** No reader hears of what `work` does. */
+  muted<Result>(work: () => Result): Result {
+    const { isMuted } = this;
+    this.isMuted = true;
+    try {
+      return work();
+    } finally {
+      this.isMuted = isMuted;
+    }
   }
 
   /** `onOverflow` is called in place of `onUnit` for a unit of over 2 GB: the reader must then start afresh. */
@@ -97,6 +109,7 @@ export class Feed {
   }
 
   append(databaseIndex: number, args: readonly FeedArgument[], targets = FeedTarget.All): void {
+    if (this.isMuted) return;
     const { subscriptions } = this;
     for (let i = 0; i < subscriptions.length; i++) {
       if (subscriptions[i].target & this.targets & targets) subscriptions[i].append(databaseIndex, args);
@@ -105,6 +118,7 @@ export class Feed {
 
   /** For what the engine deletes of its own accord. Readers never expire anything, so no script may hold it back. */
   appendForAll(databaseIndex: number, args: readonly FeedArgument[]): void {
+    if (this.isMuted) return;
     for (const subscription of this.subscriptions) subscription.append(databaseIndex, args);
   }
 

@@ -43,12 +43,13 @@ export class Hooks {
   /** After FLUSHDB or FLUSHALL, even of nothing. */
   readonly flushed = new Hook();
   readonly commandStarting = new Hook<Client, Command, Slice[]>();
-  /** After a command that took `Core.slowMicroseconds` or more. */
+  /** After a command that took `Demand.slowMicroseconds` or more. */
   readonly commandSlow = new Hook<Client, Command, Slice[]>();
   /** After each command, nested ones too, and also when it has blocked. */
   readonly commandExecuted = new Hook<Client, Command, Slice[]>();
   /** After the outermost command or background step, once its effects are in the feed. */
   readonly unitEnded = new Hook();
+  readonly transactionEnded = new Hook<Client>();
   /** On RESET, and before `clientClosed`. */
   readonly clientReset = new Hook<Client>();
   readonly clientClosed = new Hook<Client>();

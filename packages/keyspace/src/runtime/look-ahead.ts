@@ -29,10 +29,10 @@ export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array):
 /** For the requests on the first one's key. Looking up every key, only to find most values small, would not pay. */
 function prefetchInValue(db: Database, batch: RequestBatch, bytes: Uint8Array): void {
   const { entries } = db.core;
-  const { used } = entries;
+  const mark = entries.mark();
   const entry = db.findStored(batch.argument(bytes, 0, 1, key));
   const value = entry?.object;
-  entries.used = used;
+  entries.unwind(mark);
   const table = value instanceof EntryTable ? value : value?.table;
   if (table === undefined || table.size < MIN_ENTRIES) return;
   for (let i = 0; i < batch.size; i++) {

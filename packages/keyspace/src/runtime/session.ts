@@ -4,7 +4,6 @@ import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
 import { dispatch } from './dispatch';
 import { lookAhead } from './look-ahead';
-import { mayRunTogether, runRepeats } from './repeats';
 
 const BEFORE_AUTHENTICATION: RequestLimits = {
   maxArguments: 10,
@@ -43,19 +42,15 @@ export class Session {
 
   private runCommands(): boolean {
     const { client, decoder } = this;
-    let time = stopwatch();
-    const turnEnd = time + TURN_MS;
+    const turnEnd = stopwatch() + TURN_MS;
     while (!client.isSuspended && !client.closesAfterReply) {
-      if (time > turnEnd || client.reply.length > TURN_OUTPUT_BYTES) return decoder.input.length > 0;
+      if (client.commandEndedAt > turnEnd || client.reply.length > TURN_OUTPUT_BYTES)
+        return decoder.input.length > 0;
       decoder.limits = client.isAuthenticated ? client.core.requestLimits : BEFORE_AUTHENTICATION;
       const args = client.postponed ?? decoder.next();
       if (args === undefined) break;
       client.postponed = undefined;
-      time = dispatch(client, args, time);
-      const { command } = client;
-      if (command !== undefined && decoder.nextRepeats && mayRunTogether(client, command, args.length)) {
-        time = runRepeats(client, command, decoder, time);
-      }
+      dispatch(client, args);
     }
     return false;
   }

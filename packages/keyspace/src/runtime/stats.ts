@@ -4,8 +4,6 @@ import { TimeHistogram } from './time-histogram';
 export interface CommandStats {
   calls: number;
   microseconds: number;
-  /** Of the last call that was timed. */
-  latestMicroseconds: number;
   rejected: number;
   failed: number;
   times: TimeHistogram;
@@ -43,7 +41,6 @@ export class Stats {
     this.commands[id] ??= {
       calls: 0,
       microseconds: 0,
-      latestMicroseconds: 0,
       rejected: 0,
       failed: 0,
       times: new TimeHistogram(),

@@ -7,10 +7,10 @@ const BUCKETS = 32 * 4;
 export class TimeHistogram {
   private readonly counts = new Float64Array(BUCKETS);
 
-  add(microseconds: number, count: number): void {
+  add(microseconds: number): void {
     const units = Math.min(microseconds * UNITS_PER_MICROSECOND + 4, MAX_UNITS) | 0;
     const exponent = 31 - Math.clz32(units);
-    this.counts[exponent * 4 + ((units >> (exponent - 2)) & 3)] += count;
+    this.counts[exponent * 4 + ((units >> (exponent - 2)) & 3)]++;
   }
 
   get count(): number {

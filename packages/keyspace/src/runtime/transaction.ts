@@ -1,6 +1,7 @@
 import type { Slice } from '@russet/bytes';
-import { copyArguments } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
+import { CommandQueue, QueueSupplies } from './command-queue';
+import type { Core } from './core';
 
 /** Flags that hold for a transaction only if all its commands have them. */
 const NEEDED_BY_ALL = Flag.Loading | Flag.Stale;
@@ -9,18 +10,24 @@ const SPREAD_BY_ANY = Flag.Write | Flag.ReadOnly | Flag.DenyOom | Flag.MayReplic
 
 /** The commands between MULTI and EXEC. */
 export class Transaction {
-  readonly queue: { command: Command; args: Slice[] }[] = [];
-  /** The size of the queued arguments. */
-  bytes = 0;
+  readonly queue: CommandQueue;
   /** A command was refused, so EXEC will be. */
   isDoomed = false;
   private anyFlags = 0;
   private allFlags = -1;
 
+  constructor(core: Core) {
+    this.queue = new CommandQueue(core.reuse(QueueSupplies));
+  }
+
+  /** The memory that it holds, which counts against the client's query buffer limit. */
+  get bytes(): number {
+    return this.queue.bytes;
+  }
+
   add(command: Command, args: Slice[], flags: number): void {
     if (this.isDoomed) return;
-    this.queue.push({ command, args: copyArguments(args) });
-    for (const argument of args) this.bytes += argument.length;
+    this.queue.add(command, args);
     this.anyFlags |= flags;
     this.allFlags &= flags;
   }

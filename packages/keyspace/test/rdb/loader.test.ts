@@ -80,7 +80,7 @@ test('a primary drops expired keys and fields; a replica and the base of an AOF 
   const loadLater = (options, isReplica = false) => {
     const { core, clock } = start();
     clock.advance(11);
-    core.isReplica = isReplica;
+    core.demands.set(core, { isReplica });
     return loadRdb(core, saved(source.core), options);
   };
   expect(loadLater({})).toMatchObject({ loadedKeys: 1, expiredKeys: 2 });

@@ -20,7 +20,7 @@ export function start(config = {}, seed = 1) {
     const args = words.map((word) =>
       typeof word === 'object' ? Slice.from(word) : Slice.fromLatin1(`${word}`),
     );
-    dispatch(client, args, performance.now());
+    dispatch(client, args);
     decoder.write(client.reply.take());
     return plain(decoder.read());
   };

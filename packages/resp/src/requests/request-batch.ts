@@ -1,4 +1,4 @@
-import { areBytesEqual, type Slice } from '@russet/bytes/internals';
+import type { Slice } from '@russet/bytes';
 
 const CR = 13;
 const DOLLAR = 36;
@@ -17,7 +17,6 @@ const MAX_NUMBER = 10_000_000;
  */
 export class RequestBatch {
   size = 0;
-  private repeatBits = 0;
   private number = 0;
   /** The start and end of each argument, request after request. */
   private readonly bounds = new Int32Array(2 * MAX_ARGUMENTS_IN_ALL);
@@ -42,43 +41,22 @@ export class RequestBatch {
     return bounds[at - 1] + 2;
   }
 
-  /** Whether a request has the same name, to the letter, and as many arguments as the one before it. */
-  repeats(request: number): boolean {
-    return request < this.size && (this.repeatBits & (1 << request)) !== 0;
-  }
-
   scan({ bytes, start, end }: Slice, maxArguments: number, maxBulkLength: number): void {
     const { bounds, firsts } = this;
     let size = 0;
-    let repeatBits = 0;
-    // The head of a request is its count and its name. These describe that of the one before.
-    let headStart = 0;
-    let headLength = 0;
-    let count = 0;
     for (
       let at = start, used = 0;
       size < MAX_REQUESTS && used + 2 * MAX_BATCHED_ARGUMENTS <= bounds.length;
     ) {
-      const requestStart = at;
-      if (size > 0 && at + headLength <= end && areBytesEqual(bytes, at, headLength, bytes, headStart)) {
-        repeatBits |= 1 << size;
-        bounds[used] = bounds[firsts[size - 1]] + at - headStart;
-        bounds[used + 1] = at + headLength - 2;
-        at = this.readArguments(bytes, at + headLength, end, used + 2, count - 1, maxBulkLength);
-      } else {
-        if (at + 4 > end || bytes[at] !== STAR) break;
-        at = this.readNumber(bytes, at + 1, end);
-        count = this.number;
-        if (at < 0 || count === 0 || count > MAX_BATCHED_ARGUMENTS || count > maxArguments) break;
-        at = this.readArguments(bytes, at, end, used, count, maxBulkLength);
-        headLength = bounds[used + 1] + 2 - requestStart;
-      }
+      if (at + 4 > end || bytes[at] !== STAR) break;
+      at = this.readNumber(bytes, at + 1, end);
+      const count = this.number;
+      if (at < 0 || count === 0 || count > MAX_BATCHED_ARGUMENTS || count > maxArguments) break;
+      at = this.readArguments(bytes, at, end, used, count, maxBulkLength);
       if (at < 0) break;
-      headStart = requestStart;
       used += 2 * count;
       firsts[++size] = used;
     }
-    this.repeatBits = repeatBits;
     this.size = size;
   }
 

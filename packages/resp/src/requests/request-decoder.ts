@@ -94,11 +94,6 @@ export class RequestDecoder {
     return args;
   }
 
-  /** Whether `next` has a request ready with the same name and as many arguments as the one that it just gave. */
-  get nextRepeats(): boolean {
-    return this.batch.repeats(this.nextInBatch);
-  }
-
   private scanBatch(): boolean {
     const { input, batch, limits } = this;
     if (input.length === 0 || this.parsedLength > 0) return false;

@@ -155,7 +155,7 @@ export class Workbench {
   private run(command: Slice[] | undefined): Omit<Exchange, 'line'> {
     if (!command?.length) return { reply: 'Invalid argument(s)', isError: true };
     const { client } = this;
-    dispatch(client, command, performance.now());
+    dispatch(client, command);
     const decoder = new FrameDecoder();
     decoder.write(client.reply.take());
     const frames = [];

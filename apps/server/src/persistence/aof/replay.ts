@@ -3,10 +3,9 @@ import { Slice } from '@russet/bytes';
 import {
   Client,
   type Command,
-  CommandError,
   type Core,
   copyArguments,
-  FeedTarget,
+  execute,
   Flag,
   type LoadReport,
 } from '@russet/keyspace/host';
@@ -17,7 +16,6 @@ import { corruptTailLimit, loadsTruncated } from '../settings';
 import { CommandReader, FormatError } from './command-reader';
 
 const ERROR_MARKER = 45;
-const NO_TARGET = 0;
 const FLUSHES = [['flushall'], ['function', 'flush']];
 
 interface Queued {
@@ -27,34 +25,27 @@ interface Queued {
 
 /** Loads the files of an AOF in place of all that the engine holds. Returns the report of its RDB base, if it has one. */
 export function replayFiles(core: Core, paths: string[]): LoadReport | undefined {
-  const { wantedEvents, caller } = core;
+  return core.whileLoading(() => replayInOrder(core, paths));
+}
+
+function replayInOrder(core: Core, paths: string[]): LoadReport | undefined {
   const sizes = paths.map((path) => readingFile(path, (fd) => fstatSync(fd).size));
   let report: LoadReport | undefined;
-  core.isLoading = true;
-  core.wantedEvents = 0;
-  try {
-    if (/^(REDIS|VALKE)/.test(headOf(paths[0], 5)))
-      report = loadRdbFile(core, paths[0], { keepExpired: true });
-    else new Replay(core).flush();
-    for (const [index, path] of paths.entries()) {
-      const isLast = sizes.slice(index + 1).every((size) => size === 0);
-      const start = index === 0 ? (report?.size ?? 0) : 0;
-      const end = readingFile(path, (fd) =>
-        new Replay(core).play(chunksWithProgress(core, path, fd, start), {
-          start,
-          size: sizes[index],
-          isLast,
-        }),
-      );
-      if (end < sizes[index]) cutTail(core, path, end, sizes[index]);
-    }
-    return report;
-  } finally {
-    core.isLoading = false;
-    core.wantedEvents = wantedEvents;
-    core.caller = caller;
-    core.feed.targets = FeedTarget.All;
+  if (/^(REDIS|VALKE)/.test(headOf(paths[0], 5))) report = loadRdbFile(core, paths[0], { keepExpired: true });
+  else new Replay(core).flush();
+  for (const [index, path] of paths.entries()) {
+    const isLast = sizes.slice(index + 1).every((size) => size === 0);
+    const start = index === 0 ? (report?.size ?? 0) : 0;
+    const end = readingFile(path, (fd) =>
+      new Replay(core).play(chunksWithProgress(core, path, fd, start), {
+        start,
+        size: sizes[index],
+        isLast,
+      }),
+    );
+    if (end < sizes[index]) cutTail(core, path, end, sizes[index]);
   }
+  return report;
 }
 
 function cutTail(core: Core, path: string, end: number, size: number): void {
@@ -78,7 +69,6 @@ class Replay {
 
   constructor(private readonly core: Core) {
     this.client = new Client(core, 'aof');
-    core.caller = this.client;
   }
 
   flush(): void {
@@ -146,23 +136,11 @@ class Replay {
 
   private run(args: Slice[], offset: number): void {
     const { client } = this;
-    const { entries, feed } = this.core;
-    const { used } = entries;
-    const command = this.resolve(args, offset);
-    client.command = command;
-    feed.targets = NO_TARGET;
-    try {
-      command.run?.(client, args);
-      const { bytes, length } = client.reply;
-      if (length > 0 && bytes[0] === ERROR_MARKER)
-        throw new CommandError(new Slice(bytes, 1, length - 2).latin1());
-    } catch (error) {
-      const cause = error instanceof CommandError ? quote(Slice.fromLatin1(error.message)) : String(error);
-      throw commandFault(args, offset, `failed: ${cause}`);
-    } finally {
-      entries.used = used;
-      client.reply.clear();
-    }
+    const { reply } = client;
+    execute(client, this.resolve(args, offset), args);
+    if (reply.length > 0 && reply.bytes[0] === ERROR_MARKER)
+      throw commandFault(args, offset, `failed: ${quote(new Slice(reply.bytes, 1, reply.length - 2))}`);
+    reply.clear();
   }
 }
 

@@ -3,7 +3,7 @@ import { quoted } from '../../arguments';
 import { type Command, Flag } from '../../catalog/command';
 import { oneOf, setting } from '../../config/setting';
 import { CommandError } from '../../errors';
-import { type Attempt, Stage } from '../../runtime/admission';
+import { type Attempt, Scope, Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
 import { PubSub } from '../pubsub/pubsub';
@@ -125,12 +125,17 @@ export class Users {
   /** Installs only the checks that can fail, and drops the clients that have lost their user or a channel. */
   private enforce(): void {
     const { core } = this;
-    const { isEnabled, needsPassword } = this.users.get('default') as User;
-    core.requiresPassword = needsPassword || !isEnabled;
-    core.admission.set(Stage.Authentication, core.requiresPassword ? requireAuthentication : undefined);
+    const { isEnabled, needsPassword, allowsEverything } = this.users.get('default') as User;
+    core.demands.set(this, { requiresPassword: needsPassword || !isEnabled });
+    core.admission.set(
+      Stage.Authentication,
+      core.requiresPassword ? requireAuthentication : undefined,
+      Scope.Unauthenticated,
+    );
     core.admission.set(
       Stage.Acl,
       this.all().every((user) => user.allowsEverything) ? undefined : this.authorise,
+      allowsEverything ? Scope.NamedUsers : Scope.Everything,
     );
     for (const client of core.clients.values()) {
       client.isAuthenticated ||= !core.requiresPassword;
@@ -171,6 +176,6 @@ export function explain({ name }: User, denial: Denial, command: Command, args: 
   return `User ${name} has no permissions to ${verb} the '${denialObject(denial, command, args)}' ${denial.reason}`;
 }
 
-function requireAuthentication({ client, command }: Attempt): undefined {
-  if (!client.isAuthenticated && !command.is(Flag.NoAuth)) throw NO_AUTH;
+function requireAuthentication({ command }: Attempt): undefined {
+  if (!command.is(Flag.NoAuth)) throw NO_AUTH;
 }

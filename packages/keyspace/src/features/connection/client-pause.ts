@@ -2,7 +2,7 @@ import { badSubcommand, timeoutArgument } from '../../arguments';
 import { type CommandSpec, Flag } from '../../catalog/command';
 import { ADMIN_FLAGS } from '../../catalog/common';
 import { failure } from '../../errors';
-import { type Attempt, Stage } from '../../runtime/admission';
+import { type Attempt, Scope, Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
 import type { Alarm } from '../../time/clock';
@@ -21,22 +21,26 @@ class Pause {
     clock.cancelAlarm(this.alarm);
     this.alarm = clock.setAlarm(end, () => this.end());
     this.holdsReads ||= holdsReads;
-    this.core.areWritesPaused = true;
-    admission.set(Stage.Paused, this.hold);
+    this.core.demands.set(this, { areWritesPaused: true });
+    admission.set(
+      Stage.Paused,
+      this.hold,
+      this.holdsReads ? Scope.Everything : Flag.Write | Flag.MayReplicate,
+    );
   }
 
   end(): void {
     this.core.clock.cancelAlarm(this.alarm);
     this.alarm = undefined;
     this.holdsReads = false;
-    this.core.areWritesPaused = false;
+    this.core.demands.set(this, {});
     this.core.admission.set(Stage.Paused, undefined);
     for (const client of this.held) client.resume();
     this.held.clear();
   }
 
-  private readonly hold = ({ client, flags }: Attempt): 'postpone' | undefined => {
-    if (client.kind === 'replica' || !(this.holdsReads || flags & (Flag.Write | Flag.MayReplicate))) return;
+  private readonly hold = ({ client }: Attempt): 'postpone' | undefined => {
+    if (client.kind === 'replica') return;
     this.held.add(client);
     return 'postpone';
   };

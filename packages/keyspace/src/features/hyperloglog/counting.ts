@@ -37,8 +37,7 @@ function changeable(db: Database, key: Slice, entry: Entry | undefined): Entry {
 }
 
 /** Fills `union` from every key of a command, and says whether any was dense. */
-function gather({ core, db }: Client, args: Slice[]): boolean {
-  const { used } = core.entries;
+function gather({ db }: Client, args: Slice[]): boolean {
   let isAnyDense = false;
   union.fill(0);
   for (let i = 1; i < args.length; i++) {
@@ -46,7 +45,6 @@ function gather({ core, db }: Client, args: Slice[]): boolean {
     if (sketch === undefined) continue;
     isAnyDense ||= hllIsDense(sketch);
     hllMergeInto(sketch, union);
-    core.entries.used = used;
   }
   return isAnyDense;
 }
@@ -61,7 +59,7 @@ function countOne({ core, db }: Client, key: Slice): Int64 {
   makeRaw(sketch);
   if (cached === undefined) {
     hllCacheCount(sketch, count);
-    core.changes++;
+    core.countChanges();
     core.hooks.keyChanged.emit(db, key, 'command');
   }
   return count;

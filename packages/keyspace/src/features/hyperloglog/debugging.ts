@@ -29,7 +29,7 @@ function densify({ core }: Client, sketch: Entry): boolean {
   if (hllIsDense(sketch)) return false;
   hllToDense(sketch);
   sketch.shrinkToFit();
-  core.changes++;
+  core.countChanges();
   return true;
 }
 

@@ -106,9 +106,15 @@ interface Candidate {
   staleness: number;
 }
 
+export function isOverMemory(core: Core): boolean {
+  return core.peek(Eviction)?.isStuck === true;
+}
+
 /** Keeps the data within maxmemory, before each command and in the background. */
 class Eviction implements Job {
   isScheduled = false;
+  /** Whether the latest eviction left more than maxmemory in use. */
+  isStuck = false;
   private pool: Candidate[] = [];
 
   constructor(private readonly core: Core) {}
@@ -117,7 +123,7 @@ class Eviction implements Job {
     const { core } = this;
     const isOn = core.config.get(maxMemory) > 0;
     this.pool = [];
-    core.isOverMemory = false;
+    this.isStuck = false;
     core.admission.set(Stage.Memory, isOn ? this.admit : undefined);
     if (isOn) core.background.schedule(this, Next.Soon);
   }
@@ -132,10 +138,10 @@ class Eviction implements Job {
     if (core.depth === 0) {
       const outcome = this.isOver ? this.evict(stopwatch() + this.allowedMs) : 'within';
       if (outcome === 'unfinished') core.background.schedule(this, Next.Soon);
-      core.isOverMemory = outcome === 'stuck';
+      this.isStuck = outcome === 'stuck';
     }
     const isQueued = client.transaction !== undefined && !command.is(Flag.NotQueued);
-    if (core.isOverMemory && (isQueued || flags & Flag.DenyOom)) throw OUT_OF_MEMORY;
+    if (this.isStuck && (isQueued || flags & Flag.DenyOom)) throw OUT_OF_MEMORY;
   };
 
   private get isOver(): boolean {

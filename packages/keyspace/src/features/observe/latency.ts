@@ -43,10 +43,12 @@ const latencyTracking = setting({
   type: YES_OR_NO,
   default: true,
   summary: "Keeps a histogram of each command's times.",
-  apply(core, isOn) {
-    core.keepsHistograms = isOn;
-  },
+  apply: keepHistograms,
 });
+
+function keepHistograms(core: Core, isOn: boolean): void {
+  core.demands.set(keepHistograms, { keepsHistograms: isOn });
+}
 
 const PERCENTILES: SettingType<number[]> = {
   parse(text) {
@@ -186,6 +188,7 @@ const subcommands: CommandSpec[] = [
 
 export const latency: Feature = {
   group: 'server',
+  start: (core) => keepHistograms(core, latencyTracking.default),
   commands: [{ name: 'latency', arity: -2, summary: 'Shows where time went.', subcommands }],
   settings: [latencyTracking, infoPercentiles],
   info: { latencystats },

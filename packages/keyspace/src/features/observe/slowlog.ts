@@ -59,13 +59,12 @@ function slowLogThreshold({ config }: Core): number {
 /** The slow log and the latency monitor share the dispatcher's one comparison. */
 function watchForSlowCommands(core: Core): void {
   const spike = (core.peek(LatencyEvents)?.threshold ?? 0) * 1000 || Number.POSITIVE_INFINITY;
-  core.slowMicroseconds = Math.min(slowLogThreshold(core), spike);
+  core.demands.set(slowerThan, { slowMicroseconds: Math.min(slowLogThreshold(core), spike) });
   core.hooks.commandSlow.listen(onSlowCommand);
 }
 
 function onSlowCommand(client: Client, command: Command, args: Slice[]): void {
   const { core, commandMicroseconds } = client;
-  if (client.kind === 'aof' || client.waiter !== undefined) return;
   core
     .use(LatencyEvents)
     .record(command.is(Flag.Fast) ? 'fast-command' : 'command', commandMicroseconds / 1000);

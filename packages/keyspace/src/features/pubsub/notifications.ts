@@ -59,7 +59,7 @@ export const notifyKeyspaceEvents = setting({
   default: { classes: 0, channels: '' },
   summary: 'Which changes to keys are published, in the letters that Redis uses, such as `KEA`.',
   apply(core, { classes, channels }) {
-    core.wantedEvents = channels === '' ? 0 : classes;
+    core.demands.set(FLAGS, { wantedEvents: channels === '' ? 0 : classes });
     core.hooks.keyEvent.listen(publishEvent);
     core.hooks.fieldEvent.listen(publishFieldEvent, /[STIV]/.test(channels));
   },

@@ -1,6 +1,6 @@
 import { globMatches, Slice } from '@russet/bytes';
 import { failure } from '../../errors';
-import { type Attempt, Stage } from '../../runtime/admission';
+import { type Attempt, Scope, Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
 
@@ -63,7 +63,7 @@ export class PubSub {
 
   subscribe(client: Client, kind: SubscriptionKind, name: string): void {
     this[kind].add(client, name);
-    this.core.admission.set(Stage.Subscribed, restrictSubscribers);
+    this.core.admission.set(Stage.Subscribed, restrictSubscribers, Scope.Subscribers);
   }
 
   unsubscribe(client: Client, kind: SubscriptionKind, name: string): void {
@@ -99,7 +99,7 @@ function deliver(topic: Topic | undefined, kind: string, parts: Slice[]): number
 
 /** RESP2 cannot tell a reply from a message. */
 function restrictSubscribers({ client, command }: Attempt): undefined {
-  if (client.subscriptionCount === 0 || client.reply.protocol === 3) return;
+  if (client.reply.protocol === 3) return;
   if (ALLOWED_WHILE_SUBSCRIBED.test(command.fullName)) return;
   throw failure(
     `Can't execute '${command.fullName}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,

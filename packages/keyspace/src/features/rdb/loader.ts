@@ -5,7 +5,7 @@ import { CommandError } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { Libraries, type LoadPolicy } from '../scripting/libraries';
 import { rdbChecksum } from './settings';
-import { restoreAccess, withoutEvents } from './storing';
+import { restoreAccess } from './storing';
 import { ValueBuilder } from './value-builder';
 
 export interface LoadOptions {
@@ -106,26 +106,20 @@ export class RdbLoader {
     this.targets = [];
   }
 
-  /** While loading, nothing expires and no subscriber hears of new keys. */
   private guarded(work: () => void): void {
-    const { core } = this;
-    const { isLoading } = core;
     if (this.targets.length === 0) throw new Error('This load has ended');
-    core.isLoading = true;
     try {
-      withoutEvents(core, work);
+      this.core.whileLoading(work);
     } catch (error) {
       this.builder.clear();
       this.abort();
       throw error;
-    } finally {
-      core.isLoading = isLoading;
     }
   }
 
   private drain(): void {
     const { entries } = this.core;
-    const { used } = entries;
+    const mark = entries.mark();
     for (let record = this.reader.next(); record !== undefined; record = this.reader.next()) {
       try {
         if (record.kind === 'key') this.loadKey(record);
@@ -133,7 +127,7 @@ export class RdbLoader {
       } catch (error) {
         throw locate(error, record.offset, record.kind === 'key' ? record.key : undefined);
       } finally {
-        entries.used = used;
+        entries.unwind(mark);
       }
     }
   }

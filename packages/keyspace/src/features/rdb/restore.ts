@@ -9,7 +9,7 @@ import { EventClass } from '../../data/events';
 import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
-import { restoreAccess, withoutEvents } from './storing';
+import { restoreAccess } from './storing';
 import { ValueBuilder } from './value-builder';
 
 const BUSY_KEY = new CommandError('BUSYKEY Target key name already exists.');
@@ -86,7 +86,7 @@ function restore(client: Client, args: Slice[]): void {
     return;
   }
   // Redis announces a replaced key as a new one, and in another order than other commands do.
-  const entry = withoutEvents(core, () => db.store(key, value, deadline));
+  const entry = core.withoutEvents(() => db.store(key, value, deadline));
   core.use(ValueBuilder).handOver();
   restoreAccess(core.access, entry, options);
   db.notify(key, EventClass.New, 'new');

@@ -1,7 +1,6 @@
 import type { KeyAttributes } from '@russet/rdb';
 import type { AccessTracker } from '../../data/access';
 import type { Entry } from '../../data/entry';
-import type { Core } from '../../runtime/core';
 
 type SavedAccess = Pick<KeyAttributes, 'idleSeconds' | 'frequency'>;
 
@@ -11,15 +10,4 @@ export function restoreAccess(access: AccessTracker, entry: Entry, saved: SavedA
   if (access.countsFrequency && frequency !== undefined) access.setFrequency(entry, frequency);
   else if (!access.countsFrequency && idleSeconds !== undefined) access.setIdleSeconds(entry, idleSeconds);
   else entry.access = access.initial;
-}
-
-/** Makes changes of which no subscriber to keyspace events hears. */
-export function withoutEvents<Result>(core: Core, change: () => Result): Result {
-  const { wantedEvents } = core;
-  core.wantedEvents = 0;
-  try {
-    return change();
-  } finally {
-    core.wantedEvents = wantedEvents;
-  }
 }

@@ -8,6 +8,7 @@ import { type Attempt, Stage } from '../../runtime/admission';
 import { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
 import { FeedTarget } from '../../runtime/feed';
+import { recordCall } from '../../runtime/timing';
 import { stopwatch } from '../../time/stopwatch';
 import { readError, type ScriptError } from './error-tables';
 import { ResultWriter, replyScriptError } from './lua-to-reply';
@@ -187,26 +188,28 @@ export class Executor {
     core.admission.set(Stage.BusyScript, ({ command }: Attempt) => {
       if (!command.is(Flag.AllowBusy)) throw busyError(program.kind);
     });
+    this.caller.isUnfinished = true;
     this.caller.suspend();
   }
 
   private takeTurn(busy: BusyRun): void {
     const { core, caller } = this;
     const { program, sandbox, command } = busy;
-    const started = stopwatch();
-    core.caller = caller;
+    core.actFor(caller);
     const ending = busy.isKilled ? this.abandon(sandbox) : this.step(sandbox, program);
-    core.stats.of(command).microseconds += (stopwatch() - started) * 1000;
     if (ending === 'paused') {
       busy.timer = setTimeout(() => this.takeTurn(busy));
     } else {
       this.end(command, program, sandbox, ending);
+      caller.commandMicroseconds += (stopwatch() - caller.commandEndedAt) * 1000;
+      caller.isUnfinished = false;
+      recordCall(caller, command, busy.args);
       this.busy = undefined;
       core.admission.set(Stage.BusyScript, undefined);
       core.endUnit();
       caller.resume();
     }
-    core.caller = undefined;
+    core.actFor(undefined);
     core.blocking.serveReady();
   }
 

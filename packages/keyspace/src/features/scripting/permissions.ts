@@ -3,6 +3,7 @@ import { type Command, Flag } from '../../catalog/command';
 import { CommandError, failure, OUT_OF_MEMORY } from '../../errors';
 import { type Attempt, Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
+import { isOverMemory } from '../memory/eviction';
 import type { Executor } from './executor';
 import { commandFlagsFor, ScriptFlag } from './shebang';
 
@@ -35,7 +36,7 @@ export function scriptRefusal(client: Client, args: Slice[], scriptFlags: number
   const command = client.command as Command;
   const isDeclared = !(scriptFlags & ScriptFlag.Undeclared);
   const flags = commandFlagsFor(scriptFlags, command.flags & ~Flag.Stale);
-  if (!core.admission.isOpenTo(client) && !client.isReplaying) {
+  if (!core.admission.isOpenTo(client, flags) && !client.isReplaying) {
     const attempt = { client, command, args, flags };
     const stale = refusalAt(Stage.StaleReplica, attempt);
     if (stale !== undefined) return isDeclared ? STALE_SCRIPT : stale;
@@ -44,7 +45,7 @@ export function scriptRefusal(client: Client, args: Slice[], scriptFlags: number
     if (refusal !== undefined) return refusal;
   }
   if (flags & Flag.Write && command.is(Flag.ReadOnly)) return WRITE_FLAG_IN_READ_ONLY_CALL;
-  return flags & Flag.DenyOom && core.isOverMemory && !client.isReplaying ? SCRIPT_OVER_MEMORY : undefined;
+  return flags & Flag.DenyOom && isOverMemory(core) && !client.isReplaying ? SCRIPT_OVER_MEMORY : undefined;
 }
 
 /** Why the running script may not call this command. */
@@ -53,7 +54,7 @@ export function callRefusal(executor: Executor, command: Command, args: Slice[])
   const { core } = client;
   const isExempt = executor.allowsEveryCommand && command.group !== 'scripting';
   if (command.is(Flag.NoScript) && !isExempt) return NOT_IN_SCRIPTS;
-  const isChecked = !core.admission.isOpenTo(client) && !caller.isReplaying;
+  const isChecked = !core.admission.isOpenTo(client, command.flags) && !caller.isReplaying;
   const attempt = isChecked ? { client, command, args, flags: command.flags } : undefined;
   if (attempt !== undefined) {
     if (refusalAt(Stage.StaleReplica, attempt) !== undefined) return STALE_COMMAND;
@@ -68,7 +69,7 @@ export function callRefusal(executor: Executor, command: Command, args: Slice[])
     (refusalAt(Stage.ReadOnlyReplica, attempt) ??
       refusalAt(Stage.Disk, attempt) ??
       refusalAt(Stage.EnoughReplicas, attempt));
-  const isOverMemory =
-    core.isOverMemory && command.is(Flag.DenyOom) && !(executor.flags & ScriptFlag.AllowOom);
-  return refusal ?? (isOverMemory ? OUT_OF_MEMORY : undefined);
+  const lacksMemory =
+    command.is(Flag.DenyOom) && isOverMemory(core) && !(executor.flags & ScriptFlag.AllowOom);
+  return refusal ?? (lacksMemory ? OUT_OF_MEMORY : undefined);
 }

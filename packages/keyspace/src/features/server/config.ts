@@ -8,7 +8,6 @@ import { ENGINE_SETTINGS, enableProtectedConfigs } from '../../config/engine-set
 import type { Setting } from '../../config/setting';
 import { type CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
-import { Stats } from '../../runtime/stats';
 
 /** For enable-debug-command and enable-protected-configs. */
 export function isPermitted(client: Client, permission: Setting<'no' | 'yes' | 'local'>): boolean {
@@ -93,8 +92,7 @@ const resetStat: CommandSpec = {
   tips: ON_ALL_NODES,
   summary: "Sets INFO's counters back to zero.",
   run({ core, reply }) {
-    core.stats = new Stats(core.catalog.all.length);
-    core.hooks.statsReset.emit();
+    core.resetStats();
     reply.ok();
   },
 };

@@ -74,7 +74,7 @@ const commands: CommandSpec[] = [
       const first = databaseArgument(client, args[1]);
       const second = databaseArgument(client, args[2]);
       if (first !== second) second.replaceTable(first.replaceTable(second.table));
-      client.core.changes++;
+      client.core.countChanges();
       client.reply.ok();
     },
   },

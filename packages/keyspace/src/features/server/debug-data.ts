@@ -16,13 +16,11 @@ const populate: DebugSpec = {
   syntax: 'count [prefix [size]]',
   summary: 'Creates the keys prefix:0, prefix:1 and so on that do not exist yet.',
   run(client, args) {
-    const { db, core } = client;
+    const { db } = client;
     const count = countArgument(args[2]);
     const prefix = args[3]?.latin1() ?? 'key';
     const size = args.length > 4 ? countArgument(args[4]) : 0;
-    const { used } = core.entries;
     for (let i = 0; i < count; i++) {
-      core.entries.used = used;
       const key = Slice.fromLatin1(`${prefix}:${i}`);
       if (db.write(key) !== undefined) continue;
       const value = Slice.fromLatin1(`value:${i}`).bytes;

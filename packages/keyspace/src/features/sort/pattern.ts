@@ -28,11 +28,7 @@ export class Pattern {
   /** Undefined if the key or field is missing, or the key is of another type. */
   lookUp(client: Client, element: string): string | undefined {
     if (this.isConstant) return this.isElement ? element : undefined;
-    const { entries } = client.core;
-    const { used } = entries;
-    const value = this.read(client, Slice.fromLatin1(this.prefix + element + this.suffix))?.latin1();
-    entries.used = used;
-    return value;
+    return this.read(client, Slice.fromLatin1(this.prefix + element + this.suffix))?.latin1();
   }
 
   private read(client: Client, key: Slice): Slice | undefined {

@@ -27,7 +27,7 @@ export function existing(stream: Stream | undefined): Stream {
 
 /** Reports a change to anything but the entries. As in Redis, WATCH and tracking do not see it. */
 export function changedQuietly(db: Database, key: Slice, event?: string): void {
-  db.core.changes++;
+  db.core.countChanges();
   if (event !== undefined) db.notify(key, EventClass.Stream, event);
 }
 

@@ -24,7 +24,7 @@ export const xack: CommandSpec = {
     checkIds(args, 3, args.length);
     let acknowledged = 0;
     for (let i = 3; i < args.length; i++) if (group.acknowledge(idArgument(args[i]))) acknowledged++;
-    db.core.changes += acknowledged;
+    db.core.countChanges(acknowledged);
     reply.integer(acknowledged);
   },
 };

@@ -26,13 +26,11 @@ const mget: CommandSpec = {
   keys: [keysFrom(1, 'RO access')],
   syntax: 'key [key ...]',
   summary: 'Reads several strings. A key of another type reads as null.',
-  run({ core, db, reply }, args) {
-    const { used } = core.entries;
+  run({ db, reply }, args) {
     reply.array(args.length - 1);
     for (let i = 1; i < args.length; i++) {
       const entry = db.read(args[i]);
       reply.bulkOrNull(entry?.type === 'string' ? entry.string() : undefined);
-      core.entries.used = used;
     }
   },
 };

@@ -15,28 +15,18 @@ const INVALID_COUNT = failure('invalid numkeys value');
 const options = new Options();
 
 /** Whether the keys of the pairs from `from` to `to` all exist, or else are all missing. */
-function allKeys({ core, db }: Client, args: Slice[], from: number, to: number, exist: boolean): boolean {
-  const { used } = core.entries;
+function allKeys({ db }: Client, args: Slice[], from: number, to: number, exist: boolean): boolean {
   for (let i = from; i < to; i += 2) {
     if ((db.write(args[i]) !== undefined) !== exist) return false;
-    core.entries.used = used;
   }
   return true;
 }
 
-function storePairs(
-  { core, db }: Client,
-  args: Slice[],
-  from: number,
-  to: number,
-  deadline?: NewDeadline,
-): void {
-  const { used } = core.entries;
+function storePairs({ db }: Client, args: Slice[], from: number, to: number, deadline?: NewDeadline): void {
   for (let i = from; i < to; i += 2) {
     db.setString(args[i], args[i + 1], deadline);
     if (deadline !== undefined && deadline !== 'keep') db.notify(args[i], EventClass.Generic, 'expire');
     db.changed(args[i], EventClass.String, 'set');
-    core.entries.used = used;
   }
 }
 

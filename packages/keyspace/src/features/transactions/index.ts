@@ -6,7 +6,7 @@ import { Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
 import { execute } from '../../runtime/dispatch';
 import { Transaction } from '../../runtime/transaction';
-import { endTransaction, Watches } from './watches';
+import { Watches } from './watches';
 
 const FLAGS = 'noscript loading stale fast allow_busy';
 const RULES_CHANGED =
@@ -20,7 +20,7 @@ const multi: CommandSpec = {
   summary: 'Starts queueing commands for EXEC.',
   run(client) {
     if (client.transaction !== undefined) throw failure('MULTI calls can not be nested');
-    client.transaction = new Transaction();
+    client.transaction = new Transaction(client.core);
     client.reply.ok();
   },
 };
@@ -32,7 +32,7 @@ const discard: CommandSpec = {
   summary: 'Drops the queued commands.',
   run(client) {
     if (client.transaction === undefined) throw failure('DISCARD without MULTI');
-    endTransaction(client);
+    client.endTransaction();
     client.reply.ok();
   },
 };
@@ -47,7 +47,7 @@ const exec: CommandSpec = {
     const { transaction, core } = client;
     if (transaction === undefined) throw failure('EXEC without MULTI');
     const isBroken = core.peek(Watches)?.isBroken(client);
-    endTransaction(client);
+    client.endTransaction();
     if (transaction.isDoomed)
       throw new CommandError('EXECABORT Transaction discarded because of previous errors.');
     if (isBroken) client.reply.nullArray();
@@ -57,20 +57,22 @@ const exec: CommandSpec = {
 
 function runQueue(client: Client, transaction: Transaction): void {
   const { canBlock } = client;
+  const { catalog, admission } = client.core;
   client.canBlock = false;
   client.transaction = transaction;
   client.propagateNothing();
   client.reply.array(transaction.queue.length);
-  for (const { command, args } of transaction.queue) {
+  transaction.queue.drain((commandId, args) => {
+    const command = catalog.all[commandId];
     try {
-      if (!client.isReplaying)
-        client.core.admission.checkStage(Stage.Acl, { client, command, args, flags: command.flags });
+      if (!client.isReplaying && !admission.isOpenTo(client, command.flags))
+        admission.checkStage(Stage.Acl, { client, command, args, flags: command.flags });
       execute(client, command, args);
     } catch (error) {
       if (!(error instanceof CommandError)) throw error;
       client.replyError(error.message.replace(/^NOPERM /, RULES_CHANGED));
     }
-  }
+  });
   client.transaction = undefined;
   client.canBlock = canBlock;
 }

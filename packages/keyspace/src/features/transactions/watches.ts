@@ -15,11 +15,6 @@ interface Watch {
 
 type KeyState = 'absent' | 'expired' | 'live';
 
-export function endTransaction(client: Client): void {
-  client.transaction = undefined;
-  client.core.peek(Watches)?.forget(client);
-}
-
 /** WATCH: which clients' keys have changed since. */
 export class Watches {
   readonly byKey = new KeyMap<Watch>();
@@ -27,6 +22,7 @@ export class Watches {
   private readonly touched = new Set<Client>();
 
   constructor(private readonly core: Core) {
+    core.hooks.transactionEnded.listen((client) => this.forget(client));
     core.hooks.clientReset.listen((client) => this.forget(client));
     core.hooks.tableReplaced.listen((database, old) => this.onTableReplaced(database, old));
   }

@@ -31,7 +31,7 @@ const load: CommandSpec = {
     client.reply.text(
       librariesOf(client).load(args[args.length - 1], args.length > 3 ? 'replace' : 'append'),
     );
-    client.core.changes++;
+    client.core.countChanges();
   },
 };
 
@@ -44,7 +44,7 @@ const remove: CommandSpec = {
   summary: 'Deletes a library.',
   run(client, args) {
     if (!librariesOf(client).delete(args[2].latin1())) throw failure('Library not found');
-    client.core.changes++;
+    client.core.countChanges();
     client.reply.ok();
   },
 };
@@ -60,7 +60,7 @@ const flush: CommandSpec = {
     if (args.length > 3) throw badSubcommand(args);
     if (!hasValidFlushMode(args)) throw failure('FUNCTION FLUSH only supports SYNC|ASYNC option');
     core.peek(Libraries)?.clear();
-    core.changes++;
+    core.countChanges();
     reply.ok();
   },
 };
@@ -153,7 +153,7 @@ const restore: CommandSpec = {
       throw failure('Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.');
     }
     librariesOf(client).loadAll(sourcesIn(args[2]), policy);
-    client.core.changes++;
+    client.core.countChanges();
     client.reply.ok();
   },
 };
