@@ -89,13 +89,18 @@ export class EntryTable {
   }
 
   remove(entry: Ref): void {
+    this.removeInPlace(entry);
+    if (this.target !== undefined) this.rehash(1);
+    else this.shrinkIfSparse();
+  }
+
+  /** Leaves every other entry where it is, so a `scan` may do this to the entry that it visits. */
+  removeInPlace(entry: Ref): void {
     const hash = hashOf(this.heap, entry);
     this.holderOf(entry, hash).unlink(entry, hash);
     this.entryBytes -= this.heap.capacity(entry);
     this.heap.free(entry);
     this.size--;
-    if (this.target !== undefined) this.rehash(1);
-    else this.shrinkIfSparse();
   }
 
   /**

@@ -89,12 +89,26 @@ export class KeyTable {
     });
   }
 
-  /** As `LargeValue.release`. A snapshot must have finished with the table. */
-  release(budget: number): boolean {
+  /** Frees one key of a table that is out of use, and returns its object, which is the caller's to release. */
+  shed(entry: Ref): LargeValue | undefined {
+    const view = this.heap.view(entry);
+    let object: LargeValue | undefined;
+    if (isObjectEncoding(tagOf(this.heap, entry) & Tag.Encoding)) {
+      const handle = int32At(view, valueOffsetIn(view, entry));
+      object = this.objects[handle];
+      this.objects[handle] = undefined;
+    }
+    this.dict.removeInPlace(entry);
+    return object;
+  }
+
+  /** As `LargeValue.release`, but for the objects that `takeOver` takes. A snapshot must have finished with the table. */
+  release(budget: number, takeOver: (object: LargeValue) => boolean): boolean {
     const { objects } = this;
     // An object's cost is not known, so each gets a small share.
     for (; objects.length > 0 && budget > 0; budget -= 32) {
-      if (objects.at(-1)?.release(32) !== false) objects.pop();
+      const object = objects.at(-1);
+      if (object === undefined || takeOver(object) || object.release(32)) objects.pop();
     }
     if (objects.length > 0 || !this.hashSchedule.release(budget) || !this.dict.release(budget)) return false;
     this.deadlines.release();

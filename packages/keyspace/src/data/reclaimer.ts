@@ -17,6 +17,9 @@ export class Reclaimer implements Job {
   private readonly values: LargeValue[] = [];
   private readonly onFreed: (() => void)[] = [];
   private tables: KeyTable[] = [];
+  /** The values that a save has yet to finish, and the size of each that has lost its key. */
+  private readonly held = new Map<LargeValue, number | undefined>();
+  private heldBytes = 0;
   private compaction: Iterator<void> | undefined = undefined;
 
   constructor(private readonly core: Core) {}
@@ -26,14 +29,35 @@ export class Reclaimer implements Job {
     return this.values.length + this.tables.length;
   }
 
+  /** The part of the heap's used bytes that lies in flushed tables and deleted values, for a snapshot's sake alone. */
+  get bytesHeldForSnapshot(): number {
+    let bytes = this.heldBytes;
+    for (const { snapshot } of this.tables) bytes += snapshot?.heldBytes ?? 0;
+    return bytes;
+  }
+
   discard(value: LargeValue): void {
-    if (!value.release(STEP)) this.values.push(value);
+    if (!this.keepIfHeld(value) && !value.release(STEP)) this.values.push(value);
     this.start();
   }
 
   discardTable(table: KeyTable): void {
-    if (table.snapshot !== undefined || !table.release(STEP)) this.tables.push(table);
+    table.snapshot?.inherit();
+    if (table.snapshot !== undefined || !table.release(STEP, this.keepIfHeld)) this.tables.push(table);
     this.start();
+  }
+
+  /** Keeps a value whole until `letGo`, even if it is discarded. */
+  hold(value: LargeValue): void {
+    this.held.set(value, undefined);
+  }
+
+  letGo(value: LargeValue): void {
+    const bytes = this.held.get(value);
+    this.held.delete(value);
+    if (bytes === undefined) return;
+    this.heldBytes -= bytes;
+    this.discard(value);
   }
 
   /** Asks for a look at the heap and the tables before long. */
@@ -60,8 +84,9 @@ export class Reclaimer implements Job {
       return true;
     }
     const table = this.tables.find(({ snapshot }) => snapshot === undefined);
-    if (table?.release(STEP)) this.tables = this.tables.filter((other) => other !== table);
-    return table !== undefined;
+    if (table === undefined) return this.tables.some(({ snapshot }) => snapshot?.shedSome(STEP));
+    if (table.release(STEP, this.keepIfHeld)) this.tables = this.tables.filter((other) => other !== table);
+    return true;
   }
 
   /** MEMORY PURGE: does it all now. */
@@ -88,6 +113,13 @@ export class Reclaimer implements Job {
     this.core.hooks.memoryReleased.emit();
     return Next.Done;
   }
+
+  private readonly keepIfHeld = (value: LargeValue): boolean => {
+    if (!this.held.has(value)) return false;
+    this.held.set(value, value.memoryUsage());
+    this.heldBytes += value.memoryUsage();
+    return true;
+  };
 
   private rehashSome(): boolean {
     return this.core.databases.some(({ table }) => table.dict.rehash(STEP));

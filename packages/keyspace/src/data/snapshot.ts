@@ -1,3 +1,4 @@
+import type { Ref } from '@russet/bytes/internals';
 import type { Core } from '../runtime/core';
 import { type Job, Next } from '../time/background';
 import { stopwatch } from '../time/stopwatch';
@@ -13,7 +14,13 @@ const MARKING_BUCKETS = 1024;
 
 /** One table's share of a snapshot. */
 export class SnapshotPart {
-  cursor = 0;
+  private cursor = 0;
+  /** Whether the table has been flushed, so that each key can go once it is saved. */
+  private ownsTable = false;
+  /** Of the one pass that frees the keys which were not owed at the flush. */
+  private shedCursor: number | undefined = undefined;
+  private objectBytes = 0;
+  private readonly entry: Entry;
 
   constructor(
     readonly table: KeyTable,
@@ -21,13 +28,63 @@ export class SnapshotPart {
     readonly databaseIndex: number,
     private readonly snapshot: Snapshot,
   ) {
+    this.entry = new Entry(table);
     table.epoch ^= Tag.Epoch;
     table.snapshot = this;
+  }
+
+  /** What is left of a flushed table. */
+  get heldBytes(): number {
+    const { times, entries } = this.table.deadlines;
+    return this.table.dict.memoryUsage() + times.byteLength + entries.byteLength + this.objectBytes;
   }
 
   save(entry: Entry): void {
     entry.markSnapshotted();
     this.snapshot.saveKey?.(this.databaseIndex, entry);
+  }
+
+  /** Saves the owed keys of about `buckets` buckets, and says whether that was the last. */
+  walk(buckets: number): boolean {
+    this.cursor = this.scan(this.cursor, buckets, this.saveIfOwed);
+    return this.cursor === 0;
+  }
+
+  /** Takes over the table, which no database has any more. */
+  inherit(): void {
+    this.ownsTable = true;
+    this.shedCursor = 0;
+    for (const object of this.table.objects) this.objectBytes += object?.memoryUsage() ?? 0;
+  }
+
+  /** Frees some of what a flushed table holds and the snapshot does not need, and says whether there was any. */
+  shedSome(buckets: number): boolean {
+    if (this.shedCursor === undefined) return false;
+    if (this.table.hashSchedule.release(buckets))
+      this.shedCursor = this.scan(this.shedCursor, buckets, this.shedUnlessOwed) || undefined;
+    return true;
+  }
+
+  private scan(cursor: number, buckets: number, visit: (ref: Ref) => void): number {
+    do cursor = this.table.dict.scan(cursor, visit);
+    while (cursor !== 0 && --buckets > 0);
+    return cursor;
+  }
+
+  private readonly saveIfOwed = (ref: Ref): void => {
+    if (this.entry.open(this.table, ref).isOwedToSnapshot) this.save(this.entry);
+    if (this.ownsTable) this.shed(ref);
+  };
+
+  private readonly shedUnlessOwed = (ref: Ref): void => {
+    if (!this.entry.open(this.table, ref).isOwedToSnapshot) this.shed(ref);
+  };
+
+  private shed(ref: Ref): void {
+    const object = this.table.shed(ref);
+    if (object === undefined) return;
+    this.objectBytes -= object.memoryUsage();
+    this.snapshot.core.reclaimer.discard(object);
   }
 }
 
@@ -41,7 +98,7 @@ export class Snapshot implements Job {
   private readonly parts: SnapshotPart[];
 
   constructor(
-    private readonly core: Core,
+    readonly core: Core,
     /** Undefined once abandoned. */
     public saveKey: SaveKey | undefined,
   ) {
@@ -53,18 +110,18 @@ export class Snapshot implements Job {
     this.parts = filled.map(({ table, index }) => new SnapshotPart(table, index, this));
   }
 
-  /** Walks about `buckets` buckets, and says whether the snapshot is complete. */
+  /** Walks about `buckets` buckets, and says whether the snapshot is complete. The step that says so saves no key. */
   step(buckets: number): boolean {
     if (this.core.snapshot !== this) return true;
     const [part] = this.parts;
-    if (part !== undefined && this.walk(part, buckets)) {
+    if (part === undefined) {
+      this.core.snapshot = undefined;
+      this.core.context.maxLoad = 1;
+    } else if (part.walk(buckets)) {
       part.table.snapshot = undefined;
       this.parts.shift();
     }
-    if (this.parts.length > 0) return false;
-    this.core.snapshot = undefined;
-    this.core.context.maxLoad = 1;
-    return true;
+    return part === undefined;
   }
 
   /** Saves no more keys. The rest must still be marked, which goes on in the background. */
@@ -76,16 +133,5 @@ export class Snapshot implements Job {
   run(until: number): Next {
     while (!this.step(MARKING_BUCKETS)) if (stopwatch() > until) return Next.Soon;
     return Next.Done;
-  }
-
-  private walk(part: SnapshotPart, buckets: number): boolean {
-    const { table } = part;
-    const entry = new Entry(table);
-    const visit = (ref: number) => {
-      if (entry.open(table, ref).isOwedToSnapshot) part.save(entry);
-    };
-    do part.cursor = table.dict.scan(part.cursor, visit);
-    while (part.cursor !== 0 && --buckets > 0);
-    return part.cursor === 0;
   }
 }

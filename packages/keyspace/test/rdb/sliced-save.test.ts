@@ -98,6 +98,40 @@ test.each([2, 3])('saves in a row each hold one instant under random commands, s
   }
 });
 
+test('a flush during a save frees what is saved or new at once, and the rest as it is saved', () => {
+  const { core, call } = start(SMALL_LIMITS);
+  const { reclaimer, context } = core;
+  const empty = context.heap.usedBytes;
+  const used = () => context.heap.usedBytes - empty;
+  const fill = (prefix) => {
+    for (let i = 0; i < 1000; i++) {
+      call('SET', `${prefix}${i}`, 'x'.repeat(1000), 'EX', 100);
+      call('HSETEX', `${prefix}h${i}`, 'EX', 100, 'FIELDS', 3, 'a', 1, 'b', 2, 'c', 3);
+    }
+  };
+  fill('old');
+  const whole = used();
+  const expected = contentsOf(saved(core));
+  const chunks = [];
+  const save = new SlicedSave(core, (chunk) => chunks.push(chunk));
+  const saveUpTo = (keys) => {
+    while (save.savedKeys < keys) save.step(0);
+  };
+  saveUpTo(1000);
+  fill('new');
+  expect(reclaimer.bytesHeldForSnapshot).toBe(0);
+  call('FLUSHALL', 'SYNC');
+  expect(used() / whole).toBeCloseTo(0.5, 1);
+  expect(reclaimer.bytesHeldForSnapshot).toBe(used());
+  saveUpTo(1800);
+  expect(used() / whole).toBeCloseTo(0.1, 1);
+  expect(reclaimer.bytesHeldForSnapshot).toBe(used());
+  save.step(Infinity);
+  reclaimer.purge();
+  expect([used(), reclaimer.bytesHeldForSnapshot]).toEqual([0, 0]);
+  expect(contentsOf(chunks)).toEqual(expected);
+});
+
 test('a cancelled save falls silent, and another can start at once', () => {
   const { core, call, random } = filled(1);
   let isCancelled = false;
