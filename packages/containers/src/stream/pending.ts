@@ -29,6 +29,8 @@ const OWNER = 32;
 const OLDER = 36;
 const NEWER = 40;
 const PENDING_BYTES = 44;
+/** The owner of an entry being loaded, until its consumer or its release has been read. */
+const UNCLAIMED = -1;
 
 const scratchId = new StreamId();
 
@@ -124,6 +126,36 @@ export class PendingList {
     this.unlink(entry);
     this.footprint.free(entry);
     return true;
+  }
+
+  /** For `StreamBuilder`: adds a new ID with no owner and no place by age. `claim` and `enlist` follow, in either order. */
+  addUnclaimed(id: StreamId, time: number, deliveries: Int64): Pending {
+    const key = keyOf(id);
+    const entry = this.footprint.allocate(PENDING_BYTES);
+    key.copyTo(this.heap.bytes(entry), offsetOf(entry));
+    setFloat64At(this.heap.view(entry), offsetOf(entry) + DELIVERED_AT, time);
+    writeInteger(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES, 8, deliveries);
+    this.setField(entry, OWNER, UNCLAIMED);
+    this.setField(entry, OLDER, 0);
+    this.byId.set(key, entry);
+    return entry;
+  }
+
+  isUnclaimed(entry: Pending): boolean {
+    return this.field(entry, OWNER) === UNCLAIMED;
+  }
+
+  /** Gives an unclaimed entry its owner, or releases it. */
+  claim(entry: Pending, owner: Consumer | undefined): void {
+    if (owner === undefined && (entry === this.oldest || this.field(entry, OLDER) !== 0)) this.unlink(entry);
+    this.setField(entry, OWNER, owner?.serial ?? 0);
+    if (owner === undefined) this.link(entry);
+    else owner.pending.set(keyOf(this.readId(entry, scratchId)), entry);
+  }
+
+  /** Gives an entry from `addUnclaimed` its place by age, unless its release has. O(1) if the oldest come first. */
+  enlist(entry: Pending): void {
+    if (this.field(entry, OWNER) !== 0) this.link(entry);
   }
 
   /** The least and the greatest pending ID. There must be some. */
