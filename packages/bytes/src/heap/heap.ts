@@ -23,6 +23,10 @@ const NO_ADDRESSES = 'the heap has used all 16 GB of its addresses';
 /** Compaction drains the pages that are less full than this. */
 const SPARSE = 0.7;
 
+/** What V8 takes for an array with its buffer and view, and for the record of a slab. */
+const OVERSIZED_OBJECT_BYTES = 300;
+const SLAB_OBJECT_BYTES = 112;
+
 export const NO_VIEW: DataView = new DataView(NO_BYTES.buffer);
 
 export function offsetOf(ref: Ref): number {
@@ -38,6 +42,12 @@ export class Heap {
   peakBytes = 0;
   /** The bytes of pages and oversized blocks dropped so far; only a garbage collection frees them. */
   droppedBytes = 0;
+  /** What the data takes of the JavaScript heap, which has a limit of its own, and ends the process at it. */
+  objectBytes = 0;
+  /** Room for objects is granted freely up to this many bytes. Beyond, it is up to `requestObjectRoom`. */
+  objectAllowance = Number.POSITIVE_INFINITY;
+  /** Throws `OutOfMemoryError` to refuse. */
+  requestObjectRoom: (bytes: number) => void = () => {};
 
   private readonly pages: (Page | undefined)[] = [undefined];
   // The pages' arrays again, to save a load on every access.
@@ -65,6 +75,7 @@ export class Heap {
 
   /** Throws now, and not half way, if there is no room for a change that adds up to `bytes`. */
   ensureRoom(bytes: number): void {
+    this.ensureObjectRoom(0);
     if (this.usedBytes + bytes < SMALL_HEAP_BYTES) return;
     const needed = bytes + FULL_PAGE_BYTES;
     let room = (MAX_PAGES - this.pages.length) * FULL_PAGE_BYTES;
@@ -72,6 +83,11 @@ export class Heap {
       room += this.pages[i]?.vacantBytes ?? FULL_PAGE_BYTES;
     if (room < needed) throw new OutOfMemoryError(NO_ADDRESSES);
     holdReserve(bytes);
+  }
+
+  /** The same for a change that makes objects: `bytes` of them, or just a few. */
+  ensureObjectRoom(bytes: number): void {
+    if (this.objectBytes + bytes > this.objectAllowance) this.requestObjectRoom(bytes);
   }
 
   /** A block of at least `size` bytes, with undefined contents. */
@@ -118,9 +134,13 @@ export class Heap {
     return moved;
   }
 
-  /** Counts memory that an owner holds outside the heap, such as a bucket array; negative to give it back. */
-  account(bytes: number): void {
+  /**
+   * Counts memory that an owner holds outside the heap, such as a bucket array, and the part of it that is
+   * JavaScript objects. Negative gives it back.
+   */
+  account(bytes: number, objectBytes = 0): void {
     this.usedBytes += bytes;
+    this.objectBytes += objectBytes;
     this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     if (bytes < -MAX_SLAB_BLOCK) this.droppedBytes -= bytes;
   }
@@ -214,6 +234,7 @@ export class Heap {
     this.pages[index] = page;
     this.pageBytes[index] = page.bytes;
     this.pageViews[index] = page.view;
+    this.objectBytes += (size >> page.slabShift) * SLAB_OBJECT_BYTES;
     return page;
   }
 
@@ -231,6 +252,7 @@ export class Heap {
     this.pageBytes[page.index] = NO_BYTES;
     this.pageViews[page.index] = NO_VIEW;
     this.droppedBytes += page.touchedBytes;
+    this.objectBytes -= (page.bytes.length >> page.slabShift) * SLAB_OBJECT_BYTES;
   }
 
   private list(slab: Slab): void {
@@ -254,12 +276,12 @@ export class Heap {
     const index = this.vacantOversized.pop() ?? this.oversizedBytes.length;
     this.oversizedBytes[index] = bytes;
     this.oversizedViews[index] = new DataView(bytes.buffer);
-    this.account(bytes.length);
+    this.account(bytes.length, OVERSIZED_OBJECT_BYTES);
     return ~index;
   }
 
   private freeOversized(index: number): void {
-    this.account(-this.oversizedBytes[index].length);
+    this.account(-this.oversizedBytes[index].length, -OVERSIZED_OBJECT_BYTES);
     this.oversizedBytes[index] = NO_BYTES;
     this.oversizedViews[index] = NO_VIEW;
     this.vacantOversized.push(index);
