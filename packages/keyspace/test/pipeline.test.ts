@@ -1,23 +1,5 @@
-import { Slice } from '@russet/bytes';
-import { encodeCommand } from '@russet/resp';
 import { expect, test } from 'vitest';
-import { Client, Session } from '../src/host';
-import { setUp } from './recording-engine';
-
-/** Sends the lines as one pipeline from a new client, and returns the raw replies. */
-function pipeline(core, lines) {
-  const session = new Session(new Client(core));
-  const bytes = Buffer.concat(lines.map((line) => encodeCommand(line.split(' '))));
-  session.receive(new Uint8Array(bytes), 0, bytes.length);
-  let replies = '';
-  for (let hasMore = true; hasMore; session.client.reply.clear()) {
-    hasMore = session.run();
-    replies += Slice.from(session.client.reply.view()).latin1();
-  }
-  return replies.split('\r\n').slice(0, -1);
-}
-
-const times = (count, line) => Array.from({ length: count }, (_, i) => line.replaceAll('#', i));
+import { pipeline, setUp, times } from './recording-engine';
 
 test('repeats of a command are answered, counted and fed one by one', () => {
   const { core, call, feed } = setUp('SET k2 text');

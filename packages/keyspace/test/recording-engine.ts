@@ -1,6 +1,7 @@
 import { Slice } from '@russet/bytes';
+import { encodeCommand } from '@russet/resp';
 import { expect, onTestFinished } from 'vitest';
-import { Client, createEngine, dispatch, FeedTarget } from '../src/host';
+import { Client, createEngine, dispatch, FeedTarget, Session } from '../src/host';
 
 /** The scalars of some RESP, separated by spaces. */
 const wordsOf = (resp: Uint8Array) =>
@@ -48,3 +49,18 @@ export function setUp(...script: string[]) {
   core.hooks.keyEvent.listen((_, key, event) => events.push(`${event} ${key}`));
   return { core, clock, client, connect, send, call, feed, events };
 }
+
+/** Sends the lines as one pipeline from a new client, and returns the raw replies. */
+export function pipeline(core, lines) {
+  const session = new Session(new Client(core));
+  const bytes = Buffer.concat(lines.map((line) => encodeCommand(line.split(' '))));
+  session.receive(new Uint8Array(bytes), 0, bytes.length);
+  let replies = '';
+  for (let hasMore = true; hasMore; session.client.reply.clear()) {
+    hasMore = session.run();
+    replies += Slice.from(session.client.reply.view()).latin1();
+  }
+  return replies.split('\r\n').slice(0, -1);
+}
+
+export const times = (count, line) => Array.from({ length: count }, (_, i) => line.replaceAll('#', i));

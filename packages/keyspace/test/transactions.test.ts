@@ -72,3 +72,24 @@ describe('blocked clients', () => {
     ]);
   });
 });
+
+test('a queue holds arguments of any size and count, in about the bytes that they take', () => {
+  const { client, call } = setUp('MULTI');
+  const sizes = [0, 1, 2000, 2048, 5000, 3_000_000, 7];
+  for (const size of sizes) call(['RPUSH', 'list', 'x'.repeat(size)]);
+  call(['SADD', 'set', ...Array.from({ length: 100 }, (_, i) => `m${i}`)]);
+  for (let i = 0; i < 50_000; i++) call('INCR n');
+  const onTheWire =
+    sizes.reduce((sum, size) => sum + size) + 50_000 * '*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n'.length;
+  expect(client.transaction.bytes).toBeGreaterThan(onTheWire);
+  expect(client.transaction.bytes).toBeLessThan(onTheWire * 1.5);
+  call('EXEC');
+  expect(sizes.map((_, i) => call(`LINDEX list ${i}`).length)).toEqual(sizes);
+  expect([call('SCARD set'), call('GET n')]).toEqual(['100', '50000']);
+});
+
+test('queues that are open at once keep their own commands', () => {
+  const { connect } = setUp('MULTI', 'PING', 'EXEC');
+  const clients = ['a', 'b', 'c'].map((name) => connect('MULTI', `ECHO ${name}`));
+  expect(clients.map(({ call }) => call('EXEC'))).toEqual(['a', 'b', 'c']);
+});

@@ -1,16 +1,13 @@
-import { Slice, wordAddressable } from '@russet/bytes/internals';
+import { NO_BYTES, Slice } from '@russet/bytes/internals';
 
 export type Argument = string | number | bigint | Uint8Array;
 
-const SCRATCH_BYTES = 4096;
 /** Up to this length, a loop beats the call into the runtime. */
 const SHORT_TEXT = 64;
 const encoder = new TextEncoder();
-/** Commands never run inside one another from outside, so every engine can share one buffer. */
-const scratch = wordAddressable(SCRATCH_BYTES);
 
-/** The slices are valid until the next call. Strings become UTF-8. */
-export function encodeArguments(values: readonly Argument[]): Slice[] {
+/** Short strings go into `scratch`, and so are valid until it is used again. Strings become UTF-8. */
+export function encodeArguments(values: readonly Argument[], scratch: Uint8Array = NO_BYTES): Slice[] {
   if (values.length === 0) throw new TypeError('A command needs at least its name');
   const args = new Array<Slice>(values.length);
   let used = 0;
@@ -23,10 +20,10 @@ export function encodeArguments(values: readonly Argument[]): Slice[] {
     }
     const text = textOf(value, i);
     // A UTF-16 unit takes at most three bytes.
-    if (used + text.length * 3 > SCRATCH_BYTES) {
+    if (used + text.length * 3 > scratch.length) {
       args[i] = Slice.from(text);
     } else {
-      args[i] = new Slice(scratch, used, writeUtf8(text, used));
+      args[i] = new Slice(scratch, used, writeUtf8(text, scratch, used));
       used = args[i].end;
     }
   }
@@ -40,8 +37,7 @@ function textOf(value: unknown, index: number): string {
   throw new TypeError(`Argument ${index} is ${kind}; a command takes strings, numbers, bigints and bytes`);
 }
 
-function writeUtf8(text: string, start: number): number {
-  const bytes = scratch;
+function writeUtf8(text: string, bytes: Uint8Array, start: number): number {
   const { length } = text;
   for (let i = 0; i < length; i++) {
     const unit = text.charCodeAt(i);

@@ -1,4 +1,4 @@
-import type { Slice } from '@russet/bytes';
+import { type Slice, wordAddressable } from '@russet/bytes/internals';
 import { copyArguments } from '../arguments';
 import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
 import type { Core } from '../runtime/core';
@@ -16,6 +16,26 @@ export interface SubscribeOptions {
 
 const CLOSED = 'The connection is closed';
 const CHANGES_CONNECTION = ['connection', 'transactions'];
+
+const SCRATCH_BYTES = 4096;
+
+/** The one synchronous call that an engine can be in, and the room for its arguments. */
+class CurrentCall {
+  readonly scratch = wordAddressable(SCRATCH_BYTES);
+  private isOpen = false;
+
+  constructor(private readonly core: Core) {}
+
+  open(): void {
+    if (this.isOpen || this.core.caller !== undefined)
+      throw new Error('The engine is in the middle of a command; call it once this callback has returned');
+    this.isOpen = true;
+  }
+
+  close(): void {
+    this.isOpen = false;
+  }
+}
 
 function trustedClient(core: Core, events: Partial<Pick<Transport, 'wake' | 'close'>> = {}): Client {
   if (core.isClosed) throw new Error(CLOSED);
@@ -51,19 +71,23 @@ export class Connection {
   /** The clients behind its subscriptions and its waiting calls. */
   private readonly sideClients = new Set<Client>();
 
-  constructor(readonly core: Core) {}
+  private readonly current: CurrentCall;
+
+  constructor(readonly core: Core) {
+    this.current = core.use(CurrentCall);
+  }
 
   /**
    * Runs a command now. Strings go in and come out as UTF-8, and an error reply is thrown as a `ReplyError`.
    * A blocking command answers at once, as it does inside MULTI.
    */
   call(...command: Argument[]): Reply {
-    return this.callNow(encodeArguments(command), asText);
+    return this.callNow(command, asText);
   }
 
   /** As `call`, with bulk strings as bytes. */
   callBytes(...command: Argument[]): Reply<Uint8Array> {
-    return this.callNow(encodeArguments(command), asBytes);
+    return this.callNow(command, asBytes);
   }
 
   /** Runs a command that may block. Other calls can go on meanwhile. */
@@ -107,14 +131,29 @@ export class Connection {
     return this.own;
   }
 
-  private callNow<Text>(args: Slice[], decode: (bulk: Slice) => Text): Reply<Text> {
-    const { client } = this;
+  private callNow<Text>(command: Argument[], decode: (bulk: Slice) => Text): Reply<Text> {
+    const { client, current } = this;
     if (client.isClosed) throw new Error(CLOSED);
-    refuseSubscribing(args[0]);
-    run(client, args);
+    current.open();
+    try {
+      const args = encodeArguments(command, current.scratch);
+      refuseSubscribing(args[0]);
+      run(client, args);
+    } finally {
+      current.close();
+    }
     refuseWaiting(client);
     if (client.closesAfterReply) client.close();
     return takeReply(client, this.reader, decode);
+  }
+
+  private runAlone(client: Client, args: Slice[]): void {
+    this.current.open();
+    try {
+      run(client, args);
+    } finally {
+      this.current.close();
+    }
   }
 
   private async callWaiting<Text>(command: Argument[], decode: (bulk: Slice) => Text): Promise<Reply<Text>> {
@@ -122,7 +161,7 @@ export class Connection {
     const args = copyArguments(encodeArguments(command));
     const group = core.catalog.resolve(args)?.group ?? '';
     if (own.isClosed || own.transaction !== undefined || CHANGES_CONNECTION.includes(group))
-      return this.callNow(args, decode);
+      return this.callNow(command, decode);
     refuseSubscribing(args[0]);
     let onEvent = () => {};
     const client = this.addSideClient(() => onEvent());
@@ -130,7 +169,7 @@ export class Connection {
     client.reply.protocol = own.reply.protocol;
     try {
       for (let next: Slice[] | undefined = args; next !== undefined; next = client.postponed) {
-        run(client, next);
+        this.runAlone(client, next);
         while (client.isSuspended && !client.isClosed)
           await new Promise<void>((resolve) => {
             onEvent = resolve;
@@ -160,7 +199,7 @@ export class Connection {
     };
     const client = this.addSideClient(() => queueMicrotask(deliver));
     try {
-      run(client, encodeArguments([options?.pattern ? 'PSUBSCRIBE' : 'SUBSCRIBE', name]));
+      this.runAlone(client, encodeArguments([options?.pattern ? 'PSUBSCRIBE' : 'SUBSCRIBE', name]));
       refuseWaiting(client);
       takeReply(client, this.reader, asText);
     } catch (error) {

@@ -7,6 +7,7 @@ import type { Database } from '../data/database';
 const MIN_ENTRIES = 20_000;
 const MIN_HEAP_BYTES = 1024 * 1024;
 
+// In use only inside `lookAhead`, which calls nobody's code.
 const key = scratch(() => new Slice());
 const argument = scratch(() => new Slice());
 

@@ -29,10 +29,8 @@ const BAD_TYPE = failure(
 );
 const MISSING = new Slice();
 
-const rest = new Slice();
-
 function afterPrefix({ bytes, start, end }: Slice): Slice {
-  return rest.point(bytes, start + 1, end);
+  return new Slice(bytes, start + 1, end);
 }
 
 function prefixOf({ bytes, start, end }: Slice): number {
@@ -92,8 +90,6 @@ class Operations {
   }
 }
 
-const operations = new Operations();
-
 /** Redis takes some negative values as too high: all of them if unsigned, and those whose distance to `max` overflows. */
 function readsAsTooHigh({ signed, width, max }: BitfieldType, value: Int64): boolean {
   if (!signed) return value < 0;
@@ -101,7 +97,7 @@ function readsAsTooHigh({ signed, width, max }: BitfieldType, value: Int64): boo
 }
 
 /** Runs the current operation, and says whether it changed the value. */
-function apply(value: Slice, reply: ReplyWriter): boolean {
+function apply(operations: Operations, value: Slice, reply: ReplyWriter): boolean {
   const { kind, type, offset, operand, overflow } = operations;
   const old = readBitfield(value, offset, type);
   if (kind === 'get') {
@@ -122,6 +118,7 @@ function apply(value: Slice, reply: ReplyWriter): boolean {
 function runOperations(client: Client, args: Slice[], mayWrite: boolean): void {
   const { db, reply } = client;
   const key = args[1];
+  const operations = new Operations();
   let count = 0;
   let neededLength = 0;
   for (operations.rewind(); operations.next(client, args); count++) {
@@ -135,7 +132,8 @@ function runOperations(client: Client, args: Slice[], mayWrite: boolean): void {
   let isChanged = neededLength > (entry?.length ?? 0);
   const value = (writes ? paddedString(db, key, entry, neededLength) : entry)?.string() ?? MISSING;
   reply.array(count);
-  for (operations.rewind(); operations.next(client, args); ) isChanged = apply(value, reply) || isChanged;
+  for (operations.rewind(); operations.next(client, args); )
+    isChanged = apply(operations, value, reply) || isChanged;
   if (isChanged) db.changed(key, EventClass.String, 'setbit');
 }
 

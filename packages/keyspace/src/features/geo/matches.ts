@@ -4,8 +4,6 @@ import { sortLeading } from './partial-sort';
 
 const USUAL_CAPACITY = 1024;
 
-const point = new GeoPoint();
-
 /** The members that a search has found. Meant to be reused. */
 export class Matches {
   count = 0;
@@ -25,6 +23,7 @@ export class Matches {
 
   /** Finds the members inside an area, up to `limit` of them. */
   collect(ranking: Ranking, area: GeoArea, limit: number): void {
+    const point = new GeoPoint();
     for (let i = 0, ranges = area.cover(); i < ranges && this.count < limit; i++) {
       const start = area.rangeStarts[i];
       const end = start + area.rangeLength;

@@ -15,6 +15,7 @@ export const UNITS = 'M | KM | FT | MI';
 const POINT = 46;
 /** Distances have four decimals. */
 const PARTS = 10_000;
+/** In use only inside `replyDistance`, which calls nobody's code. */
 const distanceText = new Uint8Array(INT64_TEXT_LENGTH);
 
 /** The metres in a unit. */

@@ -13,14 +13,11 @@ import { keyAt } from '../../catalog/key-specs';
 import { SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import type { FeedArgument } from '../../runtime/feed';
-import { addMembers, addOption, COUNT_RESCORED, roomForScores } from '../sorted-set/add';
+import { addMembers, addOption, COUNT_RESCORED, Scores } from '../sorted-set/add';
 import { readPosition, replyDistance, replyPosition, UNITS, unitArgument } from './measures';
 
 const CONDITIONS = Update.OnlyNew | Update.OnlyExisting;
 const OPTIONS = CONDITIONS | COUNT_RESCORED;
-
-const point = new GeoPoint();
-const otherPoint = new GeoPoint();
 
 function geoadd(client: Client, args: Slice[]): void {
   let flags = 0;
@@ -28,7 +25,8 @@ function geoadd(client: Client, args: Slice[]): void {
   for (; first < args.length && addOption(args[first]) & OPTIONS; first++) flags |= addOption(args[first]);
   const count = (args.length - first) / 3;
   if (count === 0 || !Number.isInteger(count) || (flags & CONDITIONS) === CONDITIONS) throw SYNTAX_ERROR;
-  const scores = roomForScores(count);
+  const scores = client.core.reuse(Scores).roomFor(count);
+  const point = new GeoPoint();
   for (let i = 0; i < count; i++) {
     const { longitude, latitude } = readPosition(args, first + i * 3, point);
     scores[i] = encodeGeohash(longitude, latitude);
@@ -55,6 +53,7 @@ function lookUpCommand(
     summary,
     run({ db, reply }, args) {
       const set = db.read(args[1])?.as(SORTED_SET);
+      const point = new GeoPoint();
       reply.array(args.length - 2);
       for (let i = 2; i < args.length; i++) {
         const score = set?.score(args[i]);
@@ -94,7 +93,10 @@ export const pointCommands: CommandSpec[] = [
       const first = set?.score(args[2]);
       const second = set?.score(args[3]);
       if (first === undefined || second === undefined) return reply.null();
-      replyDistance(reply, distanceBetween(point.decode(first), otherPoint.decode(second)) / unit);
+      replyDistance(
+        reply,
+        distanceBetween(new GeoPoint().decode(first), new GeoPoint().decode(second)) / unit,
+      );
     },
   },
 ];

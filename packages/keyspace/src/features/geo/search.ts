@@ -14,31 +14,30 @@ const DETAILS = '[WITHCOORD] [WITHDIST] [WITHHASH]';
 const COUNT = '[COUNT count [ANY]]';
 const AREA = `<FROMMEMBER member | FROMLONLAT longitude latitude> <BYRADIUS ${RADIUS} | BYBOX width height <${UNITS}>>`;
 
-const query = new SearchQuery();
-const matches = new Matches();
-const point = new GeoPoint();
-
 function search(client: Client, args: Slice[], form: SearchForm): void {
   const isSearchStore = form.centre === 'options' && form.stores;
   const set = client.db.read(args[isSearchStore ? 2 : 1])?.as(SORTED_SET);
-  const { area, any, count, order, destination } = query.read(args, form, set);
+  const query = client.core.reuse(SearchQuery).read(args, form, set);
+  const { area, any, count, order, destination } = query;
   const event = isSearchStore ? 'geosearchstore' : 'georadiusstore';
   if (set === undefined) {
     if (destination === undefined) client.reply.array(0);
     else storeResult(client, destination, undefined, event);
     return;
   }
+  const matches = client.core.reuse(Matches);
   try {
     matches.collect(set.ranking, area, any ? count : Number.POSITIVE_INFINITY);
     matches.keep(count, order);
-    if (destination === undefined) replyMatches(client.reply, set.ranking);
-    else storeResult(client, destination, copyMatches(set), event, matches.count);
+    if (destination === undefined) replyMatches(client.reply, set.ranking, query, matches);
+    else storeResult(client, destination, copyMatches(set, query, matches), event, matches.count);
   } finally {
     matches.clear();
   }
 }
 
-function replyMatches(reply: ReplyWriter, ranking: Ranking): void {
+function replyMatches(reply: ReplyWriter, ranking: Ranking, query: SearchQuery, matches: Matches): void {
+  const point = new GeoPoint();
   const { detailCount } = query;
   reply.array(matches.count);
   for (let i = 0; i < matches.count; i++) {
@@ -51,7 +50,8 @@ function replyMatches(reply: ReplyWriter, ranking: Ranking): void {
   }
 }
 
-function copyMatches({ ranking, cell }: SortedSet): SortedSet {
+function copyMatches({ ranking, cell }: SortedSet, query: SearchQuery, matches: Matches): SortedSet {
+  const point = new GeoPoint();
   const { centre, unit } = query.area;
   return filled(new SortedSet(cell.context).unpack(matches.count), (result) => {
     for (let i = 0; i < matches.count; i++) {

@@ -3,6 +3,7 @@ import {
   addLongDoubles,
   formatLongDouble,
   INT64_TEXT_LENGTH,
+  type Int64,
   isFiniteLongDouble,
   LONG_DOUBLE_ZERO,
   parseLongDouble,
@@ -18,7 +19,14 @@ import { fieldChanged, writeHash } from './access';
 
 const FIELD_NOT_AN_INTEGER = failure('hash value is not an integer');
 
-const digits = new Slice(new Uint8Array(INT64_TEXT_LENGTH));
+class Digits {
+  private readonly text = new Slice(new Uint8Array(INT64_TEXT_LENGTH));
+
+  of(value: Int64): Slice {
+    this.text.end = writeDecimal(this.text.bytes, 0, value);
+    return this.text;
+  }
+}
 
 const increment: CommandSpec = {
   name: 'hincrby',
@@ -27,7 +35,7 @@ const increment: CommandSpec = {
   keys: [keyAt(1, 'RW access update')],
   syntax: 'key field increment',
   summary: "Adds an integer to a field's value, or to 0 if the field is new.",
-  run({ db, reply }, args) {
+  run({ core, db, reply }, args) {
     const key = args[1];
     const field = args[2];
     const amount = int64Argument(args[3]);
@@ -35,8 +43,7 @@ const increment: CommandSpec = {
     const text = hash?.read(field);
     const sum = addInt64(text === undefined ? 0 : int64Argument(text, FIELD_NOT_AN_INTEGER), amount);
     if (sum === undefined) throw failure('increment or decrement would overflow');
-    digits.end = writeDecimal(digits.bytes, 0, sum);
-    (hash ?? db.writeOrCreate(key, HASH)).set(field, digits, true);
+    (hash ?? db.writeOrCreate(key, HASH)).set(field, core.reuse(Digits).of(sum), true);
     fieldChanged(db, key, 'hincrby', field);
     reply.integer(sum);
   },

@@ -24,7 +24,10 @@ import { makeRaw } from '../string/in-place';
 import { asSketch, reportingDamage, sparseMaxBytes } from './sketches';
 
 /** The registers of several sketches together, a byte apiece. */
-const union = new Uint8Array(HLL_REGISTERS);
+class Union {
+  readonly registers = new Uint8Array(HLL_REGISTERS);
+  isAnyDense = false;
+}
 
 /** `entry` made ready for change, or else a new, empty sketch. */
 function changeable(db: Database, key: Slice, entry: Entry | undefined): Entry {
@@ -36,17 +39,18 @@ function changeable(db: Database, key: Slice, entry: Entry | undefined): Entry {
   return entry;
 }
 
-/** Fills `union` from every key of a command, and says whether any was dense. */
-function gather({ db }: Client, args: Slice[]): boolean {
-  let isAnyDense = false;
-  union.fill(0);
+/** The union of every key of a command. */
+function gather({ core, db }: Client, args: Slice[]): Union {
+  const union = core.reuse(Union);
+  union.isAnyDense = false;
+  union.registers.fill(0);
   for (let i = 1; i < args.length; i++) {
     const sketch = asSketch(db.read(args[i]));
     if (sketch === undefined) continue;
-    isAnyDense ||= hllIsDense(sketch);
-    hllMergeInto(sketch, union);
+    union.isAnyDense ||= hllIsDense(sketch);
+    hllMergeInto(sketch, union.registers);
   }
-  return isAnyDense;
+  return union;
 }
 
 /** A new estimate is cached in the string, which makes this a change. */
@@ -97,8 +101,7 @@ const pfcount: CommandSpec = {
   summary: 'Estimates how many distinct elements some HyperLogLogs have seen between them.',
   run: reportingDamage((client, args) => {
     if (args.length === 2) return client.reply.integer(countOne(client, args[1]));
-    gather(client, args);
-    client.reply.integer(hllEstimateRegisters(union));
+    client.reply.integer(hllEstimateRegisters(gather(client, args).registers));
   }),
 };
 
@@ -112,9 +115,9 @@ const pfmerge: CommandSpec = {
   run: reportingDamage((client, args) => {
     const { core, db, reply } = client;
     const key = args[1];
-    const isAnyDense = gather(client, args);
+    const { registers, isAnyDense } = gather(client, args);
     const sketch = changeable(db, key, db.write(key));
-    hllStoreUnion(sketch, union, isAnyDense, core.config.get(sparseMaxBytes));
+    hllStoreUnion(sketch, registers, isAnyDense, core.config.get(sparseMaxBytes));
     sketch.shrinkToFit();
     db.changed(key, EventClass.String, 'pfadd');
     reply.ok();

@@ -10,11 +10,13 @@ import type { Client } from '../../runtime/client';
 /** The CH option. It shares a word with the `Update` flags, and lies above them. */
 export const COUNT_RESCORED = 1 << 8;
 
-const fewScores = new Float64Array(128);
-
 /** Every score is read before any is stored, so that a bad one changes nothing. */
-export function roomForScores(count: number): Float64Array {
-  return count <= fewScores.length ? fewScores : new Float64Array(count);
+export class Scores {
+  private readonly few = new Float64Array(128);
+
+  roomFor(count: number): Float64Array {
+    return count <= this.few.length ? this.few : new Float64Array(count);
+  }
 }
 
 /** 0 for anything but an option of ZADD. */
@@ -69,7 +71,7 @@ function add(client: Client, args: Slice[], flags: number): void {
     throw failure('GT, LT, and/or NX options at the same time are not compatible');
   if (flags & Update.Increment && count > 1)
     throw failure('INCR option supports a single increment-element pair');
-  const scores = roomForScores(count);
+  const scores = client.core.reuse(Scores).roomFor(count);
   for (let i = 0; i < count; i++) scores[i] = doubleArgument(args[first + i * 2]);
   addMembers(client, args, first + 1, 2, scores, flags);
 }

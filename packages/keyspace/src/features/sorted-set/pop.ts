@@ -10,14 +10,12 @@ import { Layout, layoutFor, replyMember, replySpan, reportRemoval } from './resu
 
 const POPS = 'RW access delete';
 
-const span = new RankSpan();
-
-/** Aims `span` at the members to pop. */
+/** The members to pop. */
 function aim({ ranking }: SortedSet, highest: boolean, count: number): RankSpan {
-  return span.byRank(ranking, 0, -1, highest).take(count);
+  return new RankSpan().byRank(ranking, 0, -1, highest).take(count);
 }
 
-function removeAimed(client: Client, key: Slice, set: SortedSet): void {
+function removeAimed(client: Client, key: Slice, set: SortedSet, span: RankSpan): void {
   if (span.count > 0) set.ranking.removeRanks(span.from, span.count);
   reportRemoval(client, key, set, span.reverse ? 'zpopmax' : 'zpopmin', span.count);
 }
@@ -37,13 +35,9 @@ function popCommand(name: string, highest: boolean): CommandSpec {
       const count = hasCount ? countArgument(args[2]) : 1;
       const set = db.write(args[1])?.as(SORTED_SET);
       if (set === undefined) return reply.array(0);
-      replySpan(
-        reply,
-        set.ranking,
-        aim(set, highest, count),
-        hasCount ? layoutFor(reply, true) : Layout.Flat,
-      );
-      removeAimed(client, args[1], set);
+      const span = aim(set, highest, count);
+      replySpan(reply, set.ranking, span, hasCount ? layoutFor(reply, true) : Layout.Flat);
+      removeAimed(client, args[1], set, span);
     },
   };
 }
@@ -56,7 +50,7 @@ function popFirst(client: Client, keys: Slice[], highest: boolean, count: number
     if (set === undefined) continue;
     const { ranking } = set;
     const name = highest ? 'ZPOPMAX' : 'ZPOPMIN';
-    aim(set, highest, count ?? 1);
+    const span = aim(set, highest, count ?? 1);
     reply.array(count === undefined ? 3 : 2);
     reply.bulk(key);
     if (count === undefined) {
@@ -66,7 +60,7 @@ function popFirst(client: Client, keys: Slice[], highest: boolean, count: number
       replySpan(reply, ranking, span, Layout.Pairs);
       client.propagate(name, key, span.count);
     }
-    removeAimed(client, key, set);
+    removeAimed(client, key, set, span);
     return true;
   }
   return false;

@@ -47,7 +47,7 @@ class Bound extends MemberBound {
 }
 
 /** The range that a command names. Arguments are read before the key is opened, and resolved after. */
-class RangeQuery {
+export class RangeQuery {
   by = By.Rank;
   withScores = false;
   private reverse = false;
@@ -120,6 +120,3 @@ class RangeQuery {
     return this;
   }
 }
-
-/** Commands never overlap, so one serves them all. */
-export const rangeQuery = new RangeQuery();

@@ -1,7 +1,7 @@
 import { filled, SORTED_SET, SortedSet, Update } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
-import { By, rangeQuery } from './range-query';
+import { By, RangeQuery } from './range-query';
 import { layoutFor, replySpan, storeResult } from './results';
 
 const LIMIT = '[LIMIT offset count]';
@@ -16,8 +16,8 @@ function listCommand(name: string, by: By | undefined, syntax: string, summary: 
     keys: [keyAt(1, 'RO access')],
     syntax,
     summary,
-    run({ db, reply }, args) {
-      const query = rangeQuery.read(args, 2, by, reverse, true);
+    run({ core, db, reply }, args) {
+      const query = core.reuse(RangeQuery).read(args, 2, by, reverse, true);
       const ranking = db.read(args[1])?.as(SORTED_SET).ranking;
       if (ranking === undefined) reply.array(0);
       else replySpan(reply, ranking, query.resolve(ranking), layoutFor(reply, query.withScores));
@@ -33,8 +33,8 @@ function countCommand(name: string, by: By, summary: string): CommandSpec {
     keys: [keyAt(1, 'RO access')],
     syntax: 'key min max',
     summary,
-    run({ db, reply }, args) {
-      const query = rangeQuery.readPlain(args, by);
+    run({ core, db, reply }, args) {
+      const query = core.reuse(RangeQuery).readPlain(args, by);
       const ranking = db.read(args[1])?.as(SORTED_SET).ranking;
       reply.integer(ranking === undefined ? 0 : query.resolve(ranking).count);
     },
@@ -49,7 +49,7 @@ const zrangestore: CommandSpec = {
   syntax: `dst src min max ${CHOICES}`,
   summary: 'Stores a range of a sorted set under another key.',
   run(client, args) {
-    const query = rangeQuery.read(args, 3, undefined, false, false);
+    const query = client.core.reuse(RangeQuery).read(args, 3, undefined, false, false);
     const ranking = client.db.read(args[2])?.as(SORTED_SET).ranking;
     const result = new SortedSet(client.core.context);
     if (ranking !== undefined) {

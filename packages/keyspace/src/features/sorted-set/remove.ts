@@ -1,7 +1,7 @@
 import { SORTED_SET } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
-import { By, rangeQuery } from './range-query';
+import { By, RangeQuery } from './range-query';
 import { reportRemoval } from './results';
 
 function removeRangeCommand(name: string, by: By, summary: string): CommandSpec {
@@ -13,7 +13,7 @@ function removeRangeCommand(name: string, by: By, summary: string): CommandSpec 
     syntax: by === By.Rank ? 'key start stop' : 'key min max',
     summary,
     run(client, args) {
-      const query = rangeQuery.readPlain(args, by);
+      const query = client.core.reuse(RangeQuery).readPlain(args, by);
       const set = client.db.write(args[1])?.as(SORTED_SET);
       if (set === undefined) return client.reply.integer(0);
       const { from, count } = query.resolve(set.ranking);

@@ -23,7 +23,7 @@ const STAR = 42;
 const NOT_ABOVE_TOP = failure('The ID specified in XADD is equal or smaller than the target stream top item');
 const EXHAUSTED = failure('The stream has exhausted the last possible ID, unable to add more items');
 
-/** The arguments of XADD. One instance serves every call. */
+/** The arguments of XADD. */
 class AddRequest {
   readonly trim = new TrimOptions();
   readonly id = new StreamId();
@@ -105,12 +105,10 @@ class AddRequest {
   }
 }
 
-const request = new AddRequest();
-
-function propagate(client: Client, args: Slice[], stream: Stream, id: StreamId): void {
+function propagate(client: Client, args: Slice[], request: AddRequest, stream: Stream, id: StreamId): void {
   const { idAt, idempotencyAt, trim } = request;
   const replayed: FeedArgument[] = args.slice();
-  replayed[idAt] = idText(id);
+  replayed[idAt] = idText(client.core, id);
   if (trim.approximate) {
     const idempotencyLength = idempotencyAt === 0 ? 0 : args[idempotencyAt].is('idmp') ? 3 : 2;
     const idempotency = args.slice(idempotencyAt, idempotencyAt + idempotencyLength);
@@ -119,7 +117,7 @@ function propagate(client: Client, args: Slice[], stream: Stream, id: StreamId):
   client.propagateAll(replayed);
 }
 
-function add(client: Client, args: Slice[], stream: Stream): StreamId {
+function add(client: Client, args: Slice[], request: AddRequest, stream: Stream): StreamId {
   const { db, core } = client;
   const id = request.completeId(stream, client);
   stream.append(id, args, request.idAt + 1, args.length);
@@ -127,30 +125,36 @@ function add(client: Client, args: Slice[], stream: Stream): StreamId {
   db.changed(args[1], EventClass.Stream, 'xadd');
   if (request.trim.apply(stream) > 0) db.notify(args[1], EventClass.Stream, 'xtrim');
   if (core.feed.isActive && (request.given !== 'all' || request.trim.approximate))
-    propagate(client, args, stream, id);
+    propagate(client, args, request, stream, id);
   return id;
 }
 
 /** The entry that an idempotent XADD repeats, if it does. */
-function originalOf({ core }: Client, stream: Stream, producer: Slice, key: Slice): StreamId | undefined {
+function originalOf(
+  { core }: Client,
+  request: AddRequest,
+  stream: Stream,
+  producer: Slice,
+  key: Slice,
+): StreamId | undefined {
   if (!core.isReplaying) return stream.idempotency.find(producer, key, core.now);
   // The writer has decided already, by another clock: only what it added has a new ID.
   return request.given === 'all' && request.id.compare(stream.lastId) > 0 ? undefined : stream.lastId;
 }
 
-function addOnce(client: Client, args: Slice[], stream: Stream): void {
+function addOnce(client: Client, args: Slice[], request: AddRequest, stream: Stream): void {
   const { idAt, idempotencyAt } = request;
   const producer = args[idempotencyAt + 1];
   const key = args[idempotencyAt].is('idmp') ? args[idempotencyAt + 2] : contentKey(args, idAt + 1);
-  const original = originalOf(client, stream, producer, key);
+  const original = originalOf(client, request, stream, producer, key);
   if (original === undefined) {
-    rememberKey(stream, producer, key, add(client, args, stream));
+    rememberKey(stream, producer, key, add(client, args, request, stream));
     return;
   }
   stream.idempotency.duplicates = wrappingAdd(stream.idempotency.duplicates, 1);
   replyId(client.reply, original);
   changedQuietly(client.db, args[1]);
-  if (client.core.feed.isActive) propagate(client, args, stream, original);
+  if (client.core.feed.isActive) propagate(client, args, request, stream, original);
 }
 
 export const xadd: CommandSpec = {
@@ -163,12 +167,13 @@ export const xadd: CommandSpec = {
   summary: 'Appends an entry to a stream, and returns its ID.',
   run(client, args) {
     const { db } = client;
+    const request = client.core.reuse(AddRequest);
     request.read(client, args);
     const stream =
       writeStream(db, args[1]) ?? (request.mayCreate ? db.writeOrCreate(args[1], STREAM).stream : undefined);
     if (stream === undefined) return client.reply.null();
     if (stream.idempotency.keyCount > 0) stream.idempotency.sweep(client.core.now);
-    if (request.idempotencyAt === 0) add(client, args, stream);
-    else addOnce(client, args, stream);
+    if (request.idempotencyAt === 0) add(client, args, request, stream);
+    else addOnce(client, args, request, stream);
   },
 };

@@ -1,10 +1,10 @@
 import { INT64_MAX, type Int64, type Slice } from '@russet/bytes/internals';
 import { type Pending, type Stream, type StreamCursor, StreamId } from '@russet/containers/internals';
-import type { ReplyWriter } from '@russet/resp';
 import { int64Argument, integerArgument, integerBetween, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { failure, SYNTAX_ERROR } from '../../errors';
+import type { Client } from '../../runtime/client';
 import { consumeStream, requireGroup } from './access';
 import { Delivery } from './delivery';
 import { boundArgument, idArgument, isId } from './ids';
@@ -60,9 +60,9 @@ function deliveriesAfterClaim(delivery: Delivery, entry: Pending, justId: boolea
   return justId ? delivery.group.pending.deliveries(entry) : delivery.deliveriesAfter(entry);
 }
 
-function replyClaimed(reply: ReplyWriter, stream: Stream, id: StreamId, justId: boolean): void {
+function replyClaimed({ core, reply }: Client, stream: Stream, id: StreamId, justId: boolean): void {
   if (justId) replyId(reply, id);
-  else replyEntry(reply, entryAt(stream, id) as StreamCursor);
+  else replyEntry(reply, entryAt(core, stream, id) as StreamCursor);
 }
 
 export const xclaim: CommandSpec = {
@@ -98,7 +98,7 @@ export const xclaim: CommandSpec = {
         delivery.drop(id);
       } else if (entry === 0 ? force : isClaimable(delivery, entry, minIdle)) {
         delivery.hand(id, deliveries >= 0 ? deliveries : deliveriesAfterClaim(delivery, entry, justId), time);
-        replyClaimed(reply, stream, id, justId);
+        replyClaimed(client, stream, id, justId);
         claimed++;
       }
     }
@@ -158,7 +158,7 @@ export const xautoclaim: CommandSpec = {
     reply.array(claimed.length);
     for (const id of claimed) {
       delivery.hand(id, deliveriesAfterClaim(delivery, group.pending.find(id), justId));
-      replyClaimed(reply, stream, id, justId);
+      replyClaimed(client, stream, id, justId);
     }
     reply.array(deleted.length);
     for (const id of deleted) {

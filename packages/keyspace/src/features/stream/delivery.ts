@@ -59,14 +59,14 @@ export class Delivery {
     this.isConsumerNew = false;
     if (!client.core.feed.isActive) return;
     const options = ['TIME', time, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', `${group.lastId}`];
-    client.propagate('XCLAIM', key, groupName, consumerName, 0, idText(id), ...options);
+    client.propagate('XCLAIM', key, groupName, consumerName, 0, idText(client.core, id), ...options);
   }
 
   /** For a pending ID whose entry has been deleted. */
   drop(id: StreamId): void {
     if (!this.group.acknowledge(id)) return;
     this.hasChanged = true;
-    this.client.propagate('XACK', this.key, this.groupName, idText(id));
+    this.client.propagate('XACK', this.key, this.groupName, idText(this.client.core, id));
   }
 
   noteAdvance(): void {
@@ -88,14 +88,15 @@ export class Delivery {
     ).stream;
     const needsRoom =
       group.entriesRead > entriesAdded && entriesAdded >= length && lastId.compare(maxDeletedId) >= 0;
-    const setTotal = (total: Int64) => client.propagate('XSETID', key, idText(lastId), 'ENTRIESADDED', total);
+    const setTotal = (total: Int64) =>
+      client.propagate('XSETID', key, idText(client.core, lastId), 'ENTRIESADDED', total);
     if (needsRoom) setTotal(group.entriesRead);
     client.propagate(
       'XGROUP',
       'SETID',
       key,
       groupName,
-      idText(group.lastId),
+      idText(client.core, group.lastId),
       'ENTRIESREAD',
       group.entriesRead,
     );

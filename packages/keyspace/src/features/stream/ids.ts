@@ -1,16 +1,15 @@
 import { INT64_TEXT_LENGTH, type Int64, Slice, wordAddressable, writeDecimal } from '@russet/bytes/internals';
 import { MAX_ID_PART, StreamId } from '@russet/containers/internals';
 import { failure } from '../../errors';
+import type { Core } from '../../runtime/core';
 
 export const INVALID_ID = failure('Invalid stream ID specified as stream command argument');
 
 const OPEN_BOUND = 40;
 export const DASH = 45;
 
-const scratchId = new StreamId();
-
 /** Writes IDs as text. Neighbours tend to share their milliseconds, so those digits are kept. */
-class IdPrinter {
+export class IdPrinter {
   private readonly text = new Slice(wordAddressable(2 * INT64_TEXT_LENGTH + 1));
   private readonly printed = new StreamId();
   private seqAt = 0;
@@ -27,19 +26,21 @@ class IdPrinter {
   }
 }
 
-const printer = new IdPrinter();
-
 /** An ID as text, valid until the next call. */
-export function idText(id: StreamId): Slice {
-  return printer.print(id);
+export function idText(core: Core, id: StreamId): Slice {
+  return core.reuse(IdPrinter).print(id);
 }
 
 export function isId({ bytes, start, end }: Slice): boolean {
-  return scratchId.parse(bytes, start, end, 0);
+  return new StreamId().parse(bytes, start, end, 0);
 }
 
-/** Reads `ms-seq` or `ms`. Without `into`, the result is valid until the next ID is read. */
-export function idArgument({ bytes, start, end }: Slice, into = scratchId, missingSeq: Int64 = 0): StreamId {
+/** Reads `ms-seq` or `ms`. */
+export function idArgument(
+  { bytes, start, end }: Slice,
+  into = new StreamId(),
+  missingSeq: Int64 = 0,
+): StreamId {
   if (!into.parse(bytes, start, end, missingSeq)) throw INVALID_ID;
   return into;
 }

@@ -7,14 +7,11 @@ import { SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { readStream } from './access';
 import { boundArgument } from './ids';
-import { replyRange, walk } from './replies';
+import { entriesIn, replyRange } from './replies';
 
-const low = new StreamId();
-const high = new StreamId();
-
-function range({ db, reply }: Client, args: Slice[], reverse: boolean): void {
-  boundArgument(args[reverse ? 3 : 2], 'start', low);
-  boundArgument(args[reverse ? 2 : 3], 'end', high);
+function range({ core, db, reply }: Client, args: Slice[], reverse: boolean): void {
+  const low = boundArgument(args[reverse ? 3 : 2], 'start', new StreamId());
+  const high = boundArgument(args[reverse ? 2 : 3], 'end', new StreamId());
   let count = Infinity;
   for (let i = 4; i < args.length; i += 2) {
     if (!args[i].is('count') || i + 1 === args.length) throw SYNTAX_ERROR;
@@ -23,7 +20,7 @@ function range({ db, reply }: Client, args: Slice[], reverse: boolean): void {
   const stream = readStream(db, args[1]);
   if (stream === undefined) reply.array(0);
   else if (count <= 0) reply.nullArray();
-  else replyRange(reply, walk(stream, low, high, reverse), count);
+  else replyRange(reply, entriesIn(core, stream, low, high, reverse), count);
 }
 
 export const xrange: CommandSpec = {

@@ -1,6 +1,5 @@
 import type { Slice } from '@russet/bytes';
 import { type Pending, type Stream, StreamId } from '@russet/containers/internals';
-import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keysAfter } from '../../catalog/key-specs';
 import { failure } from '../../errors';
@@ -11,9 +10,7 @@ import { Delivery } from './delivery';
 import { idArgument } from './ids';
 import { reopenStream, replyPerStream } from './read';
 import { type ReadOptions, readOptions } from './read-options';
-import { entryAt, replyEntry, replyId, walk } from './replies';
-
-const id = new StreamId();
+import { entriesIn, entryAt, replyEntry, replyId } from './replies';
 
 function checkStart(text: Slice): void {
   if (text.is('>')) return;
@@ -26,7 +23,7 @@ function checkStart(text: Slice): void {
 
 /** The consumer's own pending entries after an ID. One that has been deleted has no fields. */
 function serveHistory(
-  reply: ReplyWriter,
+  { core, reply }: Client,
   stream: Stream,
   delivery: Delivery,
   after: StreamId,
@@ -34,9 +31,10 @@ function serveHistory(
 ): number {
   const { pending } = delivery.group;
   let served = 0;
+  const id = new StreamId();
   after.increment();
   for (const entry of pending.inIdOrder(delivery.consumer, after)) {
-    const found = entryAt(stream, pending.readId(entry, id));
+    const found = entryAt(core, stream, pending.readId(entry, id));
     if (found === undefined) {
       reply.array(2);
       replyId(reply, id);
@@ -52,7 +50,7 @@ function serveHistory(
 
 /** Takes over the entries that have been pending for long enough, longest first. */
 function serveIdle(
-  reply: ReplyWriter,
+  { core, reply }: Client,
   stream: Stream,
   delivery: Delivery,
   minIdle: number,
@@ -60,12 +58,13 @@ function serveIdle(
 ): number {
   const { pending } = delivery.group;
   let served = 0;
+  const id = new StreamId();
   let next = pending.oldest;
   // Each entry that is claimed moves to the end of the list, where it must not be met again.
   for (let left = pending.size; left > 0 && served < count && delivery.idleTime(next) >= minIdle; left--) {
     const entry = next;
     next = pending.newer(entry);
-    const found = entryAt(stream, pending.readId(entry, id));
+    const found = entryAt(core, stream, pending.readId(entry, id));
     if (found === undefined) continue;
     replyEntry(reply, found, 4);
     reply.integer(delivery.idleTime(entry));
@@ -76,13 +75,19 @@ function serveIdle(
   return served;
 }
 
-function serveNew(reply: ReplyWriter, stream: Stream, delivery: Delivery, options: ReadOptions): number {
+function serveNew(client: Client, stream: Stream, delivery: Delivery, options: ReadOptions): number {
+  const { core, reply } = client;
   const { group } = delivery;
   const { count, minIdle, noAck } = options;
-  let served = minIdle === undefined ? 0 : serveIdle(reply, stream, delivery, minIdle, count);
+  let served = minIdle === undefined ? 0 : serveIdle(client, stream, delivery, minIdle, count);
   if (group.lastId.compare(stream.lastId) >= 0) return served;
-  id.copy(group.lastId).increment();
-  for (const entries = walk(stream, id, StreamId.MAX); served < count && entries.advance(); served++) {
+  const id = new StreamId().copy(group.lastId);
+  id.increment();
+  for (
+    const entries = entriesIn(core, stream, id, StreamId.MAX);
+    served < count && entries.advance();
+    served++
+  ) {
     replyEntry(reply, entries, minIdle === undefined ? 2 : 4);
     if (minIdle !== undefined) {
       reply.integer(0);
@@ -100,13 +105,14 @@ function serve(client: Client, args: Slice[], options: ReadOptions, keyAt: numbe
   const stream = reopenStream(client.db, key) as Stream;
   const group = requireGroup(stream, key, groupName);
   const delivery = new Delivery(client, key, group, groupName, args[options.groupAt + 1]);
+  const id = new StreamId();
   let served: number | undefined;
   if (start.is('>') || idArgument(start, id).isMax) {
-    served = serveNew(client.reply, stream, delivery, options) || undefined;
+    served = serveNew(client, stream, delivery, options) || undefined;
   } else {
     // As in Redis, asking for history turns CLAIM off for the keys that follow too.
     options.minIdle = undefined;
-    served = serveHistory(client.reply, stream, delivery, id, options.count);
+    served = serveHistory(client, stream, delivery, id, options.count);
   }
   delivery.finish();
   return served;
@@ -115,6 +121,7 @@ function serve(client: Client, args: Slice[], options: ReadOptions, keyAt: numbe
 /** When the stream's longest pending entry was delivered; anything delivered from now on is later. */
 function oldestDelivery(stream: Stream, key: Slice, groupName: Slice, now: number): number {
   const { pending } = requireGroup(stream, key, groupName);
+  const id = new StreamId();
   let entry: Pending = pending.oldest;
   while (entry !== 0 && !stream.entries.has(pending.readId(entry, id))) entry = pending.newer(entry);
   return entry === 0 ? now : pending.deliveredAt(entry);

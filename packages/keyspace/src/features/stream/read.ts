@@ -9,13 +9,11 @@ import type { Client } from '../../runtime/client';
 import { readStream } from './access';
 import { idArgument } from './ids';
 import { type ReadOptions, readOptions } from './read-options';
-import { replyEntries, walk } from './replies';
+import { entriesIn, replyEntries } from './replies';
 
 const NEW_ENTRIES_NEED_GROUP = failure(
   'The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
 );
-
-const from = new StreamId();
 
 /** A second look at a key, once its ID has been checked. */
 export function reopenStream(db: Database, key: Slice): Stream | undefined {
@@ -53,11 +51,17 @@ export function replyPerStream(
   return served > 0;
 }
 
-function serveAfter(reply: ReplyWriter, stream: Stream | undefined, after: Slice, count: number): number {
+function serveAfter(
+  { core, reply }: Client,
+  stream: Stream | undefined,
+  after: Slice,
+  count: number,
+): number {
   if (stream === undefined || after.is('$')) return 0;
+  const from = new StreamId();
   if (after.is('+')) from.copy(stream.entries.edgeId(true));
   else if (idArgument(after, from).compare(stream.lastId) >= 0 || !from.increment()) return 0;
-  return replyEntries(reply, walk(stream, from, StreamId.MAX), count);
+  return replyEntries(reply, entriesIn(core, stream, from, StreamId.MAX), count);
 }
 
 /** The arguments to run again with: by then `$` would mean a later ID. */
@@ -86,7 +90,7 @@ export const xread: CommandSpec = {
       if (!after.is('$') && !after.is('+')) idArgument(after);
     }
     const serve = (i: number) =>
-      serveAfter(reply, reopenStream(db, args[i]), args[i + keyCount], count) || undefined;
+      serveAfter(client, reopenStream(db, args[i]), args[i + keyCount], count) || undefined;
     if (replyPerStream(reply, args, options, serve)) return;
     if (deadline === undefined || !client.canBlock) return reply.nullArray();
     const keys = args.slice(keysAt, keysAt + keyCount);

@@ -10,8 +10,6 @@ import { changedQuietly, consumeStream, writeStream } from './access';
 import { checkIds, idArgument } from './ids';
 import { POLICY_SYNTAX, policyNamed, TRIM_SYNTAX, TrimOptions } from './trim-options';
 
-const trim = new TrimOptions();
-
 export const xtrim: CommandSpec = {
   name: 'xtrim',
   arity: -4,
@@ -21,7 +19,7 @@ export const xtrim: CommandSpec = {
   syntax: `key ${TRIM_SYNTAX} ${POLICY_SYNTAX}`,
   summary: 'Removes the oldest entries, down to a length or up to an ID.',
   run(client, args) {
-    trim.reset();
+    const trim = new TrimOptions();
     for (let at = 2, next = at; at < args.length; at = next) {
       next = trim.read(args, at);
       if (next === at) throw SYNTAX_ERROR;

@@ -1,22 +1,34 @@
-import { scratch } from '@russet/bytes/internals';
 import { type Stream, StreamCursor, type StreamId } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
-import { idText } from './ids';
+import type { Core } from '../../runtime/core';
+import { IdPrinter } from './ids';
 
-const cursor = scratch(() => new StreamCursor());
+/** In use only inside `replyId`, which calls nobody's code. */
+const printer = new IdPrinter();
 
-/** The one cursor that commands share: each use ends the one before. */
-export function walk(stream: Stream, low: StreamId, high: StreamId, reverse = false): StreamCursor {
-  return cursor.open(stream.entries.nodes, low, high, reverse);
+/** The one cursor of an engine's commands: each use ends the one before. */
+export function entriesIn(
+  core: Core,
+  stream: Stream,
+  low: StreamId,
+  high: StreamId,
+  reverse = false,
+): StreamCursor {
+  return core.reuse(StreamCursor).open(stream.entries.nodes, low, high, reverse);
 }
 
-/** The shared cursor on an entry, if the stream has it. */
-export function entryAt(stream: Stream, id: StreamId): StreamCursor | undefined {
-  return walk(stream, id, id).advance() ? cursor : undefined;
+export function walk(stream: Stream, low: StreamId, high: StreamId, reverse = false): StreamCursor {
+  return new StreamCursor().open(stream.entries.nodes, low, high, reverse);
+}
+
+/** That cursor on an entry, if the stream has it. */
+export function entryAt(core: Core, stream: Stream, id: StreamId): StreamCursor | undefined {
+  const cursor = entriesIn(core, stream, id, id);
+  return cursor.advance() ? cursor : undefined;
 }
 
 export function replyId(reply: ReplyWriter, id: StreamId): void {
-  reply.bulk(idText(id));
+  reply.bulk(printer.print(id));
 }
 
 /** An entry's ID and its fields, as the first two of `length` elements. */

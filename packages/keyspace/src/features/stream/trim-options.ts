@@ -21,7 +21,7 @@ export function syntaxError(cause: string): CommandError {
   return failure(`syntax error, ${cause}`);
 }
 
-/** The options that XADD and XTRIM share. One instance serves every call. */
+/** The options that XADD and XTRIM share. */
 export class TrimOptions implements TrimRule {
   isWanted = false;
   maxLength = 0;

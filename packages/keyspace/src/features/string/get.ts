@@ -4,8 +4,6 @@ import { EventClass } from '../../data/events';
 import { deleteInstead } from './deletion';
 import { EXPIRY_SYNTAX, Option, Options } from './options';
 
-const options = new Options();
-
 const get: CommandSpec = {
   name: 'get',
   arity: 2,
@@ -59,7 +57,7 @@ const getex: CommandSpec = {
   run(client, args) {
     const { core, db, reply } = client;
     const key = args[1];
-    options.parse(args, 2, Option.Expiry | Option.Persist);
+    const options = new Options(args, 2, Option.Expiry | Option.Persist);
     const entry = db.read(key);
     reply.bulkOrNull(entry?.string());
     if (entry === undefined) return;

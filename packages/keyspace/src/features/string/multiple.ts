@@ -12,8 +12,6 @@ import { EXPIRY_SYNTAX, Option, Options } from './options';
 const SPREAD_OVER_SHARDS = 'request_policy:multi_shard response_policy:all_succeeded';
 const INVALID_COUNT = failure('invalid numkeys value');
 
-const options = new Options();
-
 /** Whether the keys of the pairs from `from` to `to` all exist, or else are all missing. */
 function allKeys({ db }: Client, args: Slice[], from: number, to: number, exist: boolean): boolean {
   for (let i = from; i < to; i += 2) {
@@ -72,9 +70,8 @@ const msetex: CommandSpec = {
     const { core, reply } = client;
     const end = 2 + 2 * integerBetween(args[1], 1, INT_MAX, INVALID_COUNT);
     if (end > args.length) throw failure('wrong number of key-value pairs');
-    const deadline = options
-      .parse(args, end, Option.Existence | Option.Expiry | Option.KeepTtl)
-      .deadline(client);
+    const options = new Options(args, end, Option.Existence | Option.Expiry | Option.KeepTtl);
+    const deadline = options.deadline(client);
     if (options.has(Option.Existence) && !allKeys(client, args, 2, end, options.has(Option.Xx))) {
       return reply.integer(0);
     }

@@ -54,8 +54,7 @@ export class Options {
   /** The argument of the `Comparison` option. */
   comparand = NO_ARGUMENT;
 
-  parse(args: Slice[], from: number, allowed: number): this {
-    this.given = 0;
+  constructor(args: Slice[], from: number, allowed: number) {
     for (let i = from; i < args.length; i++) {
       const option = optionNamed(args[i]) & allowed;
       if (option === 0 || this.has(rivalsOf(option))) throw SYNTAX_ERROR;
@@ -65,7 +64,6 @@ export class Options {
       if (option & Option.Expiry) this.time = args[i];
       else this.comparand = args[i];
     }
-    return this;
   }
 
   has(options: number): boolean {

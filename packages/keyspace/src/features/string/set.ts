@@ -10,8 +10,6 @@ import { COMPARISON_SYNTAX, deadlineArgument, EXPIRY_SYNTAX, Option, Options, op
 
 const SET_OPTIONS = Option.Existence | Option.Comparison | Option.Get | Option.Expiry | Option.KeepTtl;
 
-const options = new Options();
-
 function store(db: Database, key: Slice, value: Slice, deadline?: NewDeadline): void {
   db.setString(key, value, deadline);
   db.changed(key, EventClass.String, 'set');
@@ -29,32 +27,11 @@ function storeUntil(client: Client, key: Slice, value: Slice, deadline: Int64, g
   if (core.feed.isActive && !(given & Option.PxAt)) client.propagate('SET', key, value, 'PXAT', deadline);
 }
 
-function isAllowed(db: Database, key: Slice): boolean {
+function isAllowed(db: Database, key: Slice, options: Options): boolean {
   if (!options.has(Option.Existence | Option.Comparison)) return true;
   const entry = db.write(key);
   if (options.has(entry === undefined ? Option.Xx : Option.Nx)) return false;
   return !options.has(Option.Comparison) || meetsComparison(entry, options.given, options.comparand);
-}
-
-function setWithOptions(client: Client, args: Slice[]): void {
-  const { core, db, reply } = client;
-  const key = args[1];
-  const deadline = options.parse(args, 3, SET_OPTIONS).deadline(client);
-  const repliesOld = options.has(Option.Get);
-  if (repliesOld) reply.bulkOrNull(db.read(key)?.string());
-  if (!isAllowed(db, key)) {
-    if (!repliesOld) reply.null();
-    return;
-  }
-  if (deadline !== undefined) {
-    storeUntil(client, key, args[2], deadline, options.given);
-  } else {
-    const keeps = options.has(Option.KeepTtl);
-    store(db, key, args[2], keeps ? 'keep' : undefined);
-    if (repliesOld && core.feed.isActive)
-      client.propagate('SET', key, args[2], ...(keeps ? ['KEEPTTL'] : []));
-  }
-  if (!repliesOld) reply.ok();
 }
 
 const set: CommandSpec = {
@@ -70,9 +47,22 @@ const set: CommandSpec = {
     return [{ index: 1, flags: named & Option.Comparison ? 'RW update' : 'OW update' }];
   },
   run(client, args) {
-    if (args.length > 3) return setWithOptions(client, args);
-    store(client.db, args[1], args[2]);
-    client.reply.ok();
+    const { core, db, reply } = client;
+    const key = args[1];
+    const options = new Options(args, 3, SET_OPTIONS);
+    const deadline = options.deadline(client);
+    const repliesOld = options.has(Option.Get);
+    if (repliesOld) reply.bulkOrNull(db.read(key)?.string());
+    if (!isAllowed(db, key, options)) return repliesOld ? undefined : reply.null();
+    if (deadline !== undefined) {
+      storeUntil(client, key, args[2], deadline, options.given);
+    } else {
+      const keeps = options.has(Option.KeepTtl);
+      store(db, key, args[2], keeps ? 'keep' : undefined);
+      if (repliesOld && core.feed.isActive)
+        client.propagate('SET', key, args[2], ...(keeps ? ['KEEPTTL'] : []));
+    }
+    if (!repliesOld) reply.ok();
   },
 };
 
