@@ -1,8 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import type { Options } from 'tsup';
+import { keepNotices } from './notices.mjs';
 
 // Syntax minification inlines numeric constants, which a bundle would otherwise hold in mutable variables.
-const common = { target: 'node20', minifySyntax: true, removeNodeProtocol: false } satisfies Options;
+const common = {
+  target: 'node20',
+  minifySyntax: true,
+  removeNodeProtocol: false,
+  esbuildPlugins: [keepNotices],
+} satisfies Options;
 
 /** Takes the Russet packages in from their sources, where the `paths` of the root tsconfig.json point. */
 export const bundled = {
@@ -31,7 +37,7 @@ export function narrowedLibrary(wide: string): Options {
   };
   return {
     ...library({ index: 'src/index.ts', [wide]: `src/${wide}.ts` }),
-    esbuildPlugins: [shareWideEntry],
+    esbuildPlugins: [keepNotices, shareWideEntry],
   };
 }
 

@@ -113,15 +113,21 @@ describe.for([
     expect(project.read(`node_modules/${name}/LICENSE`)).toBe(read('LICENSE'));
   });
 
-  test("Lua's licence notice goes wherever Lua does", () => {
-    const files = readdirSync(project.path('node_modules'), { recursive: true }).filter((file) =>
-      /^@?russet\/.*\.c?js$/.test(file),
+  test.for([
+    { code: 'Lua', sign: 'AGFzbQ', notices: ['Lua.org, PUC-Rio', 'Emscripten', 'Rich Felker'], home: lua },
+    {
+      code: '@noble/hashes',
+      sign: 'hash was destroyed',
+      notices: ['Paul Miller'],
+      home: engine,
+    },
+  ])('the notices of $code go wherever it does', ({ sign, notices, home }) => {
+    const textOf = (file) => project.read(`node_modules/${file}`);
+    const holders = readdirSync(project.path('node_modules'), { recursive: true }).filter(
+      (file) => /^@?russet\/.*\.c?js$/.test(file) && textOf(file).includes(sign),
     );
-    const withLua = files.filter((file) => project.read(`node_modules/${file}`).includes('AGFzbQ'));
-    expect(withLua).toEqual(expect.arrayContaining([`${lua}/dist/index.js`, `${lua}/dist/index.cjs`]));
-    expect(
-      withLua.filter((file) => !project.read(`node_modules/${file}`).includes('Lua.org, PUC-Rio')),
-    ).toEqual([]);
+    expect(holders.filter((file) => file.startsWith(`${home}/dist/`)).length).toBeGreaterThanOrEqual(2);
+    expect(holders.filter((file) => !notices.every((notice) => textOf(file).includes(notice)))).toEqual([]);
   });
 
   test('the types serve both module systems', async () => {

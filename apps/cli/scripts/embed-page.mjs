@@ -3,6 +3,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { keepNotices } from '../../../scripts/notices.mjs';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -10,6 +11,7 @@ async function bundled(file) {
   const { outputFiles } = await build({
     entryPoints: [here(`../src/explore/page/${file}`)],
     tsconfig: here('../../../tsconfig.json'),
+    plugins: [keepNotices],
     bundle: true,
     minify: true,
     write: false,

@@ -33,17 +33,27 @@ function limit(
 const COUNT = integer(0);
 const LIMITS = [
   limit('hash-max-listpack-entries', 'hashMaxListpackEntries', COUNT, 'The most fields in a listpack hash.'),
-  limit('hash-max-listpack-value', 'hashMaxListpackValue', memory(), 'The longest field or value in one.'),
+  limit(
+    'hash-max-listpack-value',
+    'hashMaxListpackValue',
+    memory(),
+    'The longest field or value in a listpack hash.',
+  ),
   limit('set-max-intset-entries', 'setMaxIntsetEntries', COUNT, 'The most members in an intset.'),
   limit('set-max-listpack-entries', 'setMaxListpackEntries', COUNT, 'The most members in a listpack set.'),
-  limit('set-max-listpack-value', 'setMaxListpackValue', COUNT, 'The longest member in one.'),
+  limit('set-max-listpack-value', 'setMaxListpackValue', COUNT, 'The longest member of a listpack set.'),
   limit(
     'zset-max-listpack-entries',
     'zsetMaxListpackEntries',
     COUNT,
     'The most members in a listpack sorted set.',
   ),
-  limit('zset-max-listpack-value', 'zsetMaxListpackValue', memory(), 'The longest member in one.'),
+  limit(
+    'zset-max-listpack-value',
+    'zsetMaxListpackValue',
+    memory(),
+    'The longest member of a listpack sorted set.',
+  ),
   limit(
     'list-max-listpack-size',
     'listMaxListpackSize',
@@ -54,9 +64,14 @@ const LIMITS = [
     'list-compress-depth',
     'listCompressDepth',
     integer(0, INT_MAX),
-    'Nodes left uncompressed at each end; 0 is all.',
+    'The nodes at each end of a list that are left uncompressed; 0 compresses none.',
   ),
-  limit('stream-node-max-bytes', 'streamNodeMaxBytes', memory(), 'The size of a stream node; 0 is no limit.'),
+  limit(
+    'stream-node-max-bytes',
+    'streamNodeMaxBytes',
+    memory(),
+    'The most bytes in a stream node; 0 is no limit.',
+  ),
   limit('stream-node-max-entries', 'streamNodeMaxEntries', COUNT, 'Entries per stream node; 0 is no limit.'),
   limit(
     'stream-idmp-duration',
@@ -68,7 +83,7 @@ const LIMITS = [
     'stream-idmp-maxsize',
     'streamIdmpMaxsize',
     integer(1, 10000),
-    'Idempotency keys that they keep per producer.',
+    'The idempotency keys that a new stream keeps for each producer.',
   ),
 ];
 
@@ -104,11 +119,14 @@ export const lazyExpire = lazyFree(
   'lazyfree-lazy-expire',
   'Whether expiry reaches replicas as UNLINK instead of DEL.',
 );
-export const lazyEviction = lazyFree('lazyfree-lazy-eviction', 'The same for eviction.');
+export const lazyEviction = lazyFree(
+  'lazyfree-lazy-eviction',
+  'Whether eviction reaches replicas as UNLINK instead of DEL.',
+);
 
 export const lazyServerDelete = lazyFree(
   'lazyfree-lazy-server-del',
-  'The same for deletions that a command implies.',
+  'Accepted for compatibility: a large value that a command replaces is always freed in the background.',
 );
 
 export const databaseCount = setting({
@@ -133,7 +151,10 @@ export const ENGINE_SETTINGS: Setting[] = [
   lazyUserFlush,
   lazyExpire,
   lazyEviction,
-  lazyFree('lazyfree-lazy-user-del', 'Large values are freed in the background either way.'),
+  lazyFree(
+    'lazyfree-lazy-user-del',
+    'Accepted for compatibility: DEL always frees a large value in the background.',
+  ),
   lazyServerDelete,
   databaseCount,
   setting({

@@ -31,14 +31,14 @@ const maxArguments = setting({
   name: 'slowlog-entry-max-argc',
   type: integer(2, INT_MAX),
   default: 32,
-  summary: 'Arguments kept in an entry.',
+  summary: 'The arguments kept in an entry of the slow log.',
 });
 
 const maxArgumentLength = setting({
   name: 'slowlog-entry-max-string-len',
   type: integer(1),
   default: 128,
-  summary: 'Bytes kept of each argument.',
+  summary: 'The bytes that the slow log keeps of each argument.',
 });
 
 const latencyMonitorThreshold = setting({

@@ -50,7 +50,7 @@ const move: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')],
   syntax: 'source destination member',
-  summary: 'Moves a member from one set to another.',
+  summary: 'Takes a member out of a set and puts it into a second one, as one step.',
   run({ db, reply }, [, sourceKey, targetKey, member]) {
     const source = db.write(sourceKey)?.as(SET);
     const targetEntry = db.write(targetKey);

@@ -1,0 +1,3 @@
+import type { Options } from 'tsup';
+
+export const keepNotices: NonNullable<Options['esbuildPlugins']>[number];
