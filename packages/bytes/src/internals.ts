@@ -8,7 +8,7 @@ export type { BitOperation } from './bits/combine';
 export { BIT_OPERATIONS, combineBits, sourcesNeeded } from './bits/combine';
 export * from './byte-order';
 export { Crc64, crc64 } from './codecs/crc64';
-export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress } from './codecs/lzf';
+export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand } from './codecs/lzf';
 export { formatDouble, MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './float/format-double';
 export { formatGeneral } from './float/format-general';
 export {

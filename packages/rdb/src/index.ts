@@ -1,6 +1,6 @@
 export { locate, quote, RdbError, type RdbErrorCode } from './errors';
 export { OLDEST_WRITTEN_VERSION, RDB_VERSION, RdbType, VALKEY_VERSION } from './format';
-export { type StreamData, toData, type ValueData } from './load/plain-data';
+export { type LazyData, type StreamData, toData, toLazyData, type ValueData } from './load/plain-data';
 export { toCell, ValueLoader } from './load/value-loader';
 export { dump, dumpFunctions, type Payload, readDump, readFunctionDump } from './payload';
 export type { StoredArray } from './read/array';
@@ -9,7 +9,7 @@ export { RdbReader, type ReaderOptions, readRdb, readRdbStream } from './read/re
 export type { KeyAttributes, KeyRecord, RdbRecord } from './read/records';
 export { StoredCursor } from './read/stored-cursor';
 export type { PartFormat, StoredTypeName, StoredValue } from './read/stored-value';
-export { type StoredStream, streamNodesOf } from './read/stream';
+export { eachStreamNode, type StoredStream, streamNodesOf } from './read/stream';
 export type { Sink } from './write/output';
 export type { WriterOptions } from './write/value-writer';
 export { type KeyEntry, RdbWriter } from './write/writer';

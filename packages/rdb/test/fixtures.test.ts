@@ -1,3 +1,4 @@
+import { Context } from '@russet/containers';
 import { dump, RdbError, RdbType, readDump, readRdb, toCell } from '@russet/rdb';
 import { describe, expect, test } from 'vitest';
 import { RDB_FIXTURES } from '../../../tests/support';
@@ -8,6 +9,7 @@ import {
   fixtureContents,
 } from '../../../tests/support/rdb-fixtures';
 import { contentsOf, rewritten, withoutEncodings } from './contents';
+import { cutsEvery, outcomesOf } from './outcomes';
 
 function expected(name) {
   const { functions, keys } = fixtureContents(name);
@@ -24,6 +26,12 @@ describe.skipIf(!RDB_FIXTURES)('real files', () => {
     expect(withoutEncodings(contentsOf(rewritten(file), FIXTURE_TIME))).toEqual(
       withoutEncodings(expected(name)),
     );
+  });
+
+  test.each([...FIXTURE_NAMES, 'hdt-valkey_hash2_with_hfe'])('%s builds the same in pieces', (name) => {
+    const file = fixtureBytes(name);
+    const context = new Context();
+    expect(outcomesOf(file, context, cutsEvery(37, file))).toEqual(outcomesOf(file, context));
   });
 
   test.each(FIXTURE_NAMES.filter((name) => name.startsWith('gen88')))(

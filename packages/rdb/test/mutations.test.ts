@@ -1,9 +1,10 @@
 // RDB_MUTATIONS sets how many are tried, and RDB_MUTATION_SEED which.
 import { crc64, Random } from '@russet/bytes/internals';
-import { Context, HASH, LIST, SET, SORTED_SET, STREAM } from '@russet/containers/internals';
+import { Context } from '@russet/containers';
 import { dump, RdbError, readDump, readRdb, toCell, toData } from '@russet/rdb';
 import { expect, test } from 'vitest';
 import { written } from './contents';
+import { checkCell, cutsEvery, outcomesOf } from './outcomes';
 import { SAMPLES, VERSIONS, writeSamples } from './samples';
 
 const COUNT = Number(process.env.RDB_MUTATIONS ?? 4000);
@@ -14,6 +15,11 @@ const FORMS = VERSIONS.flatMap((version) => [true, false].map((compression) => (
 const FILES = FORMS.map((form) => written(form, writeSamples));
 const PAYLOADS = FORMS.flatMap((form) =>
   SAMPLES.filter(({ since }) => since <= form.version).map(({ cell }) => dump(cell, form)),
+).filter(({ length }) => length < 5000);
+const ONE_KEY_FILES = FORMS.flatMap((form) =>
+  SAMPLES.filter(({ since }) => since <= form.version).map(({ cell }) =>
+    written(form, (writer) => writer.key({ db: 0, key: 'k', value: cell })),
+  ),
 ).filter(({ length }) => length < 5000);
 
 /** Changes what comes before the footer, and makes the checksum right again. */
@@ -39,9 +45,7 @@ function mutate(original, footerBytes, random) {
 function exercise(value, context) {
   toData(value);
   const cell = toCell(value, context);
-  const type = [HASH, LIST, SET, SORTED_SET, STREAM].find(({ name }) => name === value.typeName);
-  const wrapper = type?.wrap(cell);
-  (wrapper?.stream ?? wrapper)?.check();
+  checkCell(cell, value.typeName);
   const payload = dump(cell);
   cell.release();
   expect(() => readDump(payload)).not.toThrow();
@@ -68,6 +72,28 @@ test(`${COUNT} mutations each load soundly or give a typed error, and leak nothi
       if (!(error instanceof RdbError)) throw new Error(`seed ${seed} failed`, { cause: error });
       refused++;
     }
+  }
+  expect(context.heap.usedBytes).toBe(0);
+  expect(refused).toBeGreaterThan(COUNT / 2);
+  expect(refused).toBeLessThan(COUNT * 0.95);
+});
+
+test(`${COUNT} mutations give the same values or fault in pieces as whole, and leak nothing`, {
+  timeout: 0,
+}, () => {
+  const context = new Context({ seed: 1 });
+  let refused = 0;
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + COUNT; seed++) {
+    const random = new Random(seed);
+    const files = seed % 64 === 0 ? FILES : ONE_KEY_FILES;
+    const file = mutate(files[random.below(files.length)], 8, random);
+    const whole = outcomesOf(file, context);
+    const cuts =
+      seed % 3 === 0
+        ? [random.below(file.length)]
+        : cutsEvery(1 + random.below(seed % 3 === 1 ? 2 : 60), file);
+    expect(outcomesOf(file, context, cuts), `seed ${seed}`).toEqual(whole);
+    if (whole.at(-1)?.fault) refused++;
   }
   expect(context.heap.usedBytes).toBe(0);
   expect(refused).toBeGreaterThan(COUNT / 2);

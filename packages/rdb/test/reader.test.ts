@@ -1,8 +1,10 @@
 import { buildZiplist, Listpack } from '@russet/bytes/internals';
+import { Context } from '@russet/containers';
 import { RdbReader, readDump, readRdb, readRdbStream, toCell, toData } from '@russet/rdb';
 import { describe, expect, test, vi } from 'vitest';
 import { RecordParser } from '../src/read/record-parser';
 import { contentsOf, written } from './contents';
+import { cutsEvery, outcomesOf } from './outcomes';
 import { string, writeSamples } from './samples';
 
 const FILE = written({}, writeSamples);
@@ -43,6 +45,24 @@ describe('streaming', () => {
       },
     );
     expect(next).toBe(FILE.length);
+  });
+
+  test('records are safe to keep', async () => {
+    const plain = ({ kind, key, value, ...rest }) =>
+      kind === 'key'
+        ? { ...rest, key: `${key}`, body: value.body.latin1(), data: toData(value, String) }
+        : kind;
+    for (const file of [FILE, written({ version: 9 }, writeSamples)]) {
+      const atTheTime = Array.from(readRdb(file), plain);
+      const kept = [];
+      await readRdbStream(
+        ReadableStream.from(cutsEvery(50, file).map((at) => file.subarray(at, at + 50))),
+        (record) => kept.push(record),
+      );
+      expect(new Set(atTheTime.map(({ key }) => key)).size).toBeGreaterThan(10);
+      expect([...readRdb(reusedChunks(file, 50))].map(plain)).toEqual(atTheTime);
+      expect(kept.map(plain)).toEqual(atTheTime);
+    }
   });
 
   test('bytes after the end are left alone', () => {
@@ -136,6 +156,24 @@ describe('damage', () => {
     ['the set is empty', [2, 0]],
   ])('%s', (reason, parts) => {
     expect(() => toCell(readDump(payloadOf(...parts)).value)).toThrow(reason);
+  });
+
+  test.each([
+    ['"a" is in the set twice', 2, [3, 'a', 'b', 'a']],
+    ['"f" is in the hash twice', 4, [2, 'f', '1', 'f', '2']],
+    ['"m" is in the zset twice', 3, [2, 'm', '1', 'm', '2']],
+    ['a score is not a number', 3, [3, 'm', '1', 'm', '2', 'n', 253]],
+    ['an LZF copy starts before the data', 2, [3, 'a', 'a', 0xc3, 2, 3, 0x20, 0]],
+    ['LZF data makes 1 bytes, not the stated 3', 0, [0xc3, 2, 3, 0, 97]],
+    ['unknown string encoding 196', 2, [3, 'a', 'a', 0xc4]],
+    ['a length of over 4 GB is stated', 0, [huge]],
+  ])('%s, wherever the chunks are cut', (reason, type, parts) => {
+    const file = fileOf('REDIS0011', type, 'k', ...parts);
+    for (const cuts of [undefined, cutsEvery(1, file), ...cutsEvery(1, file).map((cut) => [cut])]) {
+      expect(outcomesOf(file, new Context(), cuts)).toEqual([
+        { code: 'corrupt', fault: `${reason} (key "k", offset 9)` },
+      ]);
+    }
   });
 
   test('an error carries its offset and key, and shows the key safely', () => {

@@ -105,11 +105,29 @@ export function lzfCompress(source: Slice, target: Uint8Array, at: number, budge
 
 /** Expands into `target` from `at`. Throws `CorruptDataError` unless the data makes exactly `length` bytes. */
 export function lzfDecompress(source: Slice, target: Uint8Array, at: number, length: number): void {
+  const { start } = source;
+  const made = lzfExpand(source, true, target, at, 0, length);
+  source.start = start;
+  if (made !== length) throw new CorruptDataError(`LZF data makes ${made} bytes, not the stated ${length}`);
+}
+
+/**
+ * Carries on an expansion at `at` that has `made` of its `length` bytes, and returns how many it then has.
+ * It moves `source.start` past what it used, which leaves up to 32 bytes unless the data `endsHere`.
+ */
+export function lzfExpand(
+  source: Slice,
+  endsHere: boolean,
+  target: Uint8Array,
+  at: number,
+  made: number,
+  length: number,
+): number {
   const { bytes, end } = source;
   const limit = at + length;
-  let out = at;
+  let out = at + made;
   let next = source.start;
-  while (next < end) {
+  for (const last = endsHere ? end : end - MAX_LITERALS; next < last; ) {
     const control = bytes[next++];
     if (control < MAX_LITERALS) {
       const stop = next + control + 1;
@@ -125,5 +143,6 @@ export function lzfDecompress(source: Slice, target: Uint8Array, at: number, len
     // Byte by byte, because a copy may overlap its own output.
     for (const stop = out + count; out < stop; ) target[out++] = target[from++];
   }
-  if (out !== limit) throw new CorruptDataError(`LZF data makes ${out - at} bytes, not the stated ${length}`);
+  source.start = next;
+  return out - at;
 }

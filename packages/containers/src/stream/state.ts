@@ -1,12 +1,17 @@
 // Everything about a stream but its nodes, as plain data: what RDB files and copies are made from.
 
 import { type Int64, Slice } from '@russet/bytes';
+import { StreamBuilder } from './builder';
 import type { ConsumerGroup } from './group';
 import { StreamId } from './id';
 import type { Idempotency } from './idempotency';
 import type { StreamCounters } from './progress';
 import type { Stream } from './stream';
 import { corruptStream } from './validate';
+
+export { backedSize } from '../backed-size';
+export type { StreamCounters } from './progress';
+export { StreamBuilder };
 
 export interface PendingState {
   id: StreamId;
@@ -133,31 +138,29 @@ export function validateStreamState({ groups, idempotency }: StreamState): void 
   }
 }
 
-function restoreGroup(group: ConsumerGroup, state: GroupState): void {
-  group.entriesRead = state.entriesRead;
-  const byId = new Map(state.pending.map((entry) => [entry.id.toString(), entry]));
-  const entryOf = (id: StreamId) => byId.get(id.toString()) as PendingState;
-  for (const { id, deliveredAt, deliveries } of state.released.map(entryOf))
-    group.pending.assign(id, undefined, deliveredAt, deliveries);
-  const owned = state.consumers.flatMap(({ name, seenAt, activeAt, pending }) => {
-    const owner = Object.assign(group.createConsumer(name, seenAt), { activeAt });
-    return pending.map((id) => ({ owner, ...entryOf(id) }));
-  });
-  owned.sort((a, b) => a.deliveredAt - b.deliveredAt || a.id.compare(b.id));
-  for (const { id, owner, deliveredAt, deliveries } of owned)
-    group.pending.assign(id, owner, deliveredAt, deliveries);
+function restoreGroup(builder: StreamBuilder, group: GroupState): void {
+  builder.startGroup(Slice.from(group.name), group.lastId, group.entriesRead, group.pending.length);
+  for (const { id, deliveredAt, deliveries } of group.pending)
+    builder.addPending(id, deliveredAt, deliveries);
+  for (const { name, seenAt, activeAt, pending } of group.consumers) {
+    builder.startConsumer(Slice.from(name), seenAt, activeAt);
+    for (const id of pending) builder.claim(id, false);
+  }
+  for (const id of group.released) builder.claim(id, true);
+  builder.endGroup();
 }
 
-/** Gives a valid state to a stream that has its nodes and nothing else. */
+/** Gives a state to a stream that has its nodes and nothing else. Throws `CorruptDataError` if it disagrees with itself. */
 export function restoreState(stream: Stream, state: StreamState): void {
-  stream.entriesAdded = state.entriesAdded;
-  stream.firstId.copy(state.firstId);
-  stream.lastId.copy(state.lastId);
-  stream.maxDeletedId.copy(state.maxDeletedId);
-  for (const group of state.groups) restoreGroup(stream.createGroup(group.name, group.lastId), group);
-  const { producers, ...settings } = state.idempotency;
-  Object.assign(stream.idempotency, settings);
+  const builder = new StreamBuilder(stream);
+  const { durationSeconds, maxSize, producers, added, duplicates } = state.idempotency;
+  builder.setCounters(state);
+  for (const group of state.groups) restoreGroup(builder, group);
+  builder.setIdempotencyLimits(durationSeconds, maxSize);
   for (const { name, keys } of producers) {
-    for (const { key, id } of keys) stream.idempotency.remember(Slice.from(name), Slice.from(key), id);
+    builder.startProducer(Slice.from(name));
+    for (const { key, id } of keys) builder.addIdempotencyKey(Slice.from(key), id);
   }
+  builder.setIdempotencyCounts(added, duplicates);
+  builder.finish();
 }

@@ -1,9 +1,10 @@
 import { allocating, Crc64, wordAddressable } from '@russet/bytes/internals';
 import { locate, RdbError, unsupported } from '../errors';
 import { INCOMPLETE, Input } from './input';
+import { KEPT_BYTES, MAX_RECORD_BYTES } from './lists';
+import type { PieceTaker } from './pieces';
 import { RecordParser } from './record-parser';
 import type { KeyRecord, RdbRecord } from './records';
-import { KEPT_BYTES, MAX_RECORD_BYTES } from './string-table';
 
 const CHECKSUM_BYTES = 8;
 /** An incomplete record is tried again once it has grown this much, which keeps the total work linear. */
@@ -24,15 +25,19 @@ export class RdbReader {
   /** Whether the end record has been read. Bytes after it are ignored. */
   finished = false;
   private readonly input = new Input();
-  private readonly parser = new RecordParser();
+  private readonly parser: RecordParser;
   private readonly crc: Crc64 | undefined;
   /** The bytes that have left the buffer. */
   private dropped = 0;
+  /** Where the record being read starts. */
+  private recordOffset = 0;
   /** The number of unread bytes that makes another try worthwhile. */
   private wanted = 0;
   private ended = false;
 
-  constructor({ verifyChecksum = true }: ReaderOptions = {}) {
+  /** With a `taker`, no key waits to be whole. That is for Russet's engine, and may change in any release. */
+  constructor({ verifyChecksum = true }: ReaderOptions = {}, taker?: PieceTaker) {
+    this.parser = new RecordParser(taker);
     this.crc = verifyChecksum ? new Crc64() : undefined;
   }
 
@@ -57,25 +62,26 @@ export class RdbReader {
 
   /** The next record, or undefined if it needs more bytes or the file is finished. Throws `RdbError`. */
   next(): RdbRecord | undefined {
-    const { input } = this;
+    const { input, parser } = this;
     const start = input.at;
     if (this.finished || (input.end - start < this.wanted && !this.ended)) return undefined;
+    if (!parser.isWithinValue) this.recordOffset = this.offset;
     try {
-      const record = this.readRecord(start);
+      const record = this.readRecord();
       this.wanted = 0;
       return record;
     } catch (error) {
-      input.at = start;
+      if (!parser.isWithinValue) input.at = start;
       const fault = error === INCOMPLETE ? this.awaitMore() : error;
       if (fault === undefined) return undefined;
-      throw locate(fault, this.offset, this.parser.currentKey);
+      throw locate(fault, this.recordOffset, parser.currentKey);
     }
   }
 
-  private readRecord(start: number): RdbRecord {
+  private readRecord(): RdbRecord {
     const record = this.parser.read(this.input);
-    const offset = this.dropped + start;
-    const size = this.input.at - start;
+    const offset = this.recordOffset;
+    const size = this.offset - offset;
     if (record.kind === 'key') return place(record, offset, size);
     if (record.kind === 'end') this.finish(record.checksum);
     return { ...record, offset, size };
@@ -86,7 +92,8 @@ export class RdbReader {
     const { at, end, wantedEnd } = this.input;
     if (wantedEnd - at > MAX_RECORD_BYTES) return new RdbError('corrupt', 'a length of over 4 GB is stated');
     if (this.ended) return new RdbError('truncated', `the file is cut short at ${this.dropped + end} bytes`);
-    this.wanted = Math.max(wantedEnd - at, end - at < 4096 ? 0 : Math.floor((end - at) * RETRY_GROWTH));
+    const grown = end - at < 4096 ? 0 : Math.floor((end - at) * RETRY_GROWTH);
+    this.wanted = this.parser.isWithinValue ? 0 : Math.max(wantedEnd - at, grown);
     return undefined;
   }
 
@@ -124,11 +131,23 @@ function place(record: KeyRecord, offset: number, size: number): KeyRecord {
   return record;
 }
 
-function* drain(reader: RdbReader): Generator<RdbRecord> {
-  for (let record = reader.next(); record !== undefined; record = reader.next()) yield record;
+function copyOf(record: KeyRecord): KeyRecord {
+  return {
+    ...record,
+    key: record.key.clone(),
+    metadata: record.metadata?.clone(),
+    value: record.value.clone(),
+  };
 }
 
-/** The records of a whole file, or of its chunks. */
+/** The records at hand, safe to keep. */
+function* drain(reader: RdbReader): Generator<RdbRecord> {
+  for (let record = reader.next(); record !== undefined; record = reader.next()) {
+    yield record.kind === 'key' ? copyOf(record) : record;
+  }
+}
+
+/** The records of a whole file, or of its chunks. They are yours to keep. */
 export function* readRdb(
   source: Uint8Array | Iterable<Uint8Array>,
   options?: ReaderOptions,
@@ -144,7 +163,7 @@ export function* readRdb(
   yield* drain(reader);
 }
 
-/** Visits the records of a stream of chunks, such as a file being read, with no promise for each record. */
+/** Visits the records of a stream of chunks, such as a file being read, with no promise for each. They are yours to keep. */
 export async function readRdbStream(
   chunks: AsyncIterable<Uint8Array>,
   visit: (record: RdbRecord) => void,
@@ -153,7 +172,7 @@ export async function readRdbStream(
   const reader = new RdbReader(options);
   for await (const chunk of chunks) {
     reader.feed(chunk);
-    for (let record = reader.next(); record !== undefined; record = reader.next()) visit(record);
+    for (const record of drain(reader)) visit(record);
   }
   reader.end();
   for (const record of drain(reader)) visit(record);

@@ -1,8 +1,10 @@
 import { readInt32, Slice } from '@russet/bytes/internals';
 import { corrupt, RdbError, unsupported } from '../errors';
 import { isReadableVersion, Opcode, VALKEY_VERSION } from '../format';
-import type { Input } from './input';
+import { INCOMPLETE, type Input } from './input';
 import { readModuleId, skipKeyMetadata, skipModuleItems } from './module';
+import { PieceParser, type PieceTaker } from './pieces';
+import { atOnce, type Reading } from './reading';
 import type { Directive, KeyRecord } from './records';
 import { readList, readString, StringTable } from './string-table';
 import { ValueParser } from './value-parser';
@@ -10,11 +12,15 @@ import { ValueParser } from './value-parser';
 const HEADER_BYTES = 9;
 const FIRST_VERSION_WITH_CHECKSUM = 5;
 
-/** Reads one record at a time. One that turns out incomplete leaves no trace, so it can be tried again. */
+/**
+ * Reads one record at a time. One that turns out incomplete leaves no trace, so it can be tried again, unless
+ * its value has begun to go to the taker in pieces: the next call then carries on with it.
+ */
 export class RecordParser {
   /** The key of the record being read, once it is known. */
   currentKey: Slice | undefined = undefined;
   private version = 0;
+  private restOfValue: Reading | undefined = undefined;
   private readonly keyText = new StringTable();
   private readonly values = new ValueParser();
   private readonly record: KeyRecord = {
@@ -30,7 +36,14 @@ export class RecordParser {
     value: this.values.value,
   };
 
+  constructor(private readonly taker?: PieceTaker) {}
+
+  get isWithinValue(): boolean {
+    return this.restOfValue !== undefined;
+  }
+
   read(input: Input): KeyRecord | Directive {
+    if (this.restOfValue !== undefined) return this.readOn(this.restOfValue);
     this.currentKey = undefined;
     if (this.version === 0) return this.readHeader(input);
     const opcode = input.byte();
@@ -55,8 +68,39 @@ export class RecordParser {
     while (type >= Opcode.Template && this.readAttribute(input, type)) type = input.byte();
     this.values.expect(type, this.version);
     this.currentKey = this.keyText.readOne(input, record.key);
-    this.values.read(input);
+    const { taker, values } = this;
+    if (taker === undefined || !values.layout.isDivisible) values.read(input);
+    // A stream's groups are checked by building them, which a taker does anyway.
+    else if (record.value.typeName === 'stream' || !this.readIfWhole(input))
+      return this.readInPieces(input, taker);
     return record;
+  }
+
+  private readIfWhole(input: Input): boolean {
+    const start = input.at;
+    try {
+      this.values.read(input);
+      return true;
+    } catch (error) {
+      if (error !== INCOMPLETE) throw error;
+      input.at = start;
+      return false;
+    }
+  }
+
+  private readInPieces(input: Input, taker: PieceTaker): KeyRecord {
+    const { record } = this;
+    const key = record.key.toBytes();
+    record.key.point(key, 0, key.length);
+    record.metadata = record.metadata?.clone();
+    this.restOfValue = new PieceParser(input, this.values, record, taker).read();
+    return this.readOn(this.restOfValue);
+  }
+
+  private readOn(restOfValue: Reading): KeyRecord {
+    atOnce(restOfValue);
+    this.restOfValue = undefined;
+    return this.record;
   }
 
   private readAttribute(input: Input, opcode: Opcode): boolean {

@@ -22,7 +22,7 @@ export interface KeyAttributes {
   metadata?: Slice | undefined;
 }
 
-/** Reused for every key: it and its slices are valid until the reader is next called. */
+/** `RdbReader` reuses one for every key: it and its slices are then valid until the reader is next called. */
 export interface KeyRecord extends KeyAttributes, Extent {
   kind: 'key';
   value: StoredValue;

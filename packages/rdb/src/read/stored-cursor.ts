@@ -87,7 +87,7 @@ export class StoredCursor {
   }
 
   private readNumber(): ListpackValue {
-    if (this.source.format === 'plain') return this.source.numbers[this.index];
+    if (this.source.format === 'plain') return this.source.numbers.at(this.index);
     const value = this.numberReader.value(this.listpack.bytes, this.listpack.start, this.position);
     this.position = this.numberReader.next;
     return value;

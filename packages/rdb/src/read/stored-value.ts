@@ -2,6 +2,7 @@ import { Slice } from '@russet/bytes';
 import type { TypeName } from '@russet/containers/internals';
 import { PACKED_NODE, RdbType } from '../format';
 import type { StoredArray } from './array';
+import { BytesList, NumberList } from './lists';
 import type { ModuleId } from './module';
 import type { StoredStream } from './stream';
 import { StringTable } from './string-table';
@@ -12,8 +13,8 @@ export type StoredTypeName = TypeName | 'array' | 'module';
 export type PartFormat = 'plain' | 'listpack' | 'ziplist' | 'zipmap' | 'intset';
 
 /**
- * A value as it is stored: its strings, called parts, and the numbers between them. A reader reuses one
- * of these for every key, and it points into the reader's buffer.
+ * A value as it is stored: its strings, called parts, and the numbers between them. `RdbReader` reuses
+ * one of these for every key, and it points into the reader's buffer.
  */
 export class StoredValue {
   type = RdbType.String;
@@ -28,17 +29,23 @@ export class StoredValue {
   hasDeadlines = false;
   /** For a hash that follows a template, its field names. The parts then hold only values. */
   templateFields: Slice[] | undefined = undefined;
-  /** All but the nodes, which are the parts. */
+  /** Its counters. The nodes are the parts. */
   stream: StoredStream | undefined = undefined;
   array: StoredArray | undefined = undefined;
   module: ModuleId | undefined = undefined;
 
+  /** @internal Whether the parts are only the latest of those that go to a `PieceTaker`. There is then no body. */
+  isPiece = false;
+  /** @internal What the deadlines of an unpacked hash count from. */
+  deadlineOrigin = 0;
   /** @internal */
   readonly strings = new StringTable();
   /** @internal The score or deadline of each unpacked element, or the kind of each quicklist node. */
-  readonly numbers: number[] = [];
-  /** @internal Packed parts that are not already in the form that Redis 8.8 writes, in that form. */
-  readonly converted: (Slice | undefined)[] = [];
+  readonly numbers = new NumberList();
+  /** @internal Packed parts that are not already in the form that Redis 8.8 writes, in that form; others are empty. */
+  readonly converted = new BytesList();
+  /** @internal The raw ID of each node of a stream. */
+  readonly masterIds = new BytesList();
 
   get partCount(): number {
     return this.strings.count;
@@ -60,7 +67,9 @@ export class StoredValue {
   }
 
   partFormat(index: number): PartFormat {
-    return this.type === RdbType.ListQuicklist && this.numbers[index] !== PACKED_NODE ? 'plain' : this.format;
+    return this.type === RdbType.ListQuicklist && this.numbers.at(index) !== PACKED_NODE
+      ? 'plain'
+      : this.format;
   }
 
   isPartCompressed(index: number): boolean {
@@ -69,9 +78,27 @@ export class StoredValue {
 
   /** As `part`, but a ziplist, a zipmap or an old listpack comes as the listpack that Redis 8.8 would hold. */
   modernPart(index: number, into = new Slice()): Slice {
-    const converted = index < this.converted.length ? this.converted[index] : undefined;
-    if (converted === undefined) return this.strings.at(index, into);
-    return into.point(converted.bytes, converted.start, converted.end);
+    const isConverted = index < this.converted.length && this.converted.at(index, into).length > 0;
+    return isConverted ? into : this.strings.at(index, into);
+  }
+
+  /** A copy that shares no bytes with the reader. */
+  clone(): StoredValue {
+    const copy = new StoredValue();
+    const body = this.body.toBytes();
+    copy.reset(this.type, this.typeName, this.format);
+    copy.length = this.length;
+    copy.body.point(body, 0, body.length);
+    copy.hasDeadlines = this.hasDeadlines;
+    copy.templateFields = this.templateFields;
+    copy.stream = this.stream;
+    copy.array = this.array;
+    copy.module = this.module;
+    copy.strings.copyFrom(this.strings, body, this.body.start);
+    copy.numbers.copyFrom(this.numbers);
+    copy.converted.copyFrom(this.converted);
+    copy.masterIds.copyFrom(this.masterIds);
+    return copy;
   }
 
   /** @internal */
@@ -79,10 +106,16 @@ export class StoredValue {
     this.type = type;
     this.typeName = typeName;
     this.format = format;
-    this.hasDeadlines = false;
+    this.hasDeadlines = this.isPiece = false;
     this.templateFields = this.stream = this.array = this.module = undefined;
+    this.clearParts();
+  }
+
+  /** @internal */
+  clearParts(): void {
     this.strings.clear();
-    if (this.numbers.length > 0) this.numbers.length = 0;
-    if (this.converted.length > 0) this.converted.length = 0;
+    this.numbers.clear();
+    this.converted.clear();
+    this.masterIds.clear();
   }
 }

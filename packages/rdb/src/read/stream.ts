@@ -8,40 +8,34 @@
  *                | 27: n x raw ID of a released entry |
  *     consumer:  | name | time seen | 21: time active | n x raw ID |
  */
-import { type Int64, narrow } from '@russet/bytes/internals';
+import { type Int64, narrow, Slice } from '@russet/bytes/internals';
 import {
-  type ConsumerState,
-  DEFAULT_LIMITS,
   estimateEntriesRead,
-  type GroupState,
-  type IdempotencyState,
-  type Limits,
-  type PendingState,
   RAW_ID_BYTES,
+  type Stream,
+  StreamBuilder,
+  type StreamCounters,
   StreamId,
   type StreamNode,
-  type StreamState,
-  validateStreamNode,
-  validateStreamState,
 } from '@russet/containers/internals';
 import { corrupt } from '../errors';
 import { RdbType } from '../format';
-import type { Input } from './input';
+import { Input } from './input';
+import { atOnce, patiently, type Reading, repeatedly } from './reading';
 import type { StoredValue } from './stored-value';
-import { readList, readString } from './string-table';
+import { StringTable } from './string-table';
 
-/** What an older type leaves out is filled in as Redis does on loading. */
-export interface StoredStream extends StreamState {
-  /** One for each of the value's parts. */
-  masterIds: StreamId[];
+/** What an older type leaves out is filled in as Redis does on loading. `toCell` and `toData` give the groups. */
+export interface StoredStream extends StreamCounters {
+  groupCount: number;
+  /** Of all groups. */
+  pendingCount: number;
+  /** @internal Where in the value's body the groups start. */
+  groupsAt: number;
 }
 
 function readId(input: Input): StreamId {
   return new StreamId(input.unsigned(), input.unsigned());
-}
-
-function readRawId(input: Input): StreamId {
-  return new StreamId().readRaw(input.bytes, input.take(RAW_ID_BYTES));
 }
 
 function readCounter(input: Input): Int64 {
@@ -54,100 +48,147 @@ function readTime(input: Input): number {
   return typeof time === 'number' ? time : corrupt(`a stream holds the impossible time ${time}`);
 }
 
-function readPending(input: Input): PendingState {
-  return { id: readRawId(input), deliveredAt: readTime(input), deliveries: readCounter(input) };
+export function readMasterId(input: Input, { masterIds }: StoredValue): void {
+  const key = new StringTable().readOne(input, new Slice());
+  if (key.length !== RAW_ID_BYTES) corrupt('the key of a stream node is not an ID');
+  masterIds.push(key);
 }
 
-function readConsumer(input: Input, type: RdbType): ConsumerState {
-  const name = readString(input).bytes;
-  const seenAt = readTime(input);
-  const activeAt = type >= RdbType.StreamWithActiveTimes ? readTime(input) : seenAt;
-  return { name, seenAt, activeAt, pending: readList(input, readRawId) };
-}
-
-function readGroup(input: Input, type: RdbType): GroupState {
-  return {
-    name: readString(input).bytes,
-    lastId: readId(input),
-    entriesRead: type >= RdbType.StreamWithCounters ? readCounter(input) : -1,
-    pending: readList(input, readPending),
-    consumers: readList(input, () => readConsumer(input, type)),
-    released: type >= RdbType.StreamWithReleases ? readList(input, readRawId) : [],
-  };
-}
-
-export function unusedIdempotency({ streamIdmpDuration, streamIdmpMaxsize }: Limits): IdempotencyState {
-  return {
-    durationSeconds: streamIdmpDuration,
-    maxSize: streamIdmpMaxsize,
-    producers: [],
-    added: 0,
-    duplicates: 0,
-  };
-}
-
-function readIdempotency(input: Input, type: RdbType): IdempotencyState {
-  if (type < RdbType.StreamWithIdempotency) return unusedIdempotency(DEFAULT_LIMITS);
-  return {
-    durationSeconds: input.length(),
-    maxSize: input.length(),
-    producers: readList(input, () => ({
-      name: readString(input).bytes,
-      keys: readList(input, () => ({ key: readString(input).bytes, id: readId(input) })),
-    })),
-    added: readCounter(input),
-    duplicates: readCounter(input),
-  };
-}
-
-export function readStream(input: Input, value: StoredValue): void {
-  const { type } = value;
-  const masterIds = readList(input, () => {
-    const key = readString(input);
-    if (key.length !== RAW_ID_BYTES) corrupt('the key of a stream node is not an ID');
-    value.strings.add(input);
-    return new StreamId().readRaw(key.bytes);
-  });
+/** Reads what lies between the nodes and the groups. */
+export function readStreamCounters(input: Input, type: RdbType): StoredStream {
   const length = input.length();
   const hasCounters = type >= RdbType.StreamWithCounters;
-  value.stream = {
-    masterIds,
+  return {
     length,
     lastId: readId(input),
     firstId: hasCounters ? readId(input) : new StreamId(),
     maxDeletedId: hasCounters ? readId(input) : new StreamId(),
     entriesAdded: hasCounters ? readCounter(input) : length,
-    groups: readList(input, () => readGroup(input, type)),
-    idempotency: readIdempotency(input, type),
+    groupCount: 0,
+    pendingCount: 0,
+    groupsAt: 0,
   };
 }
 
-/** The nodes of a stored stream, which point into the reader's buffer. */
-export function streamNodesOf(value: StoredValue): StreamNode[] {
-  const masterIds = value.stream?.masterIds ?? [];
-  return masterIds.map((masterId, index) => ({ masterId, listpack: value.modernPart(index) }));
+/** Reads a stream from its groups on, counting them in `stored`, and passes each thing to the builder if there is one. */
+export class GroupsParser {
+  private readonly id = new StreamId();
+  private readonly names = new StringTable();
+
+  constructor(
+    private readonly input: Input,
+    private readonly type: RdbType,
+    private readonly stored: StoredStream,
+    private readonly builder?: StreamBuilder,
+  ) {}
+
+  *read(): Reading {
+    const { stored } = this;
+    this.builder?.setCounters(stored);
+    stored.groupCount = yield* this.count();
+    for (let left = stored.groupCount; left > 0; left--) yield* this.group();
+    if (this.type >= RdbType.StreamWithIdempotency) yield* this.idempotency();
+  }
+
+  private *group(): Reading {
+    const { input, type, stored, builder } = this;
+    const pendingCount = yield* patiently(input, () => {
+      const name = this.name();
+      const lastId = readId(input);
+      const entriesRead = type === RdbType.Stream ? estimateEntriesRead(stored, lastId) : readCounter(input);
+      const count = input.length();
+      builder?.startGroup(name, lastId, entriesRead, count);
+      return count;
+    });
+    yield* repeatedly(input, pendingCount, () => {
+      const id = this.rawId();
+      const deliveredAt = readTime(input);
+      const deliveries = readCounter(input);
+      builder?.addPending(id, deliveredAt, deliveries);
+    });
+    stored.pendingCount += pendingCount;
+    for (let left = yield* this.count(); left > 0; left--) {
+      yield* patiently(input, () => {
+        const name = this.name();
+        const seenAt = readTime(input);
+        const activeAt = type >= RdbType.StreamWithActiveTimes ? readTime(input) : seenAt;
+        builder?.startConsumer(name, seenAt, activeAt);
+      });
+      yield* this.claims(false);
+    }
+    if (type >= RdbType.StreamWithReleases) yield* this.claims(true);
+    builder?.endGroup();
+  }
+
+  private *claims(areReleased: boolean): Reading {
+    yield* repeatedly(this.input, yield* this.count(), () => {
+      const id = this.rawId();
+      this.builder?.claim(id, areReleased);
+    });
+  }
+
+  private *idempotency(): Reading {
+    const { input, builder } = this;
+    const [duration, maxSize, producers] = yield* patiently(input, () => [
+      input.length(),
+      input.length(),
+      input.length(),
+    ]);
+    builder?.setIdempotencyLimits(duration, maxSize);
+    for (let left = producers; left > 0; left--) {
+      const name = yield* patiently(input, () => this.name());
+      builder?.startProducer(name);
+      yield* repeatedly(input, yield* this.count(), () => {
+        const key = this.name();
+        const id = readId(input);
+        builder?.addIdempotencyKey(key, id);
+      });
+    }
+    const [added, duplicates] = yield* patiently(input, () => [readCounter(input), readCounter(input)]);
+    builder?.setIdempotencyCounts(added, duplicates);
+  }
+
+  private count(): Reading<number> {
+    return patiently(this.input, () => this.input.length());
+  }
+
+  /** Valid until the next, or until the reading waits. */
+  private name(): Slice {
+    return this.names.readOne(this.input, new Slice());
+  }
+
+  private rawId(): StreamId {
+    return this.id.readRaw(this.input.bytes, this.input.take(RAW_ID_BYTES));
+  }
 }
 
-/** Checks a stream whose listpacks are valid, and returns its length. */
-export function validateStream(value: StoredValue, stream: StoredStream): number {
-  let length = 0;
-  let firstLive: StreamId | undefined;
-  let lastLive: StreamId | undefined;
-  let highest: StreamId | undefined;
-  for (const { masterId, listpack } of streamNodesOf(value)) {
-    if (highest !== undefined && masterId.compare(highest) <= 0) corrupt('stream nodes are out of order');
-    const node = validateStreamNode(masterId, listpack.view());
-    length += node.liveCount;
-    firstLive ??= node.firstId;
-    lastLive = node.lastId ?? lastLive;
-    highest = node.lastId ?? masterId;
+/** Steps over all that follows the nodes of a stream whose body begins at `bodyStart`. */
+export function skimStream(input: Input, type: RdbType, bodyStart: number): StoredStream {
+  const stored = readStreamCounters(input, type);
+  stored.groupsAt = input.at - bodyStart;
+  atOnce(new GroupsParser(input, type, stored).read());
+  return stored;
+}
+
+/** Gives a new stream all but the nodes of one that was read whole. Throws `CorruptDataError`. */
+export function restoreGroups(value: StoredValue, stream: Stream): void {
+  const stored = value.stream as StoredStream;
+  const input = new Input().point(value.body);
+  const builder = new StreamBuilder(stream);
+  input.take(stored.groupsAt);
+  atOnce(new GroupsParser(input, value.type, { ...stored }, builder).read());
+  builder.finish();
+}
+
+/** As `streamNodesOf`, one at a time. */
+export function* eachStreamNode(value: StoredValue): Generator<StreamNode> {
+  for (let index = 0; value.typeName === 'stream' && index < value.partCount; index++) {
+    const { bytes, start } = value.masterIds.at(index, new Slice());
+    yield { masterId: new StreamId().readRaw(bytes, start), listpack: value.modernPart(index) };
   }
-  if (length !== stream.length) corrupt(`a stream states ${stream.length} entries but has ${length}`);
-  if (lastLive && lastLive.compare(stream.lastId) > 0) corrupt('a stream has an entry past its last ID');
-  validateStreamState(stream);
-  stream.firstId = firstLive ?? new StreamId();
-  if (value.type === RdbType.Stream) {
-    for (const group of stream.groups) group.entriesRead = estimateEntriesRead(stream, group.lastId);
-  }
-  return length;
+}
+
+/** The nodes of a stored stream, which point into its bytes. */
+export function streamNodesOf(value: StoredValue): StreamNode[] {
+  return [...eachStreamNode(value)];
 }

@@ -8,28 +8,58 @@ import {
   Slice,
   writeDecimal,
 } from '@russet/bytes/internals';
-import { corrupt, unsupported } from '../errors';
+import { corrupt } from '../errors';
 import { STRING_INT_8, STRING_LZF } from '../format';
 import type { Input } from './input';
-
-/** The most that one record may take, in the file or expanded. */
-export const MAX_RECORD_BYTES = 2 ** 32 - 1;
-/** Scratch space above this is let go once its record has passed. */
-export const KEPT_BYTES = 1 << 20;
+import { expansionSpace, KEPT_BYTES } from './lists';
 
 const INT32_TEXT_LENGTH = 11;
 
+export enum StringForm {
+  Plain,
+  Integer,
+  Compressed,
+}
+
+/** What a str says before its bytes. */
+export class StringHead {
+  form = StringForm.Plain;
+  /** The most that its bytes decode to; 0 if they are plain. */
+  expandedLength = 0;
+
+  /** Returns the number of bytes that follow. */
+  read(input: Input): number {
+    const first = input.byte();
+    if (first >= STRING_INT_8) return this.readEncoded(input, first);
+    this.form = StringForm.Plain;
+    this.expandedLength = 0;
+    return input.lengthFrom(first);
+  }
+
+  private readEncoded(input: Input, first: number): number {
+    if (first < STRING_LZF) {
+      this.form = StringForm.Integer;
+      this.expandedLength = INT32_TEXT_LENGTH;
+      return 1 << (first - STRING_INT_8);
+    }
+    if (first > STRING_LZF) corrupt(`unknown string encoding ${first}`);
+    const length = input.length();
+    this.form = StringForm.Compressed;
+    this.expandedLength = input.length();
+    if (this.expandedLength > length * LZF_MAX_EXPANSION) corrupt('LZF data states an impossible length');
+    return length;
+  }
+}
+
 // A row is | start | end | form | expanded length |.
 const COLUMNS = 4;
-const PLAIN = 0;
-const INTEGER = 1;
-const COMPRESSED = 2;
 
+const head = new StringHead();
 const source = new Slice();
 
 /**
- * The strings of one record. `add` only notes where each lies, so that finding a record incomplete costs
- * little; `expand` then decodes the integers and the LZF data. Plain strings are never copied.
+ * The strings of one record, or of one piece of it. `add` only notes where each lies, so that finding a record
+ * incomplete costs little; `expand` then decodes the integers and the LZF data. Plain strings are never copied.
  */
 export class StringTable {
   count = 0;
@@ -37,41 +67,34 @@ export class StringTable {
   private input = NO_BYTES;
   private expanded = NO_BYTES;
   private expandedLength = 0;
+  /** In place of the rows, the strings of one element that did not arrive together. */
+  private gathered: Slice[] | undefined = undefined;
 
   clear(): void {
     if (this.count > KEPT_BYTES / 16) this.rows = new Uint32Array(COLUMNS);
     if (this.expandedLength > KEPT_BYTES) this.expanded = NO_BYTES;
     this.count = 0;
     this.expandedLength = 0;
+    this.gathered = undefined;
   }
 
   add(input: Input): void {
-    const head = input.byte();
-    let form = PLAIN;
-    let expandedLength = 0;
-    let length: number;
-    if (head < STRING_INT_8) {
-      length = input.lengthFrom(head);
-    } else if (head < STRING_LZF) {
-      form = INTEGER;
-      length = 1 << (head - STRING_INT_8);
-      expandedLength = INT32_TEXT_LENGTH;
-    } else {
-      if (head > STRING_LZF) corrupt(`unknown string encoding ${head}`);
-      form = COMPRESSED;
-      length = input.length();
-      expandedLength = input.length();
-      if (expandedLength > length * LZF_MAX_EXPANSION) corrupt('LZF data states an impossible length');
-    }
+    const start = input.take(head.read(input));
     const row = this.count * COLUMNS;
     if (row === this.rows.length) this.growRows();
     const { rows } = this;
-    rows[row] = input.take(length);
+    rows[row] = start;
     rows[row + 1] = input.at;
-    rows[row + 2] = form;
-    rows[row + 3] = expandedLength;
-    this.expandedLength += expandedLength;
+    rows[row + 2] = head.form;
+    rows[row + 3] = head.expandedLength;
+    this.expandedLength += head.expandedLength;
     this.count++;
+  }
+
+  /** Adds a decoded string, to a table that has only such. */
+  addGathered(text: Slice): void {
+    this.gathered ??= [];
+    this.count = this.gathered.push(text);
   }
 
   expand(input: Input): void {
@@ -79,12 +102,14 @@ export class StringTable {
     const { bytes } = input;
     this.input = bytes;
     if (expandedLength === 0) return;
-    if (expandedLength > this.expanded.length) this.growExpanded();
+    if (expandedLength > this.expanded.length) {
+      this.expanded = expansionSpace(expandedLength, Math.min(expandedLength * 2, KEPT_BYTES));
+    }
     for (let row = 0, out = 0; row < this.count * COLUMNS; row += COLUMNS) {
-      if (rows[row + 2] === PLAIN) continue;
+      if (rows[row + 2] === StringForm.Plain) continue;
       const stored = source.point(bytes, rows[row], rows[row + 1]);
       rows[row] = out;
-      if (rows[row + 2] === INTEGER) {
+      if (rows[row + 2] === StringForm.Integer) {
         out = writeDecimal(this.expanded, out, integerIn(stored));
       } else {
         lzfDecompress(stored, this.expanded, out, rows[row + 3]);
@@ -96,13 +121,19 @@ export class StringTable {
   }
 
   at(index: number, into: Slice): Slice {
-    const { rows } = this;
+    const { rows, gathered } = this;
+    if (gathered !== undefined)
+      return into.point(gathered[index].bytes, gathered[index].start, gathered[index].end);
     const row = index * COLUMNS;
-    return into.point(rows[row + 2] === PLAIN ? this.input : this.expanded, rows[row], rows[row + 1]);
+    return into.point(
+      rows[row + 2] === StringForm.Plain ? this.input : this.expanded,
+      rows[row],
+      rows[row + 1],
+    );
   }
 
   isCompressed(index: number): boolean {
-    return this.rows[index * COLUMNS + 2] === COMPRESSED;
+    return this.rows[index * COLUMNS + 2] === StringForm.Compressed;
   }
 
   /** Empties the table and reads one string at once. */
@@ -113,20 +144,28 @@ export class StringTable {
     return this.at(0, into);
   }
 
+  /** Becomes a copy of an expanded table, given a copy of its input from `offset` on. */
+  copyFrom(table: StringTable, input: Uint8Array, offset: number): void {
+    const rows = table.rows.slice(0, table.count * COLUMNS);
+    for (let row = 0; row < rows.length; row += COLUMNS) {
+      if (rows[row + 2] !== StringForm.Plain) continue;
+      rows[row] -= offset;
+      rows[row + 1] -= offset;
+    }
+    this.count = table.count;
+    this.rows = rows;
+    this.input = input;
+    if (table.expandedLength > 0) this.expanded = table.expanded.slice(0, table.expandedLength);
+  }
+
   private growRows(): void {
     const rows = allocating(() => new Uint32Array(this.rows.length * 2));
     rows.set(this.rows);
     this.rows = rows;
   }
-
-  private growExpanded(): void {
-    const length = this.expandedLength;
-    if (length > MAX_RECORD_BYTES) unsupported('the value expands to over 4 GB');
-    this.expanded = allocating(() => new Uint8Array(Math.max(length, Math.min(length * 2, KEPT_BYTES))));
-  }
 }
 
-function integerIn({ bytes, start, length }: Slice): number {
+export function integerIn({ bytes, start, length }: Slice): number {
   if (length === 1) return (bytes[start] << 24) >> 24;
   return length === 2 ? readInt16(bytes, start) : readInt32(bytes, start);
 }

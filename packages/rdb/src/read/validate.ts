@@ -13,36 +13,74 @@ import {
 } from '@russet/bytes/internals';
 import { MAX_FIELD_DEADLINE, NO_DEADLINE } from '@russet/containers/internals';
 import { corrupt, quote } from '../errors';
+import type { StoredArray } from './array';
 import { RepeatFinder } from './repeats';
 import { StoredCursor } from './stored-cursor';
-import type { StoredValue } from './stored-value';
-import { validateStream } from './stream';
+import type { StoredTypeName, StoredValue } from './stored-value';
+import { StreamValidator } from './validate-stream';
+
+/** Whether a type's elements are distinct names, which may have scores or deadlines. */
+const HAS_MEMBERS: Record<StoredTypeName, boolean> = {
+  hash: true,
+  set: true,
+  zset: true,
+  string: false,
+  list: false,
+  stream: false,
+  array: false,
+  module: false,
+};
 
 /** Checks a parsed value in depth, converts its outdated parts, and sets its length. */
 export class Validator {
   private readonly part = new Slice();
   private readonly cursor = new StoredCursor();
   private readonly repeats = new RepeatFinder();
+  private readonly streams = new StreamValidator();
   private readonly previousMember = new Slice();
   private readonly previousDigits = new Uint8Array(INT64_TEXT_LENGTH);
 
+  /** Of a value that was read whole. */
   validate(value: StoredValue): void {
-    if (value.typeName === 'string') value.length = value.part(0, this.part).length;
-    else if (value.typeName === 'module') value.length = value.body.length;
-    else if (value.array !== undefined) value.length = value.array.elements.length;
-    else this.validateCollection(value);
+    this.validateParts(value);
+    if (value.typeName === 'stream') this.streams.validate(value);
+    else this.validateElements(value);
   }
 
-  private validateCollection(value: StoredValue): void {
-    let strings = 0;
-    if (value.format === 'plain') strings = value.partCount;
-    else for (let index = 0; index < value.partCount; index++) strings += this.validatePart(value, index);
-    if (value.stream !== undefined) {
-      value.length = validateStream(value, value.stream);
-      return;
+  /** Checks the packed parts, and counts the elements of any type but a stream. */
+  validateParts(value: StoredValue): void {
+    value.length = this.lengthOf(value);
+  }
+
+  /** Follows `validateParts`. Whether a member of one piece is in another too is left to the `PieceTaker`. */
+  validateElements(value: StoredValue): void {
+    if (HAS_MEMBERS[value.typeName] && value.format !== 'intset') this.validateMembers(value);
+  }
+
+  private lengthOf(value: StoredValue): number {
+    switch (value.typeName) {
+      case 'string':
+        return value.part(0, this.part).length;
+      case 'module':
+        return value.body.length;
+      case 'array':
+        return (value.array as StoredArray).elements.length;
+      case 'list':
+      case 'set':
+      case 'stream':
+        return this.countStrings(value);
+      case 'zset':
+        return rowsIn(value, this.countStrings(value), value.format === 'plain' ? 1 : 2);
+      case 'hash':
+        return fieldsIn(value, this.countStrings(value));
     }
-    value.length = lengthOf(value, strings);
-    if (value.typeName !== 'list' && value.format !== 'intset') this.validateMembers(value);
+  }
+
+  private countStrings(value: StoredValue): number {
+    if (value.format === 'plain') return value.partCount;
+    let strings = 0;
+    for (let index = 0; index < value.partCount; index++) strings += this.validatePart(value, index);
+    return strings;
   }
 
   /** Returns the number of strings in the part. */
@@ -58,7 +96,8 @@ export class Validator {
       format === 'listpack'
         ? validateListpack(part.view())
         : new Listpack(format === 'zipmap' ? readZipmap(part) : new Ziplist(part.view())).toBytes();
-    value.converted[index] = new Slice(listpack);
+    while (value.converted.length < index) value.converted.push(new Slice());
+    value.converted.push(new Slice(listpack));
     return listpackCount(listpack, 0);
   }
 
@@ -67,9 +106,10 @@ export class Validator {
     const isOrdered = value.format !== 'plain';
     let previous = Number.NEGATIVE_INFINITY;
     this.previousMember.point(NO_BYTES, 0, 0);
-    repeats.reset(value.length);
+    const { isPiece } = value;
+    if (!isPiece) repeats.reset(value.length);
     for (cursor.open(value); cursor.next(); ) {
-      repeats.add(cursor.member);
+      if (!isPiece) repeats.add(cursor.member);
       if (value.typeName === 'zset') {
         if (Number.isNaN(cursor.score)) corrupt('a score is not a number');
         if (isOrdered) this.validateRank(previous);
@@ -82,8 +122,8 @@ export class Validator {
         previous = deadline;
       }
     }
-    const repeat = repeats.findRepeat(cursor.open(value));
-    if (repeat !== undefined) corrupt(`${quote(repeat)} is in the ${value.typeName} twice`);
+    const repeat = isPiece ? undefined : repeats.findRepeat(cursor.open(value));
+    if (repeat !== undefined) refuseRepeat(value, repeat);
   }
 
   private validateRank(previousScore: number): void {
@@ -98,15 +138,19 @@ export class Validator {
   }
 }
 
-function lengthOf(value: StoredValue, strings: number): number {
-  const { typeName, templateFields } = value;
-  const isPacked = value.format !== 'plain';
-  if (templateFields !== undefined) {
-    if (strings - (isPacked ? 1 : 0) !== templateFields.length) corrupt('a hash does not fit its template');
-    return templateFields.length;
-  }
-  const hasPackedNumber = isPacked && (typeName === 'zset' || value.hasDeadlines);
-  const stride = (typeName === 'hash' ? 2 : 1) + (hasPackedNumber ? 1 : 0);
+export function refuseRepeat({ typeName }: StoredValue, member: Slice): never {
+  return corrupt(`${quote(member)} is in the ${typeName} twice`);
+}
+
+function rowsIn({ typeName }: StoredValue, strings: number, stride: number): number {
   if (strings % stride !== 0) corrupt(`the last element of a ${typeName} is incomplete`);
   return strings / stride;
+}
+
+function fieldsIn(value: StoredValue, strings: number): number {
+  const { templateFields } = value;
+  const isPacked = value.format !== 'plain';
+  if (templateFields === undefined) return rowsIn(value, strings, isPacked && value.hasDeadlines ? 3 : 2);
+  if (strings - (isPacked ? 1 : 0) !== templateFields.length) corrupt('a hash does not fit its template');
+  return templateFields.length;
 }

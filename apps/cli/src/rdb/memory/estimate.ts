@@ -1,5 +1,5 @@
 import { parseInt64, Slice } from '@russet/bytes';
-import type { KeyRecord, StoredValue } from '@russet/rdb';
+import type { KeyRecord, StoredStream, StoredValue } from '@russet/rdb';
 
 // A model of MEMORY USAGE in Redis 8.8 on 64 bits with jemalloc. The constants are fitted to its replies.
 
@@ -34,7 +34,24 @@ function sdsBytes(length: number): number {
 
 export function estimateMemory({ key, expiresAt, value }: KeyRecord): number {
   const head = OBJECT_HEADER + (expiresAt === undefined ? 0 : POINTER) + 1 + sdsBytes(key.length);
-  if (value.typeName !== 'string') return allocation(head) + collectionBytes(value);
+  switch (value.typeName) {
+    case 'string':
+      return stringBytes(head, value);
+    case 'list':
+      return allocation(head) + listBytes(value);
+    case 'hash':
+    case 'set':
+    case 'zset':
+      return allocation(head) + (value.format === 'plain' ? tableBytes(value) : partBytes(value));
+    case 'stream':
+      return allocation(head) + streamBytes(value);
+    case 'array':
+    case 'module':
+      return allocation(head) + value.body.length;
+  }
+}
+
+function stringBytes(head: number, value: StoredValue): number {
   if (parseInt64(value.part(0, part)) !== undefined) return allocation(head);
   const embedded = head + value.length + 4;
   return embedded <= CACHE_LINE
@@ -42,19 +59,16 @@ export function estimateMemory({ key, expiresAt, value }: KeyRecord): number {
     : allocation(head) + allocation(sdsBytes(value.length));
 }
 
-function collectionBytes(value: StoredValue): number {
-  const { typeName, format, partCount, stream } = value;
-  if (typeName === 'module' || typeName === 'array') return value.body.length;
-  if (stream) {
-    const groups = stream.groups.reduce(
-      (sum, group) => sum + CONSUMER_GROUP + group.pending.length * PENDING_ENTRY,
-      0,
-    );
-    return STREAM + groups + partBytes(value) + partCount * STREAM_NODE;
-  }
-  if (format === 'plain' && typeName !== 'list') return tableBytes(value);
+function listBytes(value: StoredValue): number {
+  const { format, partCount } = value;
   if (format === 'plain') return QUICKLIST + partBytes(value) + 2 * partCount;
   return partBytes(value) + (partCount > 1 ? QUICKLIST + partCount * QUICKLIST_NODE : 0);
+}
+
+function streamBytes(value: StoredValue): number {
+  const { groupCount, pendingCount } = value.stream as StoredStream;
+  const groups = groupCount * CONSUMER_GROUP + pendingCount * PENDING_ENTRY;
+  return STREAM + groups + partBytes(value) + value.partCount * STREAM_NODE;
 }
 
 function partBytes(value: StoredValue): number {

@@ -1,6 +1,8 @@
-import { Slice } from '@russet/bytes';
+import { MAX_STRING_LENGTH, Slice } from '@russet/bytes/internals';
+import { Encoding } from '@russet/containers/internals';
 import { type KeyRecord, locate, quote, RdbError, RdbReader, type RdbRecord } from '@russet/rdb';
 import { Database } from '../../data/database';
+import { Entry } from '../../data/entry';
 import { CommandError } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { Libraries, type LoadPolicy } from '../scripting/libraries';
@@ -55,15 +57,20 @@ export class RdbLoader {
   /** Under `flush`, databases that no client can reach yet. */
   private targets: Database[];
   private fedBytes = 0;
+  /** The key whose string is being written straight into it. */
+  private stringInPlace: Entry | undefined = undefined;
 
   constructor(
     private readonly core: Core,
     { policy = 'flush', keepExpired = false }: LoadOptions = {},
   ) {
-    this.reader = new RdbReader({ verifyChecksum: core.config.get(rdbChecksum) });
-    this.builder = new ValueBuilder(core);
     this.policy = policy;
     this.cutOff = keepExpired || core.isReplica ? Number.NEGATIVE_INFINITY : core.now;
+    this.builder = new ValueBuilder(core, this.cutOff);
+    this.reader = new RdbReader(
+      { verifyChecksum: core.config.get(rdbChecksum) },
+      { loader: this.builder.loader, roomForString: (record, length) => this.roomForString(record, length) },
+    );
     this.targets = core.databases.map((live) => (policy === 'flush' ? new Database(core, live.index) : live));
   }
 
@@ -72,12 +79,15 @@ export class RdbLoader {
     return this.reader.finished;
   }
 
-  /** Does work in proportion to the chunk, whose buffer may then be reused. Throws `RdbError`. */
+  /** Does work in proportion to the chunk, even within one value. Its buffer may then be reused. Throws `RdbError`. */
   feed(chunk: Uint8Array): void {
-    this.fedBytes += chunk.length;
     this.guarded(() => {
-      this.reader.feed(chunk);
-      this.drain();
+      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+        const piece = chunk.subarray(at, at + PIECE_BYTES);
+        this.fedBytes += piece.length;
+        this.reader.feed(piece);
+        this.drain();
+      }
     });
   }
 
@@ -99,8 +109,9 @@ export class RdbLoader {
     return this.report;
   }
 
-  /** Frees the tables that the engine is not using. The loader can do no more after it. */
+  /** Frees all that the engine is not using. The loader can do no more after it. */
   abort(): void {
+    this.builder.clear();
     if (this.policy === 'flush')
       for (const { table } of this.targets) this.core.reclaimer.discardTable(table);
     this.targets = [];
@@ -111,7 +122,6 @@ export class RdbLoader {
     try {
       this.core.whileLoading(work);
     } catch (error) {
-      this.builder.clear();
       this.abort();
       throw error;
     }
@@ -120,15 +130,22 @@ export class RdbLoader {
   private drain(): void {
     const { entries } = this.core;
     const mark = entries.mark();
-    for (let record = this.reader.next(); record !== undefined; record = this.reader.next()) {
-      try {
-        if (record.kind === 'key') this.loadKey(record);
-        else this.note(record);
-      } catch (error) {
-        throw locate(error, record.offset, record.kind === 'key' ? record.key : undefined);
-      } finally {
+    try {
+      for (let record = this.reader.next(); record !== undefined; record = this.reader.next()) {
+        this.take(record);
         entries.unwind(mark);
       }
+    } finally {
+      entries.unwind(mark);
+    }
+  }
+
+  private take(record: RdbRecord): void {
+    try {
+      if (record.kind === 'key') this.loadKey(record);
+      else this.note(record);
+    } catch (error) {
+      throw locate(error, record.offset, record.kind === 'key' ? record.key : undefined);
     }
   }
 
@@ -159,24 +176,44 @@ export class RdbLoader {
   private loadKey(record: KeyRecord): void {
     const { report, builder } = this;
     const { key, value, expiresAt } = record;
+    if (this.stringInPlace !== undefined) {
+      restoreAccess(this.core.access, this.stringInPlace, record);
+      this.stringInPlace = undefined;
+      report.loadedKeys++;
+      return;
+    }
     const database = this.targetOf(record);
     if (value.isEmpty) {
       report.emptyKeys++;
-      return;
-    }
-    if (expiresAt !== undefined && expiresAt < this.cutOff) {
+    } else if (this.hasExpired(record)) {
       report.expiredKeys++;
-      return;
-    }
-    const cell = builder.build(record);
-    if (value.hasDeadlines && this.dropsEveryField()) {
+    } else {
+      const cell = builder.build(record);
+      if (!value.hasDeadlines || builder.hash.size > 0) {
+        restoreAccess(this.core.access, database.store(key, cell, expiresAt), record);
+        builder.handOver();
+        report.loadedKeys++;
+        return;
+      }
       report.expiredKeys++;
-      builder.clear();
-      return;
     }
-    restoreAccess(this.core.access, database.store(key, cell, expiresAt), record);
-    builder.handOver();
-    report.loadedKeys++;
+    builder.clear();
+  }
+
+  /** Makes the key at once, if no client can see it half filled and nothing will be said against it. */
+  private roomForString(record: KeyRecord, length: number): Entry | undefined {
+    const { key, metadata, expiresAt } = record;
+    const database = this.policy === 'flush' ? this.targets[record.db] : undefined;
+    if (database === undefined || database.table.dict.find(key) !== 0) return undefined;
+    if (length > MAX_STRING_LENGTH || metadata !== undefined || this.hasExpired(record)) return undefined;
+    const { table, ref } = database.set(key, Encoding.String, 0, expiresAt);
+    // The engine's own entries last only until the next command.
+    this.stringInPlace = new Entry(table).open(table, ref);
+    return this.stringInPlace;
+  }
+
+  private hasExpired({ expiresAt }: KeyRecord): boolean {
+    return expiresAt !== undefined && expiresAt < this.cutOff;
   }
 
   private targetOf({ db, key }: KeyRecord): Database {
@@ -192,18 +229,11 @@ export class RdbLoader {
     }
     return database;
   }
-
-  /** Drops the expired fields of the hash just built, and says whether that left none. */
-  private dropsEveryField(): boolean {
-    const { hash } = this.builder;
-    hash.expire(this.cutOff);
-    return hash.size === 0;
-  }
 }
 
 /** Loads a whole file that is in memory. */
 export function loadRdb(core: Core, file: Uint8Array, options?: LoadOptions): LoadReport {
   const loader = new RdbLoader(core, options);
-  for (let at = 0; at < file.length; at += PIECE_BYTES) loader.feed(file.subarray(at, at + PIECE_BYTES));
+  loader.feed(file);
   return loader.finish();
 }

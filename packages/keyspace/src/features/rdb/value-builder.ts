@@ -10,15 +10,22 @@ export class ValueBuilder {
   readonly cell: LooseCell;
   /** The cell as a hash, for when it holds one. */
   readonly hash: Hash;
-  private readonly loader: ValueLoader;
+  readonly loader: ValueLoader;
 
-  constructor({ context }: Core) {
-    this.cell = new LooseCell(context);
+  /** A hash's fields that are due before `cutOff` are left out. */
+  constructor(
+    private readonly core: Core,
+    cutOff?: number,
+  ) {
+    this.cell = new LooseCell(core.context);
     this.hash = HASH.wrap(this.cell);
-    this.loader = new ValueLoader(this.cell);
+    this.loader = new ValueLoader(this.cell, cutOff);
   }
 
-  /** Follow it with `handOver` once the cell has been stored, and in any case with `clear`. Throws `RdbError`. */
+  /**
+   * Every value of a file or of RESTORE comes here, and one of a module's type always comes whole. Follow it
+   * with `handOver` once the cell has been stored, and in any case with `clear`. Throws `RdbError`.
+   */
   build({ value, metadata }: { value: StoredValue; metadata?: unknown }): LooseCell {
     if (metadata !== undefined) throw new RdbError('unsupported', "modules' key metadata is not supported");
     this.loader.load(value);
@@ -30,8 +37,11 @@ export class ValueBuilder {
     this.cell.holdBytes(Encoding.String, 0);
   }
 
+  /** A large value, even a half-built one, is freed in the background. */
   clear(): void {
-    this.cell.release();
-    if (this.cell.free > KEPT_BYTES) this.cell.shrinkToFit();
+    const { cell } = this;
+    if (cell.object !== undefined) this.core.reclaimer.discard(cell.object);
+    this.handOver();
+    if (cell.free > KEPT_BYTES) cell.shrinkToFit();
   }
 }

@@ -1,0 +1,148 @@
+import type { Int64, Slice } from '@russet/bytes';
+import { AgeOrder } from './age-order';
+import type { ConsumerGroup } from './group';
+import { StreamId } from './id';
+import type { Consumer } from './pending';
+import type { StreamCounters } from './progress';
+import type { Stream } from './stream';
+import { corruptStream } from './validate';
+
+/**
+ * Gives a stream all but its nodes, from outside and in the order of an RDB file. No call does more than
+ * O(log n) work, and none makes an object for a pending entry. After the first thing that does not agree with
+ * the others it ignores the rest, and the stream is only fit to be released.
+ */
+export class StreamBuilder {
+  private problem: string | undefined = undefined;
+  private group: GroupBuilder | undefined = undefined;
+  private producer: { name: Slice; keys: Set<string> } | undefined = undefined;
+  private producerNames: Set<string> | undefined = undefined;
+
+  constructor(private readonly stream: Stream) {}
+
+  setCounters({ entriesAdded, firstId, lastId, maxDeletedId }: StreamCounters): void {
+    const { stream } = this;
+    stream.entriesAdded = entriesAdded;
+    stream.firstId.copy(firstId);
+    stream.lastId.copy(lastId);
+    stream.maxDeletedId.copy(maxDeletedId);
+  }
+
+  /** Its pending entries follow, then its consumers, each with its claims, and then `endGroup`. */
+  startGroup(name: Slice, lastId: StreamId, entriesRead: Int64, pendingCount: number): void {
+    if (this.stream.group(name) !== undefined) this.refuse('two groups have the same name');
+    if (this.problem !== undefined) return;
+    const group = this.stream.createGroup(name, lastId);
+    group.entriesRead = entriesRead;
+    this.group = new GroupBuilder(group, pendingCount);
+  }
+
+  addPending(id: StreamId, deliveredAt: number, deliveries: Int64): void {
+    if (this.group?.addPending(id, deliveredAt, deliveries) === false) {
+      this.refuse('an entry is pending twice in one group');
+    }
+  }
+
+  startConsumer(name: Slice, seenAt: number, activeAt: number): void {
+    if (this.group?.startConsumer(name, seenAt, activeAt) === false) {
+      this.refuse('two consumers have the same name');
+    }
+  }
+
+  /** Gives a pending entry to the latest consumer, or else releases it. */
+  claim(id: StreamId, isReleased: boolean): void {
+    if (this.group?.claim(id, isReleased) === false)
+      this.refuse(`${id} has an owner too many, or is not pending`);
+  }
+
+  endGroup(): void {
+    const id = this.group?.firstUnclaimed();
+    this.group = undefined;
+    if (id !== undefined) this.refuse(`pending entry ${id} has no consumer`);
+  }
+
+  setIdempotencyLimits(durationSeconds: number, maxSize: number): void {
+    if (durationSeconds < 1 || maxSize < 1) this.refuse('an idempotency limit is 0');
+    Object.assign(this.stream.idempotency, { durationSeconds, maxSize });
+  }
+
+  startProducer(name: Slice): void {
+    this.producerNames ??= new Set();
+    if (!addIfNew(this.producerNames, name)) this.refuse('two producers have the same name');
+    if (this.problem === undefined) this.producer = { name: name.clone(), keys: new Set() };
+  }
+
+  addIdempotencyKey(key: Slice, id: StreamId): void {
+    const { producer } = this;
+    if (producer === undefined) return;
+    if (addIfNew(producer.keys, key)) this.stream.idempotency.remember(producer.name, key, id);
+    else this.refuse('two idempotency keys have the same name');
+  }
+
+  setIdempotencyCounts(added: Int64, duplicates: Int64): void {
+    Object.assign(this.stream.idempotency, { added, duplicates });
+  }
+
+  /** Throws `CorruptDataError` if anything was refused. */
+  finish(): void {
+    if (this.problem !== undefined) corruptStream(this.problem);
+  }
+
+  private refuse(problem: string): void {
+    this.problem ??= problem;
+    this.group = this.producer = undefined;
+  }
+}
+
+function addIfNew(names: Set<string>, name: Slice): boolean {
+  return names.size < names.add(name.latin1()).size;
+}
+
+/** Its methods say whether what they were given agrees with what came before. */
+class GroupBuilder {
+  private readonly byAge: AgeOrder;
+  private readonly highestId = new StreamId();
+  private consumer: Consumer | undefined = undefined;
+  private unclaimed = 0;
+
+  constructor(
+    private readonly group: ConsumerGroup,
+    pendingCount: number,
+  ) {
+    this.byAge = new AgeOrder(group.pending, pendingCount);
+  }
+
+  addPending(id: StreamId, deliveredAt: number, deliveries: Int64): boolean {
+    const { pending } = this.group;
+    if (id.compare(this.highestId) > 0) this.highestId.copy(id);
+    else if (pending.find(id) !== 0) return false;
+    this.byAge.add(pending.addUnclaimed(id, deliveredAt, deliveries), deliveredAt);
+    this.unclaimed++;
+    return true;
+  }
+
+  startConsumer(name: Slice, seenAt: number, activeAt: number): boolean {
+    if (this.group.consumers.has(name)) return false;
+    this.consumer = this.group.createConsumer(name, seenAt);
+    this.consumer.activeAt = activeAt;
+    return true;
+  }
+
+  /** There are as many claims as entries, so each claim also pays for one step of the sort. */
+  claim(id: StreamId, isReleased: boolean): boolean {
+    const { pending } = this.group;
+    const entry = pending.find(id);
+    if (entry === 0 || !pending.isUnclaimed(entry)) return false;
+    pending.claim(entry, isReleased ? undefined : this.consumer);
+    pending.enlist(this.byAge.take());
+    this.unclaimed--;
+    return true;
+  }
+
+  firstUnclaimed(): StreamId | undefined {
+    const { pending } = this.group;
+    const entry =
+      this.unclaimed > 0 ? this.byAge.entries.find((entry) => pending.isUnclaimed(entry)) : undefined;
+    return entry === undefined ? undefined : pending.readId(entry, new StreamId());
+  }
+}

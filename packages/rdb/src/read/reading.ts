@@ -1,0 +1,39 @@
+import { INCOMPLETE, type Input } from './input';
+
+/** A read that yields whenever it has used the bytes at hand, and carries on once more have come. */
+export type Reading<Result = void> = Generator<void, Result, void>;
+
+/** Takes as many of `count` steps as the bytes at hand allow, and returns how many. `input` is left after them. */
+export function stepsAtHand(input: Input, count: number, step: () => void): number {
+  let taken = 0;
+  let { at } = input;
+  try {
+    for (; taken < count; taken++, at = input.at) step();
+  } catch (error) {
+    if (error !== INCOMPLETE) throw error;
+    input.at = at;
+  }
+  return taken;
+}
+
+/** Takes a step `count` times. It may be cut off and tried again, so it must read before it changes anything. */
+export function* repeatedly(input: Input, count: number, step: () => void): Reading {
+  for (let left = count - stepsAtHand(input, count, step); left > 0; left -= stepsAtHand(input, left, step))
+    yield;
+}
+
+/** As `repeatedly`, for one step with a result. */
+export function* patiently<Result>(input: Input, step: () => Result): Reading<Result> {
+  let result: Result | undefined;
+  yield* repeatedly(input, 1, () => {
+    result = step();
+  });
+  return result as Result;
+}
+
+/** Throws `INCOMPLETE` where the reading would wait. */
+export function atOnce<Result>(reading: Reading<Result>): Result {
+  const { done, value } = reading.next();
+  if (!done) throw INCOMPLETE;
+  return value;
+}

@@ -1,0 +1,56 @@
+import { Context, Stream, StreamId, validateStreamNode } from '@russet/containers/internals';
+import { corrupt } from '../errors';
+import type { StoredValue } from './stored-value';
+import { eachStreamNode, restoreGroups, type StoredStream } from './stream';
+
+/** Past this many bytes, dropping a heap is quicker than freeing its blocks. */
+const MAX_KEPT_HEAP = 1 << 20;
+
+/** Checks the nodes of one stream, which may come in pieces, against each other and its counters. */
+export class NodeValidator {
+  private length = 0;
+  private firstLive: StreamId | undefined = undefined;
+  private lastLive: StreamId | undefined = undefined;
+  private highest: StreamId | undefined = undefined;
+
+  /** The listpacks must be valid. */
+  add(value: StoredValue): void {
+    for (const { masterId, listpack } of eachStreamNode(value)) {
+      if (this.highest !== undefined && masterId.compare(this.highest) <= 0)
+        corrupt('stream nodes are out of order');
+      const node = validateStreamNode(masterId, listpack.view());
+      this.length += node.liveCount;
+      this.firstLive ??= node.firstId;
+      this.lastLive = node.lastId ?? this.lastLive;
+      this.highest = node.lastId ?? masterId;
+    }
+  }
+
+  /** Also corrects the first ID, which files may have wrong or leave out. */
+  finish(stored: StoredStream): void {
+    const { length, lastLive } = this;
+    if (length !== stored.length) corrupt(`a stream states ${stored.length} entries but has ${length}`);
+    if (lastLive && lastLive.compare(stored.lastId) > 0) corrupt('a stream has an entry past its last ID');
+    stored.firstId = this.firstLive ?? new StreamId();
+  }
+}
+
+/** Checks streams that were read whole. Their groups are checked by building them, in a heap of its own. */
+export class StreamValidator {
+  private context: Context | undefined = undefined;
+
+  validate(value: StoredValue): void {
+    const stored = value.stream as StoredStream;
+    const nodes = new NodeValidator();
+    nodes.add(value);
+    nodes.finish(stored);
+    value.length = stored.length;
+    const context = this.context ?? new Context();
+    const stream = new Stream(context);
+    this.context = undefined;
+    restoreGroups(value, stream);
+    if (stream.memoryUsage() > MAX_KEPT_HEAP) return;
+    stream.release(Number.POSITIVE_INFINITY);
+    this.context = context;
+  }
+}
