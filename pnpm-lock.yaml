@@ -310,6 +310,9 @@ importers:
       '@russet/resp':
         specifier: workspace:^
         version: link:../../packages/resp
+      '@russet/storage':
+        specifier: workspace:^
+        version: link:../../packages/storage
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -393,6 +396,21 @@ importers:
       '@types/redis-parser':
         specifier: ^3.0.3
         version: 3.0.3
+
+  packages/storage:
+    dependencies:
+      '@russet/bytes':
+        specifier: workspace:^
+        version: link:../bytes
+      '@russet/keyspace':
+        specifier: workspace:^
+        version: link:../keyspace
+      '@russet/rdb':
+        specifier: workspace:^
+        version: link:../rdb
+      '@russet/resp':
+        specifier: workspace:^
+        version: link:../resp
 
   tests:
     devDependencies:

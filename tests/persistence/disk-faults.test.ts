@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { fstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
@@ -17,14 +17,15 @@ import {
 function fillDisk() {
   let hasRoom = false;
   return intercept('writeSync', (write, fd, bytes, offset, length, position) => {
-    if (typeof position !== 'number') return write(fd, bytes, offset, length, position);
+    if (typeof position !== 'number' || bytes[0] !== '*'.charCodeAt(0))
+      return write(fd, bytes, offset, length, position);
     hasRoom = !hasRoom;
     if (hasRoom) return write(fd, bytes, offset, 3, position);
     throw diskError('ENOSPC');
   });
 }
 
-const failBackgroundWrites = () => intercept('writeFile', (_, __, ___, done) => done(diskError('ENOSPC')));
+const failBackgroundWrites = () => intercept('write', (...args) => args.at(-1)(diskError('ENOSPC')));
 
 test('a full disk refuses writes, serves reads, and recovers', async () => {
   const { server, call, until, dir } = await serve(newFolder());
@@ -83,7 +84,10 @@ test('everysec syncs off the main thread', async () => {
 test('a rewrite syncs a large increment off the main thread', async () => {
   const { server, call, idle, info, dir } = await serve(newFolder(), { appendfsync: 'no' });
   const blockingSyncs = [];
-  intercept('fdatasyncSync', (sync, fd) => blockingSyncs.push(fd) && sync(fd));
+  intercept('fdatasyncSync', (sync, fd) => {
+    if (fstatSync(fd).size > 1 << 20) blockingSyncs.push(fd);
+    sync(fd);
+  });
   server.engine.call('SET', 'big', 'x'.repeat(2 << 20));
   call('BGREWRITEAOF');
   expect(info('aof_rewrite_in_progress')).toBe('1');

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Random } from '@russet/bytes/internals';
@@ -140,7 +139,7 @@ test.for(['SIGTERM', 'SIGINT', 'SHUTDOWN'])('%s saves and exits with 0', async (
   if (how === 'SHUTDOWN') await expect(client.call(how)).rejects.toThrow();
   else child.kill(how);
   expect((await exited).code).toBe(0);
-  expect(existsSync(join(dir, 'temp-dump.rdb'))).toBe(false);
+  expect(readdirSync(dir)).toEqual(['appendonlydir', 'dump.rdb']);
   expect((await serve(crashCopy(dir), { appendonly: false })).call('GET k')).toBe('v');
 });
 

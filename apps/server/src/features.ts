@@ -1,7 +1,7 @@
 import { Catalog, ENGINE_FEATURES } from '@russet/keyspace/host';
 import { aclFiles } from './config/acl-file';
 import { network } from './network';
-import { persistence } from './persistence';
+import { PERSISTENCE_FEATURES } from './persistence';
 import { processInfo } from './process/info';
 import { logging } from './process/logging';
 import { replication, transfers } from './replication';
@@ -13,7 +13,7 @@ export function serverCatalog(): Catalog {
   catalog ??= new Catalog([
     ...ENGINE_FEATURES,
     network,
-    persistence,
+    ...PERSISTENCE_FEATURES,
     replication,
     transfers,
     aclFiles,

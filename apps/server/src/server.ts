@@ -1,11 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { CommandError, type Core, Engine, Stage } from '@russet/keyspace/host';
-import { nativeText } from './config/native-text';
+import { dir, nativeText, Storage } from '@russet/storage';
 import { Faults } from './faults';
 import { Listeners, port } from './network/listeners';
-import { dir } from './persistence/settings';
 import { Shutdown } from './persistence/shutdown';
-import { Storage } from './persistence/storage';
 import { followConfiguredPrimary } from './replication';
 import { StartupError } from './startup-error';
 

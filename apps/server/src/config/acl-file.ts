@@ -11,9 +11,10 @@ import {
   Users,
   words,
 } from '@russet/keyspace/host';
+import { quoteWord } from '@russet/storage';
 import { StartupError } from '../startup-error';
 import type { Directive } from './directives';
-import { quoteWord, readLines, replaceLines } from './lines';
+import { readLines, replaceLines } from './lines';
 import { pathOf } from './paths';
 
 export const aclFile: Setting<string> = setting({

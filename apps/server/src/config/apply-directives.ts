@@ -1,9 +1,9 @@
 import { ConfigError, type Core, Users } from '@russet/keyspace/host';
+import { nativeText } from '@russet/storage';
 import { StartupError } from '../startup-error';
 import { aclFile, buildUsers } from './acl-file';
 import type { Directive } from './directives';
 import { isInapplicable, refusalOf } from './inapplicable';
-import { nativeText } from './native-text';
 
 /** Configures a new engine, and returns the names of the settings that mean nothing to Russet. */
 export function applyDirectives(core: Core, directives: Directive[]): string[] {

@@ -1,7 +1,8 @@
 import { type Core, failure, type Setting, Users, words } from '@russet/keyspace/host';
+import { quoteWord } from '@russet/storage';
 import { aclFile, userLine } from './acl-file';
 import { parseLine } from './directives';
-import { quoteWord, readLines, replaceLines } from './lines';
+import { readLines, replaceLines } from './lines';
 
 /** The file that a server was started with, for CONFIG REWRITE. */
 export class ConfigFile {

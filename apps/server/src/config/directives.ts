@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { globMatches, Slice } from '@russet/bytes';
 import { splitArguments } from '@russet/resp';
+import { nativeText, settingText } from '@russet/storage';
 import { StartupError } from '../startup-error';
 import { readLines } from './lines';
-import { nativeText, settingText } from './native-text';
 
 /** One line of redis.conf, or one flag. Text has one byte per character. */
 export interface Directive {

@@ -1,16 +1,19 @@
-// The text files that a server reads and writes: redis.conf, the ACL file and the AOF's manifest.
+// The text files that a server reads and writes: redis.conf and the ACL file.
 // Their text has one character per byte.
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
-import { syncFolder } from '../persistence/files';
-import { Replacement } from '../persistence/replacement';
+import { splitLines } from '@russet/storage';
+import { nodeDisk } from '@russet/storage/node';
 import { StartupError } from '../startup-error';
-
-const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
-
-export function splitLines(text: string): string[] {
-  return text.replace(BYTE_ORDER_MARK, '').split(/\r\n?|\n/);
-}
 
 /** File 0 is standard input. */
 export function readLines(file: string | 0, what: string): string[] {
@@ -28,17 +31,14 @@ export function readLines(file: string | 0, what: string): string[] {
 export function replaceLines(path: string, lines: string[]): void {
   const target = existsSync(path) ? realpathSync(path) : path;
   const text = Buffer.from(lines.map((line) => `${line}\n`).join(''), 'latin1');
-  const options = { temporaryPath: `${target}.${process.pid}.tmp`, newFileMode: 0o600 };
-  Replacement.now(target, (file) => file.write(text), options);
-  syncFolder(dirname(target));
-}
-
-/** A word as `splitArguments` would read it back. */
-export function quoteWord(word: string): string {
-  if (/^[!#-&(-[\]-~]+$/.test(word)) return word;
-  const escaped = word.replace(
-    /[^ !#-[\]-~]/g,
-    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
-  return `"${escaped}"`;
+  const temporary = `${target}.${process.pid}.tmp`;
+  try {
+    rmSync(temporary, { force: true });
+    writeFileSync(temporary, text, { flag: 'wx', mode: 0o600, flush: true });
+    if (existsSync(target)) chmodSync(temporary, statSync(target).mode);
+    renameSync(temporary, target);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+  nodeDisk.syncFolder(dirname(target));
 }

@@ -1,20 +1,22 @@
+import type { Core } from '@russet/keyspace/host';
+import { AppendLog } from '@russet/storage';
 import type { Connection } from './connection';
-
-/** Something that must be written before replies may leave: the AOF. */
-export interface ReplyBarrier {
-  readonly hasUnwritten: boolean;
-  write(): void;
-}
 
 /** Gathers the connections that have output to send or input to go on with. */
 export class Outbox {
-  barrier: ReplyBarrier | undefined = undefined;
+  /** It must be written before replies may leave. */
+  private readonly log: AppendLog;
   private waiting: Connection[] = [];
   private immediate: NodeJS.Immediate | undefined = undefined;
 
+  constructor(core: Core) {
+    this.log = core.use(AppendLog);
+    this.log.writeSoon = () => this.flushSoon();
+  }
+
   /** Whether a reply can be sent at once. If not, waiting lets one file write serve many clients. */
   get isClear(): boolean {
-    return this.barrier === undefined || !this.barrier.hasUnwritten;
+    return !this.log.hasUnwritten;
   }
 
   add(connection: Connection): void {
@@ -37,7 +39,7 @@ export class Outbox {
       connection.isInOutbox = false;
       if (connection.isWoken) connection.runInput();
     }
-    if (!this.isClear) this.barrier?.write();
+    if (!this.isClear) this.log.write();
     for (const connection of connections) connection.send();
   };
 }

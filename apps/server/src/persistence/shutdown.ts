@@ -1,5 +1,4 @@
 import {
-  type Attempt,
   type Core,
   Flag,
   INT_MAX,
@@ -11,12 +10,9 @@ import {
   setting,
   words,
 } from '@russet/keyspace/host';
+import { Storage } from '@russet/storage';
 import { Listeners } from '../network/listeners';
 import { Outbox } from '../network/outbox';
-import { AppendLog } from './aof/append-log';
-import { Rewriter } from './aof/rewriter';
-import { DumpFile } from './dump-file';
-import { savePoints } from './settings';
 
 export const SHUTDOWN_WORDS = ['save', 'nosave', 'now', 'force'] as const;
 type ShutdownWord = (typeof SHUTDOWN_WORDS)[number];
@@ -82,7 +78,7 @@ export class Shutdown {
       return;
     }
     core.log('notice', 'Waiting for replicas before shutting down');
-    core.admission.set(Stage.Loading, postponeWrites);
+    core.admission.set(Stage.Loading, () => 'postpone', Flag.Write | Flag.MayReplicate);
     this.wait = { timer: setInterval(() => isReady() && this.finish(manner, listeners), POLL_MS), listeners };
   }
 
@@ -122,28 +118,7 @@ export class Shutdown {
   }
 
   private finishFiles(manner: ShutdownWord[]): void {
-    const { core } = this;
-    const log = core.use(AppendLog);
-    const saves =
-      manner.includes('save') || (!manner.includes('nosave') && core.config.get(savePoints).length > 0);
-    if (log.isOn && !(log.isWhole && log.syncNow()))
-      this.whenConsistent(() => core.use(Rewriter).rewriteNow());
-    try {
-      if (saves) this.whenConsistent(() => core.use(DumpFile).saveNow());
-    } catch (error) {
-      if (!log.isWhole || manner.includes('save')) throw error;
-      core.log(
-        'warning',
-        `The RDB file is not saved, but the AOF has all the data: ${(error as Error).message}`,
-      );
-    }
-  }
-
-  /** Half of a script's changes must never reach a file. */
-  private whenConsistent(save: () => void): void {
-    const ownDepth = this.core.caller === undefined ? 0 : 1;
-    if (this.core.depth > ownDepth) throw new Error('a script is still running');
-    save();
+    this.core.use(Storage).finish(manner.find((word) => word === 'save' || word === 'nosave'));
   }
 
   private stopWaiting(): OnFailure[] {
@@ -160,8 +135,4 @@ export class Shutdown {
     for (const client of core.clients.values()) if (client.postponed !== undefined) client.resume();
     for (const listener of listeners) listener(error);
   }
-}
-
-function postponeWrites({ flags }: Attempt): 'postpone' | undefined {
-  return flags & (Flag.Write | Flag.MayReplicate) ? 'postpone' : undefined;
 }

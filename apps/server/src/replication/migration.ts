@@ -12,7 +12,7 @@ import {
   Stage,
 } from '@russet/keyspace/host';
 import type { CommandArgument } from '@russet/resp';
-import { settingText } from '../config/native-text';
+import { settingText } from '@russet/storage';
 import { type Destination, MigrationTargets } from './migration-targets';
 import { whenWritable } from './outbound';
 

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import { Client, type Core, NO_TRANSPORT, RdbLoader } from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
+import { AppendLog } from '@russet/storage';
 import { port } from '../network/listeners';
 import { tlsPort } from '../network/tls';
-import { AppendLog } from '../persistence/aof/append-log';
 import type { History } from './history';
 import { LinkReader, unexpectedReply } from './link-reader';
 import { whenWritable } from './outbound';

@@ -1,6 +1,6 @@
 import { type Core, randomHex, type SaveOptions } from '@russet/keyspace/host';
+import { type SaveJob, SaveQueue } from '@russet/storage';
 import type { Connection } from '../network/connection';
-import { type SaveJob, SaveQueue } from '../persistence/save-queue';
 import type { History } from './history';
 import { backlogSize, linkTimeout } from './settings';
 

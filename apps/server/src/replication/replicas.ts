@@ -1,10 +1,9 @@
 import { Slice } from '@russet/bytes';
 import { type Attempt, type Client, type Core, Flag, failure, Scope, Stage } from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
+import { SaveQueue, Storage } from '@russet/storage';
 import type { Connection } from '../network/connection';
-import { SaveQueue } from '../persistence/save-queue';
 import { Shutdown } from '../persistence/shutdown';
-import { Storage } from '../persistence/storage';
 import { History, type HistoryReaders } from './history';
 import { Greeting, Replica } from './replica';
 import { backlogSeconds, backlogSize, pingPeriod } from './settings';

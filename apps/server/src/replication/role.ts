@@ -13,7 +13,7 @@ import {
   words,
   YES_OR_NO,
 } from '@russet/keyspace/host';
-import { AppendLog } from '../persistence/aof/append-log';
+import { AppendLog } from '@russet/storage';
 import { LocalExpiry } from './local-expiry';
 import type { Endpoint } from './outbound';
 import { Replicas } from './replicas';

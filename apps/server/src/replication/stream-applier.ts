@@ -1,7 +1,7 @@
 import { Slice } from '@russet/bytes';
 import { type Client, dispatch, quoted } from '@russet/keyspace/host';
 import { ReplyWriter, RequestDecoder } from '@russet/resp';
-import { REPLAY_LIMITS } from '../persistence/aof/command-reader';
+import { REPLAY_LIMITS } from '@russet/storage';
 import type { History } from './history';
 
 /** The primary's data can no longer be matched from its stream. */

@@ -9,7 +9,7 @@ import {
   integerBetween,
   timeoutArgument,
 } from '@russet/keyspace/host';
-import { AppendLog } from '../persistence/aof/append-log';
+import { AppendLog } from '@russet/storage';
 import { Replicas } from './replicas';
 
 interface Goal {

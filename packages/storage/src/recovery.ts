@@ -1,19 +1,18 @@
-import { existsSync } from 'node:fs';
 import type { Core, LoadReport } from '@russet/keyspace/host';
+import { Lineage, originOf, supersedes, unusedAof } from './aof/lineage';
 import { replayFiles } from './aof/replay';
 import { Rewriter } from './aof/rewriter';
-import { withFile } from './files';
-import { Lineage, originOf, supersedes, unusedAof } from './lineage';
-import { chunksOf, loadRdbFile } from './loading';
-import { appendName, dataPathOf, dumpName } from './settings';
+import { appendName, dataPathOf, dumpName } from './config/settings';
+import { Files } from './disk/files';
+import { loadRdbFile } from './saving/loading';
 
 /** Loads the data for a server with no AOF. */
 export function recoverFromDump(core: Core): LoadReport | undefined {
   const dump = dataPathOf(core, dumpName);
   const folder = unusedAof(core);
-  if (folder !== undefined && !supersedes(dump, folder))
+  if (folder !== undefined && !supersedes(core, dump, folder))
     core.log('warning', `The AOF in ${folder.path} is not loaded, because appendonly is off`);
-  if (!existsSync(dump)) return undefined;
+  if (!core.use(Files).exists(dump)) return undefined;
   core.use(Lineage).descendFrom(dump);
   return loadRdbFile(core, dump);
 }
@@ -24,7 +23,7 @@ export function recoverFromAof(core: Core, isChosen: boolean): LoadReport | unde
   const folder = rewriter.openFolder();
   const dump = dataPathOf(core, dumpName);
   if (folder.parts.length === 0) return startAof(core, isChosen);
-  if (supersedes(dump, folder)) {
+  if (supersedes(core, dump, folder)) {
     return adoptDump(core, () => {
       const aside = folder.setAside(core.now);
       core.log(
@@ -42,14 +41,14 @@ export function recoverFromAof(core: Core, isChosen: boolean): LoadReport | unde
 /** With no manifest yet, the base is the single file that Redis 6 kept, or the RDB file, or empty. */
 function startAof(core: Core, isChosen: boolean): LoadReport | undefined {
   const single = dataPathOf(core, appendName);
-  if (existsSync(single)) {
+  if (core.use(Files).exists(single)) {
     passOverDump(core, single, single, isChosen);
     const report = replayFiles(core, [single]);
     core.use(Rewriter).rewriteNow();
     core.log('notice', `${single} is now the base of a multi-part AOF, and will not be read again`);
     return report;
   }
-  if (existsSync(dataPathOf(core, dumpName))) return adoptDump(core);
+  if (core.use(Files).exists(dataPathOf(core, dumpName))) return adoptDump(core);
   core.use(Rewriter).rewriteNow();
   return undefined;
 }
@@ -61,8 +60,8 @@ function startAof(core: Core, isChosen: boolean): LoadReport | undefined {
 function passOverDump(core: Core, aof: string, base: string, isChosen: boolean): void {
   const dump = dataPathOf(core, dumpName);
   core.use(Lineage).descendFrom(base);
-  if (!existsSync(dump)) return;
-  const isRelated = originOf(dump) === originOf(base);
+  if (!core.use(Files).exists(dump)) return;
+  const isRelated = originOf(core, dump) === originOf(core, base);
   if (!isRelated && !isChosen) {
     throw new Error(
       `${dump} and the AOF in ${aof} may hold different data: move one of them away, or set appendonly yes to load the AOF`,
@@ -77,10 +76,6 @@ function adoptDump(core: Core, onLoaded?: () => void): LoadReport {
   const report = loadRdbFile(core, dump, { keepExpired: true });
   core.use(Lineage).descendFrom(dump);
   onLoaded?.();
-  core.use(Rewriter).rewriteNow((base) =>
-    withFile(dump, 'r', (fd) => {
-      for (const chunk of chunksOf(fd, 0, report.size)) base.write(chunk);
-    }),
-  );
+  core.use(Rewriter).rewriteNow((base) => base.copy(dump, report.size));
   return report;
 }

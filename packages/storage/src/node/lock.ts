@@ -11,26 +11,9 @@ const ABSTRACT_NAME_LENGTH = 107;
 
 type Release = () => void;
 
-/** Keeps other servers off a file. The kernel holds the lock, so it ends with the process, however that ends. */
-export class Lock {
-  private path: string | undefined = undefined;
-  private unlock: Release | undefined = undefined;
-
-  /** Takes the lock of this path in place of the one held so far. Throws if another server has it. */
-  hold(path: string): void {
-    if (path === this.path) return;
-    const unlock = process.platform === 'linux' ? bindName(path) : lockBeside(path);
-    if (unlock === undefined) throw new Error(`Another server is using ${path}`);
-    this.release();
-    this.path = path;
-    this.unlock = unlock;
-  }
-
-  release(): void {
-    this.unlock?.();
-    this.path = undefined;
-    this.unlock = undefined;
-  }
+/** The kernel holds the lock, so it ends with the process, however that ends. */
+export function lock(path: string): Release | undefined {
+  return process.platform === 'linux' ? bindName(path) : lockBeside(path);
 }
 
 /** Node has no `flock`, but only one socket at a time can have a name in Linux's abstract namespace. */

@@ -1,36 +1,29 @@
-import {
-  constants,
-  copyFileSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { Core } from '@russet/keyspace/host';
-import { nativeText } from '../../config/native-text';
-import { removeFile, syncFolder, withFile } from '../files';
-import { readingFile } from '../loading';
-import { Replacement } from '../replacement';
-import { appendFolder, appendName, dataPathOf } from '../settings';
+import { appendFolder, appendName, dataPathOf } from '../config/settings';
+import { nativeText } from '../config/text';
+import { Files } from '../disk/files';
+import { join } from '../disk/paths';
+import { discardTemporaries, Replacement, replaceText } from '../disk/replacement';
+import { runNow, type Steps } from '../disk/steps';
+import { loading } from '../saving/loading';
 import { formatManifest, type Part, parseManifest } from './manifest';
 
 /** The files of an AOF. Replacing the manifest is the one step that changes what a restart loads. */
 export class AofFolder {
   readonly path: string;
   readonly manifestPath: string;
-  private readonly prefix: string;
+  readonly prefix: string;
+  private readonly files: Files;
   private listed: Part[];
 
   /** Reads the manifest, if there is one. */
   constructor(core: Core) {
+    this.files = core.use(Files);
     this.path = dataPathOf(core, appendFolder);
     this.prefix = nativeText(core.config.get(appendName));
     this.manifestPath = join(this.path, `${this.prefix}.manifest`);
-    this.listed = existsSync(this.manifestPath)
-      ? readingFile(this.manifestPath, (fd) => parseManifest(readFileSync(fd, 'latin1')))
+    this.listed = this.files.exists(this.manifestPath)
+      ? loading(this.manifestPath, () => parseManifest(this.files.textOf(this.manifestPath)))
       : [];
   }
 
@@ -57,7 +50,7 @@ export class AofFolder {
   }
 
   private sizeOf(part: { name: string }): number {
-    return statSync(this.pathOf(part), { throwIfNoEntry: false })?.size ?? 0;
+    return this.files.sizeOf(this.pathOf(part));
   }
 
   nextBase(): Part {
@@ -68,31 +61,34 @@ export class AofFolder {
     return this.next('i', 'incr.aof');
   }
 
-  create(): void {
-    if (mkdirSync(this.path, { recursive: true }) !== undefined) syncFolder(dirname(this.path));
-  }
-
-  /** Lists these files, which must exist, and removes all others. */
-  commit(parts: Part[]): void {
+  /** Lists these files, which must exist unless they are history, and removes all others. */
+  *commit(parts: Part[]): Steps {
     const before = this.listed;
     // The files' names must reach the disk before a manifest that needs them.
-    syncFolder(this.path);
-    Replacement.now(this.manifestPath, (file) => file.write(Buffer.from(formatManifest(parts), 'latin1')));
+    yield this.files.folder(this.path);
+    yield* replaceText(this.files, this.manifestPath, formatManifest(parts));
     this.listed = parts;
-    syncFolder(this.path);
-    this.removeUnlisted([...before.map(({ name }) => name), ...this.ownNames()]);
+    this.discard(this.unlisted([...before.map(({ name }) => name), ...this.partNames()]));
   }
 
   /** Removes what an interrupted rewrite has left. */
   tidy(): void {
-    const history = this.listed.filter(({ type }) => type === 'h');
-    for (const part of history) removeFile(this.pathOf(part));
-    this.removeUnlisted(this.ownNames());
+    const { files, path, prefix } = this;
+    const history = this.listed.filter(({ type }) => type === 'h').map(({ name }) => name);
+    const names = [...history, ...this.unlisted(this.partNames())];
+    // A power cut must not bring back an earlier manifest, which lists them.
+    if (names.some((name) => files.exists(this.pathOf({ name })))) files.disk.syncFolder(path);
+    this.discard(names);
+    discardTemporaries(
+      files,
+      path,
+      (name) => this.partNamed(name) !== undefined || name === `${prefix}.manifest`,
+    );
   }
 
   /** Throws if the manifest has lost a file with data in it, which would be overwritten or tidied away. */
   checkForStrays(): void {
-    for (const name of existsSync(this.path) ? readdirSync(this.path) : []) {
+    for (const name of this.files.namesIn(this.path)) {
       const part = this.partNamed(name);
       if (part === undefined || this.accountsFor(part) || this.sizeOf(part) === 0) continue;
       const fault = this.listed.length === 0 ? 'is missing' : 'is incomplete';
@@ -102,14 +98,12 @@ export class AofFolder {
 
   /** Copies the files into a new folder, and returns its path. */
   setAside(time: number): string {
+    const { files } = this;
     const aside = `${this.path}.superseded-${time}`;
-    mkdirSync(aside);
-    for (const name of [...this.parts.map((part) => part.name), `${this.prefix}.manifest`]) {
-      copyFileSync(this.pathOf({ name }), join(aside, name), constants.COPYFILE_FICLONE);
-      withFile(join(aside, name), 'r+', fsyncSync);
-    }
-    syncFolder(aside);
-    syncFolder(dirname(aside));
+    runNow(files.makeFolder(aside));
+    for (const name of [...this.parts.map((part) => part.name), `${this.prefix}.manifest`])
+      Replacement.now(files, join(aside, name), (copy) => copy.copy(this.pathOf({ name })));
+    files.disk.syncFolder(aside);
     return aside;
   }
 
@@ -127,8 +121,8 @@ export class AofFolder {
     return kind ? { name, sequence: Number(sequence), type: kind === 'incr.aof' ? 'i' : 'b' } : undefined;
   }
 
-  private ownNames(): string[] {
-    return readdirSync(this.path).filter((name) => this.partNamed(name.replace(/^temp-/, '')));
+  private partNames(): string[] {
+    return this.files.namesIn(this.path).filter((name) => this.partNamed(name));
   }
 
   /** Whether the manifest lists a file, or an interrupted rewrite can have left it. */
@@ -139,8 +133,11 @@ export class AofFolder {
     return type === 'i' ? sequence < this.nextIncrement().sequence : parts[0]?.type !== 'i';
   }
 
-  private removeUnlisted(names: string[]): void {
-    for (const name of names)
-      if (!this.listed.some((part) => part.name === name)) removeFile(this.pathOf({ name }));
+  private unlisted(names: string[]): string[] {
+    return names.filter((name) => !this.listed.some((part) => part.name === name));
+  }
+
+  private discard(names: string[]): void {
+    for (const name of names) this.files.discard(this.pathOf({ name }));
   }
 }

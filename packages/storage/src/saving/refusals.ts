@@ -1,6 +1,6 @@
 import { type Attempt, type Client, CommandError, type Core, Flag, Stage } from '@russet/keyspace/host';
 import { FrameDecoder } from '@russet/resp';
-import { settingText } from '../config/native-text';
+import { settingText } from '../config/text';
 
 const SAVE_FAILED =
   "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. Commands that " +
@@ -31,11 +31,15 @@ export class DiskFaults {
   private update(): void {
     const { appendFault, hasSaveFailed } = this;
     const message = appendFault ? appendFailed(appendFault) : SAVE_FAILED;
-    // PING fails too, so that health checks notice.
+    // PING, which is among the fast commands, fails too, so that health checks notice.
     const check = ({ command, flags }: Attempt): undefined => {
       if (flags & Flag.Write || command.name === 'ping') throw new CommandError(message);
     };
-    this.core.admission.set(Stage.Disk, appendFault || hasSaveFailed ? check : undefined);
+    this.core.admission.set(
+      Stage.Disk,
+      appendFault || hasSaveFailed ? check : undefined,
+      Flag.Write | Flag.Fast,
+    );
   }
 }
 

@@ -1,8 +1,8 @@
 import { Slice } from '@russet/bytes';
 import { type Core, randomHex } from '@russet/keyspace/host';
 import { RdbReader } from '@russet/rdb';
-import { AofFolder } from './aof/folder';
-import { headOf } from './loading';
+import { Files } from '../disk/files';
+import { AofFolder } from './folder';
 
 /** Names a data set. Each file inherits it from the one that its server started from. */
 const ORIGIN = 'russet-origin';
@@ -14,8 +14,10 @@ const HEADER_BYTES = 16 * 1024;
 export class Lineage {
   private origin = randomHex(8);
 
+  constructor(private readonly core: Core) {}
+
   descendFrom(path: string): void {
-    this.origin = originOf(path);
+    this.origin = originOf(this.core, path);
   }
 
   fields(superseded?: AofFolder): Record<string, string> {
@@ -24,13 +26,13 @@ export class Lineage {
 }
 
 /** Whether the file was saved while this AOF was off, and the AOF has not changed since. */
-export function supersedes(dump: string, aof: AofFolder): boolean {
-  return auxOf(dump).get(SUPERSEDES) === aof.fingerprint;
+export function supersedes(core: Core, dump: string, aof: AofFolder): boolean {
+  return auxOf(core, dump).get(SUPERSEDES) === aof.fingerprint;
 }
 
 /** A file of Redis's is an origin of its own. */
-export function originOf(path: string): string {
-  const aux = auxOf(path);
+export function originOf(core: Core, path: string): string {
+  const aux = auxOf(core, path);
   return aux.get(ORIGIN) ?? `${aux.get('ctime') ?? 0}-${aux.get('used-mem') ?? 0}`;
 }
 
@@ -44,11 +46,11 @@ export function unusedAof(core: Core): AofFolder | undefined {
   }
 }
 
-function auxOf(path: string): Map<string, string> {
+function auxOf(core: Core, path: string): Map<string, string> {
   const aux = new Map<string, string>();
   try {
     const reader = new RdbReader();
-    reader.feed(Slice.fromLatin1(headOf(path, HEADER_BYTES)).bytes);
+    reader.feed(Slice.fromLatin1(core.use(Files).textOf(path, HEADER_BYTES)).bytes);
     for (let record = reader.next(); record !== undefined; record = reader.next()) {
       if (record.kind === 'aux') aux.set(record.name.latin1(), record.value.latin1());
       else if (record.kind !== 'header') break;

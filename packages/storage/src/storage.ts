@@ -1,29 +1,37 @@
-import type { Core, LoadReport } from '@russet/keyspace/host';
+import { type Core, type LoadReport, stopwatch } from '@russet/keyspace/host';
 import { AppendLog } from './aof/append-log';
 import { Rewriter } from './aof/rewriter';
+import { appendOnly, checkFolder, dir, Reconfiguration, savePoints } from './config/settings';
+import type { Disk } from './disk/disk';
+import { Files } from './disk/files';
 import { DumpFile } from './dump-file';
-import { removeFile } from './files';
 import { recoverFromAof, recoverFromDump } from './recovery';
-import { temporaryPathOf } from './replacement';
-import { SaveQueue } from './save-queue';
-import { appendOnly, checkFolder, dir, savePoints } from './settings';
+import { SaveQueue } from './saving/save-queue';
+import { type Cancel, Scheduler, standardTimers } from './saving/timers';
 
 const DEFAULT_SAVE_POINTS = '3600 1 300 100 60 10000';
 const TICK_MS = 1000;
 
-/** A server's files as a whole: loads them, follows the settings, and does what is due each second. */
+/** An engine's files as a whole: loads them, follows the settings, and does what is due each second. */
 export class Storage {
   lastLoad: LoadReport | undefined = undefined;
   /** The data has been replaced behind the feed's back. */
   onReplaced: () => void = () => {};
   /** The `dir` in force, once the files are open. */
   private folder: string | undefined = undefined;
-  private timer: NodeJS.Timeout | undefined = undefined;
+  private stopTicking: Cancel | undefined = undefined;
 
   constructor(private readonly core: Core) {
     core.hooks.closed.listen(() => this.release());
   }
 
+  /** Before `dir` is set. */
+  attach(disk: Disk, timers = standardTimers): void {
+    this.core.use(Files).attach(disk);
+    this.core.use(Scheduler).timers = timers;
+  }
+
+  /** Loads the data. From then on it is kept as the settings say, until the engine closes. */
   open(): void {
     const { core } = this;
     const { config } = core;
@@ -35,11 +43,36 @@ export class Storage {
     }
     this.folder = config.get(dir);
     this.reconfigure();
+    core.use(Reconfiguration).apply = () => this.reconfigure();
+  }
+
+  /** Before closing: syncs the AOF, and saves the RDB file if told to or if there are save points. Throws if data would be lost. */
+  finish(manner?: 'save' | 'nosave'): void {
+    const { core } = this;
+    const log = core.use(AppendLog);
+    const saves = manner === undefined ? core.config.get(savePoints).length > 0 : manner === 'save';
+    if (log.isOn && !(log.isWhole && log.syncNow()))
+      this.whenConsistent(() => core.use(Rewriter).rewriteNow());
+    try {
+      if (saves) this.whenConsistent(() => core.use(DumpFile).saveNow());
+    } catch (error) {
+      if (!log.isWhole || manner === 'save') throw error;
+      core.log(
+        'warning',
+        `The RDB file is not saved, but the AOF has all the data: ${(error as Error).message}`,
+      );
+    }
+  }
+
+  /** Half of a script's changes must never reach a file. */
+  private whenConsistent(save: () => void): void {
+    const ownDepth = this.core.caller === undefined ? 0 : 1;
+    if (this.core.depth > ownDepth) throw new Error('a script is still running');
+    save();
   }
 
   /** Brings the files in line with the settings, or throws and changes nothing. */
-  reconfigure(): void {
-    if (this.folder === undefined) return;
+  private reconfigure(): void {
     const { core } = this;
     const { config } = core;
     const dump = core.use(DumpFile);
@@ -57,7 +90,7 @@ export class Storage {
     if (!appends) log.turnOff();
     else if (!log.isOn) this.startAppending(log);
     dump.updateRefusal();
-    if (saves || appends) this.timer ??= setInterval(() => this.tick(), TICK_MS).unref();
+    if (saves || appends) this.stopTicking ??= core.use(Scheduler).timers.every(TICK_MS, () => this.tick());
   }
 
   private tick(): void {
@@ -70,11 +103,11 @@ export class Storage {
 
   private load(isAofChosen: boolean): void {
     const { core } = this;
-    const started = performance.now();
+    const started = stopwatch();
     const dump = core.use(DumpFile);
-    if (core.config.get(savePoints).length > 0) removeFile(temporaryPathOf(dump.claim()));
+    if (core.config.get(savePoints).length > 0) dump.claim();
     if (core.config.get(appendOnly)) {
-      core.use(AppendLog).turnOn();
+      core.use(AppendLog).turnOn(core.use(Rewriter));
       this.lastLoad = recoverFromAof(core, isAofChosen);
       this.dropExpired();
     } else {
@@ -82,7 +115,7 @@ export class Storage {
     }
     dump.forgetChanges();
     const keys = this.keyCount;
-    const seconds = ((performance.now() - started) / 1000).toFixed(3);
+    const seconds = ((stopwatch() - started) / 1000).toFixed(3);
     if (keys > 0) core.log('notice', `DB loaded from disk: ${keys} keys in ${seconds} seconds`);
   }
 
@@ -99,13 +132,13 @@ export class Storage {
   }
 
   private startAppending(log: AppendLog): void {
-    log.turnOn();
+    log.turnOn(this.core.use(Rewriter));
     log.rebase();
   }
 
   private release(): void {
     const { core } = this;
-    clearInterval(this.timer);
+    this.stopTicking?.();
     core.peek(SaveQueue)?.cancelAll();
     core.peek(AppendLog)?.turnOff();
     core.peek(DumpFile)?.lock.release();

@@ -1,14 +1,5 @@
-import {
-  close,
-  constants,
-  fdatasync,
-  fdatasyncSync,
-  fstatSync,
-  ftruncateSync,
-  openSync,
-  writeSync,
-} from 'node:fs';
 import { copyBytes, type Slice } from '@russet/bytes/internals';
+import type { OpenFile } from '../disk/open-file';
 
 const BUFFER_BYTES = 256 * 1024;
 
@@ -20,15 +11,9 @@ export class Increment {
   isSyncing = false;
   private syncedSize: number;
   private buffer = new Uint8Array(BUFFER_BYTES);
-  private readonly fd: number;
-  private isClosed = false;
 
-  constructor(path: string, contents: 'keep' | 'empty') {
-    this.fd = openSync(
-      path,
-      constants.O_WRONLY | constants.O_CREAT | (contents === 'empty' ? constants.O_TRUNC : 0),
-    );
-    this.size = fstatSync(this.fd).size;
+  constructor(private readonly file: OpenFile) {
+    this.size = file.size;
     this.syncedSize = this.size;
   }
 
@@ -45,13 +30,13 @@ export class Increment {
 
   /** Writes all or nothing. After a failure it can be tried again. */
   write(): void {
-    const { fd, buffer, size, unwritten } = this;
+    const { file, buffer, size, unwritten } = this;
+    if (unwritten === 0) return;
     try {
-      for (let done = 0; done < unwritten; )
-        done += writeSync(fd, buffer, done, Math.min(unwritten - done, 2 ** 30), size + done);
+      file.write(buffer, size, unwritten);
     } catch (error) {
       // Should this fail too, the next attempt overwrites the same bytes.
-      ftruncateSync(fd, size);
+      file.truncate(size);
       throw error;
     }
     this.size += unwritten;
@@ -60,24 +45,23 @@ export class Increment {
   }
 
   sync(): void {
-    fdatasyncSync(this.fd);
+    this.file.sync();
     this.syncedSize = this.size;
   }
 
-  syncInBackground(done: (error: Error | null) => void): void {
+  async syncInBackground(): Promise<void> {
     const { size } = this;
     this.isSyncing = true;
-    fdatasync(this.fd, (error) => {
-      this.isSyncing = false;
+    try {
+      await this.file.syncInBackground();
       this.syncedSize = Math.max(this.syncedSize, size);
-      if (this.isClosed) this.close();
-      done(error);
-    });
+    } finally {
+      this.isSyncing = false;
+    }
   }
 
   close(): void {
-    this.isClosed = true;
-    if (!this.isSyncing) close(this.fd, () => {});
+    this.file.close();
   }
 
   private grow(needed: number): void {

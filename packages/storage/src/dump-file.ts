@@ -1,18 +1,18 @@
-import { dirname } from 'node:path';
 import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
 import { AppendLog } from './aof/append-log';
-import { Attempts } from './attempts';
-import { syncFolder, syncFolderInBackground } from './files';
-import { Lineage, unusedAof } from './lineage';
-import { Lock } from './lock';
-import { DiskFaults } from './refusals';
-import { Replacement } from './replacement';
-import { type SaveJob, SaveQueue } from './save-queue';
-import { dataPathOf, dumpName, savePoints, stopsWritesOnSaveError } from './settings';
+import { Lineage, unusedAof } from './aof/lineage';
+import { dataPathOf, dumpName, savePoints, stopsWritesOnSaveError } from './config/settings';
+import { Files } from './disk/files';
+import { Lock } from './disk/lock';
+import { folderOf, nameOf } from './disk/paths';
+import { discardTemporaries, Replacement } from './disk/replacement';
+import { runInBackground, runNow, type Steps } from './disk/steps';
+import { Attempts } from './saving/attempts';
+import { DiskFaults } from './saving/refusals';
+import { type SaveJob, SaveQueue } from './saving/save-queue';
 
 interface Work {
   file: Replacement;
-  path: string;
   /** `Core.changes` at the instant of the snapshot. */
   changes: number;
 }
@@ -20,13 +20,16 @@ interface Work {
 /** The RDB file: SAVE, BGSAVE and the save points. */
 export class DumpFile implements SaveJob {
   readonly attempts: Attempts;
-  readonly lock = new Lock();
+  readonly lock: Lock;
   savedAt: number;
+  private readonly files: Files;
   private savedChanges = 0;
   private work: Work | undefined = undefined;
 
   constructor(private readonly core: Core) {
     this.attempts = new Attempts(core);
+    this.files = core.use(Files);
+    this.lock = new Lock(this.files);
     this.savedAt = core.startedAt;
   }
 
@@ -41,7 +44,7 @@ export class DumpFile implements SaveJob {
   /** Takes the lock, and returns the file's path. */
   claim(): string {
     const path = dataPathOf(this.core, dumpName);
-    this.lock.hold(path);
+    if (this.lock.hold(path)) discardTemporaries(this.files, folderOf(path), (name) => name === nameOf(path));
     return path;
   }
 
@@ -56,9 +59,13 @@ export class DumpFile implements SaveJob {
   saveNow(): void {
     const { core } = this;
     core.use(SaveQueue).cancel(this);
-    const path = this.claim();
-    Replacement.now(path, (file) => saveRdb(core, (chunk) => file.write(chunk), this.options()));
-    syncFolder(dirname(path));
+    const file = new Replacement(this.files, this.claim());
+    try {
+      saveRdb(core, (chunk) => file.write(chunk), this.options());
+      runNow(this.install(file));
+    } finally {
+      file.discard();
+    }
     this.attempts.count++;
     this.succeed(core.changes);
   }
@@ -77,8 +84,7 @@ export class DumpFile implements SaveJob {
   begin(): SaveOptions {
     this.core.log('notice', 'Background saving started');
     this.attempts.begin();
-    const path = this.claim();
-    this.work = { file: new Replacement(path), path, changes: this.core.changes };
+    this.work = { file: new Replacement(this.files, this.claim()), changes: this.core.changes };
     return this.options();
   }
 
@@ -87,11 +93,8 @@ export class DumpFile implements SaveJob {
   }
 
   async end(cancellation: AbortSignal): Promise<void> {
-    const { file, path, changes } = this.work as Work;
-    await file.drain();
-    cancellation.throwIfAborted();
-    file.commit();
-    await syncFolderInBackground(dirname(path));
+    const { file, changes } = this.work as Work;
+    await runInBackground(this.install(file), cancellation);
     cancellation.throwIfAborted();
     this.stop();
     this.succeed(changes);
@@ -102,6 +105,12 @@ export class DumpFile implements SaveJob {
     this.attempts.end(error === undefined ? 'cancelled' : 'failed');
     if (error !== undefined) this.core.log('warning', `Background saving failed: ${error.message}`);
     this.updateRefusal();
+  }
+
+  private *install(file: Replacement): Steps {
+    yield file;
+    file.commit();
+    yield this.files.folder(folderOf(file.path));
   }
 
   private options(): SaveOptions {

@@ -11,9 +11,9 @@ import { AppendLog } from './aof/append-log';
 import { replayFiles } from './aof/replay';
 import { Rewriter } from './aof/rewriter';
 import { onFiles, wordsAmong } from './commands';
+import { dataPathOf, dir, dumpName } from './config/settings';
 import { DumpFile } from './dump-file';
-import { loadRdbFile } from './loading';
-import { dataPathOf, dir, dumpName } from './settings';
+import { loadRdbFile } from './saving/loading';
 import { Storage } from './storage';
 
 /** Saves the data in memory, and returns a function that loads it. */

@@ -1,4 +1,4 @@
-import type { Slice } from '@russet/bytes';
+import { Slice } from '@russet/bytes';
 import type { Catalog } from '@russet/keyspace/host';
 import { RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
 
@@ -56,8 +56,8 @@ export class CommandReader {
    * so if the unread bytes end exactly with a whole command, they are taken to be damage.
    */
   endsWithWholeCommand(catalog: Catalog): boolean {
-    const tail = Buffer.from(this.decoder.input.view().subarray(-SEARCHED_TAIL_BYTES));
-    const start = [...tail.toString('latin1').matchAll(/\r\n(?=\*\d+\r\n\$)/g)].at(-1)?.index;
+    const tail = this.decoder.input.view().subarray(-SEARCHED_TAIL_BYTES);
+    const start = [...new Slice(tail).latin1().matchAll(/\r\n(?=\*\d+\r\n\$)/g)].at(-1)?.index;
     if (start === undefined) return false;
     const reader = new CommandReader(0);
     reader.feed(tail.subarray(start + 2));

@@ -1,13 +1,15 @@
 import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
-import { Attempts } from '../attempts';
-import { Lineage } from '../lineage';
-import { Lock } from '../lock';
-import { Replacement } from '../replacement';
-import { type SaveJob, SaveQueue } from '../save-queue';
-import { appendFolder, appendName, dataPathOf, rewriteGrowth, rewriteMinSize } from '../settings';
-import { AppendLog } from './append-log';
+import { appendFolder, appendName, dataPathOf, rewriteGrowth, rewriteMinSize } from '../config/settings';
+import { Files } from '../disk/files';
+import { Lock } from '../disk/lock';
+import { Replacement } from '../disk/replacement';
+import { runNow } from '../disk/steps';
+import { Attempts } from '../saving/attempts';
+import { type SaveJob, SaveQueue } from '../saving/save-queue';
+import { AppendLog, type Rewrites } from './append-log';
 import { AofFolder } from './folder';
 import { Increment } from './increment';
+import { Lineage } from './lineage';
 import type { Part } from './manifest';
 
 /** A rewrite in progress, and what the manifest will list once it is done. */
@@ -26,20 +28,23 @@ const QUICK_SYNC_BYTES = 1024 * 1024;
  * Replaces the AOF with a new base and what has been written since. At the instant of the snapshot, writes move
  * to a new increment. The manifest lists that after the old files until the base is whole, and then after the base.
  */
-export class Rewriter implements SaveJob {
+export class Rewriter implements SaveJob, Rewrites {
   readonly attempts: Attempts;
-  readonly lock = new Lock();
+  readonly lock: Lock;
   /** The size of the AOF after the last rewrite or load. */
   baseSize = 0;
   /** The size of the files before the open increment. */
   private closedSize = 0;
   private readonly log: AppendLog;
+  private readonly files: Files;
   private work: Work | undefined = undefined;
   private file: Replacement | undefined = undefined;
 
   constructor(private readonly core: Core) {
     this.attempts = new Attempts(core);
     this.log = core.use(AppendLog);
+    this.files = core.use(Files);
+    this.lock = new Lock(this.files);
   }
 
   get currentSize(): number {
@@ -58,6 +63,14 @@ export class Rewriter implements SaveJob {
     return folder;
   }
 
+  request(): void {
+    this.core.use(SaveQueue).add(this);
+  }
+
+  cancel(): void {
+    this.core.use(SaveQueue).cancel(this);
+  }
+
   requestIfDue(): void {
     const { config } = this.core;
     const { log, currentSize } = this;
@@ -69,14 +82,14 @@ export class Rewriter implements SaveJob {
     const isDue = log.isWhole
       ? hasGrown && log.fault === undefined && this.attempts.mayRetry(MAX_RETRY_DOUBLINGS)
       : this.attempts.mayRetry();
-    if (isDue) this.core.use(SaveQueue).add(this);
+    if (isDue) this.request();
   }
 
   /** Rewrites before it returns. The base is the data, unless `fill` has a quicker way to the same. */
   rewriteNow(fill: (base: Replacement) => void = this.saveData): void {
-    this.core.use(SaveQueue).cancel(this);
+    this.cancel();
     try {
-      Replacement.now(this.switchIncrement(), fill);
+      Replacement.now(this.files, this.switchIncrement(), fill);
       this.commit();
     } catch (error) {
       this.abandon(error as Error);
@@ -89,8 +102,8 @@ export class Rewriter implements SaveJob {
     folder.tidy();
     const last = folder.parts.at(-1);
     const part = last?.type === 'i' ? last : folder.nextIncrement();
-    this.log.switchTo(new Increment(folder.pathOf(part), 'keep'));
-    if (part !== last) folder.commit([...folder.parts, part]);
+    this.log.switchTo(new Increment(this.files.open(folder.pathOf(part))));
+    if (part !== last) runNow(folder.commit([...folder.parts, part]));
     this.settle(folder);
   }
 
@@ -105,7 +118,7 @@ export class Rewriter implements SaveJob {
 
   begin(): SaveOptions {
     this.core.log('notice', 'Background append only file rewriting started');
-    this.file = new Replacement(this.switchIncrement());
+    this.file = new Replacement(this.files, this.switchIncrement());
     return this.baseOptions();
   }
 
@@ -114,7 +127,7 @@ export class Rewriter implements SaveJob {
   }
 
   async end(cancellation: AbortSignal): Promise<void> {
-    await this.file?.drain();
+    await this.file?.syncInBackground();
     cancellation.throwIfAborted();
     this.file?.commit();
     this.commit();
@@ -146,15 +159,15 @@ export class Rewriter implements SaveJob {
   private switchIncrement(): string {
     const { log } = this;
     const folder = this.openFolder();
-    folder.create();
+    runNow(this.files.makeFolder(folder.path));
     // Only the last file may be torn after a power cut, so the old increment is on the disk before there is a newer one.
     if (log.isWhole && !log.syncNow()) log.breakOff(log.fault);
     const part = folder.nextIncrement();
     this.work = { folder, base: folder.nextBase(), increments: log.isOn ? [part] : [] };
-    const file = new Increment(folder.pathOf(part), 'empty');
+    const file = new Increment(this.files.open(folder.pathOf(part)));
     try {
       // An increment that does not follow on from the old files must not be loaded after them.
-      folder.commit([...folder.parts, { ...part, type: log.isWhole ? 'i' : 'h' }]);
+      runNow(folder.commit([...folder.parts, { ...part, type: log.isWhole ? 'i' : 'h' }]));
     } catch (error) {
       file.close();
       throw error;
@@ -168,7 +181,7 @@ export class Rewriter implements SaveJob {
   private commit(): void {
     const { folder, base, increments } = this.work as Work;
     if (!this.log.isWhole && this.log.isOn && !this.log.syncNow()) throw this.log.fault;
-    folder.commit([base, ...increments]);
+    runNow(folder.commit([base, ...increments]));
     this.stop('done');
     this.settle(folder);
   }

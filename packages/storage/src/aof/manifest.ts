@@ -1,7 +1,6 @@
 import { Slice } from '@russet/bytes';
 import { splitArguments } from '@russet/resp';
-import { quoteWord, splitLines } from '../../config/lines';
-import { nativeText, settingText } from '../../config/native-text';
+import { nativeText, quoteWord, settingText, splitLines } from '../config/text';
 
 /**
  * One line of a manifest. The data is the base, then the increments in order; history is not loaded.

@@ -1,4 +1,5 @@
-import { type Core, integer, type SaveOptions, SlicedSave, setting } from '@russet/keyspace/host';
+import { type Core, integer, type SaveOptions, SlicedSave, setting, stopwatch } from '@russet/keyspace/host';
+import { type Cancel, Scheduler, type Timers } from './timers';
 
 export const keySaveDelay = setting({
   name: 'rdb-key-save-delay',
@@ -39,8 +40,7 @@ const LONGEST_PREPARATION_MS = 5000;
 export class SaveQueue {
   private waiting: SaveJob[] = [];
   private run: Run | undefined = undefined;
-  private timer: NodeJS.Timeout | undefined = undefined;
-  private immediate: NodeJS.Immediate | undefined = undefined;
+  private cancelTimer: Cancel | undefined = undefined;
 
   constructor(private readonly core: Core) {}
 
@@ -73,6 +73,10 @@ export class SaveQueue {
     if (this.run !== undefined) this.abandon(this.run);
   }
 
+  private get timers(): Timers {
+    return this.core.use(Scheduler).timers;
+  }
+
   private readonly beginNext = (): void => {
     const { core } = this;
     const isDue = this.run === undefined && this.waiting.length > 0 && !core.isClosed;
@@ -80,7 +84,7 @@ export class SaveQueue {
     if (!isDue || core.depth > 0) return;
     const run: Run = {
       job: this.waiting.shift() as SaveJob,
-      startedAt: performance.now(),
+      startedAt: stopwatch(),
       totalKeys: core.databases.reduce((sum, { table }) => sum + table.size, 0),
       save: undefined,
       cancellation: new AbortController(),
@@ -91,9 +95,9 @@ export class SaveQueue {
 
   private begin(run: Run): void {
     const { core } = this;
-    const isOverdue = performance.now() > run.startedAt + LONGEST_PREPARATION_MS;
+    const isOverdue = stopwatch() > run.startedAt + LONGEST_PREPARATION_MS;
     if (core.depth > 0 || (!isOverdue && run.job.prepare?.() === false)) {
-      this.timer = setTimeout(() => this.begin(run), WAIT_MS);
+      this.cancelTimer = this.timers.after(WAIT_MS, () => this.begin(run));
       return;
     }
     try {
@@ -101,7 +105,7 @@ export class SaveQueue {
       if (this.run !== run) return;
       const save = new SlicedSave(core, (chunk) => run.job.write(chunk), options);
       run.save = save;
-      this.immediate = setImmediate(() => this.step(run, save));
+      this.cancelTimer = this.timers.soon(() => this.step(run, save));
     } catch (error) {
       this.abandon(run, error as Error);
     }
@@ -109,14 +113,14 @@ export class SaveQueue {
 
   private async step(run: Run, save: SlicedSave): Promise<void> {
     const delay = this.core.config.get(keySaveDelay) / 1000;
-    const now = performance.now();
+    const now = stopwatch();
     if (run.job.isCongested || this.core.depth > 0 || now < run.startedAt + run.totalKeys * delay) {
-      this.timer = setTimeout(() => this.step(run, save), WAIT_MS);
+      this.cancelTimer = this.timers.after(WAIT_MS, () => this.step(run, save));
       return;
     }
     try {
       if (!save.step(now + SLICE_MS)) {
-        if (this.run === run) this.immediate = setImmediate(() => this.step(run, save));
+        if (this.run === run) this.cancelTimer = this.timers.soon(() => this.step(run, save));
         return;
       }
       const ending = run.job.end(run.cancellation.signal);
@@ -132,8 +136,7 @@ export class SaveQueue {
   private abandon(run: Run, error?: Error): void {
     if (this.run !== run) return;
     this.run = undefined;
-    clearTimeout(this.timer);
-    clearImmediate(this.immediate);
+    this.cancelTimer?.();
     run.save?.cancel();
     run.cancellation.abort();
     run.job.abandon(error);

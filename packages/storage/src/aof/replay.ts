@@ -1,4 +1,3 @@
-import { fdatasyncSync, fstatSync, ftruncateSync } from 'node:fs';
 import { Slice } from '@russet/bytes';
 import {
   Client,
@@ -10,9 +9,9 @@ import {
   type LoadReport,
 } from '@russet/keyspace/host';
 import { quote } from '@russet/rdb';
-import { withFile } from '../files';
-import { chunksWithProgress, headOf, loadRdbFile, readingFile } from '../loading';
-import { corruptTailLimit, loadsTruncated } from '../settings';
+import { corruptTailLimit, loadsTruncated } from '../config/settings';
+import { Files } from '../disk/files';
+import { chunksWithProgress, loading, loadRdbFile, readingFile } from '../saving/loading';
 import { CommandReader, FormatError } from './command-reader';
 
 const ERROR_MARKER = 45;
@@ -29,15 +28,16 @@ export function replayFiles(core: Core, paths: string[]): LoadReport | undefined
 }
 
 function replayInOrder(core: Core, paths: string[]): LoadReport | undefined {
-  const sizes = paths.map((path) => readingFile(path, (fd) => fstatSync(fd).size));
+  const sizes = paths.map((path) => readingFile(core, path, (file) => file.size));
   let report: LoadReport | undefined;
-  if (/^(REDIS|VALKE)/.test(headOf(paths[0], 5))) report = loadRdbFile(core, paths[0], { keepExpired: true });
+  if (/^(REDIS|VALKE)/.test(loading(paths[0], () => core.use(Files).textOf(paths[0], 5))))
+    report = loadRdbFile(core, paths[0], { keepExpired: true });
   else new Replay(core).flush();
   for (const [index, path] of paths.entries()) {
     const isLast = sizes.slice(index + 1).every((size) => size === 0);
     const start = index === 0 ? (report?.size ?? 0) : 0;
-    const end = readingFile(path, (fd) =>
-      new Replay(core).play(chunksWithProgress(core, path, fd, start), {
+    const end = readingFile(core, path, (file) =>
+      new Replay(core).play(chunksWithProgress(core, path, file, start), {
         start,
         size: sizes[index],
         isLast,
@@ -49,9 +49,9 @@ function replayInOrder(core: Core, paths: string[]): LoadReport | undefined {
 }
 
 function cutTail(core: Core, path: string, end: number, size: number): void {
-  withFile(path, 'r+', (fd) => {
-    ftruncateSync(fd, end);
-    fdatasyncSync(fd);
+  core.use(Files).changing(path, (file) => {
+    file.truncate(end);
+    file.sync();
   });
   core.log('warning', `${path} had a torn tail: truncated it at offset ${end}, dropping ${size - end} bytes`);
 }

@@ -1,17 +1,22 @@
 import { Slice } from '@russet/bytes';
 import { type Client, type Core, type FeedSubscription, FeedTarget, Flag } from '@russet/keyspace/host';
-import { Outbox, type ReplyBarrier } from '../../network/outbox';
-import { DiskFaults, retractReplies } from '../refusals';
-import { SaveQueue } from '../save-queue';
-import { appendFsync, type FsyncPolicy, skipsFsyncWhileSaving, writesTimestamps } from '../settings';
+import { appendFsync, type FsyncPolicy, skipsFsyncWhileSaving, writesTimestamps } from '../config/settings';
+import { DiskFaults, retractReplies } from '../saving/refusals';
+import { SaveQueue } from '../saving/save-queue';
+import { Scheduler } from '../saving/timers';
 import type { Increment } from './increment';
-import { Rewriter } from './rewriter';
+
+/** What makes the files whole again. */
+export interface Rewrites {
+  request(): void;
+  cancel(): void;
+}
 
 /** A replica cannot refuse its primary's writes. Past this it stops holding them for a failed disk, and rewrites instead. */
 const MAX_UNWRITTEN_BYTES = 64 * 1024 * 1024;
 
-/** Carries the engine's changes to the AOF, and keeps replies back until they are there. */
-export class AppendLog implements ReplyBarrier {
+/** Carries the engine's changes to the AOF. A host that sends replies first calls `write` if `hasUnwritten`. */
+export class AppendLog {
   /** Whether the listed files and `file` add up to the data. If not, only a rewrite can make them. */
   isWhole = false;
   file: Increment | undefined = undefined;
@@ -22,8 +27,11 @@ export class AppendLog implements ReplyBarrier {
   /** How many of them a power cut would not lose. */
   syncedPosition = 0;
   onSynced: () => void = () => {};
+  /** Sees to it that `write` is called soon. A host may put its own turn of sending replies here. */
+  writeSoon: () => void = () => this.scheduleWrite();
 
-  private readonly outbox: Outbox;
+  private rewrites: Rewrites | undefined = undefined;
+  private isWriteScheduled = false;
   private subscription: FeedSubscription | undefined = undefined;
   /** The clients whose replies acknowledge something unwritten. */
   private readonly writers: Client[] = [];
@@ -31,9 +39,7 @@ export class AppendLog implements ReplyBarrier {
   private stampedSecond = 0;
   private isStamping = false;
 
-  constructor(private readonly core: Core) {
-    this.outbox = core.use(Outbox);
-  }
+  constructor(private readonly core: Core) {}
 
   get isOn(): boolean {
     return this.subscription !== undefined;
@@ -45,10 +51,10 @@ export class AppendLog implements ReplyBarrier {
   }
 
   /** Nothing is kept until a rewrite or a load provides a file. */
-  turnOn(): void {
+  turnOn(rewrites: Rewrites): void {
     const overflow = () => this.startAfresh(new Error('a transaction is larger than 2 GB'));
     this.subscription = this.core.feed.subscribe(FeedTarget.Aof, (unit) => this.add(unit), overflow);
-    this.outbox.barrier = this;
+    this.rewrites = rewrites;
     this.position++;
   }
 
@@ -57,8 +63,7 @@ export class AppendLog implements ReplyBarrier {
     if (this.isWhole) this.syncNow();
     this.core.feed.unsubscribe(this.subscription);
     this.subscription = undefined;
-    this.outbox.barrier = undefined;
-    this.cancelRewrite();
+    this.rewrites?.cancel();
     this.breakOff(undefined);
     this.setFault(undefined);
   }
@@ -117,11 +122,13 @@ export class AppendLog implements ReplyBarrier {
     const { file, position } = this;
     if (!this.isWhole || file === undefined || file.isSyncing || this.syncedPosition === position) return;
     if (!this.writeFile()) return;
-    file.syncInBackground((error) => {
-      if (error === null) this.markSynced(position);
-      else if (file === this.file) this.failToSync(error);
-      if (this.syncedPosition < this.wantedPosition) this.syncSoon();
-    });
+    void file
+      .syncInBackground()
+      .then(
+        () => this.markSynced(position),
+        (error) => file === this.file && this.failToSync(error),
+      )
+      .then(() => this.syncedPosition < this.wantedPosition && this.syncSoon());
   }
 
   /** Once a second. */
@@ -143,7 +150,7 @@ export class AppendLog implements ReplyBarrier {
     this.position++;
     if (file?.unwritten === 0) {
       this.isStamping = this.core.config.get(writesTimestamps);
-      this.outbox.flushSoon();
+      this.writeSoon();
     }
     if (file !== undefined && this.isStamping) this.stamp(file);
     file?.add(unit);
@@ -186,19 +193,24 @@ export class AppendLog implements ReplyBarrier {
   /** The kernel may drop the pages of a failed fsync, so that a second one would succeed and prove nothing. */
   private failToSync(error: Error): void {
     this.breakOff(error);
-    this.cancelRewrite();
+    this.rewrites?.cancel();
   }
 
   private startAfresh(fault: Error | undefined): void {
     const { caller } = this.core;
     if (fault !== undefined && caller !== undefined && isAcknowledged(caller)) this.writers.push(caller);
     this.breakOff(fault);
-    this.cancelRewrite();
-    this.core.use(SaveQueue).add(this.core.use(Rewriter));
+    this.rewrites?.cancel();
+    this.rewrites?.request();
   }
 
-  private cancelRewrite(): void {
-    this.core.use(SaveQueue).cancel(this.core.use(Rewriter));
+  private scheduleWrite(): void {
+    if (this.isWriteScheduled) return;
+    this.isWriteScheduled = true;
+    this.core.use(Scheduler).timers.soon(() => {
+      this.isWriteScheduled = false;
+      this.write();
+    });
   }
 
   private setFault(fault: Error | undefined): void {

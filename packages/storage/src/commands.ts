@@ -1,24 +1,15 @@
 import type { Slice } from '@russet/bytes';
-import {
-  ADMIN_FLAGS,
-  type Client,
-  CommandError,
-  type CommandSpec,
-  failure,
-  SYNTAX_ERROR,
-} from '@russet/keyspace/host';
-import { settingText } from '../config/native-text';
+import { type Client, CommandError, type CommandSpec, failure, SYNTAX_ERROR } from '@russet/keyspace/host';
 import { Rewriter } from './aof/rewriter';
+import { settingText } from './config/text';
 import { DumpFile } from './dump-file';
-import { SaveQueue } from './save-queue';
-import { SHUTDOWN_WORDS, Shutdown } from './shutdown';
+import { SaveQueue } from './saving/save-queue';
 
 const FLAGS = 'admin noscript no_async_loading';
 const ALREADY_SAVING = failure('Background save already in progress');
 const QUEUE_BUSY = failure(
   "Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE in order to schedule a BGSAVE whenever possible.",
 );
-const SHUTDOWN_FAILED = failure('Errors trying to SHUTDOWN. Check logs.');
 
 /** Makes a fault in the files the command's reply. */
 export function onFiles<Result>({ core }: Client, work: () => Result): Result {
@@ -94,42 +85,9 @@ const rewrite: CommandSpec = {
       throw failure('Background append only file rewriting already in progress');
     const mustWait = client.transaction !== undefined || client.core.use(SaveQueue).current !== undefined;
     onFiles(client, () => rewriter.openFolder());
-    client.core.use(SaveQueue).add(rewriter);
+    rewriter.request();
     client.reply.status(`Background append only file rewriting ${mustWait ? 'scheduled' : 'started'}`);
   },
 };
 
-const shutDown: CommandSpec = {
-  name: 'shutdown',
-  arity: -1,
-  flags: `${ADMIN_FLAGS} no_multi allow_busy`,
-  syntax: '[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]',
-  summary: 'Finishes the files and stops the server.',
-  run(client, args) {
-    const { core } = client;
-    const shutdown = core.use(Shutdown);
-    const given = wordsAmong(args, 1, [...SHUTDOWN_WORDS, 'abort']);
-    if (given === undefined || (given.includes('save') && given.includes('nosave'))) throw SYNTAX_ERROR;
-    const manner = given.filter((word) => word !== 'abort');
-    if (given.includes('abort')) return abort(client, manner.length);
-    // A script that has yielded holds a unit open around this command's own.
-    if (core.depth > 1 && !manner.includes('nosave'))
-      throw new CommandError(
-        'BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.',
-      );
-    shutdown.begin(client.canBlock ? manner : [...manner, 'now'], () => {
-      client.replyError(SHUTDOWN_FAILED.message);
-      client.resume();
-    });
-    if (shutdown.isWaiting) client.suspend();
-  },
-};
-
-function abort({ core, reply }: Client, otherWords: number): void {
-  if (otherWords > 0) throw SYNTAX_ERROR;
-  if (!core.use(Shutdown).isWaiting) throw failure('No shutdown in progress.');
-  core.use(Shutdown).abort();
-  reply.ok();
-}
-
-export const FILE_COMMANDS = [save, backgroundSave, lastSave, rewrite, shutDown];
+export const FILE_COMMANDS = [save, backgroundSave, lastSave, rewrite];

@@ -1,0 +1,10 @@
+export { AppendLog } from './aof/append-log';
+export { REPLAY_LIMITS } from './aof/command-reader';
+export { wordsAmong } from './commands';
+export { dir } from './config/settings';
+export { nativeText, quoteWord, settingText, splitLines } from './config/text';
+export type { Disk, DiskFile } from './disk/disk';
+export { persistence } from './feature';
+export { type SaveJob, SaveQueue } from './saving/save-queue';
+export type { Timers } from './saving/timers';
+export { Storage } from './storage';
