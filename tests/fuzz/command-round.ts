@@ -29,6 +29,7 @@ const TINY_ENCODINGS = {
 /** Run now and then, so that commands meet values and not only missing keys. */
 const REFILL = [
   'mset string0 10 string1 text',
+  'setrange string1 17000 long',
   'hset hash0 a 1 b 2 c x d 4',
   'rpush list0 a b c 1 2 a',
   'sadd set0 1 2 3 a b',
@@ -81,7 +82,7 @@ export class CommandRound {
   private callers: Caller[] = [];
   private fedUnits = 0;
 
-  constructor(seed: number) {
+  constructor(private readonly seed: number) {
     const config = { ...LIMITS, ...(seed % 2 === 0 ? TINY_ENCODINGS : {}) };
     const log = (_: string, message: string) => assert.doesNotMatch(message, /internal error/i);
     this.core = createEngine({ seed, config, log }).core;
@@ -103,12 +104,13 @@ export class CommandRound {
 
   play(calls: number): void {
     const { core, follower, maker } = this;
-    const snapshots = new RollingSnapshots(core);
+    const snapshots = new RollingSnapshots(core, new Random(this.seed));
     try {
       while (this.history.length < calls) {
         if (maker.oneIn(30)) core.clock.advance(maker.pick([1, 10, 1000]));
         this.send(this.nextCaller(), maker.oneIn(8) ? maker.pick(REFILL) : maker.next());
         if (maker.oneIn(25)) core.check();
+        snapshots.advance();
         if (maker.oneIn(25)) snapshots.roll();
         if (maker.oneIn(50)) core.background.tick();
         if (maker.oneIn(100)) core.reclaimer.purge();

@@ -1,6 +1,6 @@
 import { Slice } from '@russet/bytes';
 import type { Core, Database, Entry } from '@russet/keyspace/host';
-import { dump, readDump, toData } from '@russet/rdb';
+import { dump, readDump, type StoredValue, toData } from '@russet/rdb';
 
 /** A key at one moment. Taking it is cheap; `describe` is not. */
 export type Saved = { payload: Uint8Array; deadline: unknown } | undefined;
@@ -8,7 +8,7 @@ export type Saved = { payload: Uint8Array; deadline: unknown } | undefined;
 /** A stream's consumer times and idempotency keys go by each server's own clock, as in Redis. */
 const LOCAL_FIELDS = /^(seenAt|activeAt|producers)$/;
 
-export function saveEntry(entry: Entry): Saved {
+function saveEntry(entry: Entry): Saved {
   return { payload: dump(entry, { compression: false }), deadline: entry.deadline };
 }
 
@@ -19,17 +19,20 @@ export function save(database: Database, key: string): Saved {
 
 /** Equal contents give equal text, whatever their encoding and table order. */
 export function describe(saved: Saved): string {
-  if (saved === undefined) return 'missing';
+  return saved === undefined ? 'missing' : describeStored(readDump(saved.payload).value, saved.deadline);
+}
+
+export function describeStored(stored: StoredValue, deadline: unknown): string {
   const plain = (name: string, value: unknown) => {
     if (value instanceof Uint8Array) return new Slice(value).latin1();
     if (LOCAL_FIELDS.test(name)) return undefined;
     return typeof value === 'bigint' || typeof value === 'number' ? String(value) : value;
   };
-  const { type, value } = toData(readDump(saved.payload).value);
+  const { type, value } = toData(stored);
   const parts = Array.isArray(value)
     ? value.map((part) => JSON.stringify(part, plain))
     : [JSON.stringify(value, plain)];
-  return `${type} until ${saved.deadline}: ${type === 'list' ? parts : parts.sort()}`;
+  return `${type} until ${deadline}: ${type === 'list' ? parts : parts.sort()}`;
 }
 
 export function contentsOf({ databases }: Core): Record<string, string> {

@@ -1,4 +1,5 @@
 import { clearScratch, Heap, Random, requireWhole } from '@russet/bytes/internals';
+import type { BytesImage } from './bytes-image';
 
 /** Where values change encoding: Redis's settings of the same names. */
 export interface Limits {
@@ -56,6 +57,8 @@ export class Context {
   readonly hashSeed: number;
   /** Dicts grow at this many entries per bucket: 1, or 5 while a snapshot walks them. */
   maxLoad = 1;
+  /** The long strings that are being saved, by their array. Whoever changes one in place must tell its image first. */
+  byteImages: Map<Uint8Array, BytesImage> | undefined = undefined;
 
   /** Whether it was made for one value, whose blocks nobody will free. */
   private isPrivate = false;

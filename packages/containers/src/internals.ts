@@ -1,5 +1,6 @@
 // The main entry, and what the other Russet packages build on. The latter may change in any release.
 
+export { BytesImage } from './bytes-image';
 export type { Cell } from './cell';
 export {
   Encoding,
@@ -14,11 +15,15 @@ export {
 } from './cell';
 export { Context, type ContextOptions, DEFAULT_LIMITS, type Limits } from './context';
 export * from './dict';
+export { TableImage } from './dict/table-image';
 export type { ElementCursor } from './element-cursor';
 export { MAX_FIELD_DEADLINE, NO_DEADLINE } from './hash/deadline-queue';
+export type { FieldTable } from './hash/field-table';
 export { HASH, Hash, type HashDescription } from './hash/hash';
+export { Instant } from './instant';
 export type { ListDescription, QuicklistDescription } from './list/describe';
 export { byteLimitOf } from './list/fill';
+export { ChainImage } from './list/image';
 export { LIST, List } from './list/list';
 export type { QuicklistNode } from './list/node';
 export { Quicklist } from './list/quicklist';
@@ -27,7 +32,9 @@ export { differenceOf, forEachInAll, intersectionOf, unionOf } from './set/algeb
 export { MemberSet, SET, type SetDescription } from './set/member-set';
 export { Aggregate, combine, countInAll, type Operand } from './sorted-set/algebra';
 export type { SortedSetDescription } from './sorted-set/describe';
+export { SkiplistImage } from './sorted-set/image';
 export { NOWHERE, type Place, type Ranking } from './sorted-set/ranking';
+export type { Skiplist } from './sorted-set/skiplist';
 export { type Scored, SORTED_SET, SortedSet, Update, UpdateOutcome } from './sorted-set/sorted-set';
 export { MemberBound, RankSpan } from './sorted-set/span';
 export { StreamCursor } from './stream/cursor';
@@ -36,9 +43,10 @@ export { describeStreamNode } from './stream/describe';
 export { MAX_STREAM_NODE_BYTES, type StreamNode, type TrimRule } from './stream/entries';
 export type { ConsumerGroup } from './stream/group';
 export { MAX_ID_PART, RAW_ID_BYTES, StreamId, type StreamIdLike } from './stream/id';
+export { type ConsumerImage, type GroupImage, StreamImage } from './stream/image';
 export type { StreamEntry } from './stream/node-reader';
 export { streamNodeEntries } from './stream/node-reader';
-export type { Consumer, Pending } from './stream/pending';
+export { type Consumer, deliveredAtIn, deliveriesIn, type Pending } from './stream/pending';
 export { estimateEntriesRead, wrappingAdd } from './stream/progress';
 export type { RadixDescription, RadixNodeDescription } from './stream/radix/describe';
 export { RadixTree, type RadixWalk } from './stream/radix/radix-tree';

@@ -31,7 +31,7 @@ export interface Payload {
 
 function seal(options: WriterOptions, writeBody: (writer: ValueWriter) => void): Uint8Array {
   const chunks: Uint8Array[] = [];
-  const writer = new ValueWriter((chunk) => chunks.push(chunk), options);
+  const writer = ValueWriter.into((chunk) => chunks.push(chunk), options);
   writeBody(writer);
   writer.output.integer(writer.version, 2);
   writer.output.finish();

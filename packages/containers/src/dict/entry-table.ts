@@ -27,6 +27,7 @@ import {
 } from './entry';
 import { type HashFunction, hashBytes } from './hash-function';
 import { prefetchChains } from './prefetch';
+import type { TableImage } from './table-image';
 
 const MIN_BUCKETS = 4;
 const MIN_LOAD = 0.1;
@@ -49,6 +50,8 @@ export class EntryTable {
   target: Buckets | undefined = undefined;
   rehashIndex = 0;
   readonly heap: Heap;
+  /** The table's owner tells it of each change, since only the owner knows when an entry is complete. */
+  image: TableImage | undefined = undefined;
   private compactCursor = 0;
 
   constructor(
@@ -228,6 +231,7 @@ export class EntryTable {
 
   /** As `LargeValue.release`. `onEntry` sees each entry just before it is freed. */
   release(budget: number, onEntry?: (entry: Ref) => void): boolean {
+    this.image?.preserveAll();
     // Sharing the rehash cursor lets this carry on from any state, over `main` and then `target`.
     for (; budget > 0; budget--) {
       if (this.rehashIndex > this.main.mask) {
@@ -251,6 +255,7 @@ export class EntryTable {
     const visit = (entry: Ref) => {
       if (!this.heap.shouldMove(entry)) return;
       const moved = this.relocate(entry);
+      this.image?.moved(entry, moved);
       onMove?.(entry, moved);
     };
     do this.compactCursor = this.scan(this.compactCursor, visit);

@@ -1,6 +1,8 @@
 import { invariant, type Ref, Slice } from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
 import { EntryTable, readKey, readValue, tagOf, valueLengthIn, valueOffsetIn } from '../dict';
+import { TableImage, type VisitElement } from '../dict/table-image';
+import type { Instant } from '../instant';
 import { DeadlineQueue, NO_DEADLINE } from './deadline-queue';
 
 /** A dict whose entries may have deadlines: the large form of a hash. */
@@ -25,6 +27,8 @@ export class FieldTable implements LargeValue {
     const hash = table.hash(field);
     const found = table.find(field, hash);
     let entry = found === 0 ? table.insert(field, value.length, hash) : found;
+    if (found === 0) table.image?.added(entry);
+    else table.image?.preserve(entry);
     if (valueLengthIn(table.heap.view(entry), entry) !== value.length)
       entry = table.resizeValue(entry, value.length);
     value.copyTo(table.heap.bytes(entry), valueOffsetIn(table.heap.view(entry), entry));
@@ -42,6 +46,7 @@ export class FieldTable implements LargeValue {
   }
 
   setDeadline(entry: Ref, deadline: number): void {
+    this.table.image?.preserve(entry);
     if (deadline !== NO_DEADLINE) {
       this.queue ??= new DeadlineQueue(this.table.heap);
       this.queue.set(entry, deadline);
@@ -53,6 +58,11 @@ export class FieldTable implements LargeValue {
 
   countDueBefore(time: number): number {
     return this.queue?.countBefore(time) ?? 0;
+  }
+
+  /** Each field comes with its value and its deadline. */
+  imageAt(instant: Instant, visit: VisitElement): TableImage {
+    return new TableImage(this.table, instant, visit, (entry) => this.deadlineOf(entry));
   }
 
   memoryUsage(): number {
@@ -73,6 +83,7 @@ export class FieldTable implements LargeValue {
   }
 
   release(budget: number): boolean {
+    this.table.image?.preserveAll();
     this.dropQueue();
     return this.table.release(budget);
   }

@@ -1,4 +1,5 @@
 import { checkListpack, type Heap, invariant, listpackCount, Sds } from '@russet/bytes/internals';
+import type { ChainImage } from './image';
 import type { QuicklistNode } from './node';
 
 /** About what a node's object takes on the JavaScript heap. */
@@ -16,6 +17,9 @@ export class NodeChain {
   head: QuicklistNode | undefined = undefined;
   tail: QuicklistNode | undefined = undefined;
   length = 0;
+  image: ChainImage | undefined = undefined;
+  /** Belongs to `ChainImage`. */
+  lastMark = 0;
   private blockBytes = 0;
   private nextToCompact: QuicklistNode | undefined = undefined;
 
@@ -31,6 +35,8 @@ export class NodeChain {
   /** Puts `node` after `previous`, or first. */
   link(node: QuicklistNode, previous: QuicklistNode | undefined): void {
     const next = previous === undefined ? this.head : previous.next;
+    this.image?.preserve(previous);
+    this.image?.passOver(node);
     this.join(previous, node);
     this.join(node, next);
     this.countNodes(1);
@@ -43,6 +49,12 @@ export class NodeChain {
   unlink(node: QuicklistNode): void {
     this.discard(node);
     this.compressBeyondDepth(undefined);
+  }
+
+  /** Makes a node ready to be changed. */
+  open(node: QuicklistNode): QuicklistNode {
+    this.image?.preserve(node);
+    return node.expand();
   }
 
   /** Puts a changed node away: compressed if its place calls for that, and without spare room. */
@@ -117,6 +129,8 @@ export class NodeChain {
   }
 
   private discard(node: QuicklistNode): void {
+    this.image?.preserve(node.previous);
+    this.image?.preserve(node);
     if (this.nextToCompact === node) this.nextToCompact = node.next;
     this.join(node.previous, node.next);
     this.countNodes(-1);

@@ -31,6 +31,8 @@ export class QuicklistNode extends Block {
   next: QuicklistNode | undefined = undefined;
   /** The capacity that the chain last counted for this node. */
   countedBytes = 0;
+  /** Belongs to `ChainImage`. */
+  mark = 0;
   /** 0 unless compressed. */
   private expandedSize = 0;
   /** Saves trying again while the contents stay the same. */

@@ -57,6 +57,7 @@ export class Quicklist extends Sequence implements LargeValue {
     const { nodes } = this;
     const node = atTail ? nodes.tail : nodes.head;
     if (node !== undefined && this.hasRoom(node, value)) {
+      nodes.image?.preserve(node);
       if (atTail) node.append(value);
       else node.prepend(value);
       nodes.recount(node);
@@ -85,7 +86,7 @@ export class Quicklist extends Sequence implements LargeValue {
       if (share === node.count) {
         nodes.unlink(node);
       } else {
-        node.expand().cut(from, share);
+        nodes.open(node).cut(from, share);
         if (node === nodes.head || node === nodes.tail) nodes.recount(node);
         else nodes.settle(node);
       }
@@ -101,7 +102,7 @@ export class Quicklist extends Sequence implements LargeValue {
       this.nodes.unlink(node);
       return;
     }
-    node.expand();
+    this.nodes.open(node);
     const position = listpackSeek(node.bytes, node.start, this.indexInNode);
     if (this.isLarge(value)) {
       this.replaceWithPlain(node, position, value);
@@ -116,7 +117,7 @@ export class Quicklist extends Sequence implements LargeValue {
       const position = find(node, pivot);
       if (position < 0) continue;
       if (node.plain) this.insertAtEdge(node, value, after);
-      else this.insertInPacked(node.expand(), position, value, after);
+      else this.insertInPacked(this.nodes.open(node), position, value, after);
       this.count++;
       return true;
     }
@@ -129,7 +130,9 @@ export class Quicklist extends Sequence implements LargeValue {
     for (let node = backwards ? nodes.tail : nodes.head; node !== undefined && removed < limit; ) {
       const following = backwards ? node.previous : node.next;
       if (find(node, value) >= 0) {
-        const share = node.plain ? 1 : removeFromListpack(node.expand(), value, limit - removed, backwards);
+        const share = node.plain
+          ? 1
+          : removeFromListpack(nodes.open(node), value, limit - removed, backwards);
         removed += share;
         node.count -= share;
         if (node.count === 0) nodes.unlink(node);
@@ -222,8 +225,8 @@ export class Quicklist extends Sequence implements LargeValue {
       this.nodes.link(this.nodeFor(value), after ? node : neighbour);
       return;
     }
-    if (after) neighbour.expand().prepend(value);
-    else neighbour.expand().append(value);
+    if (after) this.nodes.open(neighbour).prepend(value);
+    else this.nodes.open(neighbour).append(value);
     this.nodes.settle(neighbour);
   }
 
@@ -272,8 +275,8 @@ export class Quicklist extends Sequence implements LargeValue {
     if (node === undefined || next === undefined || node.plain || next.plain) return false;
     if (!fitsFill(this.fill, node.size + next.size - LISTPACK_EMPTY_SIZE, node.count + next.count))
       return false;
-    node.expand();
-    listpackMerge(node, listpackEnd(node.bytes, node.start), next.expand());
+    this.nodes.open(node);
+    listpackMerge(node, listpackEnd(node.bytes, node.start), this.nodes.open(next));
     node.count += next.count;
     this.nodes.unlink(next);
     this.nodes.settle(node);

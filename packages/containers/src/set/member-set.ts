@@ -88,7 +88,8 @@ export class MemberSet implements Iterable<Uint8Array> {
     if (table !== undefined) {
       const hash = table.hash(text);
       if (table.find(text, hash) !== 0) return false;
-      table.insert(text, 0, hash);
+      const entry = table.insert(text, 0, hash);
+      table.image?.added(entry);
       return true;
     }
     if (cell.encoding === Encoding.SetIntset) {
@@ -113,8 +114,10 @@ export class MemberSet implements Iterable<Uint8Array> {
     const { table } = this.cursor;
     if (table !== undefined) {
       const entry = table.find(text);
-      if (entry !== 0) table.remove(entry);
-      return entry !== 0;
+      if (entry === 0) return false;
+      table.image?.preserve(entry);
+      table.remove(entry);
+      return true;
     }
     if (cell.encoding === Encoding.SetIntset) {
       const integer = parseInt64(text);

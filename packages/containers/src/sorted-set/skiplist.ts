@@ -109,6 +109,7 @@ export class Skiplist implements Ranking, LargeValue {
 
   rescore(node: Ref, member: Slice, score: number): void {
     const { heap } = this;
+    this.table.image?.preserve(node);
     const previous = tagOf(heap, node);
     const next = linkOf(heap, node, 0);
     const staysPut =
@@ -116,6 +117,7 @@ export class Skiplist implements Ranking, LargeValue {
       (next === NOWHERE || scoreOf(heap, next) > score);
     if (staysPut) {
       setScore(heap, node, score);
+      this.table.image?.added(node);
       return;
     }
     this.searchNode(node, node);
@@ -124,6 +126,7 @@ export class Skiplist implements Ranking, LargeValue {
   }
 
   remove(node: Ref): void {
+    this.table.image?.preserve(node);
     this.searchNode(node, node);
     this.unlink(node);
     this.table.remove(node);
@@ -132,6 +135,7 @@ export class Skiplist implements Ranking, LargeValue {
   removeRanks(from: number, count: number): void {
     for (let node = this.searchRank(from), next = NOWHERE; count > 0; count--, node = next) {
       next = linkOf(this.heap, node, 0);
+      this.table.image?.preserve(node);
       this.unlink(node);
       this.table.remove(node);
     }
@@ -268,6 +272,7 @@ export class Skiplist implements Ranking, LargeValue {
     for (let level = height; level < this.levels; level++) addToSpan(heap, path[level], level, 1);
     setTag(heap, node, rank === 0 ? NOWHERE : path[0]);
     this.pointBack(linkOf(heap, node, 0), node);
+    this.table.image?.added(node);
   }
 
   /** `path` must lead to the node, and then leads to the one after it. */

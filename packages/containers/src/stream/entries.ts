@@ -56,6 +56,7 @@ export class StreamEntries {
     while (this.tail !== 0 && this.tailId.compare(id) >= 0) this.removeNode(this.tailId, this.tail);
     let rawBytes = 0;
     for (let i = from; i < to; i++) rawBytes += items[i].length;
+    if (this.tail !== 0) this.preserve(this.tailId);
     if (!this.openTail(rawBytes, limits)) this.startNode(id, items, from, to);
     writer.append(id, this.tailId, reader.hasMasterFields(items, from, to), items, from, to);
     writer.setCounts(reader.liveCount + 1, reader.deletedCount);
@@ -82,6 +83,7 @@ export class StreamEntries {
 
   delete(id: StreamId): boolean {
     if (!this.has(id)) return false;
+    this.preserve(cursor.masterId);
     writer.open(this.footprint, cursor.node).markDeleted(cursor.entryStart);
     this.length--;
     if (cursor.liveCount === 1) this.removeNode(cursor.masterId, cursor.node);
@@ -99,6 +101,7 @@ export class StreamEntries {
       if (before - this.length + liveCount > rule.limit) break;
       const coversNode = this.coversNode(rule);
       if (!coversNode && rule.approximate && mayDelete === undefined) break;
+      this.preserve(masterId);
       const deleted = coversNode && mayDelete === undefined ? liveCount : this.markFront(rule, mayDelete);
       this.length -= deleted;
       if (coversNode && deleted === liveCount) {
@@ -180,7 +183,12 @@ export class StreamEntries {
     reader.openNode(writer.bytes, writer.start, id);
   }
 
+  private preserve(masterId: StreamId): void {
+    this.nodes.image?.preserve(keyOf(masterId));
+  }
+
   private fileTail(masterId: StreamId, node: Ref): void {
+    this.preserve(masterId);
     this.nodes.set(keyOf(masterId), node);
     this.tail = node;
     this.tailId.copy(masterId);
@@ -193,6 +201,7 @@ export class StreamEntries {
   }
 
   private removeNode(masterId: StreamId, node: Ref): void {
+    this.preserve(masterId);
     this.nodes.delete(keyOf(masterId));
     this.footprint.free(node);
     if (node !== this.tail) return;

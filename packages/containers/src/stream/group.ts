@@ -4,6 +4,7 @@ import { StreamId, type StreamIdLike } from './id';
 import type { StreamEntry } from './node-reader';
 import { Consumer, PendingList } from './pending';
 import { entriesReadAfter, lagOf, UNKNOWN_COUNT } from './progress';
+import { RadixCursor } from './radix/cursor';
 import { RadixIndex } from './radix/radix-index';
 import { RadixTree } from './radix/radix-tree';
 import type { Stream } from './stream';
@@ -87,8 +88,9 @@ export class ConsumerGroup {
   /** Its pending entries go with it. */
   deleteConsumer(consumer: Consumer): void {
     const id = new StreamId();
-    for (const entry of [...this.pending.inIdOrder(consumer)])
-      this.pending.delete(this.pending.readId(entry, id));
+    const cursor = new RadixCursor();
+    while (consumer.pending.size > 0)
+      this.pending.delete(this.pending.readId(cursor.last(consumer.pending), id));
     this.consumers.delete(consumer.name);
     this.forget(consumer);
   }
@@ -113,6 +115,7 @@ export class ConsumerGroup {
   /** Frees about `budget` blocks and returns what is left of the budget. If that is above 0, the group is gone. */
   drain(budget: number): number {
     this.isDeleted = true;
+    this.pending.image?.preserveAll();
     budget = this.pending.byId.drain(budget, (entry) => this.footprint.free(entry));
     for (const consumer of this.pending.owners.values()) {
       budget = consumer.pending.drain(budget);

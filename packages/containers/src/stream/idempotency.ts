@@ -1,12 +1,19 @@
-import type { Int64, Slice } from '@russet/bytes';
+import { type Int64, Slice } from '@russet/bytes';
 import type { Limits } from '../context';
 import type { Footprint } from './footprint';
 import type { StreamId } from './id';
+import { RadixTree } from './radix/radix-tree';
 
-/** What V8 takes for a producer's map and for one key in it, apart from their text. */
-const PRODUCER_OBJECT_BYTES = 190;
+/** What V8 takes for a producer and for one of its keys, apart from their text. */
+const PRODUCER_OBJECT_BYTES = 430;
 const KEY_OBJECT_BYTES = 120;
 const SWEEP_INTERVAL = 1000;
+
+export interface Producer {
+  readonly name: Uint8Array;
+  /** The oldest comes first. A key has one character per byte. */
+  readonly keys: Map<string, StreamId>;
+}
 
 /** The recent idempotency keys of each producer, so that an entry sent twice is added once. */
 export class Idempotency {
@@ -17,8 +24,8 @@ export class Idempotency {
   added: Int64 = 0;
   duplicates: Int64 = 0;
   keyCount = 0;
-  /** Names and keys have one character per byte. A producer's oldest key comes first. */
-  producers: Map<string, Map<string, StreamId>> | undefined = undefined;
+  /** Made for the first producer, and dropped with the last. */
+  producersByName: RadixTree<Producer> | undefined = undefined;
   private sweptAt = 0;
 
   constructor(
@@ -29,18 +36,21 @@ export class Idempotency {
     this.maxSize = limits.streamIdmpMaxsize;
   }
 
-  /** The entry that a producer added under this key, unless that is too long ago. */
-  find(producer: Slice, key: Slice, now: number): StreamId | undefined {
-    this.expireProducer(producer.latin1(), now);
-    return this.producers?.get(producer.latin1())?.get(key.latin1());
+  /** Names have one character per byte. */
+  get producers(): Map<string, Map<string, StreamId>> | undefined {
+    const all = this.producersByName?.values();
+    return all && new Map(all.map(({ name, keys }) => [new Slice(name).latin1(), keys]));
   }
 
-  remember(producer: Slice, key: Slice, id: StreamId): void {
-    const name = producer.latin1();
-    this.producers ??= new Map();
-    const keys = this.producers.get(name) ?? new Map<string, StreamId>();
-    if (keys.size === 0) this.footprint.account(PRODUCER_OBJECT_BYTES + name.length);
-    this.producers.set(name, keys);
+  /** The entry that a producer added under this key, unless that is too long ago. */
+  find(name: Slice, key: Slice, now: number): StreamId | undefined {
+    const producer = this.producersByName?.get(name);
+    if (producer !== undefined) this.expireProducer(producer, now);
+    return producer?.keys.get(key.latin1());
+  }
+
+  remember(name: Slice, key: Slice, id: StreamId): void {
+    const { keys } = this.producersByName?.get(name) ?? this.addProducer(name);
     this.forgetKey(keys, key.latin1());
     keys.set(key.latin1(), id.clone());
     this.keyCount++;
@@ -49,7 +59,7 @@ export class Idempotency {
   }
 
   expire(now: number): void {
-    for (const name of this.producers?.keys() ?? []) this.expireProducer(name, now);
+    for (const producer of this.producersByName?.values() ?? []) this.expireProducer(producer, now);
   }
 
   /** Cheap enough for every write: it frees the keys of producers that have gone quiet. */
@@ -63,16 +73,26 @@ export class Idempotency {
     this.expire(Infinity);
   }
 
-  private expireProducer(name: string, now: number): void {
-    const keys = this.producers?.get(name);
-    if (keys === undefined) return;
+  private addProducer(name: Slice): Producer {
+    const producer = { name: name.toBytes(), keys: new Map() };
+    this.producersByName ??= new RadixTree(this.footprint);
+    this.producersByName.set(name, producer);
+    this.footprint.account(PRODUCER_OBJECT_BYTES + name.length);
+    return producer;
+  }
+
+  private expireProducer({ name, keys }: Producer, now: number): void {
+    const producers = this.producersByName as RadixTree<Producer>;
     for (const [key, id] of keys) {
       if (id.ms > now - this.durationSeconds * 1000) return;
+      producers.preserve(name);
       this.forgetKey(keys, key);
     }
-    this.producers?.delete(name);
-    if (this.producers?.size === 0) this.producers = undefined;
+    producers.delete(name);
     this.footprint.account(-PRODUCER_OBJECT_BYTES - name.length);
+    if (producers.size > 0) return;
+    producers.free();
+    this.producersByName = undefined;
   }
 
   private forgetKey(keys: Map<string, StreamId>, key: string): void {

@@ -7,12 +7,14 @@ import {
   offsetOf,
   type Ref,
   readInt64,
+  type Slice,
   setFloat64At,
   setInt32At,
   writeInteger,
 } from '@russet/bytes/internals';
 import type { Footprint } from './footprint';
-import { keyOf, StreamId } from './id';
+import { keyOf, RAW_ID_BYTES, StreamId } from './id';
+import type { GroupImage } from './image';
 import { RadixCursor } from './radix/cursor';
 import { RadixIndex } from './radix/radix-index';
 
@@ -32,7 +34,18 @@ const PENDING_BYTES = 44;
 /** The owner of an entry being loaded, until its consumer or its release has been read. */
 const UNCLAIMED = -1;
 
+/** The ID, time and count. */
+export const PENDING_DATA_BYTES = OWNER;
+
 const scratchId = new StreamId();
+
+export function deliveredAtIn(heap: Heap, entry: Pending): number {
+  return float64At(heap.view(entry), offsetOf(entry) + DELIVERED_AT);
+}
+
+export function deliveriesIn(heap: Heap, entry: Pending): Int64 {
+  return readInt64(heap.bytes(entry), offsetOf(entry) + DELIVERIES);
+}
 
 export class Consumer {
   /** When it last asked for entries. */
@@ -59,6 +72,7 @@ export class PendingList {
   oldest: Pending = 0;
   newest: Pending = 0;
   releasedCount = 0;
+  image: GroupImage | undefined = undefined;
   private lastReleased: Pending = 0;
   private readonly heap: Heap;
 
@@ -80,16 +94,24 @@ export class PendingList {
     return into.readRaw(this.heap.bytes(entry), offsetOf(entry));
   }
 
+  rawId(entry: Pending, into: Slice): Slice {
+    return into.point(this.heap.bytes(entry), offsetOf(entry), offsetOf(entry) + RAW_ID_BYTES);
+  }
+
   deliveredAt(entry: Pending): number {
-    return float64At(this.heap.view(entry), offsetOf(entry) + DELIVERED_AT);
+    return deliveredAtIn(this.heap, entry);
   }
 
   deliveries(entry: Pending): Int64 {
-    return readInt64(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES);
+    return deliveriesIn(this.heap, entry);
   }
 
   owner(entry: Pending): Consumer | undefined {
     return this.owners.get(this.field(entry, OWNER));
+  }
+
+  older(entry: Pending): Pending {
+    return this.field(entry, OLDER);
   }
 
   newer(entry: Pending): Pending {
@@ -100,6 +122,7 @@ export class PendingList {
   assign(id: StreamId, owner: Consumer | undefined, time: number, deliveries: Int64): void {
     const key = keyOf(id);
     let entry = this.byId.get(key);
+    this.image?.preserve(key, entry, owner);
     const previousOwner = entry === 0 ? undefined : this.owner(entry);
     if (entry === 0) {
       entry = this.footprint.allocate(PENDING_BYTES);
@@ -120,6 +143,7 @@ export class PendingList {
 
   delete(id: StreamId): boolean {
     const key = keyOf(id);
+    this.image?.preserve(key, this.byId.get(key));
     const entry = this.byId.delete(key);
     if (entry === 0) return false;
     this.owner(entry)?.pending.delete(key);

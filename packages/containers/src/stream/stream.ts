@@ -40,10 +40,11 @@ export class Stream implements LargeValue {
   readonly lastId = new StreamId();
   readonly maxDeletedId = new StreamId();
   entriesAdded: Int64 = 0;
+  /** Made for the first group. */
+  groupsByName: RadixTree<ConsumerGroup> | undefined = undefined;
 
   private readonly context: Context;
   private readonly footprint: Footprint;
-  private groupsByName: RadixTree<ConsumerGroup> | undefined = undefined;
   private sortedGroups: ConsumerGroup[] | undefined = NO_GROUPS;
   /** The group that `compact` is at; -1 is the entries. */
   private stage = -1;
@@ -169,8 +170,12 @@ export class Stream implements LargeValue {
   unreference(policy: ReferencePolicy, id: StreamId): boolean {
     if (policy === 'keep') return true;
     for (const group of this.groups) {
-      if (policy === 'delete') group.pending.delete(id);
-      else if (group.lastId.compare(id) < 0 || group.pending.find(id) !== 0) return false;
+      if (policy === 'delete') {
+        this.groupsByName?.preserve(group.name);
+        group.pending.delete(id);
+      } else if (group.lastId.compare(id) < 0 || group.pending.find(id) !== 0) {
+        return false;
+      }
     }
     return true;
   }
@@ -239,6 +244,7 @@ export class Stream implements LargeValue {
     const part = this.stage < 0 ? this.entries : this.groups[this.stage];
     if (part?.compact(budget) === false || ++this.stage < this.groups.length) return false;
     this.groupsByName?.compact();
+    this.idempotency.producersByName?.compact();
     this.stage = -1;
     return true;
   }
@@ -251,6 +257,7 @@ export class Stream implements LargeValue {
     );
     invariant(this.entries.edgeId(true).compare(this.lastId) <= 0, 'no entry is past the last ID');
     this.groupsByName?.check();
+    this.idempotency.producersByName?.check();
     for (const group of this.groups) group.check();
   }
 }

@@ -37,7 +37,7 @@ function play(call, random, templates, count) {
       call(...templates[random.below(templates.length)].replace(/[?:#@]/g, fill).split(' '));
     } catch (error) {
       if (
-        !/^(WRONGTYPE|NOGROUP|BUSYGROUP|ERR (no such|value is|hash value|source and|The XGROUP))/.test(
+        !/^(WRONGTYPE|NOGROUP|BUSYGROUP|ERR (no such|value is|hash value|One or more|source and|The XGROUP))/.test(
           error.message,
         )
       )

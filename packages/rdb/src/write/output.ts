@@ -20,8 +20,9 @@ const CHUNK_BYTES = 256 * 1024;
 /** An opening byte and two lens. */
 const MAX_STRING_HEAD = 19;
 const MAX_INT32_TEXT = 11;
-const MAX_UNCOMPRESSED = 20;
-const MIN_SAVING = 4;
+export const MAX_UNCOMPRESSED = 20;
+/** Compression must save at least this many bytes. */
+export const MIN_SAVING = 4;
 
 /** Writes the format's primitives, and passes them on in chunks. */
 export class Output {
@@ -32,7 +33,7 @@ export class Output {
 
   constructor(
     private readonly sink: Sink,
-    private readonly compression: boolean,
+    readonly compression: boolean,
     checksum: boolean,
   ) {
     this.crc = checksum ? new Crc64() : undefined;
@@ -83,9 +84,16 @@ export class Output {
 
   /** A str that is LZF data already. */
   compressed(data: Slice, expandedLength: number): void {
-    this.reserve(MAX_STRING_HEAD + data.length);
-    this.putCompressedHead(data.length, expandedLength);
-    this.at = data.copyTo(this.bytes, this.at);
+    this.compressedHead(data.length, expandedLength);
+    this.raw(data);
+  }
+
+  /** Opens a str whose `length` bytes of LZF data follow. */
+  compressedHead(length: number, expandedLength: number): void {
+    this.reserve(MAX_STRING_HEAD);
+    this.bytes[this.at++] = STRING_LZF;
+    this.putLength(length);
+    this.putLength(expandedLength);
   }
 
   /** Ends with the checksum of all that came before, or zero if there is to be none. */
@@ -138,12 +146,6 @@ export class Output {
     }
   }
 
-  private putCompressedHead(length: number, expandedLength: number): void {
-    this.bytes[this.at++] = STRING_LZF;
-    this.putLength(length);
-    this.putLength(expandedLength);
-  }
-
   private tryInteger(text: Slice): boolean {
     const value = parseInt64(text);
     if (typeof value !== 'number' || (value | 0) !== value) return false;
@@ -158,7 +160,7 @@ export class Output {
     const start = this.at + MAX_STRING_HEAD;
     const length = lzfCompress(text, this.bytes, start, text.length - MIN_SAVING);
     if (length === 0) return false;
-    this.putCompressedHead(length, text.length);
+    this.compressedHead(length, text.length);
     this.bytes.copyWithin(this.at, start, start + length);
     this.at += length;
     return true;

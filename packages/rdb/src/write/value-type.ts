@@ -32,6 +32,7 @@ function hashType(cell: Cell, version: number): RdbType {
 
 /** An older type drops statistics, but nothing that changes what is stored or delivered. */
 function streamType(cell: Cell, version: number): RdbType {
+  if (version >= SINCE.releases) return RdbType.StreamWithReleases;
   const { groups, idempotency } = STREAM.wrap(cell).stream;
   const { streamIdmpDuration, streamIdmpMaxsize } = cell.context.limits;
   if (groups.some(({ pending }) => pending.releasedCount > 0)) {
@@ -41,7 +42,6 @@ function streamType(cell: Cell, version: number): RdbType {
   if (keyCount > 0 || durationSeconds !== streamIdmpDuration || maxSize !== streamIdmpMaxsize) {
     requireVersion(version, SINCE.idempotency, "a stream's idempotency keys or settings");
   }
-  if (version >= SINCE.releases) return RdbType.StreamWithReleases;
   if (version >= SINCE.idempotency) return RdbType.StreamWithIdempotency;
   if (version >= SINCE.activeTimes) return RdbType.StreamWithActiveTimes;
   return version >= SINCE.listpacks ? RdbType.StreamWithCounters : RdbType.Stream;

@@ -9,10 +9,12 @@ import {
   SET,
   SORTED_SET,
   STREAM,
+  StreamImage,
 } from '@russet/containers/internals';
 import { OLDEST_WRITTEN_VERSION, PACKED_NODE, PLAIN_NODE, RDB_VERSION, RdbType } from '../format';
+import type { Slices } from './backlog';
 import { Output, type Sink } from './output';
-import { writeStreamState } from './stream';
+import { StreamWriter } from './stream';
 import { SINCE } from './value-type';
 
 export interface WriterOptions {
@@ -24,18 +26,25 @@ export interface WriterOptions {
   checksum?: boolean;
 }
 
+const NEVER = () => false;
+
 /** Writes the body of a value, in the type that `typeFor` chose. */
 export class ValueWriter {
-  readonly version: number;
-  readonly output: Output;
   private readonly flat = new Slice();
 
-  constructor(sink: Sink, { version = RDB_VERSION, compression = true, checksum = true }: WriterOptions) {
+  constructor(
+    readonly output: Output,
+    readonly version: number,
+  ) {}
+
+  static into(
+    sink: Sink,
+    { version = RDB_VERSION, compression = true, checksum = true }: WriterOptions,
+  ): ValueWriter {
     if (!Number.isInteger(version) || version < OLDEST_WRITTEN_VERSION || version > RDB_VERSION) {
       throw new RangeError(`the RDB version must be from ${OLDEST_WRITTEN_VERSION} to ${RDB_VERSION}`);
     }
-    this.version = version;
-    this.output = new Output(sink, compression, checksum);
+    return new ValueWriter(new Output(sink, compression, checksum), version);
   }
 
   write(cell: Cell, type: RdbType): void {
@@ -53,12 +62,12 @@ export class ValueWriter {
         this.packed(flat);
         break;
       case RdbType.HashListpackEx:
-        this.earliestDeadline(cell);
+        this.earliestDeadline(HASH.wrap(cell).earliestDeadline);
         this.packed(flat);
         break;
       case RdbType.Hash:
       case RdbType.HashDeadlines:
-        this.fields(cell, type === RdbType.HashDeadlines);
+        this.fields(cell);
         break;
       case RdbType.ListQuicklist:
       case RdbType.ListZiplists:
@@ -71,7 +80,7 @@ export class ValueWriter {
         this.scoredMembers(cell);
         break;
       default:
-        this.stream(cell, type);
+        this.stream(new StreamImage(STREAM.wrap(cell).stream), type, NEVER).next();
     }
   }
 
@@ -86,22 +95,24 @@ export class ValueWriter {
     else this.output.string(new Slice(buildZiplist(Listpack.fromBytes(listpack.view()))));
   }
 
-  private earliestDeadline(cell: Cell): number {
-    const { earliestDeadline } = HASH.wrap(cell);
-    this.output.integer(earliestDeadline === NO_DEADLINE ? 0 : earliestDeadline, 8);
-    return earliestDeadline;
+  protected earliestDeadline(deadline: number): void {
+    this.output.integer(deadline === NO_DEADLINE ? 0 : deadline, 8);
   }
 
-  private fields(cell: Cell, withDeadlines: boolean): void {
+  private fields(cell: Cell): void {
+    const { cursor, size, earliestDeadline } = HASH.wrap(cell);
+    if (earliestDeadline !== NO_DEADLINE) this.earliestDeadline(earliestDeadline);
+    this.output.length(size);
+    for (cursor.rewind(); cursor.next(); )
+      this.field(cursor.field, cursor.value, cursor.deadline, earliestDeadline);
+  }
+
+  /** Deadlines are written only if some field has one, and counted from the earliest. */
+  protected field(name: Slice, value: Slice, deadline: number, earliest: number): void {
     const { output } = this;
-    const { cursor, size } = HASH.wrap(cell);
-    const origin = withDeadlines ? this.earliestDeadline(cell) - 1 : 0;
-    output.length(size);
-    for (cursor.rewind(); cursor.next(); ) {
-      if (withDeadlines) output.length(cursor.deadline === NO_DEADLINE ? 0 : cursor.deadline - origin);
-      output.string(cursor.field);
-      output.string(cursor.value);
-    }
+    if (earliest !== NO_DEADLINE) output.length(deadline === NO_DEADLINE ? 0 : deadline - earliest + 1);
+    output.string(name);
+    output.string(value);
   }
 
   private list(quicklist: Quicklist | undefined, listpack: Slice): void {
@@ -114,7 +125,7 @@ export class ValueWriter {
     this.packed(listpack);
   }
 
-  private listNode(node: QuicklistNode): void {
+  protected listNode(node: QuicklistNode): void {
     const { output, version } = this;
     if (version >= SINCE.listpacks) output.length(node.plain ? PLAIN_NODE : PACKED_NODE);
     if (node.compressed && version >= SINCE.shortBacklens) output.compressed(node.stored(), node.size);
@@ -134,19 +145,16 @@ export class ValueWriter {
     const { ranking, size } = SORTED_SET.wrap(cell);
     this.output.length(size);
     if (size === 0) return;
-    for (let at = ranking.placeAt(size - 1); at !== NOWHERE; at = ranking.step(at, true)) {
-      this.output.string(ranking.memberAt(at));
-      this.output.double(ranking.scoreAt(at));
-    }
+    for (let at = ranking.placeAt(size - 1); at !== NOWHERE; at = ranking.step(at, true))
+      this.scoredMember(ranking.memberAt(at), ranking.scoreAt(at));
   }
 
-  private stream(cell: Cell, type: RdbType): void {
-    const { stream } = STREAM.wrap(cell);
-    this.output.length(stream.entries.nodes.size);
-    for (const { masterId, listpack } of stream.entries) {
-      this.output.string(new Slice(masterId.writeRaw()));
-      this.listpack(listpack);
-    }
-    writeStreamState(this.output, stream.state(), type);
+  protected scoredMember(member: Slice, score: number): void {
+    this.output.string(member);
+    this.output.double(score);
+  }
+
+  protected stream(image: StreamImage, type: RdbType, isDue: () => boolean): Slices {
+    return new StreamWriter(this.output, type, isDue).write(image, (listpack) => this.listpack(listpack));
   }
 }

@@ -1,11 +1,13 @@
 import { type BytesLike, Slice } from '@russet/bytes';
-import { type Cell, Context, LooseCell } from '@russet/containers/internals';
+import { type Cell, Context, type Instant, LooseCell } from '@russet/containers/internals';
 import { locate } from '../errors';
 import { Opcode, type RdbType } from '../format';
 import { ValueLoader } from '../load/value-loader';
 import type { KeyAttributes, RdbRecord } from '../read/records';
 import type { StoredValue } from '../read/stored-value';
+import { Backlog, type Slices } from './backlog';
 import type { Output, Sink } from './output';
+import { SlicedValueWriter } from './sliced-value-writer';
 import { opaqueTypeFor, requireVersion, SINCE, typeFor } from './value-type';
 import { ValueWriter, type WriterOptions } from './value-writer';
 
@@ -19,14 +21,15 @@ export interface KeyEntry extends Omit<KeyAttributes, 'key'> {
  * `RdbError` that names the key; nothing of that key is written, so the writer can go on.
  */
 export class RdbWriter {
-  private readonly values: ValueWriter;
-  private readonly output: Output;
+  /** Writes to the file, or to a backlog while a key is being written in slices. */
+  private values: ValueWriter;
+  private output: Output;
   private db = -1;
   /** Where `copy` builds each value. */
   private scratch: { cell: LooseCell; loader: ValueLoader } | undefined = undefined;
 
   constructor(sink: Sink, options: WriterOptions = {}) {
-    this.values = new ValueWriter(sink, options);
+    this.values = ValueWriter.into(sink, options);
     this.output = this.values.output;
     this.output.raw(Slice.from(`REDIS${String(this.version).padStart(4, '0')}`));
   }
@@ -72,6 +75,23 @@ export class RdbWriter {
   }
 
   /**
+   * As `key`, for a value that goes on changing. It is taken as it is now, and written about `sliceBytes` at a time by
+   * the iterator; one such iterator must end before another begins. Keys that are written meanwhile wait in memory.
+   * The caller then ends the instant. Undefined, with nothing done, for a value that can only be written at once.
+   */
+  keyInSlices(entry: KeyEntry, instant: Instant, sliceBytes: number): Iterable<void> | undefined {
+    const key = Slice.from(entry.key).clone();
+    try {
+      const type = typeFor(entry.value, this.version);
+      const backlog = new Backlog(this.output.compression, sliceBytes);
+      const body = new SlicedValueWriter(backlog, this.version).freeze(entry.value, type, instant);
+      return body && this.slices({ ...entry }, key, type, body, backlog);
+    } catch (error) {
+      throw locate(error, undefined, key);
+    }
+  }
+
+  /**
    * Writes again what a reader read. Arrays and modules' data pass through as they are, and other values
    * are encoded afresh. Empty keys, cluster hints, the header and the end are left out.
    */
@@ -100,6 +120,22 @@ export class RdbWriter {
   end(): void {
     this.output.byte(Opcode.End);
     this.output.finish();
+  }
+
+  private *slices(entry: KeyEntry, key: Slice, type: RdbType, body: Slices, backlog: Backlog): Slices {
+    const { values, output } = this;
+    const waiting = new Backlog(output.compression, backlog.sliceBytes);
+    this.openKey(entry, key, type);
+    this.output = waiting;
+    this.values = new ValueWriter(waiting, this.version);
+    for (let isDone = false; !isDone; ) {
+      isDone = body.next().done === true;
+      yield* backlog.moveTo(output);
+      yield;
+    }
+    yield* waiting.moveTo(output);
+    this.output = output;
+    this.values = values;
   }
 
   private copyKey(attributes: KeyAttributes, value: StoredValue): void {

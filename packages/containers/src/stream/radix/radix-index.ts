@@ -9,6 +9,7 @@ import {
 } from '@russet/bytes/internals';
 import type { Footprint } from '../footprint';
 import { OWN_VALUE, RadixCursor } from './cursor';
+import type { IndexImage } from './image';
 import { EdgeKind, nodeSize, RadixNode } from './node';
 
 // Scratch space, shared by all indexes: a stream with many consumers has one index for each.
@@ -24,6 +25,8 @@ export class RadixIndex {
   anchor: Ref;
   size = 0;
   nodeCount = 0;
+  /** The index's owner tells it of each change, since a value may change behind the index's back. */
+  image: IndexImage | undefined = undefined;
   /** The key at which `compact` carries on. */
   private compactFrom: Slice | undefined = undefined;
 
@@ -68,6 +71,7 @@ export class RadixIndex {
    * the same for their values. Says whether a whole pass has ended.
    */
   compact(budget: number, moveValue?: (value: number) => number): boolean {
+    this.image?.forgetPlace();
     const cursor = new RadixCursor();
     let value = this.compactFrom ? cursor.ceiling(this, this.compactFrom) : cursor.first(this);
     for (; value !== 0 && budget-- > 0; value = cursor.next(this)) {
@@ -86,6 +90,7 @@ export class RadixIndex {
 
   /** Removes up to `budget` keys, handing over their values, and returns what is left of the budget. */
   drain(budget: number, take?: (value: number) => void): number {
+    this.image?.preserveAll();
     for (; budget > 0 && this.size > 0; budget--) {
       const value = path.last(this);
       this.size--;

@@ -12,7 +12,7 @@ export interface RadixWalk {
 
 /** An ordered map from bytes to any values, as a path-compressed radix tree. */
 export class RadixTree<Value> {
-  private readonly index: RadixIndex;
+  readonly index: RadixIndex;
   /** The index holds positions in here, counted from 1. */
   private slots: (Value | undefined)[] = [];
   private vacant: number[] = [];
@@ -34,12 +34,14 @@ export class RadixTree<Value> {
   }
 
   get(key: BytesLike): Value | undefined {
+    this.preserve(key);
     const slot = this.index.get(Slice.from(key));
-    return slot === 0 ? undefined : this.slots[slot - 1];
+    return slot === 0 ? undefined : this.valueIn(slot);
   }
 
   set(key: BytesLike, value: Value): this {
     const name = Slice.from(key);
+    this.preserve(name);
     const slot = this.index.get(name) || (this.vacant.pop() ?? this.slots.length + 1);
     this.index.set(name, slot);
     this.slots[slot - 1] = value;
@@ -47,6 +49,7 @@ export class RadixTree<Value> {
   }
 
   delete(key: BytesLike): boolean {
+    this.preserve(key);
     const slot = this.index.delete(Slice.from(key));
     if (slot === 0) return false;
     this.slots[slot - 1] = undefined;
@@ -95,9 +98,19 @@ export class RadixTree<Value> {
     return describeRadix(this.index, from, count);
   }
 
-  /** Needed only in a shared heap. */
-  compact(): void {
-    this.index.compact(Number.POSITIVE_INFINITY);
+  /** Tells the tree's image that a value may be about to change, as `get` does. */
+  preserve(key: BytesLike): void {
+    this.index.image?.preserve(Slice.from(key));
+  }
+
+  /** The value that a number in `index` stands for. */
+  valueIn(slot: number): Value {
+    return this.slots[slot - 1] as Value;
+  }
+
+  /** As `LargeValue.compact`. Needed only in a shared heap. */
+  compact(budget = Number.POSITIVE_INFINITY): boolean {
+    return this.index.compact(budget);
   }
 
   /** Needed only in a shared heap. */

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { readKey } from '@russet/containers/internals';
+import { type Instant, readKey } from '@russet/containers/internals';
 import { type KeyEntry, RdbWriter, type Sink } from '@russet/rdb';
 import { Entry } from '../../data/entry';
 import type { Core } from '../../runtime/core';
@@ -56,21 +56,40 @@ export class KeyspaceWriter {
   }
 
   save(db: number, entry: Entry): void {
-    const { record, sizeHints } = this;
+    this.writeSizeHint(db);
+    this.file.key(this.recordOf(db, entry));
+    this.savedKeys++;
+  }
+
+  /** As `RdbWriter.keyInSlices`. */
+  saveInSlices(db: number, entry: Entry, instant: Instant, sliceBytes: number): Iterator<void> | undefined {
+    const slices = this.file.keyInSlices(this.recordOf(db, entry), instant, sliceBytes);
+    return slices && this.writeSlices(db, slices);
+  }
+
+  private *writeSlices(db: number, slices: Iterable<void>): Iterator<void> {
+    this.writeSizeHint(db);
+    yield* slices;
+    this.savedKeys++;
+  }
+
+  private writeSizeHint(db: number): void {
+    const hint = this.sizeHints[db];
+    if (hint === undefined) return;
+    this.file.databaseSize(db, ...hint);
+    this.sizeHints[db] = undefined;
+  }
+
+  private recordOf(db: number, entry: Entry): KeyEntry {
+    const { record } = this;
     const { access } = this.core;
-    const hint = sizeHints[db];
-    if (hint !== undefined) {
-      this.file.databaseSize(db, ...hint);
-      sizeHints[db] = undefined;
-    }
     readKey(entry.table.heap, entry.ref, this.key);
     record.db = db;
     record.value = entry;
     record.expiresAt = entry.deadline;
     record.idleSeconds = this.savesIdleTime ? access.idleSeconds(entry) : undefined;
     record.frequency = access.countsFrequency ? access.frequency(entry) : undefined;
-    this.file.key(record);
-    this.savedKeys++;
+    return record;
   }
 }
 

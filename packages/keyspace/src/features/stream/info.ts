@@ -61,7 +61,7 @@ function streamInfo(stream: Stream): InfoMap {
     'recorded-first-entry-id': `${stream.firstId}`,
     'idmp-duration': idempotency.durationSeconds,
     'idmp-maxsize': idempotency.maxSize,
-    'pids-tracked': idempotency.producers?.size ?? 0,
+    'pids-tracked': idempotency.producersByName?.size ?? 0,
     'iids-tracked': idempotency.keyCount,
     'iids-added': idempotency.added,
     'iids-duplicates': idempotency.duplicates,

@@ -1,0 +1,76 @@
+import {
+  type Cell,
+  ChainImage,
+  Encoding,
+  type EntryTable,
+  type FieldTable,
+  type Instant,
+  NO_DEADLINE,
+  type Quicklist,
+  type Skiplist,
+  SkiplistImage,
+  type Stream,
+  StreamImage,
+  TableImage,
+} from '@russet/containers/internals';
+import type { RdbType } from '../format';
+import type { Backlog, Slices } from './backlog';
+import { ValueWriter } from './value-writer';
+
+/** Writes bodies into a backlog, each as it was at an instant, pausing whenever the backlog is due to be moved. */
+export class SlicedValueWriter extends ValueWriter {
+  constructor(
+    override readonly output: Backlog,
+    version: number,
+  ) {
+    super(output, version);
+  }
+
+  /** Takes the value's image, in O(1), and writes nothing yet. Undefined for a value that can only be written at once. */
+  freeze(cell: Cell, type: RdbType, instant: Instant): Slices | undefined {
+    const { output } = this;
+    const { object } = cell;
+    switch (cell.encoding) {
+      case Encoding.HashTable:
+        return this.freezeFields(object as FieldTable, instant);
+      case Encoding.SetTable:
+        return this.elements(
+          new TableImage(object as EntryTable, instant, (member) => output.string(member)),
+        );
+      case Encoding.SortedSetSkiplist:
+        return this.elements(
+          new SkiplistImage(object as Skiplist, instant, (member, _, score) =>
+            this.scoredMember(member, score),
+          ),
+        );
+      case Encoding.ListQuicklist:
+        return this.listNodes(new ChainImage((object as Quicklist).nodes, instant));
+      case Encoding.Stream:
+        return this.stream(new StreamImage(object as Stream, instant), type, output.isDue);
+      default:
+        return undefined;
+    }
+  }
+
+  private freezeFields(fields: FieldTable, instant: Instant): Slices {
+    const earliest = fields.earliestDeadline;
+    const image = fields.imageAt(instant, (name, value, deadline) =>
+      this.field(name, value, deadline, earliest),
+    );
+    return this.elements(image, earliest);
+  }
+
+  private *elements(image: TableImage, earliestDeadline = NO_DEADLINE): Slices {
+    if (earliestDeadline !== NO_DEADLINE) this.earliestDeadline(earliestDeadline);
+    this.output.length(image.size);
+    while (image.step()) if (this.output.isDue()) yield;
+  }
+
+  private *listNodes(image: ChainImage): Slices {
+    this.output.length(image.remaining);
+    while (image.remaining > 0) {
+      this.listNode(image.next());
+      if (this.output.isDue()) yield;
+    }
+  }
+}
