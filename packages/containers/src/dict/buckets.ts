@@ -11,8 +11,8 @@ import { ChainTree } from './chain-tree';
 import { HASH, HEADER, hashOf, keyLengthIn, NEXT, nextOf, readKey, setNext } from './entry';
 
 const MAX_PLAIN_CHAIN = 8;
-/** What the objects of a dict take in V8. */
-const OBJECT_BYTES = 400;
+/** What the objects of a dict take in V8, with those of the hash, set or sorted set around it. */
+const OBJECT_BYTES = 500;
 
 /**
  * One table of a dict. A chain longer than 8 gets a red-black tree, and is then kept in the
@@ -32,7 +32,7 @@ export class Buckets {
   ) {
     this.heads = allocating(() => new Int32Array(size));
     this.mask = size - 1;
-    heap.account(this.byteLength);
+    heap.account(this.byteLength, OBJECT_BYTES);
   }
 
   get byteLength(): number {
@@ -107,7 +107,7 @@ export class Buckets {
   }
 
   release(): void {
-    if (!this.released) this.heap.account(-this.byteLength);
+    if (!this.released) this.heap.account(-this.byteLength, -OBJECT_BYTES);
     this.released = true;
   }
 

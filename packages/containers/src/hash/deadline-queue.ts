@@ -9,7 +9,7 @@ export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
 
 const MIN_SLOTS = 4;
 /** What the queue and its two arrays take in V8, apart from their contents. */
-const OBJECT_BYTES = 450;
+const OBJECT_BYTES = 500;
 
 /**
  * A binary min-heap of dict entries by deadline. Slots count from 1, and an entry's tag is its slot,
@@ -25,7 +25,7 @@ export class DeadlineQueue {
   private entries = new Int32Array(0);
 
   constructor(private readonly heap: Heap) {
-    heap.account(OBJECT_BYTES);
+    heap.account(OBJECT_BYTES, OBJECT_BYTES);
     this.resize(MIN_SLOTS);
     this.deadlines[0] = NO_DEADLINE;
   }
@@ -79,7 +79,7 @@ export class DeadlineQueue {
   }
 
   release(): void {
-    this.heap.account(-this.memoryUsage());
+    this.heap.account(-this.memoryUsage(), -OBJECT_BYTES);
   }
 
   check(): void {
@@ -120,6 +120,6 @@ export class DeadlineQueue {
     this.release();
     this.deadlines = deadlines;
     this.entries = entries;
-    this.heap.account(this.memoryUsage());
+    this.heap.account(this.memoryUsage(), OBJECT_BYTES);
   }
 }

@@ -111,7 +111,8 @@ export class NodeChain {
   private countNodes(change: number): void {
     const before = this.objectBytes;
     this.length += change;
-    this.heap.account(this.objectBytes - before);
+    const growth = this.objectBytes - before;
+    this.heap.account(growth, growth);
   }
 
   private isCompressible(node: QuicklistNode): boolean {

@@ -34,6 +34,6 @@ export class Footprint {
   /** Counts an estimate for objects outside the heap; negative to give it back. */
   account(bytes: number): void {
     this.bytes += bytes;
-    this.heap.account(bytes);
+    this.heap.account(bytes, bytes);
   }
 }

@@ -10,8 +10,8 @@ import { RadixTree } from './radix/radix-tree';
 import type { Stream } from './stream';
 
 /** What the JavaScript objects of a group and of a consumer take in V8, apart from the name's bytes. */
-const GROUP_OBJECT_BYTES = 1000;
-const CONSUMER_OBJECT_BYTES = 430;
+const GROUP_OBJECT_BYTES = 1200;
+const CONSUMER_OBJECT_BYTES = 480;
 
 /** Shares the entries of a stream among consumers, and remembers which have not been acknowledged. */
 export class ConsumerGroup {

@@ -5,7 +5,7 @@ import type { StreamId } from './id';
 import { RadixTree } from './radix/radix-tree';
 
 /** What V8 takes for a producer and for one of its keys, apart from their text. */
-const PRODUCER_OBJECT_BYTES = 430;
+const PRODUCER_OBJECT_BYTES = 470;
 const KEY_OBJECT_BYTES = 120;
 const SWEEP_INTERVAL = 1000;
 
