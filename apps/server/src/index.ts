@@ -3,6 +3,7 @@ import { serverCatalog } from './features';
 import { RussetServer } from './server';
 
 export type { CommandMatcher, FaultOptions, Faults } from './faults';
+export { createEngine } from './process/node-heap';
 export type { RussetServer } from './server';
 export { StartupError } from './startup-error';
 

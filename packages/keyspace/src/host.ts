@@ -21,6 +21,8 @@ export { requirePass } from './features/acl';
 export { RuleError } from './features/acl/selector';
 export type { User } from './features/acl/user';
 export { Users } from './features/acl/users';
+export { keepWithinJsHeap } from './features/memory/eviction';
+export type { JsHeap } from './features/memory/object-limit';
 export { sizeFields } from './features/memory/report';
 export * from './features/rdb';
 export { infoFields } from './features/server/info';

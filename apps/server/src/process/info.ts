@@ -1,7 +1,14 @@
 import { arch, release, totalmem, type } from 'node:os';
-import { type Core, type Feature, type InfoFields, sizeFields } from '@russet/keyspace/host';
+import {
+  type Core,
+  type Feature,
+  type InfoFields,
+  keepWithinJsHeap,
+  sizeFields,
+} from '@russet/keyspace/host';
 import { ConfigFile } from '../config/config-file';
 import { settingText } from '../config/native-text';
+import { nodeHeap } from './node-heap';
 
 /** Rates are taken over the time since an earlier INFO, which costs nothing while nobody asks. */
 class Rates {
@@ -28,7 +35,10 @@ class Rates {
 
 export const processInfo: Feature = {
   group: 'server',
-  start: (core) => core.use(Rates),
+  start(core) {
+    core.use(Rates);
+    keepWithinJsHeap(core, nodeHeap);
+  },
   info: {
     server: (core) => ({
       os: `${type()} ${release()} ${arch()}`,

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import type { Core } from '@russet/keyspace/host';
+import { nodeHeap } from './node-heap';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 
@@ -9,13 +9,11 @@ const WORTH_A_COLLECTION = 8 * 1024 * 1024;
  * almost nothing may never collect. With the data outside the JavaScript heap, asking for it is cheap.
  */
 export function collectDroppedPages(core: Core): void {
-  setFlagsFromString('--expose-gc');
-  const collect = runInNewContext('gc') as () => void;
   const { heap } = core.context;
   core.hooks.memoryReleased.listen(() => {
     if (heap.droppedBytes < WORTH_A_COLLECTION) return;
     heap.droppedBytes = 0;
-    collect();
+    nodeHeap.collect();
   });
 }
 

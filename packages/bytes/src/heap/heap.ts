@@ -42,6 +42,9 @@ export class Heap {
   peakBytes = 0;
   /** The bytes of pages and oversized blocks dropped so far; only a garbage collection frees them. */
   droppedBytes = 0;
+  /** `onAlarm` is called for each growth that leaves more than this in use. It must not touch any block. */
+  alarmBytes = Number.POSITIVE_INFINITY;
+  onAlarm = (): void => {};
   /** What the data takes of the JavaScript heap, which has a limit of its own, and ends the process at it. */
   objectBytes = 0;
   /** Room for objects is granted freely up to this many bytes. Beyond, it is up to `requestObjectRoom`. */
@@ -106,6 +109,7 @@ export class Heap {
     if (++slab.used === slab.capacity) this.unlist(slab);
     page.usedBytes += blockSize;
     this.usedBytes += blockSize;
+    if (this.usedBytes > this.alarmBytes) this.onAlarm();
     return (page.index << PAGE_SHIFT) | (offset >> 3);
   }
 
@@ -141,6 +145,7 @@ export class Heap {
   account(bytes: number, objectBytes = 0): void {
     this.usedBytes += bytes;
     this.objectBytes += objectBytes;
+    if (this.usedBytes > this.alarmBytes) this.onAlarm();
     this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     if (bytes < -MAX_SLAB_BLOCK) this.droppedBytes -= bytes;
   }

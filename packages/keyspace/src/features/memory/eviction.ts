@@ -1,28 +1,12 @@
-import type { Slice } from '@russet/bytes';
 import { Flag } from '../../catalog/command';
 import { INT_MAX, integer, memory, oneOf, type Setting, setting, YES_OR_NO } from '../../config/setting';
-import type { Database } from '../../data/database';
-import { Entry } from '../../data/entry';
-import { OUT_OF_MEMORY } from '../../errors';
+import { CommandError, OUT_OF_MEMORY } from '../../errors';
 import { type Attempt, Stage } from '../../runtime/admission';
 import type { Core } from '../../runtime/core';
 import { type Job, Next } from '../../time/background';
 import { stopwatch } from '../../time/stopwatch';
-
-const POLICIES = [
-  'volatile-lru',
-  'volatile-lfu',
-  'volatile-random',
-  'volatile-ttl',
-  'volatile-lrm',
-  'allkeys-lru',
-  'allkeys-lfu',
-  'allkeys-random',
-  'allkeys-lrm',
-  'noeviction',
-] as const;
-
-type Policy = (typeof POLICIES)[number];
+import { type Candidates, DrawnKeys, KeysWithObjects, POLICIES, type Policy } from './candidates';
+import { type JsHeap, ObjectLimit } from './object-limit';
 
 export const maxMemory = setting({
   name: 'maxmemory',
@@ -94,65 +78,108 @@ export const EVICTION_SETTINGS: Setting[] = [
   }),
 ];
 
-/** The candidates that were not the best of their draw stay for later ones, up to this many. */
-const POOL_SIZE = 16;
 /** However short the time allowed, a command evicts this many keys if it needs to. */
 const MIN_EVICTIONS = 16;
 
-interface Candidate {
-  database: Database;
-  key: Slice;
-  /** The higher, the sooner it goes. */
-  staleness: number;
-}
+/** Which limit the data is beyond. */
+type Excess = 'maxmemory' | 'objects';
 
 export function isOverMemory(core: Core): boolean {
-  return core.peek(Eviction)?.isStuck === true;
+  return memoryRefusal(core) !== undefined;
 }
 
-/** Keeps the data within maxmemory, before each command and in the background. */
+/** The error for a command that adds data, if the latest eviction could not make room. */
+export function memoryRefusal(core: Core): CommandError | undefined {
+  return core.peek(Eviction)?.refusal;
+}
+
+/** Makes an engine evict or refuse before its data fills the runtime's heap. */
+export function keepWithinJsHeap(core: Core, jsHeap: JsHeap): void {
+  core.use(ObjectLimit).watch(jsHeap, () => core.use(Eviction).arm());
+}
+
+/**
+ * Keeps the data within its limits, before each command and in the background. Within them it checks no command:
+ * the heap raises an alarm when one is passed.
+ */
 class Eviction implements Job {
   isScheduled = false;
-  /** Whether the latest eviction left more than maxmemory in use. */
-  isStuck = false;
-  private pool: Candidate[] = [];
+  refusal: CommandError | undefined = undefined;
+  private limit = Number.POSITIVE_INFINITY;
+  private isArmed = false;
+  private candidates: Record<Excess, Candidates> | undefined = undefined;
+  private readonly objects: ObjectLimit;
 
-  constructor(private readonly core: Core) {}
+  constructor(private readonly core: Core) {
+    this.objects = core.use(ObjectLimit);
+    core.context.heap.onAlarm = () => this.arm();
+    this.configure();
+  }
 
   configure(): void {
     const { core } = this;
-    const isOn = core.config.get(maxMemory) > 0;
-    this.pool = [];
-    this.isStuck = false;
-    core.admission.set(Stage.Memory, isOn ? this.admit : undefined);
-    if (isOn) core.background.schedule(this, Next.Soon);
+    const policy = core.config.get(maxMemoryPolicy);
+    this.limit = core.config.get(maxMemory) || Number.POSITIVE_INFINITY;
+    this.candidates =
+      policy === 'noeviction'
+        ? undefined
+        : { maxmemory: new DrawnKeys(core, policy), objects: new KeysWithObjects(core, policy) };
+    this.disarm();
+    if (this.isWellWithin) return;
+    this.arm();
+    core.background.schedule(this, Next.Soon);
+  }
+
+  /** Called in the middle of an allocation, so it leaves the work to the next command. */
+  arm(): void {
+    this.core.context.heap.alarmBytes = Number.POSITIVE_INFINITY;
+    if (!this.isArmed) this.core.admission.set(Stage.Memory, this.admit);
+    this.isArmed = true;
   }
 
   run(until: number): Next {
     return this.evict(until) === 'unfinished' ? Next.Soon : Next.Done;
   }
 
+  private disarm(): void {
+    this.core.context.heap.alarmBytes = this.limit;
+    if (this.isArmed) this.core.admission.set(Stage.Memory, undefined);
+    this.isArmed = false;
+    this.refusal = undefined;
+  }
+
   private readonly admit = ({ client, command, flags }: Attempt): undefined => {
     const { core } = this;
     // While a script has yielded, its keys must stay as they are.
     if (core.depth === 0) {
-      const outcome = this.isOver ? this.evict(stopwatch() + this.allowedMs) : 'within';
+      const outcome = this.excess === undefined ? 'within' : this.evict(stopwatch() + this.allowedMs);
       if (outcome === 'unfinished') core.background.schedule(this, Next.Soon);
-      this.isStuck = outcome === 'stuck';
+      this.refusal = outcome === 'stuck' ? this.refusalFor(this.excess) : undefined;
+      if (outcome === 'within' && this.isWellWithin) this.disarm();
     }
     const isQueued = client.transaction !== undefined && !command.is(Flag.NotQueued);
-    if (this.isStuck && (isQueued || flags & Flag.DenyOom)) throw OUT_OF_MEMORY;
+    if (this.refusal !== undefined && (isQueued || flags & Flag.DenyOom)) throw this.refusal;
   };
 
-  private get isOver(): boolean {
-    const { config, context, isReplica, isLoading } = this.core;
-    const limit = config.get(maxMemory);
-    return (
-      limit > 0 &&
-      context.heap.usedBytes > limit &&
-      !isLoading &&
-      !(isReplica && config.get(replicaIgnoresLimit))
-    );
+  private refusalFor(excess: Excess | undefined): CommandError {
+    if (excess !== 'objects') return OUT_OF_MEMORY;
+    return this.refusal === undefined || this.refusal === OUT_OF_MEMORY
+      ? new CommandError(`OOM command not allowed: ${this.objects.shortage}`)
+      : this.refusal;
+  }
+
+  /** Whether only growth can pass a limit, and not the end of a save or a promotion too. */
+  private get isWellWithin(): boolean {
+    return this.core.context.heap.usedBytes <= this.limit && !this.objects.isPassed();
+  }
+
+  /** What only a snapshot keeps is left out, as Redis leaves out the pages of its fork. */
+  private get excess(): Excess | undefined {
+    const { config, context, reclaimer, isReplica, isLoading } = this.core;
+    if (isLoading || (isReplica && config.get(replicaIgnoresLimit))) return undefined;
+    const held = reclaimer.bytesHeldForSnapshot;
+    if (context.heap.usedBytes - held > this.limit) return 'maxmemory';
+    return this.objects.isPassed(held) ? 'objects' : undefined;
   }
 
   private get allowedMs(): number {
@@ -164,53 +191,18 @@ class Eviction implements Job {
   private evict(until: number): 'within' | 'unfinished' | 'stuck' {
     const { core } = this;
     if (core.areWritesPaused) return 'within';
-    for (let count = 1; this.isOver; count++) {
+    for (let count = 1, excess = this.excess; excess !== undefined; count++, excess = this.excess) {
       // What is already waiting to be freed comes first, or more keys would go than need to.
-      if (!core.reclaimer.freeSome() && !core.atomically(() => this.evictOne())) return 'stuck';
+      if (!core.reclaimer.freeSome() && !this.evictOne(excess)) return 'stuck';
       if (count % MIN_EVICTIONS === 0 && stopwatch() > until) return 'unfinished';
     }
     return 'within';
   }
 
-  private evictOne(): boolean {
-    const policy = this.core.config.get(maxMemoryPolicy);
-    if (policy === 'noeviction') return false;
-    const needsDeadline = policy.startsWith('volatile');
-    for (const database of this.core.databases) this.draw(database, policy, needsDeadline);
-    this.pool = this.pool.sort((a, b) => a.staleness - b.staleness).slice(-POOL_SIZE);
-    if (this.pool.length === 0) return false;
-    for (let candidate = this.pool.pop(); candidate !== undefined; candidate = this.pool.pop()) {
-      const { database, key } = candidate;
-      const entry = database.findStored(key);
-      if (entry === undefined || (needsDeadline && !entry.hasDeadline)) continue;
-      // A key that has been used since it was drawn gets another chance.
-      if (policy.endsWith('lru') && this.staleness(entry, policy) < candidate.staleness) continue;
-      database.drop(key, entry, 'evicted');
-      break;
-    }
-    return true;
-  }
-
-  private draw(database: Database, policy: Policy, needsDeadline: boolean): void {
-    const { table } = database;
-    const { deadlines, dict } = table;
-    if ((needsDeadline ? deadlines.count : dict.size) === 0) return;
-    const entry = new Entry(table);
-    const bar = this.pool.length >= POOL_SIZE - 1 ? this.pool[0].staleness : Number.NEGATIVE_INFINITY;
-    const count = policy.endsWith('random') ? 1 : this.core.config.get(samples);
-    for (let i = 0; i < count; i++) {
-      const ref = needsDeadline
-        ? deadlines.entries[table.context.random.below(deadlines.count)]
-        : dict.randomEntry();
-      const staleness = this.staleness(entry.open(table, ref), policy);
-      if (staleness >= bar) this.pool.push({ database, key: entry.key().clone(), staleness });
-    }
-  }
-
-  private staleness(entry: Entry, policy: Policy): number {
-    const { access, context } = this.core;
-    if (policy.endsWith('random')) return context.random.fraction();
-    if (policy === 'volatile-ttl') return -Number(entry.deadline);
-    return access.countsFrequency ? -access.frequency(entry) : access.idleSeconds(entry);
+  private evictOne(excess: Excess): boolean {
+    const { core, candidates } = this;
+    return (
+      candidates !== undefined && core.atomically(() => candidates[excess].step(core.config.get(samples)))
+    );
   }
 }

@@ -3,6 +3,7 @@ import type { Core } from '../../runtime/core';
 import { Double, type Tree } from '../../tree-reply';
 import { clientMemory } from '../client-report';
 import { maxMemory, maxMemoryPolicy } from './eviction';
+import { ObjectLimit } from './object-limit';
 
 const UNITS = ['B', 'K', 'M', 'G', 'T'];
 
@@ -42,6 +43,12 @@ function measure({ context: { heap }, databases, clients }: Core) {
   };
 }
 
+/** 0 is no limit, as for maxmemory. */
+function objectLimit(core: Core): number {
+  const { softLimit } = core.use(ObjectLimit);
+  return Number.isFinite(softLimit) ? softLimit : 0;
+}
+
 export function memoryInfo(core: Core): InfoFields {
   const { used, peak, slack, overhead, dataset, clients, replicas } = measure(core);
   return {
@@ -56,8 +63,10 @@ export function memoryInfo(core: Core): InfoFields {
     allocator_frag_bytes: slack,
     ...sizeFields('maxmemory', core.config.get(maxMemory)),
     maxmemory_policy: core.config.get(maxMemoryPolicy),
-    // Buffers are outside used_memory altogether, so nothing needs taking off it.
-    mem_not_counted_for_evict: 0,
+    ...sizeFields('used_memory_objects', core.context.heap.objectBytes),
+    ...sizeFields('maxmemory_objects', objectLimit(core)),
+    // Buffers are outside used_memory altogether.
+    mem_not_counted_for_evict: core.reclaimer.bytesHeldForSnapshot,
     mem_clients_slaves: replicas,
     mem_clients_normal: clients,
     mem_allocator: 'russet-slab',
@@ -93,6 +102,8 @@ export function memoryStats(core: Core): Tree {
 export function diagnosis(core: Core): string {
   const { used, slack, clients, replicas } = measure(core);
   const limit = core.config.get(maxMemory);
+  const { objectBytes } = core.context.heap;
+  const objectRoom = objectLimit(core);
   const megabytes = (bytes: number) => `${Math.round(bytes / 2 ** 20)} MB`;
   const isLarge = (bytes: number) => bytes > Math.max(used / 4, 8 * 2 ** 20);
   const findings = [
@@ -102,6 +113,9 @@ export function diagnosis(core: Core): string {
     limit > 0 &&
       used > limit * 0.9 &&
       `The data takes ${megabytes(used)} of the ${megabytes(limit)} allowed.`,
+    objectRoom > 0 &&
+      objectBytes > objectRoom * 0.9 &&
+      `The data's objects take ${megabytes(objectBytes)} of the ${megabytes(objectRoom)} that the JavaScript heap allows them.`,
   ].filter((finding) => finding !== false);
   return `${findings.join('\n') || 'No memory problem was found.'}\n`;
 }
