@@ -106,4 +106,5 @@ export { Random } from './random';
 export { clearScratch, scratch } from './scratch';
 export { MAX_STRING_LENGTH, Sds, sdsCapacityFor } from './sds';
 export * from './slice';
+export * from './words';
 export { xxh3, xxh128 } from './xxh3';

@@ -1,4 +1,4 @@
-import { int32At, setInt32At } from './heap/words';
+import { int32At, setInt32At } from './words';
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });

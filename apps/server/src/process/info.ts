@@ -6,8 +6,8 @@ import {
   keepWithinJsHeap,
   sizeFields,
 } from '@russet/keyspace/host';
+import { settingText } from '@russet/storage';
 import { ConfigFile } from '../config/config-file';
-import { settingText } from '../config/native-text';
 import { nodeHeap } from './node-heap';
 
 /** Rates are taken over the time since an earlier INFO, which costs nothing while nobody asks. */

@@ -41,9 +41,15 @@ function findCollector(): () => void {
 }
 
 export const nodeHeap: JsHeap = {
-  limit: () => (limit ??= oldGenerationLimit()),
+  limit() {
+    limit ??= oldGenerationLimit();
+    return limit;
+  },
   used: () => v8().getHeapStatistics().used_heap_size,
-  collect: () => (collect ??= globalThis.gc ?? findCollector())(),
+  collect() {
+    collect ??= globalThis.gc ?? findCollector();
+    collect();
+  },
   describeShortage: () =>
     `Node's heap of ${Math.round(nodeHeap.limit() / MEGABYTE)} MB is too small; raise it with NODE_OPTIONS=--max-old-space-size=<MB>`,
 };

@@ -90,7 +90,12 @@ export class Heap {
 
   /** The same for a change that makes objects: `bytes` of them, or just a few. */
   ensureObjectRoom(bytes: number): void {
-    if (this.objectBytes + bytes > this.objectAllowance) this.requestObjectRoom(bytes);
+    if (!this.hasObjectRoom(bytes)) this.requestObjectRoom(bytes);
+  }
+
+  /** Whether there is room without asking. */
+  hasObjectRoom(bytes: number): boolean {
+    return this.objectBytes + bytes <= this.objectAllowance;
   }
 
   /** A block of at least `size` bytes, with undefined contents. */

@@ -54,8 +54,8 @@ const scan: CommandSpec = {
     replyCursor(reply, cursor);
     const mark = reply.defer();
     let count = 0;
-    for (const ref of refs) {
-      if (db.hasExpired(entry.open(table, ref))) {
+    for (let i = 0; i < refs.length; i++) {
+      if (db.hasExpired(entry.open(table, refs.at(i)))) {
         if (db.core.mayExpire) db.drop(entry.key().clone(), entry, 'expired');
       } else if (options.type?.is(entry.type) !== false) {
         reply.bulk(entry.key());

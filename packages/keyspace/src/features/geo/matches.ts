@@ -1,5 +1,6 @@
 import { type GeoArea, GeoPoint } from '@russet/bytes/internals';
 import { NOWHERE, type Place, type Ranking } from '@russet/containers/internals';
+import { mergeSort } from '../shared/merge-sort';
 import { sortLeading } from './partial-sort';
 
 const USUAL_CAPACITY = 1024;
@@ -47,7 +48,7 @@ export class Matches {
     if (direction === 0) return;
     if (direction < 0) for (let i = 0; i < count; i++) distances[i] = -distances[i];
     if (limit < count) sortLeading(order, distances, 0, count, limit);
-    else order.subarray(0, count).sort(this.byDistance);
+    else mergeSort(order, count, this.byDistance);
   }
 
   clear(): void {

@@ -24,6 +24,13 @@ export enum Outcome {
   Deleted = 2,
 }
 
+/** A table's first deadline adds objects to it, for which these commands are not refused otherwise. */
+export function allowDeadlines({ context }: Core, hash: Hash | undefined): void {
+  if (hash?.cell.object !== undefined && hash.earliestDeadline === NO_DEADLINE)
+    context.heap.ensureObjectRoom(0);
+  hash?.allowDeadlines();
+}
+
 /** Gives a field that exists a deadline, or deletes it if that has come. */
 export function applyDeadline(core: Core, hash: Hash, field: Slice, deadline: number): void {
   if (core.isAlreadyDue(deadline)) hash.delete(field);
@@ -89,7 +96,7 @@ function setter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
       const deadline = deadlineArgument(client, args[2], unit, from);
       const { fields, condition } = expireOptions(args);
       const changed: Slice[] = [];
-      hash?.allowDeadlines();
+      allowDeadlines(core, hash);
       reply.array(fields.length);
       for (const field of fields) {
         const current = hash?.deadlineOf(field);

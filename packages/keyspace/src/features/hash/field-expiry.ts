@@ -45,7 +45,7 @@ export class FieldExpiry implements Job {
       // Looking the key up is enough to delete it if it has expired as a whole.
       const entry = db.find(key);
       if (entry === undefined) return;
-      const count = expireDueFields(db, key, entry, FIELDS_PER_STEP);
+      const count = expireDueFields(db, key, entry);
       core.stats.activelyExpiredFields += count;
       // A command that ran out of memory half way can leave the schedule early.
       if (count === 0) trackDeadlines(db, key, entry.as(HASH));
@@ -93,11 +93,11 @@ export function removeExpiredHash(db: Database, key: Slice, entry: Entry): void 
   db.notify(key, EventClass.Generic, 'del');
 }
 
-/** Deletes up to `limit` expired fields, and the key if they are all that it has. Returns how many. */
-export function expireDueFields(db: Database, key: Slice, entry: Entry, limit?: number): number {
+/** Deletes a step's worth of expired fields, and the key if they are all that it has. Returns how many. */
+export function expireDueFields(db: Database, key: Slice, entry: Entry): number {
   const hash = entry.as(HASH);
   db.preserve(entry);
-  const fields = hash.expire(db.core.now, limit).map((field) => new Slice(field));
+  const fields = hash.expire(db.core.now, FIELDS_PER_STEP).map((field) => new Slice(field));
   if (fields.length > 0) reportExpired(db, key, hash, fields);
   if (hash.size === 0) removeExpiredHash(db, key, entry);
   return fields.length;

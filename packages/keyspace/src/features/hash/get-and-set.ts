@@ -6,7 +6,14 @@ import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
 import type { FeedArgument } from '../../runtime/feed';
 import { expireNamed, fieldsChanged, fieldsOfPairs, liveValue } from './access';
-import { applyDeadline, Outcome, persistField, reportDeadline, reportPersisted } from './deadlines';
+import {
+  allowDeadlines,
+  applyDeadline,
+  Outcome,
+  persistField,
+  reportDeadline,
+  reportPersisted,
+} from './deadlines';
 import { notifyFields, recordExpired } from './field-expiry';
 import {
   type AccessOptions,
@@ -67,7 +74,7 @@ const getAndExpire: CommandSpec = {
     const key = args[1];
     const hash = db.write(key)?.as(HASH);
     const { operands, deadline } = accessOptions(client, args, 'hgetex');
-    if (deadline !== undefined) hash?.allowDeadlines();
+    if (deadline !== undefined) allowDeadlines(core, hash);
     const changed = replyAndChange(client, key, hash, operands, (within, field) => {
       if (deadline === 'persist') return persistField(core, within, field) === Outcome.Changed;
       if (typeof deadline === 'number') applyDeadline(core, within, field, deadline);

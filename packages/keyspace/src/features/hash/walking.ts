@@ -46,7 +46,7 @@ const randomField: CommandSpec = {
     const count = args.length === 2 ? undefined : drawCountArgument(args, 'withvalues');
     const withValues = args.length === 4;
     let entry = db.read(args[1]);
-    if (entry !== undefined && hasExpiredFields(core, entry.as(HASH)) && core.mayExpire) {
+    while (entry !== undefined && hasExpiredFields(core, entry.as(HASH)) && core.mayExpire) {
       expireDueFields(db, args[1], entry);
       entry = db.find(args[1]);
     }

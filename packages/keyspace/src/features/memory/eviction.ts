@@ -12,7 +12,7 @@ export const maxMemory = setting({
   name: 'maxmemory',
   type: memory(0, 2n ** 64n - 1n),
   default: 0,
-  summary: "The most bytes that the data may take, by the heap's own count; 0 is no limit.",
+  summary: 'The most bytes that the data may take, as `used_memory` counts them; 0 is no limit.',
   apply: (core) => core.use(Eviction).configure(),
 });
 
@@ -21,7 +21,7 @@ export const maxMemoryPolicy = setting<Policy>({
   type: oneOf(...POLICIES),
   default: 'noeviction',
   summary:
-    'Which keys go at the limit: `allkeys-` or `volatile-` with `lru`, `lfu`, `lrm` or `random`; `volatile-ttl`; or none.',
+    "Which keys are evicted when the data passes maxmemory or its share of Node's heap: `allkeys-` or `volatile-` with `lru`, `lfu`, `lrm` or `random`; `volatile-ttl`; or `noeviction`.",
   apply(core, policy) {
     core.access.countsFrequency = policy.endsWith('lfu');
     core.access.countsReads = !policy.endsWith('lrm');
@@ -33,7 +33,7 @@ const samples = setting({
   name: 'maxmemory-samples',
   type: integer(1, 64),
   default: 5,
-  summary: 'Keys drawn for each eviction.',
+  summary: 'How many keys are compared to choose each one to evict.',
 });
 
 const tenacity = setting({
@@ -41,7 +41,7 @@ const tenacity = setting({
   type: integer(0, 100),
   default: 10,
   summary:
-    'How long one command may spend evicting before the rest is left to the background; 100 is no limit.',
+    'How long one command may spend evicting keys before the rest is left to the background, from 0 to 100; 10 is 0.5 ms, and 100 is no limit.',
 });
 
 const replicaIgnoresLimit = setting({
@@ -49,7 +49,7 @@ const replicaIgnoresLimit = setting({
   aliases: ['slave-ignore-maxmemory'],
   type: YES_OR_NO,
   default: true,
-  summary: 'Whether a replica leaves eviction to its primary.',
+  summary: 'Whether a replica ignores its own maxmemory, and leaves eviction to its primary.',
 });
 
 export const EVICTION_SETTINGS: Setting[] = [
@@ -62,7 +62,8 @@ export const EVICTION_SETTINGS: Setting[] = [
     name: 'lfu-log-factor',
     type: integer(0, INT_MAX),
     default: 10,
-    summary: 'The higher, the more uses an LFU counter needs to rise.',
+    summary:
+      'Under an LFU eviction policy: the higher, the more uses of a key it takes to raise its counter.',
     apply(core, factor) {
       core.access.logFactor = factor;
     },
@@ -71,7 +72,8 @@ export const EVICTION_SETTINGS: Setting[] = [
     name: 'lfu-decay-time',
     type: integer(0, INT_MAX),
     default: 1,
-    summary: 'Idle minutes for an LFU counter to fall by one; 0 is never.',
+    summary:
+      "Under an LFU eviction policy, the idle minutes in which a key's counter falls by one; 0 is never.",
     apply(core, minutes) {
       core.access.decayMinutes = minutes;
     },

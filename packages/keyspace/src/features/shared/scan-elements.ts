@@ -27,8 +27,8 @@ export function replyScan(
   if (entries === undefined) {
     for (cursor.rewind(); cursor.next(); ) length += write();
   } else {
-    for (const entry of entries) {
-      cursor.moveTo(entry);
+    for (let i = 0; i < entries.length; i++) {
+      cursor.moveTo(entries.at(i));
       length += write();
     }
   }

@@ -3,6 +3,7 @@ import { type EntryTable, readKey } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { integerArgument } from '../../arguments';
 import { failure, SYNTAX_ERROR } from '../../errors';
+import { RefList } from './ref-list';
 
 export interface ScanOptions {
   count: number;
@@ -61,8 +62,8 @@ export function scanTable(
   table: EntryTable,
   cursor: number,
   { count, pattern }: ScanOptions,
-): [number, Ref[]] {
-  const entries: Ref[] = [];
+): [number, RefList] {
+  const entries = new RefList();
   const key = new Slice();
   let seen = 0;
   const visit = (entry: Ref) => {

@@ -8,33 +8,86 @@ import type { Entry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
 import { findSortKeys, parseOptions, SOURCE_KEY, type SortOptions } from './options';
-import { sorted } from './order';
-import { EVERYTHING, readElements } from './source';
+import { ownOrder, sortedOrder } from './order';
+import { countIn, EVERYTHING, readElements } from './source';
+import { Strings } from './strings';
 
-type Result = (string | undefined)[];
+const ELEMENTS_PER_RPUSH = 1024;
 
-function select(client: Client, entry: Entry, options: SortOptions): string[] {
+/** Some of the strings, by their indexes. */
+interface Result {
+  strings: Strings;
+  order: Int32Array;
+}
+
+function inOwnOrder(strings: Strings): Result {
+  return { strings, order: ownOrder(strings) };
+}
+
+function select(client: Client, entry: Entry, options: SortOptions): Result {
   if (options.keepsOrder) {
     const mustRepeat = options.store !== undefined || client.kind === 'script';
-    if (entry.type !== 'set' || !mustRepeat) return readElements(client.db, entry, options);
+    if (entry.type !== 'set' || !mustRepeat) return inOwnOrder(readElements(client.db, entry, options));
     // A set's own order would differ on a replica.
     options = { ...options, alpha: true, by: undefined };
   }
-  const elements = readElements(client.db, entry, EVERYTHING);
-  return sorted(client, elements, options).splice(options.offset, options.count);
+  const strings = readElements(client.db, entry, EVERYTHING);
+  const { offset } = options;
+  const order = sortedOrder(client, strings, options);
+  return { strings, order: order.subarray(offset, offset + countIn(options, order.length)) };
+}
+
+/** The values that the GET patterns name for each element. */
+function fetch(client: Client, { strings, order }: Result, { get }: SortOptions): Result {
+  const values = new Strings(order.length * get.length);
+  const element = new Slice();
+  for (const index of order) {
+    strings.read(index, element);
+    for (const pattern of get) values.push(pattern.lookUp(client, element));
+  }
+  return inOwnOrder(values);
+}
+
+/** A missing value is stored as an empty one. */
+function storedAt({ strings, order }: Result, position: number, into: Slice): Slice {
+  return strings.read(order[position], into) ?? into.point(into.bytes, 0, 0);
 }
 
 function store(db: Database, key: Slice, result: Result): void {
-  if (result.length === 0) {
+  const { length } = result.order;
+  if (length === 0) {
     if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
     return;
   }
   const { context } = db.core;
-  context.heap.ensureRoom(result.reduce((bytes, value) => bytes + (value?.length ?? 0) + 16, 0));
+  const value = new Slice();
+  let bytes = 0;
+  for (let i = 0; i < length; i++) bytes += storedAt(result, i, value).length + 16;
+  context.heap.ensureRoom(bytes);
   const quicklist = new Quicklist(context);
-  for (const value of result) quicklist.add(Slice.fromLatin1(value ?? ''), true);
+  try {
+    for (let i = 0; i < length; i++) {
+      quicklist.add(storedAt(result, i, value), true);
+      context.heap.ensureObjectRoom(0);
+    }
+  } catch (error) {
+    quicklist.release(Number.POSITIVE_INFINITY);
+    throw error;
+  }
   db.store(key, new List(context).adopt(quicklist).cell);
-  db.changed(key, EventClass.List, 'sortstore', result.length);
+  db.changed(key, EventClass.List, 'sortstore', length);
+}
+
+function propagateList(client: Client, key: Slice, result: Result): void {
+  client.propagate('DEL', key);
+  for (let from = 0; from < result.order.length; from += ELEMENTS_PER_RPUSH) {
+    const length = Math.min(ELEMENTS_PER_RPUSH, result.order.length - from);
+    client.propagateAll([
+      'RPUSH',
+      key,
+      ...Array.from({ length }, (_, i) => storedAt(result, from + i, new Slice())),
+    ]);
+  }
 }
 
 /** Members with equal texts for weights stay in the set's own order, which a replica does not share. */
@@ -46,23 +99,18 @@ function run(client: Client, key: Slice, options: SortOptions): void {
   const { db, reply } = client;
   const entry = db.read(key);
   const isSet = entry?.type === 'set';
-  let result: Result = [];
-  if (entry !== undefined) {
-    const elements = select(client, entry, options);
-    const fetch = (element: string) => options.get.map((pattern) => pattern.lookUp(client, element));
-    result = options.get.length === 0 ? elements : elements.flatMap(fetch);
-  }
+  let result = entry === undefined ? inOwnOrder(new Strings(0)) : select(client, entry, options);
+  if (options.get.length > 0) result = fetch(client, result, options);
+  const { strings, order } = result;
   if (options.store === undefined) {
-    reply.array(result.length);
-    for (const value of result) value === undefined ? reply.null() : reply.text(value);
+    const value = new Slice();
+    reply.array(order.length);
+    for (const index of order) reply.bulkOrNull(strings.read(index, value));
     return;
   }
   store(db, options.store, result);
-  reply.integer(result.length);
-  if (isSet && result.length > 0 && dependsOnSetOrder(options)) {
-    client.propagate('DEL', options.store);
-    client.propagateAll(['RPUSH', options.store, ...result.map((value) => value ?? '')]);
-  }
+  reply.integer(order.length);
+  if (isSet && order.length > 0 && dependsOnSetOrder(options)) propagateList(client, options.store, result);
 }
 
 const SYNTAX = 'key [BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC | DESC] [ALPHA]';

@@ -25,10 +25,10 @@ export class Pattern {
     this.field = hasField ? Slice.fromLatin1(text.slice(arrow + 2)) : undefined;
   }
 
-  /** Undefined if the key or field is missing, or the key is of another type. */
-  lookUp(client: Client, element: string): string | undefined {
+  /** Valid until the next look-up. Undefined if the key or field is missing, or the key is of another type. */
+  lookUp(client: Client, element: Slice): Slice | undefined {
     if (this.isConstant) return this.isElement ? element : undefined;
-    return this.read(client, Slice.fromLatin1(this.prefix + element + this.suffix))?.latin1();
+    return this.read(client, Slice.fromLatin1(this.prefix + element.latin1() + this.suffix));
   }
 
   private read(client: Client, key: Slice): Slice | undefined {

@@ -1,6 +1,7 @@
 import { LIST, type List, type MemberSet, type Ranking, SET, SORTED_SET } from '@russet/containers/internals';
 import type { Database } from '../../data/database';
 import type { Entry } from '../../data/entry';
+import { Strings } from './strings';
 
 /** Which elements to read: `count` of them at most, after skipping `offset`. */
 interface Window {
@@ -11,34 +12,49 @@ interface Window {
 
 export const EVERYTHING: Window = { offset: 0, count: Infinity, descending: false };
 
-/** Elements in the value's own order, one character per byte. A set has no order to reverse. */
-export function readElements(db: Database, entry: Entry, window: Window): string[] {
+/** Elements in the value's own order. A set has no order to reverse. */
+export function readElements(db: Database, entry: Entry, window: Window): Strings {
   if (entry.type === 'list') return readList(entry.as(LIST), window);
-  if (entry.type === 'set') return readSet(entry.as(SET)).splice(window.offset, window.count);
+  if (entry.type === 'set') return readSet(entry.as(SET), window);
   const set = entry.as(SORTED_SET);
   // Redis leaves whatever it has sorted as a skiplist, which OBJECT ENCODING and DUMP show.
+  if (entry.object === undefined) db.core.context.heap.ensureObjectRoom(0);
   db.preserve(entry);
   return readRanking(set.unpack().ranking, window);
 }
 
-function readList(list: List, { offset, count, descending }: Window): string[] {
-  if (offset >= list.length) return [];
-  const cursor = list.seek(descending ? list.length - 1 - offset : offset, descending);
-  return Array.from({ length: Math.min(count, list.length - offset) }, () => cursor.next().latin1());
+/** How many of `size` elements lie in the window. */
+export function countIn({ offset, count }: Window, size: number): number {
+  return Math.max(0, Math.min(count, size - offset));
 }
 
-function readSet(set: MemberSet): string[] {
-  const members: string[] = [];
-  for (const cursor = set.cursor.rewind(); cursor.next(); ) members.push(cursor.member.latin1());
+function readList(list: List, window: Window): Strings {
+  const { offset, descending } = window;
+  const count = countIn(window, list.length);
+  const elements = new Strings(count);
+  if (count === 0) return elements;
+  const cursor = list.seek(descending ? list.length - 1 - offset : offset, descending);
+  while (elements.length < count) elements.push(cursor.next());
+  return elements;
+}
+
+function readSet(set: MemberSet, window: Window): Strings {
+  const count = countIn(window, set.size);
+  const members = new Strings(count);
+  const cursor = set.cursor.rewind();
+  for (let index = 0; members.length < count && cursor.next(); index++) {
+    if (index >= window.offset) members.push(cursor.member);
+  }
   return members;
 }
 
-function readRanking(ranking: Ranking, { offset, count, descending }: Window): string[] {
-  if (offset >= ranking.size) return [];
+function readRanking(ranking: Ranking, window: Window): Strings {
+  const { offset, descending } = window;
+  const count = countIn(window, ranking.size);
+  const members = new Strings(count);
+  if (count === 0) return members;
   let place = ranking.placeAt(descending ? ranking.size - 1 - offset : offset);
-  return Array.from({ length: Math.min(count, ranking.size - offset) }, () => {
-    const member = ranking.memberAt(place).latin1();
-    place = ranking.step(place, descending);
-    return member;
-  });
+  for (; members.length < count; place = ranking.step(place, descending))
+    members.push(ranking.memberAt(place));
+  return members;
 }

@@ -5,8 +5,9 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { RefList } from '../shared/ref-list';
 import { consumeStream, requireGroup } from './access';
-import { Delivery } from './delivery';
+import { Delivery, ensureConsumerRoom } from './delivery';
 import { boundArgument, idArgument, isId } from './ids';
 import { entryAt, replyEntry, replyId } from './replies';
 
@@ -84,6 +85,7 @@ export const xclaim: CommandSpec = {
     while (idsEnd < args.length && isId(args[idsEnd])) idsEnd++;
     const { force, justId, time, deliveries, lastId } = readClaimOptions(args, idsEnd, core.now);
 
+    ensureConsumerRoom(client, group, consumerName);
     const delivery = new Delivery(client, key, group, groupName, consumerName);
     if (lastId.compare(group.lastId) > 0) {
       group.lastId.copy(lastId);
@@ -108,22 +110,24 @@ export const xclaim: CommandSpec = {
 };
 
 interface Sweep {
-  claimed: StreamId[];
-  deleted: StreamId[];
+  /** Pending entries. */
+  claimed: RefList;
+  deleted: RefList;
   /** Where to carry on; 0-0 at the end. */
   next: StreamId;
 }
 
 function findIdle(stream: Stream, delivery: Delivery, from: StreamId, minIdle: number, count: number): Sweep {
   const { pending } = delivery.group;
-  const claimed: StreamId[] = [];
-  const deleted: StreamId[] = [];
+  const claimed = new RefList();
+  const deleted = new RefList();
+  const id = new StreamId();
   let attempts = count * ATTEMPTS_PER_CLAIM;
   for (const entry of pending.inIdOrder(undefined, from)) {
-    const id = pending.readId(entry, new StreamId());
+    pending.readId(entry, id);
     if (attempts-- === 0 || claimed.length + deleted.length === count) return { claimed, deleted, next: id };
-    if (!stream.entries.has(id)) deleted.push(id);
-    else if (isClaimable(delivery, entry, minIdle)) claimed.push(id);
+    if (!stream.entries.has(id)) deleted.push(entry);
+    else if (isClaimable(delivery, entry, minIdle)) claimed.push(entry);
   }
   return { claimed, deleted, next: StreamId.MIN };
 }
@@ -151,18 +155,21 @@ export const xautoclaim: CommandSpec = {
     const stream = consumeStream(db, key) as Stream;
     const group = requireGroup(stream, key, groupName);
 
+    ensureConsumerRoom(client, group, consumerName);
     const delivery = new Delivery(client, key, group, groupName, consumerName);
     const { claimed, deleted, next } = findIdle(stream, delivery, from, minIdle, count);
     reply.array(3);
     replyId(reply, next);
     reply.array(claimed.length);
-    for (const id of claimed) {
-      delivery.hand(id, deliveriesAfterClaim(delivery, group.pending.find(id), justId));
+    const id = new StreamId();
+    for (let i = 0; i < claimed.length; i++) {
+      const entry = claimed.at(i);
+      delivery.hand(group.pending.readId(entry, id), deliveriesAfterClaim(delivery, entry, justId));
       replyClaimed(client, stream, id, justId);
     }
     reply.array(deleted.length);
-    for (const id of deleted) {
-      delivery.drop(id);
+    for (let i = 0; i < deleted.length; i++) {
+      delivery.drop(group.pending.readId(deleted.at(i), id));
       replyId(reply, id);
     }
     delivery.finish();

@@ -6,6 +6,16 @@ import type { Client } from '../../runtime/client';
 import { changedQuietly } from './access';
 import { idText } from './ids';
 
+/** About what a consumer takes of the JavaScript heap. */
+const CONSUMER_BYTES = 500;
+
+/** Reading and claiming go on when memory is short, but cannot make a consumer then. They may make `count` of them. */
+export function ensureConsumerRoom({ core }: Client, group: ConsumerGroup, name: Slice, count = 1): void {
+  const { heap } = core.context;
+  const bytes = count * CONSUMER_BYTES;
+  if (!heap.hasObjectRoom(bytes) && !group.consumers.has(name)) heap.ensureObjectRoom(bytes);
+}
+
 /**
  * One consumer's visit to its group. What it is handed depends on the clock, so the feed does not get the
  * command: it gets each change, as a command that states the outcome.

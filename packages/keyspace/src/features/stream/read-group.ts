@@ -6,7 +6,7 @@ import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { consumeStream, requireGroup } from './access';
 import { ClaimAlarms } from './claim-alarms';
-import { Delivery } from './delivery';
+import { Delivery, ensureConsumerRoom } from './delivery';
 import { idArgument } from './ids';
 import { reopenStream, replyPerStream } from './read';
 import { type ReadOptions, readOptions } from './read-options';
@@ -152,13 +152,14 @@ export const xreadgroup: CommandSpec = {
     const options = readOptions(client, args, true);
     const { keysAt, keyCount, groupAt, deadline } = options;
     for (let i = keysAt; i < keysAt + keyCount; i++) {
-      requireGroup(
+      const group = requireGroup(
         consumeStream(client.db, args[i]),
         args[i],
         args[groupAt],
         ' in XREADGROUP with GROUP option',
       );
       checkStart(args[i + keyCount]);
+      ensureConsumerRoom(client, group, args[groupAt + 1], keyCount);
     }
     if (replyPerStream(client.reply, args, options, (keyAt) => serve(client, args, options, keyAt))) return;
     if (deadline === undefined || !client.canBlock) client.reply.nullArray();
