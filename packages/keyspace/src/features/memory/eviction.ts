@@ -1,4 +1,4 @@
-import { Flag } from '../../catalog/command';
+import { type Command, Flag } from '../../catalog/command';
 import { INT_MAX, integer, memory, oneOf, type Setting, setting, YES_OR_NO } from '../../config/setting';
 import { CommandError, OUT_OF_MEMORY } from '../../errors';
 import { type Attempt, Stage } from '../../runtime/admission';
@@ -93,6 +93,15 @@ export function isOverMemory(core: Core): boolean {
 /** The error for a command that adds data, if the latest eviction could not make room. */
 export function memoryRefusal(core: Core): CommandError | undefined {
   return core.peek(Eviction)?.refusal;
+}
+
+/**
+ * The same for a script's first write. Redis lets one that begins by deleting go on to add without bound,
+ * for which the JavaScript heap has no room.
+ */
+export function firstWriteRefusal(core: Core, command: Command): CommandError | undefined {
+  if (command.is(Flag.DenyOom)) return memoryRefusal(core);
+  return command.is(Flag.Write) && core.peek(ObjectLimit)?.isAtBrink ? memoryRefusal(core) : undefined;
 }
 
 /** Makes an engine evict or refuse before its data fills the runtime's heap. */
@@ -196,7 +205,7 @@ class Eviction implements Job {
     for (let count = 1, excess = this.excess; excess !== undefined; count++, excess = this.excess) {
       // What is already waiting to be freed comes first, or more keys would go than need to.
       if (!core.reclaimer.freeSome() && !this.evictOne(excess)) return 'stuck';
-      if (count % MIN_EVICTIONS === 0 && stopwatch() > until) return 'unfinished';
+      if (count % MIN_EVICTIONS === 0 && stopwatch() > until && !this.objects.isAtBrink) return 'unfinished';
     }
     return 'within';
   }

@@ -22,6 +22,8 @@ const RUNTIME_BYTES = 16 * MEGABYTE;
 // Shares of the heap. A full sync or a restore holds the data twice, and V8 may give up on a heap that stays 80% full.
 /** Beyond this keys are evicted, or new writes refused, as beyond maxmemory. */
 const SOFT_SHARE = 0.3;
+/** Beyond this no script or transaction may begin to write, so that those that have begun have room to finish. */
+const BRINK_SHARE = 0.32;
 /** Beyond this not even a script or a transaction that has begun may add anything. */
 const HARD_SHARE = 0.35;
 /** The heap is measured each time the data has grown by this. */
@@ -79,6 +81,12 @@ export class ObjectLimit {
     return bytes > this.softLimit;
   }
 
+  get isAtBrink(): boolean {
+    const { objectBytes } = this.core.context.heap;
+    if (this.host === undefined || objectBytes <= UNWATCHED_BYTES) return false;
+    return objectBytes > Math.min(this.share(BRINK_SHARE), this.fullAt + this.share(STEP_SHARE) / 4);
+  }
+
   /** For objects that last as long as one command. Throws `OutOfMemoryError`. */
   ensureScratchRoom(bytes: number): void {
     if (this.host !== undefined && bytes > UNWATCHED_BYTES && !this.fits(bytes))
@@ -96,7 +104,7 @@ export class ObjectLimit {
       if (isFull()) throw new OutOfMemoryError(this.shortage);
       return;
     }
-    const hardLimit = Math.min(this.share(HARD_SHARE), this.fullAt + this.share(STEP_SHARE) / 2);
+    const hardLimit = Math.min(this.share(HARD_SHARE), this.fullAt + this.share(STEP_SHARE));
     while (heap.objectBytes + bytes > hardLimit) {
       if (!reclaimer.freeSome()) throw new OutOfMemoryError(this.shortage);
     }

@@ -143,6 +143,9 @@ export const xautoclaim: CommandSpec = {
   run(client, args) {
     const { db, reply } = client;
     const [, key, groupName, consumerName] = args;
+    // As in Redis, a missing key is a miss even if an argument is wrong.
+    const isMissing = db.find(key) === undefined;
+    if (isMissing) db.peek(key);
     const minIdle = integerArgument(args[4], failure('Invalid min-idle-time argument for XAUTOCLAIM'));
     const from = boundArgument(args[5], 'start', new StreamId());
     let count = 100;
@@ -152,7 +155,7 @@ export const xautoclaim: CommandSpec = {
       else if (!args[i].is('count') || i + 1 === args.length) throw SYNTAX_ERROR;
       else count = integerBetween(args[++i], 1, MAX_AUTOCLAIM_COUNT, failure('COUNT must be > 0'));
     }
-    const stream = consumeStream(db, key) as Stream;
+    const stream = (isMissing ? undefined : consumeStream(db, key)) as Stream;
     const group = requireGroup(stream, key, groupName);
 
     ensureConsumerRoom(client, group, consumerName);
