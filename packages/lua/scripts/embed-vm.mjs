@@ -9,6 +9,7 @@ const read = (path) => readFileSync(resolve(`wasmoon-lua5.1/${path}`));
 
 const source = `/*! Lua 5.1: Copyright (C) 1994-2012 Lua.org, PUC-Rio, under the MIT License below.
 Compiled to WebAssembly by wasmoon-lua5.1, and modified by Russet.
+It holds parts of Emscripten (Copyright (c) 2010-2014 Emscripten authors) and musl (Copyright (c) 2005-2020 Rich Felker, et al.), under the same licence.
 
 ${read('LICENSE')}*/
 export const VM_BASE64 = '${patchVm(read('dist/liblua5.1.wasm')).toString('base64')}';

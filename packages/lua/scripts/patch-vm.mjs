@@ -26,15 +26,17 @@ const GLOBAL_COUNT = 4;
 const FUNCTIONS = {
   lua_tonumber: 47,
   lua_tointeger: 48,
+  luaO_str2d: 347,
   luaY_parser: 363,
   luaS_newlstr: 389,
+  match: 402,
   luaH_set: 418,
   luaH_setnum: 419,
   luaU_undump: 436,
 };
 
 /** New imports and the indexes of their types. src/vm/instance.ts supplies them. */
-const CALLBACKS = { refuel: 9, refuseWrite: 6, callHost: 0, hook: 3 };
+const CALLBACKS = { refuel: 9, refuseWrite: 6, callHost: 0, hook: 3, matchDeep: 1 };
 
 /**
  * 4 MB of C stack and 6 MB of heap. With the 16 MB that it asks for, V8 collects at every few new VMs; with much less,
@@ -43,6 +45,9 @@ const CALLBACKS = { refuel: 9, refuseWrite: 6, callHost: 0, hook: 3 };
 const INITIAL_PAGES = 160;
 
 const FUEL = GLOBAL_COUNT;
+const MATCH_DEPTH = GLOBAL_COUNT + 1;
+/** About an eighth of what Node's stack holds. */
+const MAX_MATCH_DEPTH = 500;
 // As in src/vm/layout.ts: Lua leaves the top bit of an object's `marked` byte unused.
 const MARKED_OFFSET = 5;
 const FROZEN_BIT = 0x80;
@@ -67,6 +72,20 @@ const REFUSE_IF_FROZEN = [
   [Op.localGet, 0, ...call(callbackIndex('refuseWrite')), Op.end],
 ].flat();
 
+/** `if (matchDepth > MAX_MATCH_DEPTH) return matchDeep(state, text, pattern)`. */
+const HAND_OVER_IF_DEEP = [
+  [Op.globalGet, MATCH_DEPTH, ...constant(MAX_MATCH_DEPTH), Op.greater, Op.if, NO_RESULT],
+  [...parameters(3).flat(), ...call(callbackIndex('matchDeep')), Op.return, Op.end],
+].flat();
+
+/** An error skips the counting down, so each match starts the count afresh. */
+function callMatch(isRecursive) {
+  const count = (op) => [Op.globalGet, MATCH_DEPTH, ...constant(1), op, Op.globalSet, MATCH_DEPTH];
+  const match = call(moved(FUNCTIONS.match));
+  if (isRecursive) return [...count(Op.add), ...match, ...count(Op.sub)];
+  return [...constant(0), Op.globalSet, MATCH_DEPTH, ...match];
+}
+
 /** Each takes a function's instructions and gives its new ones. */
 const REWRITES = {
   // Every store into a table passes through one of these two.
@@ -84,6 +103,14 @@ const REWRITES = {
     [Op.end],
   ],
 
+  [FUNCTIONS.match]: (body) => [HAND_OVER_IF_DEEP, ...body],
+
+  // Where `strtod` stops at an `x`, Lua tries `strtoul`, and this C library's takes a bare `0x` for 0.
+  [FUNCTIONS.luaO_str2d]: (body) => {
+    const letterX = body.findIndex((instruction) => `${instruction}` === `${constant(0x78)}`);
+    return body.with(letterX, constant(256));
+  },
+
   // Lua hashes every `(length >> 5) + 1`th byte, so long keys collide. Redis hashes them all.
   [FUNCTIONS.luaS_newlstr]: (body) => {
     const shift = body.findIndex(([op]) => op === Op.shiftRight);
@@ -91,16 +118,17 @@ const REWRITES = {
   },
 };
 
-function adapt(instruction) {
+function adapt(instruction, caller) {
   const [op, ...operands] = instruction;
-  if (op === Op.call) return call(moved(new Reader(operands).integer()));
-  return op === Op.loop ? [...instruction, ...BURN_FUEL] : instruction;
+  if (op !== Op.call) return op === Op.loop ? [...instruction, ...BURN_FUEL] : instruction;
+  const callee = new Reader(operands).integer();
+  return callee === FUNCTIONS.match ? callMatch(caller === callee) : call(moved(callee));
 }
 
 function editFunction(bytes, index) {
   const reader = new Reader(bytes);
   const locals = reader.vector(() => [...unsigned(reader.integer()), reader.byte()]);
-  const body = instructionsOf(bytes.slice(reader.at)).map(adapt);
+  const body = instructionsOf(bytes.slice(reader.at)).map((instruction) => adapt(instruction, index));
   return sized(vector(locals).concat((REWRITES[index]?.(body) ?? body).flat()));
 }
 
@@ -138,10 +166,11 @@ export function patchVm(module) {
   );
   const mutable = 1;
   const unbounded = 0;
+  const counter = [I32, mutable, ...constant(1), Op.end];
   return editSections(module, {
     [Section.import]: (bytes) => appendToVector(bytes, imports),
     [Section.memory]: () => vector([[unbounded, ...unsigned(INITIAL_PAGES)]]),
-    [Section.global]: (bytes) => appendToVector(bytes, [[I32, mutable, ...constant(1), Op.end]]),
+    [Section.global]: (bytes) => appendToVector(bytes, [counter, counter]),
     [Section.export]: editExports,
     [Section.element]: editElements,
     [Section.code]: editCode,

@@ -62,6 +62,8 @@ interface Thread {
 export class Runner {
   /** Where the last run failed or was ended, such as `@user_script:3`. Empty if that is not known. */
   position = '';
+  /** Whether the run has overtime without end. */
+  isSpared = false;
 
   private readonly active: Thread[] = [];
   private readonly idle: Thread[] = [];
@@ -87,9 +89,17 @@ export class Runner {
 
   startClock({ mayPause, budget, overtime }: Limits): void {
     this.mayPause = mayPause;
-    this.overtime = overtime;
+    this.overtime = this.isSpared ? Infinity : overtime;
     this.phase = 'inBudget';
     this.phaseEnd = this.now() + budget;
+  }
+
+  spare(): void {
+    this.isSpared = true;
+    this.overtime = Infinity;
+    if (this.phase === 'inBudget') return;
+    this.phase = 'overtime';
+    this.phaseEnd = Infinity;
   }
 
   stopClock(): void {
@@ -135,6 +145,8 @@ export class Runner {
     if (this.phase === 'ending') throw new LuaTimeout('time limit exceeded');
     if (this.phase === 'inBudget' || state !== this.innermost) this.clearHook(state);
     else if (this.canPause(state)) this.lua.api.lua_yield(state, 0);
+    // Asking at every instruction is many times slower. A spared run can wait for the next poll.
+    else if (this.isSpared) this.clearHook(state);
   }
 
   /** `pcall` of the function at index 1, or with `hasHandler`, `xpcall` of the one at 2. */

@@ -2,6 +2,7 @@ import type { Slice } from '@russet/bytes';
 import { openBit } from './libraries/bit';
 import { openCjson } from './libraries/cjson';
 import { openCmsgpack } from './libraries/cmsgpack';
+import { DeepMatch } from './libraries/deep-match';
 import { openStandardLibraries } from './libraries/standard';
 import { openStruct } from './libraries/struct';
 import { Lua, READ_ONLY_TABLE } from './lua';
@@ -21,6 +22,8 @@ export interface SandboxOptions {
 }
 
 export const DEFAULT_MEMORY_LIMIT = 512 * 1024 * 1024;
+/** All that the VM's pointers reach. */
+const MAX_MEMORY = 2 ** 31;
 
 /** What the cheapest call of a host function costs, in bytes of copying. */
 const HOST_CALL_COST = 1024;
@@ -35,11 +38,12 @@ const KILOBYTES_PER_COMPILE = 2;
 /** A Lua 5.1 VM with the libraries of a Redis script, read-only globals, and limits on time and memory. */
 export class Sandbox {
   readonly lua: Lua;
+  readonly memoryLimit: number;
   private readonly runner: Runner;
   private readonly cStackTop: number;
 
   constructor({ now, seed, memoryLimit = DEFAULT_MEMORY_LIMIT, setUp }: SandboxOptions) {
-    if (!(memoryLimit >= 2 ** 24 && memoryLimit <= 2 ** 31)) {
+    if (!(memoryLimit >= 2 ** 24 && memoryLimit <= MAX_MEMORY)) {
       throw new RangeError('the Lua memory limit must be between 16 MB and 2 GB');
     }
     const vm = new Instance(
@@ -50,6 +54,7 @@ export class Sandbox {
           vm.charge(HOST_CALL_COST);
           return lua.dispatch(thread);
         },
+        matchDeep: (state, text, pattern): number => new DeepMatch(lua, state, text, pattern).run(),
         refuseWrite: (thread) => {
           lua.thread = thread;
           lua.fail(READ_ONLY_TABLE, 0);
@@ -59,6 +64,7 @@ export class Sandbox {
     );
     const lua = new Lua(vm);
     this.lua = lua;
+    this.memoryLimit = memoryLimit;
     this.runner = new Runner(lua, now);
     this.cStackTop = vm.api.stackSave();
     vm.api.lua_atpanic(lua.thread, 0);
@@ -121,20 +127,38 @@ export class Sandbox {
     return this.run(undefined, limits);
   }
 
+  /**
+   * For a host function that is about to do what must not be left half done. To the end of this run, no time limit
+   * ends it, and it may have all the memory that the VM can address. It still pauses.
+   */
+  liftLimits(): void {
+    this.runner.spare();
+    this.lua.vm.memoryLimit = MAX_MEMORY;
+  }
+
   /** Ends a paused run. No code of the script's gets to see that. */
   abandon(): void {
     this.runner.abandon();
+    this.restoreLimits();
   }
 
   private run(argumentCount: number | undefined, limits: Limits): Outcome {
+    let outcome: Outcome | undefined;
     this.runner.startClock(limits);
     try {
-      return argumentCount === undefined ? this.runner.resume() : this.runner.start(argumentCount);
+      outcome = argumentCount === undefined ? this.runner.resume() : this.runner.start(argumentCount);
+      return outcome;
     } catch (thrown) {
       throw this.recover(thrown);
     } finally {
       this.tidy();
+      if (outcome !== 'paused') this.restoreLimits();
     }
+  }
+
+  private restoreLimits(): void {
+    this.runner.isSpared = false;
+    this.lua.vm.memoryLimit = this.memoryLimit;
   }
 
   private recover(thrown: unknown): unknown {
@@ -142,7 +166,7 @@ export class Sandbox {
     if (!(thrown instanceof LuaTimeout)) this.lua.vm.broken = true;
     this.lua.api.stackRestore(this.cStackTop);
     if (!this.broken) this.runner.abandon();
-    // Deep recursion in C, such as a pattern can cause, or a fault that WebAssembly has contained.
+    // The host's stack has overflowed, or there is a fault that WebAssembly has contained.
     const isFault = thrown instanceof RangeError || thrown instanceof WebAssembly.RuntimeError;
     return isFault ? new LuaAbort(`the Lua VM failed: ${thrown.message}`) : thrown;
   }

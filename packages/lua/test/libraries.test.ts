@@ -4,6 +4,13 @@ import { createSandbox, evaluate, showing } from './support';
 /** Lua expressions, and what Redis 8.8.0 gives for them. */
 const CASES = {
   standard: [
+    [
+      "tonumber('0x'), tonumber(' -0X '), tonumber('0x', 10), tonumber('0x10'), '0x.8' + 1",
+      'nil nil nil 16 1.5',
+    ],
+    ["'0x' + 1", 'user_script:3: attempt to perform arithmetic on a string value'],
+    ["loadstring('return 0x')", `nil [string "return 0x"]:1: malformed number near '0x'`],
+    ["#('a'):rep(2e4):match(('a?'):rep(2e4)), #('ab'):rep(5e3):match(('a-b'):rep(5e3))", '20000 10000'],
     ['10/2, 2^53, 1e15, 0.1, 1/0', '5 9.007199254741e+15 1e+15 0.1 inf'],
     [
       "string.format('%d %x %5.3d %d', 2^53, -1, -5, 1e300)",
@@ -266,6 +273,9 @@ const CASES = {
       '(function(c) c.decode_array_with_array_mt(true) return c.encode(c.decode(\'{"a":[]}\')) end)(cjson.new())',
       '{"a":[]}',
     ],
+    ['cjson.encode({[2^31] = 1}), cjson.encode({7, [1e300] = 1})', '{"2147483648":1} {"1":7,"1e+300":1}'],
+    ['cjson.encode({[2^31 - 1] = 1})', 'user_script:3: Cannot serialise table: excessively sparse array'],
+    ['tostring(cjson.null)', 'userdata: (nil)'],
     [
       'cjson.encode_max_depth(0)',
       "user_script:3: bad argument #1 to 'encode_max_depth' (expected integer between 1 and 2147483647)",
@@ -287,4 +297,10 @@ describe.each(Object.entries(CASES))('%s', (_, cases) => {
     expect(evaluate(sandbox, showing(expressions))).toBe(expected);
     expect(sandbox.lua.size).toBe(0);
   });
+});
+
+test('a table with a key past 2^31 is an object in any order of keys, where Redis may drop that key', () => {
+  expect(evaluate(createSandbox(), 'return cjson.encode({[2^31] = 1, [2] = 2})')).toMatch(
+    /^\{("2147483648":1,"2":2|"2":2,"2147483648":1)\}$/,
+  );
 });

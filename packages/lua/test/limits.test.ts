@@ -4,6 +4,14 @@ import { createSandbox, evaluate, popText, start } from './support';
 
 const SHORT = { mayPause: true, budget: 3, overtime: 20 };
 
+function withGlobal(name, run, options = {}) {
+  const setUp = (lua) => {
+    lua.pushFunction(run);
+    lua.setGlobal(name);
+  };
+  return createSandbox({ setUp, ...options });
+}
+
 describe('pausing', () => {
   const work = 'local function work() local n = 0 for i = 1, 3e5 do n = n + 1 end return n end';
 
@@ -51,10 +59,40 @@ describe('a run that cannot pause', () => {
     'load(function() return " " end)',
     'string.find(("a"):rep(1e4), ("a*"):rep(30) .. "b")',
     'string.find(("a"):rep(1e7), ("a"):rep(1e6) .. "b", 1, true)',
+    'string.find(("a"):rep(1e4), ("#*"):rep(600) .. ("a*"):rep(30) .. "b")',
     'table.insert({}, -2^31, 1)',
     'local t = {} for i = 1, 100 do t = {t, t} end cjson.encode(t)',
   ])('%s is ended', (source) => {
     expect(() => start(createSandbox(), source, SHORT)).toThrow(LuaTimeout);
+  });
+});
+
+describe('lifted limits', () => {
+  const WORK = 'local function work() for i = 1, 3e6 do end end';
+
+  function committing(options) {
+    const commit = () => {
+      sandbox.liftLimits();
+      return 0;
+    };
+    const sandbox = withGlobal('commit', commit, options);
+    return sandbox;
+  }
+
+  test('hold through pauses, and only for that run', () => {
+    const sandbox = committing({ memoryLimit: 2 ** 24 });
+    const stuck = 'coroutine.wrap(work)()';
+    let outcome = start(sandbox, `${WORK} commit() work() ${stuck} return #("x"):rep(2e7)`, SHORT);
+    expect(outcome).toBe('paused');
+    while (outcome === 'paused') outcome = sandbox.resume(SHORT);
+    expect(popText(sandbox)).toBe('20000000');
+    expect(evaluate(sandbox, 'return #("x"):rep(1e8)')).toBe('not enough memory');
+    expect(() => start(sandbox, `${WORK} ${stuck}`, SHORT)).toThrow(LuaTimeout);
+  });
+
+  test('save a run that was about to be ended', () => {
+    const source = `${WORK} coroutine.wrap(function() work() commit() end)() work() return 1`;
+    expect(evaluate(committing(), source, { ...SHORT, mayPause: false })).toBe('1');
   });
 });
 
@@ -105,13 +143,15 @@ describe('recursion', () => {
     ],
     ['local function f() return 1 + f() end f()', 'user_script:1: stack overflow'],
     ['local function f() local _, e = pcall(f) error(e, 0) end f()', 'C stack overflow'],
+    ['string.find(("a"):rep(1e6), ("a?"):rep(1e6))', 'user_script:1: pattern too complex'],
   ])('%s is an error', (source, expected) => {
     expect(evaluate(createSandbox(), source)).toBe(expected);
   });
 
-  test('in a pattern breaks the VM and nothing else', () => {
-    const sandbox = createSandbox();
-    expect(() => start(sandbox, 'string.find(("a"):rep(1e6), ("a?"):rep(1e6))')).toThrow(LuaAbort);
+  test('in the host breaks the VM and nothing else', () => {
+    const recurse = () => recurse() + 1;
+    const sandbox = withGlobal('recurse', recurse);
+    expect(() => start(sandbox, 'recurse()')).toThrow(LuaAbort);
     expect(sandbox.broken).toBe(true);
   });
 });

@@ -1,12 +1,10 @@
 import type { HostFunction, Lua } from '../lua';
 
-const float = new Float64Array(1);
-const halves = new Int32Array(float.buffer);
-
 /** Adding 2^52 + 2^51 rounds to an integer, and leaves that in the low half of the double. */
 function toBits(lua: Lua, argument: number): number {
-  float[0] = lua.checkNumber(argument) + 6755399441055744;
-  return halves[0];
+  const value = lua.checkNumber(argument);
+  lua.scratch.number.setFloat64(0, value + 6755399441055744);
+  return lua.scratch.number.getInt32(4);
 }
 
 function operation(compute: (lua: Lua, first: number) => number): HostFunction {

@@ -75,6 +75,12 @@ function adaptBase(lua: Lua, runner: Runner): void {
     },
   });
   precede(lua, 'tonumber', toNumber);
+  // `cjson.null`, as Redis's C library prints a null pointer.
+  precede(lua, 'tostring', () => {
+    if (lua.type(1) !== LuaType.lightUserdata) return undefined;
+    lua.pushName('userdata: (nil)');
+    return 1;
+  });
   precede(lua, 'setmetatable', () => {
     if (lua.type(1) === LuaType.table && lua.isFrozen(1)) lua.raiseText(READ_ONLY_TABLE);
     return undefined;

@@ -16,6 +16,7 @@ export interface Callbacks {
   refuseWrite(L: Pointer): void;
   callHost(L: Pointer): number;
   hook(L: Pointer): void;
+  matchDeep(state: Pointer, text: Pointer, pattern: Pointer): Pointer;
 }
 
 type CFunction = (first: number, second?: number) => number;
@@ -53,7 +54,7 @@ export class Instance {
 
   constructor(
     private readonly callbacks: Callbacks,
-    readonly memoryLimit: number,
+    public memoryLimit: number,
   ) {
     compiled ??= new WebAssembly.Module(Slice.fromLatin1(atob(VM_BASE64)).bytes as BufferSource);
     this.api = new WebAssembly.Instance(compiled, this.imports(compiled)).exports as unknown as LuaApi;

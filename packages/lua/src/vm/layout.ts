@@ -45,6 +45,13 @@ export const THREAD_ERROR_HANDLER = 116;
 export const FRAME_FUNCTION = 4;
 export const FRAME_TOP = 8;
 
+export const MATCH_TEXT_START = 0;
+export const MATCH_TEXT_END = 4;
+export const MATCH_THREAD = 8;
+export const MATCH_CAPTURE_COUNT = 12;
+/** Each is a start (4) and a length (4). */
+export const MATCH_CAPTURES = 16;
+
 export const DEBUG_WHAT = 12;
 export const DEBUG_SOURCE = 16;
 export const DEBUG_LINE = 20;

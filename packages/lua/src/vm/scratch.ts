@@ -8,6 +8,9 @@ const RESTING_CAPACITY = 16 * 1024;
 export class Scratch {
   start: Pointer;
   length = 0;
+  /** Room outside the VM to turn one number into its bytes, or back. */
+  readonly numberBytes = new Uint8Array(8);
+  readonly number = new DataView(this.numberBytes.buffer);
   private capacity = RESTING_CAPACITY;
 
   constructor(

@@ -5,6 +5,8 @@ import type { Scratch } from '../../vm/scratch';
 import { ARRAY_MARK, readSetting, SETTINGS } from './settings';
 
 const NOT_AN_ARRAY = -1;
+/** A table with a key beyond this is an object, as when it is keyed by times in milliseconds. */
+const MAX_POSITION = 2 ** 31 - 1;
 const INVALID_AS_IS = 1;
 const INVALID_AS_NULL = 2;
 
@@ -97,14 +99,14 @@ class Encoder {
     return marked;
   }
 
-  /** The highest key, if there are keys and all are positive integers. */
+  /** The highest key, if there are keys and all are positions. */
   private arrayLength(): number {
     const { lua } = this;
     let count = 0;
     let highest = 0;
     for (lua.pushNil(); lua.next(); lua.pop(), count++) {
       const key = lua.type(-2) === LuaType.number ? lua.number(-2) : 0;
-      if (key < 1 || !Number.isInteger(key)) {
+      if (key < 1 || key > MAX_POSITION || !Number.isInteger(key)) {
         lua.pop(2);
         return NOT_AN_ARRAY;
       }

@@ -2,7 +2,6 @@ import type { Lua } from '../../lua';
 import { LuaType } from '../../vm/layout';
 import type { Scratch } from '../../vm/scratch';
 import * as Tag from './tags';
-import { numberBytes, numberView } from './tags';
 
 /** Tables nested deeper become nil, which also ends cycles. */
 const MAX_DEPTH = 16;
@@ -88,16 +87,16 @@ function scaleFor(value: number): number {
 }
 
 function writeInteger(output: Scratch, tag: number, value: number, size: number): void {
-  numberView.setInt32(0, Math.floor(value / 2 ** 32));
-  numberView.setInt32(4, value);
+  output.number.setInt32(0, Math.floor(value / 2 ** 32));
+  output.number.setInt32(4, value);
   output.byte(tag);
-  output.import(numberBytes, 8 - size, 8);
+  output.import(output.numberBytes, 8 - size, 8);
 }
 
 function writeFloat(output: Scratch, value: number): void {
   const isSingle = Math.fround(value) === value;
-  if (isSingle) numberView.setFloat32(0, value);
-  else numberView.setFloat64(0, value);
+  if (isSingle) output.number.setFloat32(0, value);
+  else output.number.setFloat64(0, value);
   output.byte(isSingle ? Tag.FLOAT_32 : Tag.FLOAT_64);
-  output.import(numberBytes, 0, isSingle ? 4 : 8);
+  output.import(output.numberBytes, 0, isSingle ? 4 : 8);
 }

@@ -25,7 +25,3 @@ export const ARRAY_16 = 0xdc;
 /** Then 32 bits. */
 export const MAP_16 = 0xde;
 export const NEGATIVE = 0xe0;
-
-/** Where numbers are turned into bytes and back. */
-export const numberBytes = new Uint8Array(8);
-export const numberView = new DataView(numberBytes.buffer);

@@ -2,7 +2,6 @@ import { copyBytes } from '@russet/bytes/internals';
 import { type Lua, MAX_NESTING } from '../../lua';
 import type { Pointer } from '../../vm/api';
 import * as Tag from './tags';
-import { numberBytes, numberView } from './tags';
 
 /**
  * Pushes up to `limit` values of the first argument, from `offset`, after the offset of the next one
@@ -94,8 +93,8 @@ class Reader {
 
   private load(size: number): DataView {
     const start = this.take(size);
-    copyBytes(this.lua.vm.bytes, start, this.at, numberBytes, 0);
-    return numberView;
+    copyBytes(this.lua.vm.bytes, start, this.at, this.lua.scratch.numberBytes, 0);
+    return this.lua.scratch.number;
   }
 
   private take(size: number): Pointer {
