@@ -41,6 +41,7 @@ const COUNTER = library(
   'local n = 0 redis.register_function("count", function() n = n + 1 return n end)',
 );
 const SPIN = 'while true do pcall(function() while true do end end) end';
+const work = (ms) => `local start = os.clock() while os.clock() - start < ${ms / 1000} do end`;
 const CATASTROPHIC = 'string.find(("a"):rep(1e4), ("a*"):rep(30) .. "b")';
 
 describe('the feed', () => {
@@ -92,13 +93,23 @@ describe('a busy script', () => {
     const units = watchFeed(core);
     const [runner, other] = [connect(core), connect(core)];
     const source = `local before = redis.call('time') redis.call('set', KEYS[1], 1)
-      local start = os.clock() while os.clock() - start < 0.05 do end
+      ${work(50)}
       redis.call('set', KEYS[1], ARGV[1]) return redis.call('time')[2] == before[2]`;
     expect(runner.send('EVAL', source, 1, 'a', 'last')).toBe('');
     expect(other.send('SCRIPT', 'KILL')).toMatch(/^-UNKILLABLE/);
     expect(units).toEqual([]);
     expect(await runner.reply()).toBe(':1');
     expect(units).toEqual(['MULTI SELECT 0 set a 1 set a last EXEC']);
+  });
+
+  test('is timed and counted once, to its end', async () => {
+    const { send, reply } = connect(start(config));
+    expect(send('EVAL', work(60), 0)).toBe('');
+    await reply();
+    const [, calls, total] = /cmdstat_eval:calls=(\d+),usec=(\d+)/.exec(send('INFO', 'commandstats'));
+    const entries = [...send('SLOWLOG', 'GET').matchAll(/:(\d+) \*3 \$4 EVAL \$\d+ local start/g)];
+    expect([calls, entries.length]).toEqual(['1', 1]);
+    expect(Math.min(total, entries[0][1])).toBeGreaterThanOrEqual(60_000);
   });
 
   test('leaves no timer when the engine closes', () => {
@@ -146,6 +157,86 @@ describe('the hard limit', () => {
     );
     expect(send('EVAL', 'return 1', 0)).toBe(':1');
   });
+});
+
+describe('a script that has written runs to its end', () => {
+  const config = { 'busy-reply-threshold': 1, 'lua-hard-time-limit': 5, 'lua-memory-limit': '16mb' };
+  const transfer = (between, result = 1) =>
+    `redis.call('decr', 'from') ${between} redis.call('incr', 'to') return ${result}`;
+  const balances = ({ send }) => send('MGET', 'from', 'to');
+  const MOVED = '*2 $2 -1 $1 1';
+
+  test.each([
+    ['a metamethod', `local _ = setmetatable({}, {__index = function() ${work(150)} end}).x`],
+    ['a comparator', `table.sort({1, 2}, function() ${work(150)} end)`],
+    ['a coroutine', `coroutine.wrap(function() ${work(150)} end)()`],
+    ['a pattern', 'string.find(("a"):rep(150), "a*a*a*b")'],
+    ["the reading of a command's reply", "redis.call('srandmember', 'set', -1e6)"],
+    ['more than lua-memory-limit', 'local large = ("x"):rep(2e7)'],
+  ])('through %s', async (_, between) => {
+    const caller = connect(start(config));
+    const { send, reply } = caller;
+    send('SADD', 'set', 'a');
+    const body = `redis.register_function('move', function() ${transfer(between)} end)`;
+    send('CONFIG', 'SET', 'lua-hard-time-limit', 5000);
+    send('FUNCTION', 'LOAD', library('a', body));
+    const name = send('SCRIPT', 'LOAD', transfer(between)).slice(-40);
+    send('CONFIG', 'SET', 'lua-hard-time-limit', 5);
+    expect(send('EVALSHA', name, 0) + (await reply())).toBe(':1');
+    expect(send('FCALL', 'move', 0) + (await reply())).toBe(':1');
+    expect(balances(caller)).toBe('*2 $2 -2 $1 2');
+  });
+
+  test('in a transaction', () => {
+    const caller = connect(start(config));
+    caller.send('MULTI');
+    caller.send('EVAL', transfer(work(30)), 0);
+    expect([caller.send('EXEC'), balances(caller)]).toEqual(['*1 :1', MOVED]);
+  });
+
+  test('under call(), with a reply that is slow and large', () => {
+    const engine = createEngine({ config });
+    onTestFinished(() => engine.close());
+    const fill = 'local s, t = ("x"):rep(100), {} for i = 1, 2e5 do t[i] = s end';
+    expect(engine.call('EVAL', transfer(`${work(30)} ${fill}`, 't'), 0)).toHaveLength(2e5);
+    expect(engine.call('MGET', 'from', 'to')).toEqual(['-1', '1']);
+  });
+
+  test('when its caller has gone', async () => {
+    const core = start(config);
+    const [caller, other] = [connect(core), connect(core)];
+    caller.send('EVAL', transfer(work(30)), 0);
+    caller.client.close();
+    await vi.waitUntil(() => core.depth === 0);
+    expect(balances(other)).toBe(MOVED);
+  });
+
+  test('and the next script has its limits again', () => {
+    const { send } = connect(start({ 'lua-memory-limit': '16mb' }));
+    expect(send('EVAL', transfer('local large = ("x"):rep(4e7)'), 0)).toBe(':1');
+    expect(send('EVAL', 'return #("x"):rep(2e7)', 0)).toMatch(/^-ERR not enough memory/);
+  });
+});
+
+test('a callback may run scripts on a second engine in the middle of a script', () => {
+  const source = `local n = tonumber(ARGV[1])
+    redis.call('set', KEYS[1], n, 'px', 1e6) redis.log(redis.LOG_WARNING, n)
+    local packed = cmsgpack.pack({n + 0.1, n * 1e10})
+    return {redis.call('get', KEYS[1]), redis.call('pttl', KEYS[1]), bit.bxor(n, 1),
+      cjson.encode(cmsgpack.unpack(packed)), struct.unpack('>d', struct.pack('>d', n))}`;
+  const resultFor = (n) => [`${n}`, 1e6, n ^ 1, `[${n}.1,${n * 1e10}]`, n, 9];
+  const inner = createEngine({ now: () => 1000 });
+  const results = [];
+  const callInner = () => {
+    results.push(inner.call('EVAL', source, 1, 'inner', 4));
+    return 1000;
+  };
+  const outer = createEngine({ now: callInner, log: callInner });
+  onTestFinished(() => [outer, inner].forEach((engine) => void engine.close()));
+  results.length = 0;
+  expect(outer.call('EVAL', source, 1, 'outer', 7)).toEqual(resultFor(7));
+  expect(results.length).toBeGreaterThanOrEqual(2);
+  expect(results).toEqual(results.map(() => resultFor(4)));
 });
 
 describe('the memory limit', () => {

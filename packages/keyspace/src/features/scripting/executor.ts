@@ -44,6 +44,7 @@ const TURN_MS = 10;
 const FIRST_KEY = 3;
 /** A VM's memory cannot shrink. Scripts leave no state in theirs, so past this size it is replaced. */
 const RESTING_MEMORY = 64 * 1024 * 1024;
+const PAGE_BYTES = 64 * 1024;
 
 export function busyError(kind: ProgramKind): CommandError {
   return new CommandError(
@@ -63,6 +64,7 @@ export class Executor {
   busy: BusyRun | undefined = undefined;
   /** Set by DEBUG. */
   allowsEveryCommand = false;
+  private sandbox: Sandbox | undefined = undefined;
   private readonly limits: Limits = { mayPause: false, budget: Infinity, overtime: Infinity };
 
   constructor(private readonly core: Core) {
@@ -77,10 +79,17 @@ export class Executor {
     if (refusal !== undefined) throw refusal;
     const command = caller.command as Command;
     const sandbox = program.push();
+    this.sandbox = sandbox;
     this.begin(caller, command, program);
     const ending = this.step(sandbox, program, args, keyCount);
     if (ending !== 'paused') this.end(command, program, sandbox, ending);
     else this.becomeBusy(command, program, sandbox, args);
+  }
+
+  /** Nothing can undo a write, so from its first one a script runs to its end. */
+  beginWriting(): void {
+    this.hasWritten = true;
+    this.sandbox?.liftLimits();
   }
 
   kill(kind: ProgramKind): void {
@@ -145,20 +154,22 @@ export class Executor {
       reply.truncate(mark);
       caller.replyError(this.describe(error));
     } finally {
-      const isBloated = program.kind === 'script' && sandbox.reservedMemory > RESTING_MEMORY;
-      if (sandbox.broken || isBloated) program.machine.discard();
+      const allowed = Math.min(sandbox.memoryLimit, program.kind === 'script' ? RESTING_MEMORY : Infinity);
+      // The memory grows by whole pages, so it can end a little past a limit that it has kept to.
+      if (sandbox.broken || sandbox.reservedMemory >= allowed + PAGE_BYTES) program.machine.discard();
       else sandbox.lua.pop(sandbox.lua.size);
       core.feed.targets = FeedTarget.All;
       client.reply.clear();
       client.scriptCaller = undefined;
       this.caller = client;
+      this.sandbox = undefined;
     }
     if (reply.bytes[mark] === Marker.Error) core.stats.of(command).failed++;
   }
 
   private reply({ name }: Program, { lua, position }: Sandbox, ending: Outcome | ScriptError): void {
     if (ending === 'returned') {
-      new ResultWriter(lua, this.caller, this.client.reply.protocol).write();
+      new ResultWriter(lua, this.caller, this.client.reply.protocol, !this.hasWritten).write();
       return;
     }
     const { message, isCounted } = typeof ending === 'object' ? ending : readError(lua);

@@ -1,12 +1,12 @@
 import { switchArgument } from '../../arguments';
 import type { Feature, InfoFields } from '../../catalog/catalog';
 import type { Core } from '../../runtime/core';
-import { functionCommand } from './commands/function';
-import { runningCommands } from './commands/running';
-import { script } from './commands/script';
 import { Executor } from './executor';
+import { functionCommand } from './function-command';
 import { Libraries } from './libraries';
+import { runningCommands } from './running-commands';
 import { ScriptCache } from './script-cache';
+import { script } from './script-command';
 import { BUSY_THRESHOLD, HARD_TIME_LIMIT, MEMORY_LIMIT } from './settings';
 
 function memoryFields(core: Core): InfoFields {

@@ -3,7 +3,7 @@ import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { stopwatch } from '../../time/stopwatch';
 import { readError, type ScriptError, textUpToZero, trimLineEnds } from './error-tables';
-import { HARD_TIME_LIMIT, MEMORY_LIMIT } from './settings';
+import { BUSY_THRESHOLD, HARD_TIME_LIMIT, MEMORY_LIMIT } from './settings';
 
 /** Deeper than this, an error stands in for the table. That also ends cycles. */
 const MAX_DEPTH = 1000;
@@ -29,6 +29,8 @@ export class ResultWriter {
     private readonly client: Client,
     /** What the script chose with `redis.setresp`. */
     private readonly protocol: 2 | 3,
+    /** False for a script that has written: an error would tell its caller that it had failed. */
+    private readonly isLimited: boolean,
   ) {
     this.mark = client.reply.length;
   }
@@ -52,7 +54,10 @@ export class ResultWriter {
   /** A few tables that hold each other twice over can stand for any amount of output. */
   private checkLimits(): void {
     const { reply, core } = this.client;
-    if (reply.overflowed || reply.length - this.mark > core.config.get(MEMORY_LIMIT)) throw TOO_LARGE;
+    if (reply.overflowed) throw TOO_LARGE;
+    if (!this.isLimited) return;
+    if (reply.length - this.mark > core.config.get(MEMORY_LIMIT)) throw TOO_LARGE;
+    if (core.config.get(BUSY_THRESHOLD) === 0) return;
     this.deadline ||= stopwatch() + core.config.get(HARD_TIME_LIMIT);
     if (stopwatch() > this.deadline) throw TOO_SLOW;
   }

@@ -23,7 +23,7 @@ export class Machine {
   get sandbox(): Sandbox {
     const { config, context } = this.core;
     const memoryLimit = config.get(MEMORY_LIMIT);
-    if (this.current?.broken || this.current?.lua.vm.memoryLimit !== memoryLimit) this.discard();
+    if (this.current?.broken || this.current?.memoryLimit !== memoryLimit) this.discard();
     this.current ??= new Sandbox({
       now: stopwatch,
       seed: context.random.int32(),

@@ -83,7 +83,7 @@ export class CommandCaller {
     if (command === undefined) return this.refuse(command, UNKNOWN_COMMAND);
     const refusal = command.acceptsCount(args.length) ? callRefusal(executor, command, args) : WRONG_COUNT;
     if (refusal !== undefined) return this.refuse(command, refusal);
-    executor.hasWritten ||= command.is(Flag.Write);
+    if (!executor.hasWritten && command.is(Flag.Write)) executor.beginWriting();
     reply.clear();
     execute(client, command, args);
     // Only now may the collector have the arguments.

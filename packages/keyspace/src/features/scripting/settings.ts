@@ -13,12 +13,13 @@ export const HARD_TIME_LIMIT = setting({
   name: 'lua-hard-time-limit',
   type: integer(1),
   default: 5000,
-  summary: 'Milliseconds past busy-reply-threshold that a script may run without letting other clients in.',
+  summary:
+    'Milliseconds past busy-reply-threshold that a script which has not written may run without letting other clients in.',
 });
 
 export const MEMORY_LIMIT = setting({
   name: 'lua-memory-limit',
   type: memory(2 ** 24, 2 ** 31),
   default: DEFAULT_MEMORY_LIMIT,
-  summary: 'The most memory for the Lua VM of scripts, for that of functions, and for the reply of either.',
+  summary: 'The most memory that a Lua script or function may use, or return, unless it has written.',
 });

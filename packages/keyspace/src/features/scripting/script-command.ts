@@ -1,8 +1,8 @@
-import type { CommandSpec } from '../../../catalog/command';
-import { ON_ALL_NODES } from '../../../catalog/common';
-import { failure } from '../../../errors';
-import { ScriptCache } from '../script-cache';
-import { hasValidFlushMode, killSubcommand } from './shared';
+import type { CommandSpec } from '../../catalog/command';
+import { ON_ALL_NODES } from '../../catalog/common';
+import { failure } from '../../errors';
+import { ScriptCache } from './script-cache';
+import { hasValidFlushMode, killSubcommand } from './subcommands';
 
 const load: CommandSpec = {
   name: 'load',

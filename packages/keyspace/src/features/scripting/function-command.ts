@@ -1,16 +1,16 @@
 import { globMatches, Slice } from '@russet/bytes';
 import { dumpFunctions, RdbError, readFunctionDump } from '@russet/rdb';
-import { badSubcommand, quoted } from '../../../arguments';
-import type { CommandSpec } from '../../../catalog/command';
-import { ON_ALL_SHARDS } from '../../../catalog/common';
-import { failure } from '../../../errors';
-import type { Client } from '../../../runtime/client';
-import { stopwatch } from '../../../time/stopwatch';
-import { Labels, replyTree, type Tree } from '../../../tree-reply';
-import { busyError, Executor } from '../executor';
-import { Libraries, type Library, type LoadPolicy } from '../libraries';
-import { SCRIPT_FLAG_NAMES } from '../shebang';
-import { hasValidFlushMode, killSubcommand } from './shared';
+import { badSubcommand, quoted } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { ON_ALL_SHARDS } from '../../catalog/common';
+import { failure } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { stopwatch } from '../../time/stopwatch';
+import { Labels, replyTree, type Tree } from '../../tree-reply';
+import { busyError, Executor } from './executor';
+import { Libraries, type Library, type LoadPolicy } from './libraries';
+import { SCRIPT_FLAG_NAMES } from './shebang';
+import { hasValidFlushMode, killSubcommand } from './subcommands';
 
 const POLICIES: LoadPolicy[] = ['append', 'replace', 'flush'];
 

@@ -1,6 +1,6 @@
 import type { Slice } from '@russet/bytes';
-import type { CommandSpec } from '../../../catalog/command';
-import { Executor, type ProgramKind } from '../executor';
+import type { CommandSpec } from '../../catalog/command';
+import { Executor, type ProgramKind } from './executor';
 
 /** Either way the memory goes back to the system in one piece. */
 export function hasValidFlushMode(args: Slice[]): boolean {

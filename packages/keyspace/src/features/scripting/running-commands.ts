@@ -1,13 +1,13 @@
 import type { Slice } from '@russet/bytes';
-import { integerArgument } from '../../../arguments';
-import type { CommandSpec } from '../../../catalog/command';
-import { keysCountedAt } from '../../../catalog/key-specs';
-import { CommandError, failure } from '../../../errors';
-import type { Client } from '../../../runtime/client';
-import { Executor } from '../executor';
-import { Libraries } from '../libraries';
-import { NAME_LENGTH, ScriptCache } from '../script-cache';
-import { commandFlagsFor, ScriptFlag, scriptFlagsOf } from '../shebang';
+import { integerArgument } from '../../arguments';
+import type { CommandSpec } from '../../catalog/command';
+import { keysCountedAt } from '../../catalog/key-specs';
+import { CommandError, failure } from '../../errors';
+import type { Client } from '../../runtime/client';
+import { Executor } from './executor';
+import { Libraries } from './libraries';
+import { NAME_LENGTH, ScriptCache } from './script-cache';
+import { commandFlagsFor, ScriptFlag, scriptFlagsOf } from './shebang';
 
 const NO_SCRIPT = new CommandError('NOSCRIPT No matching script. Please use EVAL.');
 const BAD_KEY_COUNT = failure('Bad number of keys provided');
