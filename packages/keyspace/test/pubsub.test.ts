@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { setUp } from './recording-engine';
 
 describe('pub/sub', () => {
@@ -50,6 +50,39 @@ describe('pub/sub', () => {
   });
 });
 
+test.each([
+  ['RENAME a b', 'new b, rename_from a, rename_to b, overwritten b'],
+  ['RENAME a list', 'new list, rename_from a, rename_to list, overwritten list, type_changed list'],
+  ['COPY a b REPLACE', 'new b, copy_to b, overwritten b'],
+  ['COPY list a REPLACE', 'new a, copy_to a, overwritten a, type_changed a'],
+  ['COPY a c', 'new c, copy_to c'],
+  ['OBJECT ENCODING none', ''],
+  ['OBJECT IDLETIME none', ''],
+  ['OBJECT ENCODING old', 'expired old'],
+])('the events of %s', (command, expected) => {
+  const { call, clock, core, events } = setUp('MSET a 1 b 2', 'RPUSH list x', 'SET old 1 PX 1');
+  vi.spyOn(core.expiry, 'runToEnd').mockReturnValue();
+  clock.advance(2);
+  call(command);
+  expect(events.join(', ')).toBe(expected);
+});
+
+test.each([
+  [['MONITOR'], 'RESET', 'RESET'],
+  [['MONITOR'], 'QUIT', 'OK'],
+  [['MONITOR', 'MULTI'], 'RESET', 'RESET'],
+  [['HELLO 3', 'SUBSCRIBE news', 'CLIENT TRACKING ON BCAST', 'SET a 1'], 'RESET', 'RESET'],
+])('after %j nothing follows the reply to %s', (lines, last, reply) => {
+  const { connect, call } = setUp();
+  const other = connect('MONITOR');
+  const leaving = connect(...lines);
+  expect(leaving.call(last)).toBe(reply);
+  expect(other.read()).toMatch(new RegExp(`"${last}"$`));
+  if (last === 'QUIT') return;
+  for (const line of ['PUBLISH news a', 'SET a 2']) call(line);
+  expect(leaving.call('PING')).toBe('PONG');
+});
+
 describe('client tracking', () => {
   test.each([
     [['CLIENT TRACKING ON', 'MGET a b'], 'invalidate a invalidate b'],
@@ -75,6 +108,18 @@ describe('client tracking', () => {
     expect(reader.call('EXISTS x y z')).toBe('0 invalidate x');
     call('FLUSHALL');
     expect(reader.read()).toBe('invalidate _');
+  });
+
+  test.each([
+    [['FLUSHALL'], 'invalidate _ OK'],
+    [['FLUSHDB SYNC'], 'invalidate _ OK'],
+    [['FLUSHALL ASYNC'], 'OK invalidate _'],
+    [['MULTI', 'SET a 1', 'FLUSHALL', 'EXEC'], 'OK OK invalidate a invalidate _'],
+    [['MULTI', 'SET a 1', 'CLIENT TRACKING OFF', 'EXEC'], 'OK OK invalidate a'],
+    [['MULTI', 'SET a 1', 'HELLO 2', 'PING', 'EXEC'], expect.stringMatching(/PONG$/)],
+  ])("a client's own %j", (lines, expected) => {
+    const { call } = setUp('HELLO 3', 'CLIENT TRACKING ON', 'GET a');
+    expect(lines.map(call).at(-1)).toEqual(expected);
   });
 
   test('a RESP2 client is told through another connection', () => {

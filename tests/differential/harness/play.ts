@@ -1,31 +1,42 @@
 import { RawConnection } from '../../support';
 import { essence } from './comparisons';
+import { essenceOfPushes, nextReply } from './pushes';
 import { contentsCheck, isEncodingCheck, keysOf, planRound } from './round';
 import { exactly, type Generator, type Step } from './rules';
 
 /** A step, and the essence of Redis's reply to it. */
 export interface Exchange extends Step {
   expected: string;
+  /** What came between the reply before and this one. */
+  pushes: string[];
+}
+
+interface Answer {
+  reply: string;
+  pushes: string[];
 }
 
 const HISTORY_SHOWN = Number(process.env.DIFFERENTIAL_HISTORY ?? 15);
 
 /** Russet alone is asked this: it checks every structure and the heap. */
 const INVARIANT_CHECK: Exchange[] = [
-  { ...exactly('RESET'), expected: '+RESET\r\n' },
-  { ...exactly('DEBUG', 'CHECK'), expected: '+OK\r\n' },
+  { ...exactly('RESET'), expected: '+RESET\r\n', pushes: [] },
+  { ...exactly('DEBUG', 'CHECK'), expected: '+OK\r\n', pushes: [] },
 ];
 
 /** Pipelines the steps. A lost connection ends the list with its cause. */
-async function play(connection: RawConnection, steps: Step[]): Promise<string[]> {
+async function play(connection: RawConnection, steps: Step[]): Promise<Answer[]> {
   connection.send(steps.map((step) => step.command));
-  const replies: string[] = [];
+  const answers: Answer[] = [];
   try {
-    for (const step of steps) replies.push(essence(await connection.next(), step.comparison, step.isExec));
+    for (const { comparison, isExec } of steps) {
+      const { reply, pushes } = await nextReply(connection);
+      answers.push({ reply: essence(reply, comparison, isExec), pushes });
+    }
   } catch (error) {
-    replies.push(`(${error})`);
+    answers.push({ reply: `(${error})`, pushes: [] });
   }
-  return replies;
+  return answers;
 }
 
 /** Plays a round on Redis, and ends it by reading back each key. */
@@ -33,13 +44,14 @@ export async function askRedis(port: number, generator: Generator, seed: number)
   const connection = await RawConnection.open(port);
   const exchanges: Exchange[] = [];
   const ask = async (steps: Step[]) => {
-    const replies = await play(connection, steps);
+    const answers = await play(connection, steps);
+    const replies = answers.map(({ reply }) => reply);
     if (replies.at(-1)?.startsWith('(Error')) {
       throw new Error(
         `Seed ${seed}: Redis failed at ${show(steps[replies.length - 1].command)}: ${replies.at(-1)}`,
       );
     }
-    exchanges.push(...steps.map((step, i) => ({ ...step, expected: replies[i] })));
+    exchanges.push(...steps.map((step, i) => ({ ...step, expected: replies[i], pushes: answers[i].pushes })));
     return replies;
   };
   try {
@@ -49,6 +61,8 @@ export async function askRedis(port: number, generator: Generator, seed: number)
     const encodings = await ask(keys.map((key) => exactly('OBJECT', 'ENCODING', key)));
     const checks = keys.map((key, i) => contentsCheck(key, types[i], encodings[i]));
     await ask(checks.filter((check) => generator.dump !== false || check.command[0] !== 'DUMP'));
+    // Collects the pushes that follow the last reply.
+    await ask([exactly('PING')]);
   } finally {
     connection.close();
   }
@@ -65,10 +79,17 @@ export interface Difference {
 export async function findDifference(port: number, exchanges: Exchange[]): Promise<Difference | undefined> {
   const round = [...exchanges, ...INVARIANT_CHECK];
   const connection = await RawConnection.open(port);
-  const replies = await play(connection, round);
+  const answers = await play(connection, round);
   connection.close();
-  const at = round.findIndex((exchange, i) => exchange.expected !== replies[i]);
-  if (at < 0) return undefined;
+  const pushesAt = (list: { pushes: string[] }[], i: number) =>
+    i === 0 ? '' : essenceOfPushes(list[i].pushes, round[i - 1].command, round[i - 1].expected);
+  const wrong = round.findIndex(
+    ({ expected }, i) => expected !== answers[i].reply || pushesAt(round, i) !== pushesAt(answers, i),
+  );
+  if (wrong < 0) return undefined;
+  const [wanted, heard] = [pushesAt(round, wrong), pushesAt(answers, wrong)];
+  // Pushes mostly follow the reply of the command that caused them.
+  const at = wanted === heard ? wrong : wrong - 1;
   const failed = round[at];
   const cause = failed.isExec ? round[at - 1] : failed;
   const keys = keysOf([cause]);
@@ -81,9 +102,11 @@ export async function findDifference(port: number, exchanges: Exchange[]): Promi
     ...(related.length > HISTORY_SHOWN ? [`(${related.length - HISTORY_SHOWN} earlier commands)`] : []),
     ...related.slice(-HISTORY_SHOWN).map((step) => `${show(step.command)}  ->  ${show([step.expected], 60)}`),
     show(failed.command),
-    ...contrast(failed.expected, replies[at]),
+    ...(wanted === heard
+      ? contrast(failed.expected, answers[at].reply)
+      : [`  Pushes after ${show([failed.expected], 60)}:`, ...contrast(wanted, heard)]),
   ];
-  const suspect = (isEncodingCheck(cause) && related.at(-1)) || cause;
+  const suspect = (isEncodingCheck(cause) && wanted === heard && related.at(-1)) || cause;
   return { suspect: suspect.command[0].toUpperCase(), report: lines.join('\n') };
 }
 

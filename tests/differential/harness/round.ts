@@ -1,15 +1,17 @@
 import { Random } from '@russet/bytes/internals';
 import { isKey, pick, WRONG_LIST, WRONG_STRING } from './parts';
+import { LISTENING } from './pushes';
 import { exactly, type Generator, type Rule, type Step } from './rules';
 
 const RULES_PER_ROUND = 120;
 
-/** The steps of one round, from an empty server. Even seeds speak RESP2 and odd ones RESP3. */
+/** The steps of one round, from an empty server. Even seeds speak RESP2 and odd ones RESP3; every other odd one listens. */
 export function planRound(generator: Generator, seed: number): Step[] {
   const random = new Random(seed);
   const { settings = {}, setup = [], rules } = generator;
   const steps = [exactly('RESET'), exactly('FLUSHALL')];
   if (seed % 2 === 1) steps.push({ command: ['HELLO', '3'], comparison: 'succeeds' });
+  if (seed % 4 === 1) steps.push(...LISTENING);
   for (const [name, values] of Object.entries(settings)) {
     steps.push(exactly('CONFIG', 'SET', name, String(pick(values, random))));
   }

@@ -15,6 +15,7 @@ import { sorting } from './sort';
 import { sortedSets } from './sorted-set';
 import { streams } from './stream';
 import { strings } from './string';
+import { tracking } from './tracking';
 import { transactions } from './transactions';
 
 /** Everything that an engine can do without a server around it. */
@@ -35,5 +36,6 @@ export const ENGINE_FEATURES: readonly Feature[] = [
   scripting,
   pubsub,
   connection,
+  tracking,
   ...serverFeatures,
 ];

@@ -1,9 +1,9 @@
 import type { Slice } from '@russet/bytes';
-import { LooseCell } from '@russet/containers/internals';
+import { type Cell, LooseCell, type TypeName } from '@russet/containers/internals';
 import { int32Argument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
-import type { Database } from '../../data/database';
+import type { Database, NewDeadline } from '../../data/database';
 import type { Entry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import { type CommandError, failure, NO_SUCH_KEY, SYNTAX_ERROR } from '../../errors';
@@ -17,9 +17,22 @@ export function databaseArgument({ core }: Client, text: Slice, notAnIndex?: Com
   return database;
 }
 
+/** To subscribers the key is new, even where it replaces another. They hear of that afterwards. */
+function storeAsNew(db: Database, key: Slice, value: Cell, deadline: NewDeadline): Entry {
+  const entry = db.core.withoutEvents(() => db.store(key, value, deadline));
+  db.notify(key, EventClass.New, 'new');
+  return entry;
+}
+
+function notifyReplaced(db: Database, key: Slice, oldType: TypeName | undefined, type: TypeName): void {
+  if (oldType === undefined) return;
+  db.notify(key, EventClass.Overwritten, 'overwritten');
+  if (oldType !== type) db.notify(key, EventClass.TypeChanged, 'type_changed');
+}
+
 /** Gives a value a new key, with its deadline and its idle time. */
 function transfer(entry: Entry, source: Database, key: Slice, target: Database, newKey: Slice): void {
-  target.store(newKey, entry, entry.deadline).access = entry.access;
+  storeAsNew(target, newKey, entry, entry.deadline).access = entry.access;
   source.detach(key, entry);
 }
 
@@ -27,10 +40,14 @@ function transfer(entry: Entry, source: Database, key: Slice, target: Database, 
 function renameKey(db: Database, key: Slice, newKey: Slice, mayReplace: boolean): boolean {
   const entry = db.write(key);
   if (entry === undefined) throw NO_SUCH_KEY;
-  if (key.equals(newKey) || (!mayReplace && db.write(newKey) !== undefined)) return false;
+  if (key.equals(newKey)) return false;
+  const { type } = entry;
+  const oldType = db.write(newKey)?.type;
+  if (oldType !== undefined && !mayReplace) return false;
   transfer(entry, db, key, db, newKey);
   db.changed(key, EventClass.Generic, 'rename_from', 0);
   db.changed(newKey, EventClass.Generic, 'rename_to');
+  notifyReplaced(db, newKey, oldType, type);
   return true;
 }
 
@@ -96,10 +113,13 @@ const copy: CommandSpec = {
     }
     if (target === db && key.equals(newKey)) throw SAME_OBJECT;
     const entry = db.read(key);
-    if (entry === undefined || (!mayReplace && target.write(newKey) !== undefined)) return reply.integer(0);
+    if (entry === undefined) return reply.integer(0);
+    const oldType = target.write(newKey)?.type;
+    if (oldType !== undefined && !mayReplace) return reply.integer(0);
     db.core.context.heap.ensureRoom(entry.memoryUsage());
-    target.store(newKey, entry.object === undefined ? entry : LooseCell.copyOf(entry), entry.deadline);
+    storeAsNew(target, newKey, entry.object === undefined ? entry : LooseCell.copyOf(entry), entry.deadline);
     target.changed(newKey, EventClass.Generic, 'copy_to');
+    notifyReplaced(target, newKey, oldType, entry.type);
     reply.integer(1);
   },
 };

@@ -21,7 +21,9 @@ function property(
     syntax: 'key',
     summary,
     run(client, args) {
-      const entry = client.db.peek(args[2]);
+      // It counts as a hit or a miss, but sends no `keymiss`.
+      const entry = client.db.find(args[2]);
+      client.core.stats[entry === undefined ? 'keyspaceMisses' : 'keyspaceHits']++;
       if (entry === undefined) client.reply.null();
       else respond(client, entry);
     },

@@ -58,7 +58,9 @@ class Monitors {
     const time = (this.core.now / 1000).toFixed(3);
     const words = withoutSecrets(client, command, args).map(inQuotes).join(' ');
     const line = `${time}000 [${client.db.index} ${originOf(client)}] ${words}`;
-    for (const monitor of this.clients) monitor.pushWriter().status(line);
+    // A monitor's own line follows the reply, and by then these have made it an ordinary client, or none.
+    const leaving = command.name === 'reset' || command.name === 'quit' ? client : undefined;
+    for (const monitor of this.clients) if (monitor !== leaving) monitor.pushWriter().status(line);
   }
 }
 

@@ -17,8 +17,10 @@ function flush(client: Client, args: Slice[], flushed: Database[]): void {
   for (const database of flushed) database.flush();
   core.hooks.flushed.emit();
   client.propagateAll(args);
-  const canWait = client.canBlock && client.replyMode === 'on' && !core.background.isPaused;
-  if (isAsync || core.reclaimer.pending === 0 || !canWait) {
+  const mayWait = !isAsync && client.canBlock && client.replyMode === 'on';
+  // As in Redis, where such a flush always waits, the caller's own invalidation precedes the reply.
+  if (mayWait) client.releasePushes();
+  if (!mayWait || core.background.isPaused || core.reclaimer.pending === 0) {
     while (!isAsync && core.reclaimer.freeSome());
     client.reply.ok();
     return;

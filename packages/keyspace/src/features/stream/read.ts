@@ -89,8 +89,9 @@ export const xread: CommandSpec = {
       if (after.is('>')) throw NEW_ENTRIES_NEED_GROUP;
       if (!after.is('$') && !after.is('+')) idArgument(after);
     }
+    // As in Redis, this second look counts as a hit or a miss too.
     const serve = (i: number) =>
-      serveAfter(client, reopenStream(db, args[i]), args[i + keyCount], count) || undefined;
+      serveAfter(client, readStream(db, args[i]), args[i + keyCount], count) || undefined;
     if (replyPerStream(reply, args, options, serve)) return;
     if (deadline === undefined || !client.canBlock) return reply.nullArray();
     const keys = args.slice(keysAt, keysAt + keyCount);

@@ -5,7 +5,6 @@ import { CLIENT_FLAGS } from '../../catalog/common';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { replyTree } from '../../tree-reply';
-import { onOrOff } from '../connection/client-settings';
 import { type Tracker, Tracking } from './tracking';
 
 const SWITCHES = ['bcast', 'optin', 'optout', 'noloop'] as const;
@@ -82,7 +81,7 @@ const tracking: CommandSpec = {
   summary: 'Asks to be told when keys that the client may have cached change.',
   run(client, args) {
     const options = parseOptions(client, args);
-    if (onOrOff(args[2])) {
+    if (args[2].is('on')) {
       const current = trackerOf(client);
       const mode = chooseMode(options, current?.mode);
       checkOverlaps(options.prefixes, current?.prefixes ?? []);
@@ -95,8 +94,10 @@ const tracking: CommandSpec = {
         isCachingToggled: false,
         isRedirectBroken: false,
       });
-    } else {
+    } else if (args[2].is('off')) {
       client.core.peek(Tracking)?.disable(client);
+    } else {
+      throw SYNTAX_ERROR;
     }
     client.reply.ok();
   },

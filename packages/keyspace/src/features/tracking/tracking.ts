@@ -33,11 +33,15 @@ export class Tracking {
   readonly readers = new Map<string, Set<number>>();
   /** For each prefix, its subscribers and the keys changed in this unit, each with who changed it. */
   readonly broadcasts = new Map<string, { clients: Set<Client>; changed: Map<string, Client | undefined> }>();
+  /** For the client whose command is running. They follow its whole reply, in the protocol that it has by then. */
+  private readonly deferred: [Client, Tracker, string[] | null][] = [];
 
   constructor(private readonly core: Core) {
     core.hooks.clientReset.listen((client) => this.disable(client));
     core.hooks.flushed.listen(() => {
-      for (const client of this.trackers.keys()) this.send(client, null);
+      // FLUSHALL itself chooses whether its reply comes first, unless it is part of another command.
+      const tell = core.depth > 1 ? this.sendOrDefer : this.send;
+      for (const [client, tracker] of this.trackers) tell(client, tracker, null);
       this.readers.clear();
       this.listen();
     });
@@ -80,7 +84,7 @@ export class Tracking {
     const isOn = this.trackers.size > 0;
     hooks.commandExecuted.listen(this.rememberReads, isOn);
     hooks.keyChanged.listen(this.onKeyChanged, isOn);
-    hooks.unitEnded.listen(this.onUnitEnded, isOn);
+    hooks.unitEnded.listen(this.onUnitEnded, isOn || this.deferred.length > 0);
   }
 
   private readonly rememberReads = (client: Client, command: Command, args: Slice[]): void => {
@@ -111,13 +115,16 @@ export class Tracking {
     for (const { clients, changed } of this.broadcasts.values()) {
       if (changed.size === 0) continue;
       for (const client of clients) {
-        const noLoop = this.trackers.get(client)?.noLoop;
-        const keys = [...changed.keys()].filter((key) => !noLoop || changed.get(key) !== client);
-        if (keys.length > 0) this.send(client, keys.sort());
+        const tracker = this.trackers.get(client) as Tracker;
+        const keys = [...changed.keys()].filter((key) => !tracker.noLoop || changed.get(key) !== client);
+        if (keys.length > 0) this.send(client, tracker, keys.sort());
       }
       changed.clear();
     }
     this.enforceLimit();
+    if (this.deferred.length === 0) return;
+    for (const message of this.deferred.splice(0)) this.send(...message);
+    this.listen();
   };
 
   private invalidate(key: string, writer: Client | undefined): void {
@@ -125,14 +132,18 @@ export class Tracking {
       const client = this.core.clients.get(id);
       const tracker = client && this.trackers.get(client);
       if (tracker && tracker.mode !== 'bcast' && !(tracker.noLoop && client === writer))
-        this.send(client, [key]);
+        this.sendOrDefer(client, tracker, [key]);
     }
     this.readers.delete(key);
   }
 
+  private readonly sendOrDefer = (client: Client, tracker: Tracker, keys: string[] | null): void => {
+    if (client === this.core.caller) this.deferred.push([client, tracker, keys]);
+    else this.send(client, tracker, keys);
+  };
+
   /** Null means all keys. */
-  private send(client: Client, keys: string[] | null): void {
-    const tracker = this.trackers.get(client) as Tracker;
+  private readonly send = (client: Client, tracker: Tracker, keys: string[] | null): void => {
     const target = tracker.redirect === 0 ? client : this.core.clients.get(tracker.redirect);
     if (target === undefined) {
       reportBrokenRedirect(client, tracker);
@@ -146,7 +157,7 @@ export class Tracking {
     for (const part of header) push.text(part);
     if (keys === null) push.null();
     else push.texts(keys);
-  }
+  };
 }
 
 function reportBrokenRedirect(client: Client, tracker: Tracker): void {
