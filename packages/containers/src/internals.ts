@@ -1,5 +1,6 @@
 // The main entry, and what the other Russet packages build on. The latter may change in any release.
 
+export { backedSize } from './backed-size';
 export { BytesImage } from './bytes-image';
 export type { Cell } from './cell';
 export {
@@ -37,6 +38,7 @@ export { NOWHERE, type Place, type Ranking } from './sorted-set/ranking';
 export type { Skiplist } from './sorted-set/skiplist';
 export { type Scored, SORTED_SET, SortedSet, Update, UpdateOutcome } from './sorted-set/sorted-set';
 export { MemberBound, RankSpan } from './sorted-set/span';
+export { StreamBuilder } from './stream/builder';
 export { StreamCursor } from './stream/cursor';
 export type { StreamDescription, StreamLookupDescription, StreamNodeDescription } from './stream/describe';
 export { describeStreamNode } from './stream/describe';
@@ -47,7 +49,7 @@ export { type ConsumerImage, type GroupImage, StreamImage } from './stream/image
 export type { StreamEntry } from './stream/node-reader';
 export { streamNodeEntries } from './stream/node-reader';
 export { type Consumer, deliveredAtIn, deliveriesIn, type Pending } from './stream/pending';
-export { estimateEntriesRead, wrappingAdd } from './stream/progress';
+export { estimateEntriesRead, type StreamCounters, wrappingAdd } from './stream/progress';
 export type { RadixDescription, RadixNodeDescription } from './stream/radix/describe';
 export { RadixTree, type RadixWalk } from './stream/radix/radix-tree';
 export * from './stream/state';

@@ -1,13 +1,6 @@
 import { CorruptDataError, Listpack, Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
-import {
-  Context,
-  describeStreamNode,
-  Stream,
-  StreamId,
-  validateStreamNode,
-  validateStreamState,
-} from '../src/internals';
+import { Context, describeStreamNode, Stream, StreamId, validateStreamNode } from '../src/internals';
 
 const MAX = 2n ** 64n - 1n;
 const text = (bytes) => new Slice(bytes).toString();
@@ -178,7 +171,6 @@ describe('Stream', () => {
       expect(stream.memoryUsage()).toBe(context.heap.usedBytes);
       if (step % 500 !== 0) continue;
       const copy = stream.clone();
-      validateStreamState(stream.state());
       expect(copy.state()).toEqual(stream.state());
       while (!stream.release(5));
       stream = copy;
@@ -223,6 +215,6 @@ describe('untrusted streams', () => {
     stream.createGroup('g').read('c');
     const state = stream.state();
     damage(state.groups[0]);
-    expect(() => validateStreamState(state)).toThrow(CorruptDataError);
+    expect(() => Stream.from([], state)).toThrow(CorruptDataError);
   });
 });

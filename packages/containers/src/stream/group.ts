@@ -121,7 +121,9 @@ export class ConsumerGroup {
       budget = consumer.pending.drain(budget);
       if (budget <= 0) return 0;
       this.forget(consumer);
+      budget--;
     }
+    budget = this.consumers.index.drain(budget);
     if (budget <= 0) return 0;
     this.pending.byId.free();
     this.consumers.free();

@@ -1,4 +1,4 @@
-import { type Int64, Slice } from '@russet/bytes';
+import type { Int64, Slice } from '@russet/bytes';
 import type { Limits } from '../context';
 import type { Footprint } from './footprint';
 import type { StreamId } from './id';
@@ -25,7 +25,7 @@ export class Idempotency {
   duplicates: Int64 = 0;
   keyCount = 0;
   /** Made for the first producer, and dropped with the last. */
-  producersByName: RadixTree<Producer> | undefined = undefined;
+  producers: RadixTree<Producer> | undefined = undefined;
   private sweptAt = 0;
 
   constructor(
@@ -36,21 +36,15 @@ export class Idempotency {
     this.maxSize = limits.streamIdmpMaxsize;
   }
 
-  /** Names have one character per byte. */
-  get producers(): Map<string, Map<string, StreamId>> | undefined {
-    const all = this.producersByName?.values();
-    return all && new Map(all.map(({ name, keys }) => [new Slice(name).latin1(), keys]));
-  }
-
   /** The entry that a producer added under this key, unless that is too long ago. */
   find(name: Slice, key: Slice, now: number): StreamId | undefined {
-    const producer = this.producersByName?.get(name);
+    const producer = this.producers?.get(name);
     if (producer !== undefined) this.expireProducer(producer, now);
     return producer?.keys.get(key.latin1());
   }
 
   remember(name: Slice, key: Slice, id: StreamId): void {
-    const { keys } = this.producersByName?.get(name) ?? this.addProducer(name);
+    const { keys } = this.producers?.get(name) ?? this.addProducer(name);
     this.forgetKey(keys, key.latin1());
     keys.set(key.latin1(), id.clone());
     this.keyCount++;
@@ -59,7 +53,7 @@ export class Idempotency {
   }
 
   expire(now: number): void {
-    for (const producer of this.producersByName?.values() ?? []) this.expireProducer(producer, now);
+    for (const producer of this.producers?.values() ?? []) this.expireProducer(producer, now);
   }
 
   /** Cheap enough for every write: it frees the keys of producers that have gone quiet. */
@@ -73,16 +67,26 @@ export class Idempotency {
     this.expire(Infinity);
   }
 
+  /** Forgets about `budget` keys, and returns what is left of the budget. */
+  drain(budget: number): number {
+    while (budget > 0 && this.producers !== undefined) {
+      const producer = this.producers.last() as Producer;
+      budget -= producer.keys.size;
+      this.expireProducer(producer, Infinity);
+    }
+    return budget;
+  }
+
   private addProducer(name: Slice): Producer {
     const producer = { name: name.toBytes(), keys: new Map() };
-    this.producersByName ??= new RadixTree(this.footprint);
-    this.producersByName.set(name, producer);
+    this.producers ??= new RadixTree(this.footprint);
+    this.producers.set(name, producer);
     this.footprint.account(PRODUCER_OBJECT_BYTES + name.length);
     return producer;
   }
 
   private expireProducer({ name, keys }: Producer, now: number): void {
-    const producers = this.producersByName as RadixTree<Producer>;
+    const producers = this.producers as RadixTree<Producer>;
     for (const [key, id] of keys) {
       if (id.ms > now - this.durationSeconds * 1000) return;
       producers.preserve(name);
@@ -92,7 +96,7 @@ export class Idempotency {
     this.footprint.account(-PRODUCER_OBJECT_BYTES - name.length);
     if (producers.size > 0) return;
     producers.free();
-    this.producersByName = undefined;
+    this.producers = undefined;
   }
 
   private forgetKey(keys: Map<string, StreamId>, key: string): void {

@@ -142,7 +142,7 @@ export class StreamImage {
 
   constructor(stream: Stream, instant?: Instant) {
     const { entries, groupsByName } = stream;
-    const { durationSeconds, maxSize, added, duplicates, producersByName } = stream.idempotency;
+    const { durationSeconds, maxSize, added, duplicates, producers } = stream.idempotency;
     this.nodes = new BlockImage(
       entries.nodes,
       instant,
@@ -157,8 +157,7 @@ export class StreamImage {
     this.groups =
       groupsByName && new TreeImage(groupsByName, instant, (group) => new GroupImage(group, instant));
     this.producers =
-      producersByName &&
-      new TreeImage(producersByName, instant, ({ name, keys }) => ({ name, keys: new Map(keys) }));
+      producers && new TreeImage(producers, instant, ({ name, keys }) => ({ name, keys: new Map(keys) }));
     this.idempotency = { durationSeconds, maxSize, added, duplicates };
   }
 

@@ -1,4 +1,5 @@
-// Everything about a stream but its nodes, as plain data: what RDB files and copies are made from.
+// Everything about a stream but its nodes, as plain data. It takes an object for each pending entry, so it is for
+// looking at small streams: saves and copies do without it.
 
 import { type Int64, Slice } from '@russet/bytes';
 import { StreamBuilder } from './builder';
@@ -7,11 +8,6 @@ import { StreamId } from './id';
 import type { Idempotency } from './idempotency';
 import type { StreamCounters } from './progress';
 import type { Stream } from './stream';
-import { corruptStream } from './validate';
-
-export { backedSize } from '../backed-size';
-export type { StreamCounters } from './progress';
-export { StreamBuilder };
 
 export interface PendingState {
   id: StreamId;
@@ -78,13 +74,10 @@ function groupStateOf({ name, lastId, entriesRead, pending, consumers }: Consume
 
 function idempotencyStateOf(idempotency: Idempotency): IdempotencyState {
   const { durationSeconds, maxSize, added, duplicates } = idempotency;
-  const bytesOf = (text: string) => Slice.fromLatin1(text).bytes;
-  const producers = [...(idempotency.producers ?? [])]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, keys]) => ({
-      name: bytesOf(name),
-      keys: Array.from(keys, ([key, id]) => ({ key: bytesOf(key), id: id.clone() })),
-    }));
+  const producers = (idempotency.producers?.values() ?? []).map(({ name, keys }) => ({
+    name,
+    keys: Array.from(keys, ([key, id]) => ({ key: Slice.fromLatin1(key).bytes, id: id.clone() })),
+  }));
   return { durationSeconds, maxSize, producers, added, duplicates };
 }
 
@@ -98,44 +91,6 @@ export function stateOf(stream: Stream): StreamState {
     groups: stream.groups.map(groupStateOf),
     idempotency: idempotencyStateOf(stream.idempotency),
   };
-}
-
-function requireDistinct(what: string, names: Uint8Array[]): void {
-  if (new Set(names.map((name) => Slice.from(name).latin1())).size < names.length)
-    corruptStream(`two ${what} have the same name`);
-}
-
-function validateGroup({ pending, consumers, released }: GroupState): void {
-  requireDistinct(
-    'consumers',
-    consumers.map(({ name }) => name),
-  );
-  const unclaimed = new Set(pending.map(({ id }) => id.toString()));
-  if (unclaimed.size < pending.length) corruptStream('an entry is pending twice in one group');
-  for (const id of consumers.flatMap((consumer) => consumer.pending).concat(released)) {
-    if (!unclaimed.delete(id.toString())) corruptStream(`${id} has an owner too many, or is not pending`);
-  }
-  for (const id of unclaimed) corruptStream(`pending entry ${id} has no consumer`);
-}
-
-/** Checks that a state from outside agrees with itself, or throws `CorruptDataError`. */
-export function validateStreamState({ groups, idempotency }: StreamState): void {
-  requireDistinct(
-    'groups',
-    groups.map(({ name }) => name),
-  );
-  groups.forEach(validateGroup);
-  requireDistinct(
-    'producers',
-    idempotency.producers.map(({ name }) => name),
-  );
-  if (idempotency.durationSeconds < 1 || idempotency.maxSize < 1) corruptStream('an idempotency limit is 0');
-  for (const { keys } of idempotency.producers) {
-    requireDistinct(
-      'idempotency keys',
-      keys.map(({ key }) => key),
-    );
-  }
 }
 
 function restoreGroup(builder: StreamBuilder, group: GroupState): void {

@@ -1,6 +1,7 @@
 import { type BytesLike, type Int64, invariant, requireWhole, Slice } from '@russet/bytes/internals';
 import { type Cell, Encoding, type LargeValue, type ValueType } from '../cell';
 import { Context, type ContextOptions } from '../context';
+import { copyStream } from './copy';
 import { StreamCursor } from './cursor';
 import {
   describeLookup,
@@ -221,21 +222,29 @@ export class Stream implements LargeValue {
   }
 
   clone(): Stream {
-    return Stream.from(this.entries, this.state(), this.context.forNewValue());
+    const copy = new Stream(this.context.forNewValue());
+    try {
+      copyStream(this, copy);
+      return copy;
+    } catch (error) {
+      copy.release(Infinity);
+      throw error;
+    }
   }
 
   release(budget: number): boolean {
-    const { groups } = this;
-    this.groupsByName?.free();
-    this.groupsByName = undefined;
-    budget = this.entries.drain(budget);
-    for (let i = groups.length - 1; i >= 0 && budget > 0; i--) {
-      budget = groups[i].drain(budget);
-      if (budget > 0) this.sortedGroups?.pop();
+    const { groupsByName } = this;
+    budget = this.idempotency.drain(this.entries.drain(budget));
+    for (let group = groupsByName?.last(); group !== undefined && budget > 0; group = groupsByName?.last()) {
+      groupsByName?.preserve(group.name);
+      budget = group.drain(budget);
+      if (budget <= 0) return false;
+      groupsByName?.delete(group.name);
+      budget -= 1;
     }
     if (budget <= 0) return false;
+    groupsByName?.free();
     this.entries.nodes.free();
-    this.idempotency.clear();
     this.footprint.account(-STREAM_OBJECT_BYTES);
     return true;
   }
@@ -244,7 +253,7 @@ export class Stream implements LargeValue {
     const part = this.stage < 0 ? this.entries : this.groups[this.stage];
     if (part?.compact(budget) === false || ++this.stage < this.groups.length) return false;
     this.groupsByName?.compact();
-    this.idempotency.producersByName?.compact();
+    this.idempotency.producers?.compact();
     this.stage = -1;
     return true;
   }
@@ -257,7 +266,7 @@ export class Stream implements LargeValue {
     );
     invariant(this.entries.edgeId(true).compare(this.lastId) <= 0, 'no entry is past the last ID');
     this.groupsByName?.check();
-    this.idempotency.producersByName?.check();
+    this.idempotency.producers?.check();
     for (const group of this.groups) group.check();
   }
 }

@@ -128,8 +128,8 @@ function streamData<Text>(value: StoredValue, decode: Decode<Text>, listing: Lis
     };
   };
   const { durationSeconds, maxSize, producers, added, duplicates } = stream.idempotency;
-  const producerData = list(producers ?? [], ([name, keys]) => ({
-    name: decode(Slice.fromLatin1(name)),
+  const producerData = list(producers?.values() ?? [], ({ name, keys }) => ({
+    name: decode(new Slice(name)),
     keys: list(keys, ([key, id]) => ({ key: decode(Slice.fromLatin1(key)), id: String(id) })),
   }));
   return {

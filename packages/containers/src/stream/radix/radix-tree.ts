@@ -68,6 +68,11 @@ export class RadixTree<Value> {
     return this.entries({ from: key }).next().value;
   }
 
+  /** The value of the greatest key. */
+  last(): Value | undefined {
+    return this.size === 0 ? undefined : this.valueIn(new RadixCursor().last(this.index));
+  }
+
   /** The pairs in key order. The tree may change during the walk. */
   *entries({ from, reverse = false }: RadixWalk = {}): Generator<[key: Uint8Array, value: Value], undefined> {
     const { index } = this;
@@ -108,9 +113,9 @@ export class RadixTree<Value> {
     return this.slots[slot - 1] as Value;
   }
 
-  /** As `LargeValue.compact`. Needed only in a shared heap. */
-  compact(budget = Number.POSITIVE_INFINITY): boolean {
-    return this.index.compact(budget);
+  /** Needed only in a shared heap. */
+  compact(): void {
+    this.index.compact(Number.POSITIVE_INFINITY);
   }
 
   /** Needed only in a shared heap. */

@@ -6,7 +6,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { replyTree, type Tree } from '../../tree-reply';
 import { existing, groupOfSubcommand, readStream } from './access';
-import { replyEntries, replyRange, walk } from './replies';
+import { replyEntries, replyId, replyName, replyRange, walk } from './replies';
 
 type InfoMap = Record<string, Tree>;
 
@@ -21,31 +21,43 @@ function progressInfo({ lastId, entriesRead, lag }: ConsumerGroup): InfoMap {
 }
 
 /** The first `count` pending entries of a consumer, or with their owners those of the whole group. */
-function pendingInfo({ pending }: ConsumerGroup, count: number, consumer?: Consumer): Tree[] {
-  const rows: Tree[] = [];
+function replyPending(
+  reply: ReplyWriter,
+  { pending }: ConsumerGroup,
+  count: number,
+  consumer?: Consumer,
+): void {
+  const id = new StreamId();
+  let left = Math.min(count, (consumer?.pending ?? pending).size);
+  reply.text('pending');
+  reply.array(left);
   for (const entry of pending.inIdOrder(consumer)) {
-    const owner = consumer ? [] : [new Slice(pending.owner(entry)?.name)];
-    const id = `${pending.readId(entry, new StreamId())}`;
-    if (rows.push([id, ...owner, pending.deliveredAt(entry), pending.deliveries(entry)]) === count) break;
+    if (left-- === 0) break;
+    reply.array(consumer ? 3 : 4);
+    replyId(reply, pending.readId(entry, id));
+    if (consumer === undefined) replyName(reply, pending.owner(entry)?.name);
+    reply.integer(pending.deliveredAt(entry));
+    reply.integer(pending.deliveries(entry));
   }
-  return rows;
 }
 
-function fullGroupInfo(group: ConsumerGroup, count: number): InfoMap {
-  return {
-    name: new Slice(group.name),
-    ...progressInfo(group),
-    'pel-count': group.pending.size,
-    'nacked-count': group.pending.releasedCount,
-    pending: pendingInfo(group, count),
-    consumers: group.consumers.values().map((consumer) => ({
-      name: new Slice(consumer.name),
-      'seen-time': consumer.seenAt,
-      'active-time': consumer.activeAt,
-      'pel-count': consumer.pending.size,
-      pending: pendingInfo(group, count, consumer),
-    })),
-  };
+function replyFullGroup(reply: ReplyWriter, group: ConsumerGroup, count: number): void {
+  const { size, releasedCount } = group.pending;
+  const name = new Slice(group.name);
+  openMap(reply, { name, ...progressInfo(group), 'pel-count': size, 'nacked-count': releasedCount }, 2);
+  replyPending(reply, group, count);
+  reply.text('consumers');
+  replyEach(reply, group.consumers.values(), (consumer) => {
+    const times = { 'seen-time': consumer.seenAt, 'active-time': consumer.activeAt };
+    openMap(reply, { name: new Slice(consumer.name), ...times, 'pel-count': consumer.pending.size }, 1);
+    replyPending(reply, group, count, consumer);
+  });
+}
+
+/** One item at a time, so that the reply is never held as objects. */
+function replyEach<Item>(reply: ReplyWriter, items: readonly Item[], replyItem: (item: Item) => void): void {
+  reply.array(items.length);
+  for (const item of items) replyItem(item);
 }
 
 function streamInfo(stream: Stream): InfoMap {
@@ -61,7 +73,7 @@ function streamInfo(stream: Stream): InfoMap {
     'recorded-first-entry-id': `${stream.firstId}`,
     'idmp-duration': idempotency.durationSeconds,
     'idmp-maxsize': idempotency.maxSize,
-    'pids-tracked': idempotency.producersByName?.size ?? 0,
+    'pids-tracked': idempotency.producers?.size ?? 0,
     'iids-tracked': idempotency.keyCount,
     'iids-added': idempotency.added,
     'iids-duplicates': idempotency.duplicates,
@@ -75,7 +87,7 @@ function openMap(reply: ReplyWriter, info: InfoMap, more: number): void {
 }
 
 function replyBrief(reply: ReplyWriter, stream: Stream): void {
-  openMap(reply, { ...streamInfo(stream), groups: stream.groups.length }, 2);
+  openMap(reply, { ...streamInfo(stream), groups: stream.groupsByName?.size ?? 0 }, 2);
   for (const isLast of [false, true]) {
     reply.text(isLast ? 'last-entry' : 'first-entry');
     if (replyEntries(reply, walk(stream, StreamId.MIN, StreamId.MAX, isLast), 1) === 0) reply.null();
@@ -87,10 +99,7 @@ function replyFull(reply: ReplyWriter, stream: Stream, count: number): void {
   reply.text('entries');
   replyRange(reply, walk(stream, StreamId.MIN, StreamId.MAX), count);
   reply.text('groups');
-  replyTree(
-    reply,
-    stream.groups.map((group) => fullGroupInfo(group, count)),
-  );
+  replyEach(reply, stream.groups, (group) => replyFullGroup(reply, group, count));
 }
 
 function readFullCount(args: Slice[]): number {
@@ -123,13 +132,14 @@ const groups: CommandSpec = {
   syntax: 'key',
   summary: "Lists a stream's groups, and how far each has read.",
   run({ db, reply }, args) {
-    const infos = existing(readStream(db, args[2])).groups.map((group) => ({
-      name: new Slice(group.name),
-      consumers: group.consumers.size,
-      pending: group.pending.size,
-      ...progressInfo(group),
-    }));
-    replyTree(reply, infos);
+    replyEach(reply, existing(readStream(db, args[2])).groups, (group) =>
+      replyTree(reply, {
+        name: new Slice(group.name),
+        consumers: group.consumers.size,
+        pending: group.pending.size,
+        ...progressInfo(group),
+      }),
+    );
   },
 };
 
@@ -142,13 +152,14 @@ const consumers: CommandSpec = {
   summary: "Lists a group's consumers, and how long each has been quiet.",
   run({ core, db, reply }, args) {
     const group = groupOfSubcommand(existing(readStream(db, args[2])), args);
-    const infos = group.consumers.values().map(({ name, pending, seenAt, activeAt }) => ({
-      name: new Slice(name),
-      pending: pending.size,
-      idle: Math.max(0, core.now - seenAt),
-      inactive: activeAt === -1 ? -1 : core.now - activeAt,
-    }));
-    replyTree(reply, infos);
+    replyEach(reply, group.consumers.values(), ({ name, pending, seenAt, activeAt }) =>
+      replyTree(reply, {
+        name: new Slice(name),
+        pending: pending.size,
+        idle: Math.max(0, core.now - seenAt),
+        inactive: activeAt === -1 ? -1 : core.now - activeAt,
+      }),
+    );
   },
 };
 
