@@ -3,13 +3,14 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { containers } from './sections/containers';
 import { embedding } from './sections/embedding';
+import { pending, type SizedSettings, stalls } from './sections/large-values';
 import { capacity, memory } from './sections/memory';
 import { persistence } from './sections/persistence';
 import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
-import { markdownTable, type Section } from './support/report';
+import { markdownTable, type Row } from './support/report';
 
-const SECTIONS: Record<string, Section> = {
+const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   pipelined,
   heavy,
   memory,
@@ -17,6 +18,8 @@ const SECTIONS: Record<string, Section> = {
   growth,
   capacity,
   persistence,
+  stalls,
+  pending,
   embedding,
   containers,
 };
@@ -27,13 +30,15 @@ const { values, positionals } = parseArgs({
     peer: { type: 'string', default: 'redis-server' },
     runs: { type: 'string', default: '3' },
     only: { type: 'string', default: '' },
+    elements: { type: 'string', default: '10000000' },
   },
 });
 
 const names = positionals.length > 0 ? positionals : Object.keys(SECTIONS);
-if (!names.every((name) => Object.hasOwn(SECTIONS, name)) || !(Number(values.runs) >= 1)) {
+const areCounts = [values.runs, values.elements].every((count) => Number(count) >= 1);
+if (!names.every((name) => Object.hasOwn(SECTIONS, name)) || !areCounts) {
   console.error(
-    `Usage: pnpm bench [${Object.keys(SECTIONS).join(' | ')} ...] [--peer PROGRAM] [--runs N] [--only ROWS]`,
+    `Usage: pnpm bench [${Object.keys(SECTIONS).join(' | ')} ...] [--peer PROGRAM] [--runs N] [--only ROWS] [--elements N]`,
   );
   process.exit(2);
 }
@@ -46,6 +51,7 @@ for (const name of names) {
     peer: [values.peer],
     runs: Number(values.runs),
     only: new RegExp(values.only, 'i'),
+    elements: Number(values.elements),
   });
   console.log(`\n## ${name}\n\n${markdownTable(rows)}`);
 }

@@ -13,7 +13,7 @@ const WRITERS = 4;
 const PIPELINE = 16;
 
 /** A server is given a fresh folder unless a later flag names another. */
-const inFolder = (dir: string, program: Program): Program => [
+export const inFolder = (dir: string, program: Program): Program => [
   'sh',
   '-c',
   'exec "$@" --dir "$0"',
