@@ -143,6 +143,11 @@ export class Entry implements Cell {
     this.retag(this.tag ^ Tag.Epoch);
   }
 
+  /** Call before changing a string's bytes `from` up to `to` in place: a save may be half way through a long one. */
+  preserveBytes(from: number, to: number): void {
+    if (this.ref < 0) this.context.byteImages?.get(this.bytes)?.preserve(from, to);
+  }
+
   /** A raw string grows as an SDS does and never shrinks; other values always fit their block. */
   resize(length: number): void {
     this.reshape(length, this.hasDeadline, this.encoding === Encoding.RawString);
@@ -164,6 +169,7 @@ export class Entry implements Cell {
 
   /** For `Database`: makes room for a new value and deadline in one move. */
   reset(encoding: Encoding, length: number, deadline: Int64 | undefined): void {
+    this.preserveBytes(0, length + SLOT_BYTES);
     this.hold(encoding, length, deadline !== undefined, false);
     if (deadline !== undefined) this.table.deadlines.set(this.slot, deadline);
   }

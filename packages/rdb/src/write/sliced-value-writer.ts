@@ -1,4 +1,6 @@
+import { MAX_SLAB_BLOCK, Slice } from '@russet/bytes/internals';
 import {
+  BytesImage,
   type Cell,
   ChainImage,
   Encoding,
@@ -31,6 +33,10 @@ export class SlicedValueWriter extends ValueWriter {
     const { output } = this;
     const { object } = cell;
     switch (cell.encoding) {
+      case Encoding.String:
+      case Encoding.TextString:
+      case Encoding.RawString:
+        return this.freezeString(cell, instant);
       case Encoding.HashTable:
         return this.freezeFields(object as FieldTable, instant);
       case Encoding.SetTable:
@@ -52,12 +58,24 @@ export class SlicedValueWriter extends ValueWriter {
     }
   }
 
+  /** A shorter string shares its array with other blocks. */
+  private freezeString({ bytes, start, end, context }: Cell, instant: Instant): Slices | undefined {
+    if (end - start <= MAX_SLAB_BLOCK) return undefined;
+    const image = new BytesImage(new Slice(bytes, start, end), this.output.sliceBytes, context);
+    return this.longString(instant.add(image));
+  }
+
   private freezeFields(fields: FieldTable, instant: Instant): Slices {
     const earliest = fields.earliestDeadline;
     const image = fields.imageAt(instant, (name, value, deadline) =>
       this.field(name, value, deadline, earliest),
     );
     return this.elements(image, earliest);
+  }
+
+  private *longString(image: BytesImage): Slices {
+    this.output.longString(image);
+    yield;
   }
 
   private *elements(image: TableImage, earliestDeadline = NO_DEADLINE): Slices {

@@ -130,10 +130,14 @@ function runOperations(client: Client, args: Slice[], mayWrite: boolean): void {
   const entry = writes ? db.write(key) : db.read(key);
   // Growth is a change even if every operation then fails, or a replica's string would stay shorter.
   let isChanged = neededLength > (entry?.length ?? 0);
-  const value = (writes ? paddedString(db, key, entry, neededLength) : entry)?.string() ?? MISSING;
+  const target = writes ? paddedString(db, key, entry, neededLength, neededLength) : entry;
+  const value = target?.string() ?? MISSING;
   reply.array(count);
-  for (operations.rewind(); operations.next(client, args); )
+  for (operations.rewind(); operations.next(client, args); ) {
+    const { kind, offset, type } = operations;
+    if (kind !== 'get') target?.preserveBytes(byteOf(offset), byteOf(offset + type.width - 1) + 1);
     isChanged = apply(operations, value, reply) || isChanged;
+  }
   if (isChanged) db.changed(key, EventClass.String, 'setbit');
 }
 

@@ -62,7 +62,7 @@ const setbit: CommandSpec = {
     const bit = integerBetween(args[3], 0, 1, BAD_BIT);
     const entry = db.write(key);
     const grows = entry === undefined || entry.length <= byteOf(offset);
-    const value = paddedString(db, key, entry, byteOf(offset) + 1).string();
+    const value = paddedString(db, key, entry, byteOf(offset), byteOf(offset) + 1).string();
     const oldBit = getBit(value, offset);
     setBit(value, offset, bit);
     if (grows || bit !== oldBit) db.changed(key, EventClass.String, 'setbit');

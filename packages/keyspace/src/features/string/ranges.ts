@@ -55,7 +55,7 @@ const setrange: CommandSpec = {
     const oldLength = old?.string().length ?? 0;
     if (patch.length === 0) return reply.integer(oldLength);
     if (offset + patch.length > maxStringLength(client)) throw TOO_LONG;
-    const entry = paddedString(db, key, old, offset + patch.length);
+    const entry = paddedString(db, key, old, offset, offset + patch.length);
     patch.copyTo(entry.bytes, entry.start + offset);
     reply.integer(entry.length);
     db.changed(key, EventClass.String, 'setrange');
@@ -79,7 +79,7 @@ const append: CommandSpec = {
       db.setString(key, suffix);
     } else {
       if (length > maxStringLength(client)) throw TOO_LONG;
-      makeRaw(entry, length);
+      makeRaw(entry, length, entry.length);
       suffix.copyTo(entry.bytes, entry.end - suffix.length);
     }
     db.changed(key, EventClass.String, 'append');
