@@ -51,6 +51,8 @@ export class Heap {
   objectAllowance = Number.POSITIVE_INFINITY;
   /** Throws `OutOfMemoryError` to refuse. */
   requestObjectRoom: (bytes: number) => void = () => {};
+  /** Throws it too, unless the JavaScript heap has room for objects that last as long as one command. */
+  ensureScratchRoom: (bytes: number) => void = () => {};
 
   private readonly pages: (Page | undefined)[] = [undefined];
   // The pages' arrays again, to save a load on every access.

@@ -60,6 +60,9 @@ export class ObjectLimit {
     this.onPassed = onPassed;
     heap.objectAllowance = this.measureAt;
     heap.requestObjectRoom = (bytes) => this.request(bytes);
+    heap.ensureScratchRoom = (bytes) => {
+      if (bytes > UNWATCHED_BYTES && !this.fits(bytes)) throw new OutOfMemoryError(this.shortage);
+    };
     this.core.hooks.memoryReleased.listen(() => {
       if (this.measureAt > UNWATCHED_BYTES) this.planMeasurement();
     });
@@ -85,12 +88,6 @@ export class ObjectLimit {
     const { objectBytes } = this.core.context.heap;
     if (this.host === undefined || objectBytes <= UNWATCHED_BYTES) return false;
     return objectBytes > Math.min(this.share(BRINK_SHARE), this.fullAt + this.share(STEP_SHARE) / 4);
-  }
-
-  /** For objects that last as long as one command. Throws `OutOfMemoryError`. */
-  ensureScratchRoom(bytes: number): void {
-    if (this.host !== undefined && bytes > UNWATCHED_BYTES && !this.fits(bytes))
-      throw new OutOfMemoryError(this.shortage);
   }
 
   private request(bytes: number): void {
