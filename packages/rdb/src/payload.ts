@@ -10,6 +10,7 @@ import { isReadableVersion, Opcode } from './format';
 import { toCell } from './load/value-loader';
 import { INCOMPLETE, Input } from './read/input';
 import { skipKeyMetadata } from './read/module';
+import { type PieceLoader, readFor } from './read/pieces';
 import type { ReaderOptions } from './read/reader';
 import { StoredValue } from './read/stored-value';
 import { readString } from './read/string-table';
@@ -77,8 +78,8 @@ export function dump(value: Cell | StoredValue, options: WriterOptions = {}): Ui
   });
 }
 
-/** Reads and validates what DUMP returned. Throws `RdbError`. */
-export function readDump(payload: BytesLike, options: ReaderOptions = {}): Payload {
+/** Reads and validates what DUMP returned. Throws `RdbError`. The `loader` is for Russet's engine, which builds the value. */
+export function readDump(payload: BytesLike, options: ReaderOptions = {}, loader?: PieceLoader): Payload {
   return open(payload, options, (input, version) => {
     let metadata: Slice | undefined;
     let type = input.byte();
@@ -90,7 +91,7 @@ export function readDump(payload: BytesLike, options: ReaderOptions = {}): Paylo
     }
     const parser = new ValueParser();
     parser.expect(type, version);
-    return { version, value: parser.read(input), metadata };
+    return { version, value: loader ? readFor(loader, parser, input) : parser.read(input), metadata };
   });
 }
 

@@ -32,6 +32,7 @@ export class StreamBuilder {
   startGroup(name: Slice, lastId: StreamId, entriesRead: Int64, pendingCount: number): void {
     if (this.stream.group(name) !== undefined) this.refuse('two groups have the same name');
     if (this.problem !== undefined) return;
+    this.ensureObjectRoom();
     const group = this.stream.createGroup(name, lastId);
     group.entriesRead = entriesRead;
     this.group = new GroupBuilder(group, pendingCount);
@@ -44,6 +45,7 @@ export class StreamBuilder {
   }
 
   startConsumer(name: Slice, seenAt: number, activeAt: number): void {
+    this.ensureObjectRoom();
     if (this.group?.startConsumer(name, seenAt, activeAt) === false) {
       this.refuse('two consumers have the same name');
     }
@@ -67,6 +69,7 @@ export class StreamBuilder {
   }
 
   startProducer(name: Slice): void {
+    this.ensureObjectRoom();
     this.producerNames ??= new Set();
     if (!addIfNew(this.producerNames, name)) this.refuse('two producers have the same name');
     if (this.problem === undefined) this.producer = { name: name.clone(), keys: new Set() };
@@ -75,6 +78,7 @@ export class StreamBuilder {
   addIdempotencyKey(key: Slice, id: StreamId): void {
     const { producer } = this;
     if (producer === undefined) return;
+    this.ensureObjectRoom();
     if (addIfNew(producer.keys, key)) this.stream.idempotency.remember(producer.name, key, id);
     else this.refuse('two idempotency keys have the same name');
   }
@@ -86,6 +90,10 @@ export class StreamBuilder {
   /** Throws `CorruptDataError` if anything was refused. */
   finish(): void {
     if (this.problem !== undefined) corruptStream(this.problem);
+  }
+
+  private ensureObjectRoom(): void {
+    this.stream.entries.nodes.heap.ensureObjectRoom(0);
   }
 
   private refuse(problem: string): void {

@@ -142,10 +142,14 @@ export class ListBuilder extends Builder {
     const quicklist = this.cell.object as Quicklist;
     if (keepsNodes) {
       for (let index = 0; index < piece.partCount; index++) {
+        quicklist.context.heap.ensureObjectRoom(0);
         quicklist.appendNode(piece.modernPart(index, this.part), piece.partFormat(index) === 'plain');
       }
     } else {
-      for (const at = this.cursor.open(piece); at.next(); ) quicklist.add(at.member, true);
+      for (const at = this.cursor.open(piece); at.next(); ) {
+        quicklist.context.heap.ensureObjectRoom(0);
+        quicklist.add(at.member, true);
+      }
     }
   }
 

@@ -52,7 +52,7 @@ export class ValueLoader {
     this.builder.close(value);
   }
 
-  /** For `PieceTaker`. */
+  /** For `PieceLoader`. */
   open(value: StoredValue, stated: number): void {
     const { typeName } = value;
     if (typeName === 'module')
@@ -61,10 +61,11 @@ export class ValueLoader {
     if (typeName !== this.typeName) this.builder = this.builderOf(typeName);
     this.typeName = typeName;
     this.coming = stated;
+    this.cell.context.heap.ensureObjectRoom(0);
     this.builder.open(value, stated);
   }
 
-  /** For `PieceTaker`. */
+  /** For `PieceLoader`. */
   add(piece: StoredValue): void {
     this.builder.add(piece, this.coming);
     this.coming -= piece.length;

@@ -4,7 +4,7 @@ import { RdbError } from '../errors';
 import { GatheredString } from './gathered-string';
 import type { Input } from './input';
 import { text } from './layouts';
-import { patiently, type Reading, stepsAtHand } from './reading';
+import { atOnce, patiently, type Reading, stepsAtHand } from './reading';
 import type { KeyRecord } from './records';
 import type { StoredValue } from './stored-value';
 import { GroupsParser, readStreamCounters } from './stream';
@@ -12,15 +12,17 @@ import { integerIn, StringForm, StringHead } from './string-table';
 import { NodeValidator } from './validate-stream';
 import type { ValueParser } from './value-parser';
 
-/** Builds a value from its pieces. The key's record follows the last, with `isPiece` and the whole length. */
+/** Builds a value from its pieces. Once it has had the last, the value has `isPiece` and its whole length. */
+export interface PieceLoader {
+  readonly cell: Cell;
+  /** The number of elements is only stated. */
+  open(value: StoredValue, stated: number): void;
+  /** Throws `RdbError` for a member that it has already. */
+  add(piece: StoredValue): void;
+}
+
 export interface PieceTaker {
-  readonly loader: {
-    readonly cell: Cell;
-    /** The number of elements is only stated. */
-    open(value: StoredValue, stated: number): void;
-    /** Throws `RdbError` for a member that it has already. */
-    add(piece: StoredValue): void;
-  };
+  readonly loader: PieceLoader;
   /** Where a string key's bytes will stay, if that is known, so that they need not be copied at the end. */
   roomForString(record: KeyRecord, length: number): Growable | undefined;
 }
@@ -49,8 +51,8 @@ export class PieceParser {
   constructor(
     private readonly input: Input,
     private readonly parser: ValueParser,
-    private readonly record: KeyRecord,
-    private readonly taker: PieceTaker,
+    private readonly loader: PieceLoader,
+    private readonly roomForString?: (length: number) => Growable | undefined,
   ) {
     this.value = parser.value;
     this.nodes = this.value.typeName === 'stream' ? new NodeValidator() : undefined;
@@ -60,7 +62,7 @@ export class PieceParser {
     const { input, parser, value, nodes } = this;
     const stated = yield* patiently(input, () => parser.readHead(input));
     value.isPiece = true;
-    this.taker.loader.open(value, stated);
+    this.loader.open(value, stated);
     for (let left = stated; left > 0; this.passOn())
       left -= this.readAtHand(left) || (yield* this.gatherElement());
     value.length = this.length;
@@ -101,9 +103,7 @@ export class PieceParser {
       return Slice.from(String(integerIn(new Slice(input.bytes, start, input.at))));
     }
     const isValue = this.value.typeName === 'string';
-    const room = isValue
-      ? this.taker.roomForString(this.record, head.expandedLength || storedLength)
-      : undefined;
+    const room = isValue ? this.roomForString?.(head.expandedLength || storedLength) : undefined;
     const string = new GatheredString(head, storedLength, room);
     for (;;) {
       if (!this.attempt(Stage.Expansion, () => string.take(input))) string.skip(input);
@@ -119,7 +119,7 @@ export class PieceParser {
     this.attempt(Stage.Expansion, () => value.strings.expand(input));
     this.attempt(Stage.Parts, () => validator.validateParts(value));
     this.attempt(Stage.Elements, () => (nodes ? nodes.add(value) : validator.validateElements(value)));
-    this.attempt(Stage.Building, () => this.taker.loader.add(value));
+    this.attempt(Stage.Building, () => this.loader.add(value));
     this.length += value.length;
   }
 
@@ -128,7 +128,7 @@ export class PieceParser {
     const stored = yield* patiently(input, () => readStreamCounters(input, value.type));
     this.attempt(Stage.Elements, () => nodes.finish(stored));
     const isSound = this.failedStage === Stage.None;
-    const builder = isSound ? new StreamBuilder(this.taker.loader.cell.object as Stream) : undefined;
+    const builder = isSound ? new StreamBuilder(this.loader.cell.object as Stream) : undefined;
     yield* new GroupsParser(input, value.type, stored, builder).read();
     builder?.finish();
     value.stream = stored;
@@ -148,4 +148,11 @@ export class PieceParser {
       return false;
     }
   }
+}
+
+/** Reads a value that is all at hand. A stream goes to the loader, since its groups are checked by building them. */
+export function readFor(loader: PieceLoader, parser: ValueParser, input: Input): StoredValue {
+  if (parser.value.typeName !== 'stream') return parser.read(input);
+  atOnce(new PieceParser(input, parser, loader).read());
+  return parser.value;
 }

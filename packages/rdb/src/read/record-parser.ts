@@ -93,7 +93,8 @@ export class RecordParser {
     const key = record.key.toBytes();
     record.key.point(key, 0, key.length);
     record.metadata = record.metadata?.clone();
-    this.restOfValue = new PieceParser(input, this.values, record, taker).read();
+    const roomForString = (length: number) => taker.roomForString(record, length);
+    this.restOfValue = new PieceParser(input, this.values, taker.loader, roomForString).read();
     return this.readOn(this.restOfValue);
   }
 

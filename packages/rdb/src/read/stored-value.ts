@@ -34,7 +34,7 @@ export class StoredValue {
   array: StoredArray | undefined = undefined;
   module: ModuleId | undefined = undefined;
 
-  /** @internal Whether the parts are only the latest of those that go to a `PieceTaker`. There is then no body. */
+  /** @internal Whether the parts are only the latest of those that go to a `PieceLoader`. There is then no body. */
   isPiece = false;
   /** @internal What the deadlines of an unpacked hash count from. */
   deadlineOrigin = 0;

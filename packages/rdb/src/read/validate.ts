@@ -52,7 +52,7 @@ export class Validator {
     value.length = this.lengthOf(value);
   }
 
-  /** Follows `validateParts`. Whether a member of one piece is in another too is left to the `PieceTaker`. */
+  /** Follows `validateParts`. Whether a member of one piece is in another too is left to the `PieceLoader`. */
   validateElements(value: StoredValue): void {
     if (HAS_MEMBERS[value.typeName] && value.format !== 'intset') this.validateMembers(value);
   }

@@ -59,8 +59,9 @@ function deadlineOf(client: Client, text: Slice, { isAbsolute }: Options): Int64
 }
 
 function build(core: Core, payload: Slice): Cell {
+  const builder = core.use(ValueBuilder);
   try {
-    return core.use(ValueBuilder).build(readDump(payload, core.use(PayloadChecks)));
+    return builder.build(readDump(payload, core.use(PayloadChecks), builder.loader));
   } catch (error) {
     if (!(error instanceof RdbError)) throw error;
     core.log('verbose', `RESTORE refused a payload: ${error.reason}`);
