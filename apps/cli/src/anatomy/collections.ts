@@ -1,6 +1,16 @@
 // Hashes, sets, sorted sets and lists while they are packed.
 import { GeoPoint, geohashText, Slice } from '@russet/bytes';
-import { data, FieldCutter, nodesAround, numbered, onPage, pageOf, shown } from './fields';
+import {
+  data,
+  FieldCutter,
+  lastOf,
+  type Numbered,
+  nodesAround,
+  numbered,
+  onPage,
+  pageOf,
+  shown,
+} from './fields';
 import { fillGauges, gauge, type Thresholds } from './headroom';
 import type { Block, Dissection, Gauge, ListNode, Page, Place, Role, View } from './model';
 import { Packed, type PackedFormat } from './packed';
@@ -8,6 +18,8 @@ import { Packed, type PackedFormat } from './packed';
 export type CollectionType = 'hash' | 'set' | 'zset' | 'list';
 
 export const UNITS = { hash: 'fields', set: 'members', zset: 'members', list: 'elements' };
+
+const LARGE_ENCODINGS = { hash: 'hashtable', set: 'hashtable', zset: 'skiplist' };
 
 type Column = [name: string, role: Role];
 
@@ -72,7 +84,7 @@ function listpackGauges(
   texts: Uint8Array[],
   limits: Thresholds,
 ) {
-  const outcome = type === 'zset' ? 'skiplist' : 'hashtable';
+  const outcome = LARGE_ENCODINGS[type];
   const longest = texts.reduce((most, text) => Math.max(most, text.length), 0);
   return [
     gauge(limits, `${type}-max-listpack-entries`, UNITS[type], length, outcome),
@@ -95,10 +107,16 @@ export function dissectPacked(value: PackedValue, view: View, thresholds: Thresh
   const length = elements.length / columns.length;
   const page = pageOf(view, length, UNITS[type]);
   const texts = elements.filter((_, index) => columns[index % columns.length][1] !== 'number');
-  const headroom = () => {
-    if (type === 'list') return fillGauges(thresholds, bytes.length, length, false);
-    if (format === 'intset') return intsetGauges(texts, bytes[0], thresholds);
-    return listpackGauges(type, length, texts, thresholds);
+  const headroom = (): Gauge[] => {
+    switch (type) {
+      case 'list':
+        return fillGauges(thresholds, bytes.length, length, false);
+      case 'set':
+      case 'hash':
+      case 'zset':
+        if (format === 'intset') return intsetGauges(texts, bytes[0], thresholds);
+        return listpackGauges(type, length, texts, thresholds);
+    }
   };
   const scored = (member: Uint8Array, i: number) => ({
     member: shown(member, view.clip),
@@ -129,11 +147,16 @@ function plainBlock(bytes: Uint8Array, position: number, clip: number): Block {
   };
 }
 
-export function dissectQuicklist(parts: ListPart[], view: View, thresholds: Thresholds): Dissection {
-  const all = numbered(parts);
-  const tail = all[all.length - 1];
+/** `parts` gives the nodes afresh each time; there is at least one. */
+export function dissectQuicklist(
+  parts: () => Iterable<ListPart>,
+  view: View,
+  thresholds: Thresholds,
+): Dissection {
+  const tail = lastOf(numbered(parts())) as Numbered<ListPart>;
+  const nodeCount = tail.index + 1;
   const page = pageOf(view, tail.first + tail.count, UNITS.list);
-  const nodes = nodesAround(all, page).map(({ node: { read, ...node }, share }) => {
+  const nodes = nodesAround(numbered(parts()), page).map(({ node: { read, ...node }, share }) => {
     if (!share) return node;
     if (node.format === 'plain') return { ...node, block: plainBlock(read(), node.first, view.clip) };
     return {
@@ -142,9 +165,9 @@ export function dissectQuicklist(parts: ListPart[], view: View, thresholds: Thre
     };
   });
   return {
-    facts: { elements: page.total, nodes: all.length },
+    facts: { elements: page.total, nodes: nodeCount },
     headroom: tail.format === 'plain' ? [] : fillGauges(thresholds, tail.size, tail.count, true),
     page,
-    structure: { kind: 'quicklist', nodeCount: all.length, nodes },
+    structure: { kind: 'quicklist', nodeCount, nodes },
   };
 }

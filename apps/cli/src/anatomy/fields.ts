@@ -74,22 +74,35 @@ export function onPage<Item>(items: readonly Item[], { from, count }: Page): Ite
   return items.slice(from, from + count);
 }
 
-/** Gives each node its index and the position of its first element. */
-export function numbered<Node extends { count: number }>(nodes: Node[]) {
-  let total = 0;
-  return nodes.map((node, index) => {
-    total += node.count;
-    return { ...node, index, first: total - node.count };
-  });
+export type Numbered<Node> = Node & { index: number; first: number };
+
+/** Gives each node its index and the position of its first element, one at a time. */
+export function* numbered<Node extends { count: number }>(nodes: Iterable<Node>): Generator<Numbered<Node>> {
+  let index = 0;
+  let first = 0;
+  for (const node of nodes) {
+    yield { ...node, index: index++, first };
+    first += node.count;
+  }
+}
+
+/** The last item that passes the test, without keeping the others. */
+export function lastOf<Item>(items: Iterable<Item>, test = (_item: Item) => true): Item | undefined {
+  let last: Item | undefined;
+  for (const item of items) if (test(item)) last = item;
+  return last;
 }
 
 /** The nodes that hold a page, and their neighbours, each with its own share of that page if it has one. */
-export function nodesAround<Node extends { first: number; count: number }>(nodes: Node[], page: Page) {
+export function nodesAround<Node extends Numbered<{ count: number }>>(nodes: Iterable<Node>, page: Page) {
   const end = page.from + page.count;
-  const firstHeld = nodes.findLastIndex((node) => node.first <= page.from);
-  const lastHeld = nodes.findLastIndex((node) => node.first < end);
-  const start = firstHeld - (firstHeld % NODE_WINDOW);
-  return nodes.slice(start, Math.max(start + NODE_WINDOW, lastHeld + 1)).map((node) => {
+  let window: Node[] = [];
+  for (const node of nodes) {
+    if (node.first <= page.from && node.index % NODE_WINDOW === 0) window = [];
+    if (window.length >= NODE_WINDOW && node.first >= end) break;
+    window.push(node);
+  }
+  return window.map((node) => {
     const from = Math.max(page.from - node.first, 0);
     const count = Math.min(end - node.first, node.count) - from;
     return { node, share: count > 0 ? { ...page, from, count, total: node.count } : undefined };

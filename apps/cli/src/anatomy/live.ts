@@ -4,7 +4,6 @@ import {
   type DictDescription,
   Encoding,
   HASH,
-  LIST,
   type Quicklist,
   SET,
   SORTED_SET,
@@ -13,29 +12,35 @@ import {
 } from '@russet/containers/internals';
 import { type Entry, MAX_EMBEDDED } from '@russet/keyspace/host';
 import { displayName } from '../common/text';
-import { dissectPacked, dissectQuicklist, type ListPart, placesOf, timeText, UNITS } from './collections';
+import {
+  type CollectionType,
+  dissectPacked,
+  dissectQuicklist,
+  type ListPart,
+  placesOf,
+  timeText,
+  UNITS,
+} from './collections';
 import { pageOf, shown } from './fields';
 import { OUTLOOKS, type Thresholds } from './headroom';
 import type { Anatomy, Dissection, Gauge, View } from './model';
+import type { PackedFormat } from './packed';
 import { dissectStream } from './stream';
 import { dissectString } from './strings';
 
-function listParts({ nodes }: Quicklist): ListPart[] {
-  const parts: ListPart[] = [];
-  for (let next = nodes.head; next !== undefined; next = next.next) {
-    const node = next;
+function* listParts({ nodes }: Quicklist): Generator<ListPart> {
+  for (const node of nodes) {
     const { count, size, compressed: isCompressed } = node;
     const format = node.plain ? 'plain' : 'listpack';
-    parts.push({
+    yield {
       format,
       count,
       size,
       isCompressed,
       storedSize: node.stored().length,
       read: () => node.contents().view(),
-    });
+    };
   }
-  return parts;
 }
 
 function dissectTable(entry: Entry, type: 'hash' | 'set', view: View): Dissection {
@@ -114,24 +119,40 @@ function stringGauges(entry: Entry): Gauge[] {
 }
 
 function dissect(entry: Entry, view: View, limits: Thresholds): Dissection {
-  const { type, encoding, object } = entry;
+  const { encoding, object } = entry;
   const bytes = new Slice(entry.bytes, entry.start, entry.end).view();
-  if (type === 'stream') return dissectStream(object as Stream, view, limits);
-  if (type === 'string') {
-    const string = dissectString(bytes, view, limits, bytes.length + entry.spareBytes);
-    return string.structure.kind === 'string' ? { ...string, headroom: stringGauges(entry) } : string;
+  const packed = (type: CollectionType, format: PackedFormat, hasDeadlines = false) =>
+    dissectPacked({ type, format, bytes, hasDeadlines }, view, limits);
+  switch (encoding) {
+    case Encoding.String:
+    case Encoding.TextString:
+    case Encoding.RawString: {
+      const string = dissectString(bytes, view, limits, bytes.length + entry.spareBytes);
+      return string.structure.kind === 'string' ? { ...string, headroom: stringGauges(entry) } : string;
+    }
+    case Encoding.HashListpack:
+      return packed('hash', 'listpack');
+    case Encoding.HashListpackEx:
+      return packed('hash', 'listpack', true);
+    case Encoding.HashTable:
+      return dissectTable(entry, 'hash', view);
+    case Encoding.ListListpack:
+      return packed('list', 'listpack');
+    case Encoding.ListQuicklist:
+      return dissectQuicklist(() => listParts(object as Quicklist), view, limits);
+    case Encoding.SetIntset:
+      return packed('set', 'intset');
+    case Encoding.SetListpack:
+      return packed('set', 'listpack');
+    case Encoding.SetTable:
+      return dissectTable(entry, 'set', view);
+    case Encoding.SortedSetListpack:
+      return packed('zset', 'listpack');
+    case Encoding.SortedSetSkiplist:
+      return dissectSkiplist(entry.as(SORTED_SET), view);
+    case Encoding.Stream:
+      return dissectStream(object as Stream, view, limits);
   }
-  if (object === undefined) {
-    const format = encoding === Encoding.SetIntset ? 'intset' : 'listpack';
-    return dissectPacked(
-      { type, format, bytes, hasDeadlines: encoding === Encoding.HashListpackEx },
-      view,
-      limits,
-    );
-  }
-  if (type === 'list')
-    return dissectQuicklist(listParts(entry.as(LIST).quicklist as Quicklist), view, limits);
-  return type === 'zset' ? dissectSkiplist(entry.as(SORTED_SET), view) : dissectTable(entry, type, view);
 }
 
 export function liveAnatomy(entry: Entry, view: View, limits: Thresholds): Anatomy {

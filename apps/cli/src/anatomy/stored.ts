@@ -25,19 +25,19 @@ function bytesOf(value: StoredValue, index: number): Uint8Array {
   return Slice.from(part.view()).bytes;
 }
 
-function listParts(value: StoredValue): ListPart[] {
-  return Array.from({ length: value.partCount }, (_, index) => {
+function* listParts(value: StoredValue): Generator<ListPart> {
+  for (let index = 0; index < value.partCount; index++) {
     const format = value.partFormat(index);
     const { bytes, start } = value.modernPart(index);
     const contents = bytesOf(value, index);
-    return {
+    yield {
       format,
       count: format === 'plain' ? 1 : listpackCount(bytes, start),
       size: contents.length,
       isCompressed: value.isPartCompressed(index),
       read: () => contents,
     };
-  });
+  }
 }
 
 function dissectItems(value: StoredValue, type: CollectionType, view: View): Dissection {
@@ -76,15 +76,36 @@ function dissectOpaque({ array, length }: StoredValue, view: View): Dissection {
   return { facts: { elements: page.total }, headroom: [], page, structure: { kind: 'items', items } };
 }
 
-function dissect(value: StoredValue, encoding: string, view: View, limits: Thresholds): Dissection {
-  const { typeName: type, format, hasDeadlines } = value;
-  if (type === 'array' || type === 'module') return dissectOpaque(value, view);
-  if (type === 'string') return dissectString(bytesOf(value, 0), view, limits);
-  if (type === 'stream') return dissectStream(toCell(value).object as Stream, view, limits);
+function dissectCollection(
+  value: StoredValue,
+  type: CollectionType,
+  encoding: string,
+  view: View,
+  limits: Thresholds,
+): Dissection {
+  const { format, hasDeadlines } = value;
   if (format === 'plain' || value.templateFields || value.isEmpty) return dissectItems(value, type, view);
   const hasNodes = value.type === RdbType.ListQuicklist || value.type === RdbType.ListZiplists;
-  if (hasNodes && encoding !== 'listpack') return dissectQuicklist(listParts(value), view, limits);
+  if (hasNodes && encoding !== 'listpack') return dissectQuicklist(() => listParts(value), view, limits);
   return dissectPacked({ type, format, bytes: bytesOf(value, 0), hasDeadlines }, view, limits);
+}
+
+function dissect(value: StoredValue, encoding: string, view: View, limits: Thresholds): Dissection {
+  const type = value.typeName;
+  switch (type) {
+    case 'string':
+      return dissectString(bytesOf(value, 0), view, limits);
+    case 'hash':
+    case 'list':
+    case 'set':
+    case 'zset':
+      return dissectCollection(value, type, encoding, view, limits);
+    case 'stream':
+      return dissectStream(toCell(value).object as Stream, view, limits);
+    case 'array':
+    case 'module':
+      return dissectOpaque(value, view);
+  }
 }
 
 /** A server knows the `encoding` better than its dump does. */

@@ -9,7 +9,7 @@ import {
   type StreamNodeDescription,
 } from '@russet/containers/internals';
 import { displayName } from '../common/text';
-import { data, FieldCutter, nodesAround, numbered, pageOf, shown } from './fields';
+import { data, FieldCutter, lastOf, nodesAround, numbered, pageOf, shown } from './fields';
 import { gauge, type Thresholds } from './headroom';
 import type {
   Block,
@@ -114,48 +114,49 @@ function factsOf(stream: Stream, nodeCount: number, treeNodeCount: number): Diss
   };
 }
 
+function* nodesOf({ entries }: Stream) {
+  for (const { masterId, listpack } of entries) yield { masterId, listpack, ...countsOf(listpack) };
+}
+
 export function dissectStream(stream: Stream, view: View, limits: Thresholds): Dissection {
-  const all = numbered(
-    Array.from(stream.entries, ({ masterId, listpack }) => ({
-      masterId,
-      bytes: listpack.view(),
-      ...countsOf(listpack),
-    })),
-  );
+  const all = () => numbered(nodesOf(stream));
   let lookup: Lookup | undefined;
   let { from } = view;
   if (view.sought) {
     const { id, masterId, scanned, found } = stream.describeLookup(displayName(view.sought));
-    const node = all.find((node) => `${node.masterId}` === masterId);
+    const node = lastOf(all(), (node) => `${node.masterId}` === masterId);
     lookup = { id, node: node?.index, scanned, found };
     const reached = node ? node.first + scanned.length : 0;
     from = node && reached > view.count ? Math.max(node.first, reached - view.count) : 0;
   }
-  const tail = all.at(-1);
+  const tail = lastOf(all());
   const page = pageOf({ ...view, from }, tail ? tail.first + tail.count : 0, 'entries');
-  const nodes = nodesAround(all, page).map(({ node: { masterId, bytes, ...node }, share }): StreamNode => {
-    const block = share && nodeBlock(masterId, bytes, share, view.clip);
-    return { ...node, masterId: `${masterId}`, key: keyFields(masterId), size: bytes.length, block };
-  });
+  const nodes = nodesAround(all(), page).map(
+    ({ node: { masterId, listpack, ...node }, share }): StreamNode => {
+      const bytes = listpack.view();
+      const block = share && nodeBlock(masterId, bytes, share, view.clip);
+      return { ...node, masterId: `${masterId}`, key: keyFields(masterId), size: bytes.length, block };
+    },
+  );
   const firstNode = nodes[0]?.index ?? 0;
   const { root, nodeCount } = stream.describe(firstNode, nodes.length, 0).tree;
-  const groups = stream.state().groups.map(({ name, lastId, pending, consumers }) => ({
+  const groups = stream.groups.map(({ name, lastId, pending, consumers }) => ({
     name: shown(name, view.clip),
     lastId: `${lastId}`,
-    pending: pending.length,
-    consumers: consumers.length,
+    pending: pending.size,
+    consumers: consumers.size,
   }));
   const gauges = tail && [
     gauge(limits, 'stream-node-max-entries', 'entries in the last node', tail.count, 'a new node'),
-    gauge(limits, 'stream-node-max-bytes', 'bytes in the last node', tail.bytes.length, 'a new node'),
+    gauge(limits, 'stream-node-max-bytes', 'bytes in the last node', tail.listpack.length, 'a new node'),
   ];
   return {
-    facts: factsOf(stream, all.length, nodeCount),
+    facts: factsOf(stream, stream.entries.nodes.size, nodeCount),
     headroom: gauges?.filter(({ limit }) => limit > 0) ?? [],
     page,
     structure: {
       kind: 'stream',
-      nodeCount: all.length,
+      nodeCount: stream.entries.nodes.size,
       tree: root && treeOf(root, firstNode),
       nodes,
       lookup,

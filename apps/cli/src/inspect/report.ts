@@ -2,6 +2,7 @@ import colours from 'picocolors';
 import { spacedHex } from '../anatomy/fields';
 import type {
   Block,
+  Item,
   Place,
   QuicklistStructure,
   StreamNode,
@@ -114,25 +115,39 @@ function histogramSection(histogram: number[]): string[] {
   return section('Registers', 'how many hold each rank', columns(rows, true));
 }
 
+function itemsSection(items: Item[], from: number): string[] {
+  const rows = items.map(({ name, value, note }, i) => [
+    faint(`#${from + i}`),
+    colours.cyan(name),
+    value ? colours.green(value) : '',
+    faint(note),
+  ]);
+  return section(
+    'Contents',
+    'in the order of the dump, which keeps no buckets or links',
+    columns(rows, true),
+  );
+}
+
 function structureSections(structure: Structure, from: number, showsHex: boolean): string[] {
-  if (structure.kind === 'stream') return streamSections(structure, showsHex);
-  if (structure.kind === 'quicklist') return quicklistSections(structure, showsHex);
-  if (structure.kind === 'items') {
-    const rows = structure.items.map(({ name, value, note }, i) => [
-      faint(`#${from + i}`),
-      colours.cyan(name),
-      value ? colours.green(value) : '',
-      faint(note),
-    ]);
-    return section(
-      'Contents',
-      'in the order of the dump, which keeps no buckets or links',
-      columns(rows, true),
-    );
+  switch (structure.kind) {
+    case 'stream':
+      return streamSections(structure, showsHex);
+    case 'quicklist':
+      return quicklistSections(structure, showsHex);
+    case 'items':
+      return itemsSection(structure.items, from);
+    case 'string':
+    case 'packed':
+      return blockSection(structure.block, showsHex);
+    case 'hyperloglog':
+      return [...histogramSection(structure.histogram), ...blockSection(structure.block, showsHex)];
+    case 'opaque':
+      return ['', 'Only its module can read this value.'];
+    case 'table':
+    case 'skiplist':
+      throw new TypeError(`A dump has no ${structure.kind}`);
   }
-  if (!('block' in structure)) return ['', 'Only its module can read this value.'];
-  const registers = structure.kind === 'hyperloglog' ? histogramSection(structure.histogram) : [];
-  return [...registers, ...blockSection(structure.block, showsHex)];
 }
 
 function placesSection(places: Place[] = []): string[] {

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { createHash, type Hash, hash } from 'node:crypto';
 import type { Slice } from '@russet/bytes';
 import { Dict } from '@russet/containers';
-import { type RdbRecord, toData } from '@russet/rdb';
+import { type RdbRecord, type StoredValue, toLazyData } from '@russet/rdb';
 import { OutputBatch } from '../common/output';
 import { asBuffer, displayName, formatCount } from '../common/text';
-import { textOrBase64, toJson } from './json';
+import { JsonWriter, textOrBase64 } from './json-text';
 import type { Source } from './source';
 
 /** A key or a function library, reduced to what is compared. */
@@ -17,11 +17,48 @@ interface Item {
 
 const ASPECTS = ['type', 'value', 'expiry'];
 
+const DIGEST_BYTES = 16;
+
 /** 128 bits of SHA-256, so that only the first file's keys stay in memory, and none of its values. */
-function digest(parts: string[]): string {
-  const hash = createHash('sha256');
-  for (const part of parts) hash.update(`${part}\n`);
-  return hash.digest().toString('base64url', 0, 16);
+function digest(items: Iterable<unknown>): Buffer {
+  let start: Hash | undefined;
+  const rest = new JsonWriter((piece) => {
+    start = (start ?? createHash('sha256')).update(piece);
+  }).write(items);
+  return (start?.update(rest).digest() ?? hash('sha256', rest, 'buffer')).subarray(0, DIGEST_BYTES);
+}
+
+/** The items are distinct, so none can cancel another. */
+function digestInAnyOrder(items: Iterable<unknown>): Buffer {
+  const all = Buffer.alloc(DIGEST_BYTES);
+  for (const item of items) {
+    const one = digest([item]);
+    for (let i = 0; i < DIGEST_BYTES; i++) all[i] ^= one[i];
+  }
+  return all;
+}
+
+/** A listpack holds a score of -0 as 0. */
+function* withoutNegativeZeros(members: Iterable<[unknown, number]>) {
+  for (const [member, score] of members) yield [member, score + 0];
+}
+
+function digestOf(value: StoredValue): Buffer {
+  const data = toLazyData(value, textOrBase64);
+  switch (data.type) {
+    case 'set':
+    case 'hash':
+      return digestInAnyOrder(data.value);
+    case 'zset':
+      return digest(withoutNegativeZeros(data.value));
+    case 'list':
+      return digest(data.value);
+    case 'string':
+    case 'stream':
+    case 'array':
+    case 'module':
+      return digest([data.value]);
+  }
 }
 
 function idOf(place: string, name: Slice | string): Uint8Array {
@@ -35,17 +72,16 @@ function itemOf(record: RdbRecord, source: Source): Item | undefined {
   if (record.kind === 'function' && !source.isFiltered) {
     const code = record.source.latin1();
     const name = /name=(\S*)/i.exec(code)?.[1] ?? '';
-    return { id: idOf('function', name), aspects: ['function', digest([code]), ''] };
+    return { id: idOf('function', name), aspects: ['function', digest([code]).toString('base64url'), ''] };
   }
   if (record.kind !== 'key' || record.value.isEmpty) return undefined;
-  const { type, value } = toData(record.value, textOrBase64);
-  // A listpack holds a score of -0 as 0.
-  if (type === 'zset') for (const pair of value) pair[1] += 0;
-  const parts = Array.isArray(value) ? value.map(toJson) : [toJson(value)];
-  if (type === 'set' || type === 'hash') parts.sort();
   return {
     id: idOf(`db${record.db}`, record.key),
-    aspects: [type, digest(parts), String(record.expiresAt ?? '')],
+    aspects: [
+      record.value.typeName,
+      digestOf(record.value).toString('base64url'),
+      String(record.expiresAt ?? ''),
+    ],
   };
 }
 

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { OLDEST_WRITTEN_VERSION, RDB_VERSION } from '@russet/rdb';
+import { OLDEST_WRITTEN_VERSION, RDB_VERSION, type StoredTypeName } from '@russet/rdb';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { connectOptions, withConnectionFlags } from '../common/connection-flags';
 import { integerIn } from '../common/flag-values';
@@ -13,7 +13,16 @@ import { push } from './push';
 import { resp } from './resp';
 import { Source } from './source';
 
-const TYPES = ['string', 'list', 'set', 'zset', 'hash', 'stream', 'array', 'module'];
+const TYPES = Object.keys({
+  string: true,
+  list: true,
+  set: true,
+  zset: true,
+  hash: true,
+  stream: true,
+  array: true,
+  module: true,
+} satisfies Record<StoredTypeName, true>);
 const rdbVersion = integerIn(OLDEST_WRITTEN_VERSION, RDB_VERSION);
 
 function typeName(text: string): string {

@@ -86,19 +86,20 @@ export class Validator {
   /** Returns the number of strings in the part. */
   private validatePart(value: StoredValue, index: number): number {
     const part = value.part(index, this.part);
-    const format = value.partFormat(index);
-    if (format === 'plain') return 1;
-    if (format === 'intset') return intsetCount(validateIntset(part.view()), 0);
-    if (format === 'listpack' && isCanonicalListpack(part.bytes, part.start, part.end)) {
-      return listpackCount(part.bytes, part.start);
+    switch (value.partFormat(index)) {
+      case 'plain':
+        return 1;
+      case 'intset':
+        return intsetCount(validateIntset(part.view()), 0);
+      case 'listpack':
+        if (isCanonicalListpack(part.bytes, part.start, part.end))
+          return listpackCount(part.bytes, part.start);
+        return convert(value, index, validateListpack(part.view()));
+      case 'ziplist':
+        return convert(value, index, new Listpack(new Ziplist(part.view())).toBytes());
+      case 'zipmap':
+        return convert(value, index, new Listpack(readZipmap(part)).toBytes());
     }
-    const listpack =
-      format === 'listpack'
-        ? validateListpack(part.view())
-        : new Listpack(format === 'zipmap' ? readZipmap(part) : new Ziplist(part.view())).toBytes();
-    while (value.converted.length < index) value.converted.push(new Slice());
-    value.converted.push(new Slice(listpack));
-    return listpackCount(listpack, 0);
   }
 
   private validateMembers(value: StoredValue): void {
@@ -140,6 +141,13 @@ export class Validator {
 
 export function refuseRepeat({ typeName }: StoredValue, member: Slice): never {
   return corrupt(`${quote(member)} is in the ${typeName} twice`);
+}
+
+/** Notes a part's modern form, and returns the number of strings in it. */
+function convert({ converted }: StoredValue, index: number, listpack: Uint8Array): number {
+  while (converted.length < index) converted.push(new Slice());
+  converted.push(new Slice(listpack));
+  return listpackCount(listpack, 0);
 }
 
 function rowsIn({ typeName }: StoredValue, strings: number, stride: number): number {

@@ -1,8 +1,20 @@
 import { Slice } from '@russet/bytes';
-import type { KeyRecord } from '@russet/rdb';
+import type { KeyRecord, StoredTypeName } from '@russet/rdb';
 import { encodingName } from '../../common/encoding-name';
 import { displayName } from '../../common/text';
 import { estimateMemory } from './estimate';
+
+/** The length of the others counts bytes. */
+const HAS_ELEMENTS: Record<StoredTypeName, boolean> = {
+  list: true,
+  set: true,
+  zset: true,
+  hash: true,
+  stream: true,
+  array: true,
+  string: false,
+  module: false,
+};
 
 export interface TallyOptions {
   /** Rows in the tables of prefixes and of keys. */
@@ -100,7 +112,7 @@ export class Tally {
     const type = value.typeName;
     const encoding = encodingName(value);
     current.keys = 1;
-    current.elements = type === 'string' || type === 'module' ? 1 : value.length;
+    current.elements = HAS_ELEMENTS[type] ? value.length : 1;
     current.fileBytes = record.size;
     current.memoryBytes = estimateMemory(record);
 
