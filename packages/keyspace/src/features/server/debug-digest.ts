@@ -1,7 +1,18 @@
 import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { formatDouble, Slice, wholeDouble } from '@russet/bytes/internals';
-import { dump, readDump, toData } from '@russet/rdb';
+import { type BytesLike, formatDouble, Slice, wholeDouble } from '@russet/bytes/internals';
+import {
+  HASH,
+  type Hash,
+  LIST,
+  NO_DEADLINE,
+  SET,
+  SORTED_SET,
+  STREAM,
+  type Stream,
+  StreamCursor,
+  StreamId,
+} from '@russet/containers/internals';
 import type { DebugSpec } from '../../catalog/catalog';
 import { Entry } from '../../data/entry';
 import type { Core } from '../../runtime/core';
@@ -19,12 +30,12 @@ class Digest {
   bytes: Uint8Array = new Uint8Array(20);
 
   /** For parts whose order does not matter. */
-  addUnordered(part: Uint8Array | string): this {
+  addUnordered(part: BytesLike): this {
     for (const [i, byte] of sha1(Slice.from(part).view()).entries()) this.bytes[i] ^= byte;
     return this;
   }
 
-  add(...parts: (Uint8Array | string)[]): this {
+  add(...parts: BytesLike[]): this {
     for (const part of parts) this.bytes = sha1(this.addUnordered(part).bytes);
     return this;
   }
@@ -34,25 +45,35 @@ class Digest {
   }
 
   addValue(entry: Entry): this {
-    const data = toData(readDump(dump(entry, { compression: false })).value);
     this.addNumber(TYPE_NUMBERS[entry.type]);
-    if (data.type === 'string') this.add(data.value);
-    if (data.type === 'list') for (const element of data.value) this.add(element);
-    if (data.type === 'set') for (const member of data.value) this.addUnordered(member);
-    if (data.type === 'zset') {
-      for (const [member, score] of data.value)
-        this.addUnordered(new Digest().add(member, scoreText(score)).bytes);
+    if (entry.type === 'string') this.add(entry.string());
+    if (entry.type === 'list') {
+      const list = entry.as(LIST);
+      for (let left = list.length, at = list.seek(0, false); left > 0; left--) this.add(at.next());
     }
-    if (data.type === 'hash') {
-      for (const [field, value, deadline] of data.value) {
-        const pair = new Digest().add(field, value);
-        this.addUnordered((deadline === undefined ? pair : pair.addUnordered('!!hexpire!!')).bytes);
-      }
+    if (entry.type === 'set')
+      for (const at = entry.as(SET).cursor.rewind(); at.next(); ) this.addUnordered(at.member);
+    if (entry.type === 'zset') {
+      for (const at = entry.as(SORTED_SET).cursor.rewind(); at.next(); )
+        this.addUnordered(new Digest().add(at.member, scoreText(at.score)).bytes);
     }
-    if (data.type === 'stream') {
-      for (const { id, fields } of data.value.entries) this.add(id.replace('-', '.'), ...fields.flat());
-    }
+    if (entry.type === 'hash') this.addFields(entry.as(HASH));
+    if (entry.type === 'stream') this.addEntries(entry.as(STREAM).stream);
     return entry.hasDeadline ? this.addUnordered('!!expire!!') : this;
+  }
+
+  private addFields(hash: Hash): void {
+    for (const at = hash.cursor.rewind(); at.next(); ) {
+      const pair = new Digest().add(at.field, at.value);
+      this.addUnordered((at.deadline === NO_DEADLINE ? pair : pair.addUnordered('!!hexpire!!')).bytes);
+    }
+  }
+
+  private addEntries({ entries }: Stream): void {
+    for (const at = new StreamCursor().open(entries.nodes, StreamId.MIN, StreamId.MAX); at.advance(); ) {
+      this.add(String(at.id).replace('-', '.'));
+      for (let left = at.fieldCount; left > 0; left--) this.add(at.nextField()).add(at.nextValue());
+    }
   }
 
   toString(): string {

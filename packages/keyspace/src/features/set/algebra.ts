@@ -14,6 +14,7 @@ import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { ensureRoomForKeys } from '../../runtime/many-keys';
 import { replyMembers } from './members';
 
 /** Undefined stands for a missing key. */
@@ -30,6 +31,7 @@ interface Operation {
 }
 
 function readOperands(db: Database, keys: Slice[]): Operands {
+  ensureRoomForKeys(db.core, keys.length);
   return keys.map((key) => db.read(key)?.as(SET));
 }
 

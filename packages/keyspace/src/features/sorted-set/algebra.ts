@@ -14,6 +14,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysCountedAt } from '../../catalog/key-specs';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { ensureRoomForKeys } from '../../runtime/many-keys';
 import { discard, layoutFor, replySpan, storeResult } from './results';
 
 type Operation = Parameters<typeof combine>[1];
@@ -28,6 +29,7 @@ function readOperands({ db, core, command }: Client, args: Slice[], at: number):
   const count = integerArgument(args[at]);
   if (count < 1) throw failure(`at least 1 input key is needed for '${command?.fullName}' command`);
   if (at + count >= args.length) throw SYNTAX_ERROR;
+  ensureRoomForKeys(core, count);
   return args.slice(at + 1, at + 1 + count).map((key) => {
     const entry = db.read(key);
     const set = entry?.type === 'set' ? entry.as(SET) : entry?.as(SORTED_SET);
