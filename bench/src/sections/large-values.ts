@@ -77,11 +77,12 @@ async function longestWait(
   return longest;
 }
 
+function ignoreErrorReply(error: unknown): void {
+  if (!(error instanceof ServerError)) throw error;
+}
+
 /** A replica that is loading answers with an error. */
-const ping = (client: Client) =>
-  client.call('PING').catch((error) => {
-    if (!(error instanceof ServerError)) throw error;
-  });
+const ping = (client: Client) => client.call('PING').catch(ignoreErrorReply);
 
 async function waits(program: Program, server: Server, value: LargeValue, size: number) {
   const write = (client: Client) => {
@@ -96,7 +97,9 @@ async function waits(program: Program, server: Server, value: LargeValue, size: 
       await until(server, progress, '0');
       if ((await server.info(status)) !== 'ok') throw new Error(`${command.join(' ')} failed`);
     });
-  await server.client.call('CONFIG', 'SET', 'repl-diskless-sync-delay', 0, 'auto-aof-rewrite-percentage', 0);
+  await server.client.call('CONFIG', 'SET', 'auto-aof-rewrite-percentage', 0);
+  // Redis would wait five seconds for more replicas. Russet has no such setting.
+  await server.client.call('CONFIG', 'SET', 'repl-diskless-sync-delay', 0).catch(ignoreErrorReply);
   const idle = await underWrites(() => sleep(500));
   const save = await inBackground(['BGSAVE'], 'rdb_bgsave_in_progress', 'rdb_last_bgsave_status');
   let onReplica = 0;
