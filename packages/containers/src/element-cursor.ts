@@ -1,4 +1,4 @@
-import type { Ref } from '@russet/bytes/internals';
+import { allocating, type Ref } from '@russet/bytes/internals';
 import type { Cell } from './cell';
 import type { EntryTable } from './dict';
 import { nextOf } from './dict/entry';
@@ -58,9 +58,16 @@ export abstract class ElementCursor {
   sample(count: number, visit: () => void): void {
     const { table, size } = this;
     if (table !== undefined && count <= size * SPARSE_SAMPLE) {
-      const drawn = new Set<Ref>();
-      while (drawn.size < count) drawn.add(table.randomEntry());
-      for (const entry of drawn) {
+      // An open-addressed set, since a `Set` of millions would fill the JavaScript heap.
+      const shift = Math.clz32(count) - 1;
+      const drawn = allocating(() => new Int32Array(2 ** (32 - shift)));
+      while (count > 0) {
+        const entry = table.randomEntry();
+        let slot = Math.imul(entry, 0x9e3779b1) >>> shift;
+        while (drawn[slot] !== 0 && drawn[slot] !== entry) slot = (slot + 1) & (drawn.length - 1);
+        if (drawn[slot] === entry) continue;
+        drawn[slot] = entry;
+        count--;
         this.loadEntry(entry);
         visit();
       }
