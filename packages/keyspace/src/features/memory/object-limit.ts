@@ -26,6 +26,7 @@ const SOFT_SHARE = 0.3;
 const BRINK_SHARE = 0.32;
 /** Beyond this not even a script or a transaction that has begun may add anything. */
 const HARD_SHARE = 0.35;
+const BOOKKEEPING_SHARE = 0.08;
 /** The heap is measured each time the data has grown by this. */
 const STEP_SHARE = 1 / 64;
 /** Data below this is not what fills a heap, and is never refused for what else is in it. */
@@ -88,6 +89,12 @@ export class ObjectLimit {
     const { objectBytes } = this.core.context.heap;
     if (this.host === undefined || objectBytes <= UNWATCHED_BYTES) return false;
     return objectBytes > Math.min(this.share(BRINK_SHARE), this.fullAt + this.share(STEP_SHARE) / 4);
+  }
+
+  /** How many records a table that may forget some can keep. It now has `count`. */
+  bookkeepingLimit(count: number, bytesEach: number): number {
+    if (this.host === undefined || count * bytesEach <= UNWATCHED_BYTES) return Number.POSITIVE_INFINITY;
+    return Math.floor(this.share(BOOKKEEPING_SHARE) / bytesEach);
   }
 
   private request(bytes: number): void {
