@@ -1,16 +1,15 @@
 #!/usr/bin/env node
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { ConfigError, Core, type LogLevel, REDIS_VERSION } from '@russet/keyspace/host';
+import { dir, nativeText, settingText } from '@russet/storage';
 import pino from 'pino';
 import { version } from '../package.json';
 import { applyDirectives } from './config/apply-directives';
 import { ConfigFile } from './config/config-file';
 import { readCommandLine } from './config/directives';
-import { nativeText, settingText } from './config/native-text';
 import { pathOf } from './config/paths';
 import { serverCatalog } from './features';
 import { Listeners } from './network/listeners';
-import { dir } from './persistence/settings';
 import { Shutdown, SIGNAL_SETTINGS } from './persistence/shutdown';
 import { isLogged, logFile, pidFile } from './process/logging';
 import { usage } from './process/usage';
@@ -31,7 +30,7 @@ function openLog(core: Core): Log {
         timestamp: pino.stdTimeFunctions.isoTime,
         formatters: { level: (level) => ({ level }) },
       },
-      // A log that cannot be written, as on a full disk, must not take the server with it.
+      // A log that cannot be written, as on a full disk or a closed terminal, must not take the server with it.
       pino.destination({ dest: path || 1, sync: true, maxLength: 1024 * 1024 }).on('error', () => {}),
     );
     return (level, message) => isLogged(core, level) && logger[level](message);
@@ -69,6 +68,8 @@ function shutDownOnSignals(core: Core): void {
 }
 
 async function serve(argv: string[]): Promise<void> {
+  // As Redis does, it outlives its terminal. Windows ends it some seconds later anyway, so there it shuts down.
+  process.on('SIGHUP', () => process.platform === 'win32' && process.emit('SIGTERM'));
   let log: Log | undefined;
   const core = new Core(serverCatalog(), { log: (level, message) => log?.(level, message) });
   const { file, directives } = readCommandLine(argv);

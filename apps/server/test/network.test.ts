@@ -1,8 +1,9 @@
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { dial, folderWith, serve, wire } from './wire';
+import { dial, folderWith, readSlowly, serve, wire } from './wire';
 
 const MEGABYTE = 2 ** 20;
 const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 5 });
@@ -109,6 +110,24 @@ describe('limits', () => {
     },
   );
 
+  test.each([
+    ['subscriber', 'SUBSCRIBE news'],
+    ['monitor', 'MONITOR'],
+    ['replica', 'PSYNC ? -1'],
+  ])('a %s that stays over its soft limit is closed, though nothing more is sent', async (_, command) => {
+    const server = await serve({ 'client-output-buffer-limit': 'pubsub 0 1mb 1 replica 0 1mb 1' });
+    const { socket } = await dial(server);
+    socket.write(`${command}\r\n`);
+    await once(socket, 'data');
+    await until(() => !/state=(?!online)/.test(server.engine.call('INFO', 'replication')));
+    socket.pause();
+    server.engine.call('PUBLISH', 'news', 'v'.repeat(24 * MEGABYTE));
+    const startedAt = Date.now();
+    // Any command would be more output for a monitor.
+    await until(() => server.engine.core.stats.outputBufferDisconnections === 1);
+    expect(Date.now() - startedAt).toBeGreaterThan(900);
+  });
+
   test("a slow reader's commands wait for it, and it loses nothing", async () => {
     const server = await serve();
     server.engine.call('SET', 'k', new Uint8Array(MEGABYTE));
@@ -131,6 +150,15 @@ describe('limits', () => {
     greedy.socket.write('DEBUG SLEEP 0.003\r\nINCR done\r\n'.repeat(50));
     await greedy.read();
     expect(Number((await modest.say('INCRBY done 0')).slice(1))).toBeLessThan(25);
+  });
+
+  test('timeout spares a client while it reads a large reply, but not once it stops', async () => {
+    const server = await serve({ timeout: 60 });
+    const [reader, stalled] = [await dial(server), await dial(server)];
+    server.engine.call('SETRANGE', 'k', 48 * MEGABYTE, 'v');
+    stalled.socket.pause().write('GET k\r\n');
+    expect(await readSlowly(server, reader.socket, 'GET k', 48 * MEGABYTE)).toBe(true);
+    await until(() => stat(server, 'connected_clients') === 2);
   });
 
   test('timeout closes a silent client, but not one that waits', async () => {

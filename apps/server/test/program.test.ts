@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../tests/support';
 import { dial, folderWith, serve } from './wire';
 
@@ -23,8 +23,9 @@ beforeAll(() =>
   }),
 );
 
-function start(flags, cwd = folderWith()) {
-  const child = spawn(process.execPath, [outfile, ...flags.split(' ')], { cwd });
+function start(flags, cwd = folderWith(), wrapper = []) {
+  const [program, ...args] = [...wrapper, process.execPath, outfile, ...flags.split(' ')];
+  const child = spawn(program, args, { cwd });
   onTestFinished(() => child.kill('SIGKILL'));
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
@@ -96,3 +97,43 @@ test.each(['SIGINT', 'SIGTERM'])(
     expect(stdout).not.toContain('hunter2');
   },
 );
+
+test('it outlives its terminal, and still saves when told to stop', async () => {
+  const port = await freePort();
+  const folder = folderWith();
+  const { child, ready, finished } = start(`--port ${port} --appendonly no`, folder);
+  await ready();
+  const { say } = await dial({ port });
+  await say('SET k v');
+  child.stdout.destroy();
+  child.kill('SIGHUP');
+  expect(await say('EVAL "redis.log(redis.LOG_WARNING, 1) return 1" 0')).toBe(':1\r\n');
+  child.kill('SIGTERM');
+  expect((await finished).code).toBe(0);
+  expect((await serve({ appendonly: false }, { dir: folder })).engine.call('GET', 'k')).toBe('v');
+});
+
+describe.runIf(process.platform === 'linux')('with few file descriptors', () => {
+  const limitedTo = (count) => ['sh', '-c', `ulimit -n ${count} && exec "$0" "$@"`];
+
+  test('maxclients leaves enough of them to save, while surplus clients are refused', async () => {
+    const port = await freePort();
+    await start(`--port ${port}`, folderWith(), limitedTo(256)).ready();
+    const { say } = await dial({ port });
+    expect(await say('CONFIG GET maxclients')).toMatch(/\r\n192\r\n$/);
+    expect(await say('CONFIG SET maxclients 193')).toMatch(/not able to handle .* try with 192\r\n$/);
+    const crowd = await Promise.all(Array.from({ length: 300 }, () => dial({ port })));
+    for (const line of ['SET k v', 'SAVE', 'BGREWRITEAOF']) expect(await say(line)).toMatch(/^\+/);
+    await vi.waitUntil(async () => /aof_rewrite_in_progress:0/.test(await say('INFO persistence')), 60_000);
+    expect(await say('INFO persistence')).toContain('aof_last_bgrewrite_status:ok');
+    expect(await crowd.at(-1).untilClosed()).toBe('-ERR max number of clients reached\r\n');
+    expect(await say('INFO clients')).toContain('connected_clients:192');
+  });
+
+  test('it refuses to start if none is left for a client', async () => {
+    expect(await start(`--port ${await freePort()}`, folderWith(), limitedTo(64)).finished).toMatchObject({
+      code: 1,
+      stderr: 'russet-server: ulimit -n is 64, and must be over 64\n',
+    });
+  });
+});

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { connect } from 'node:tls';
 import { expect, test } from 'vitest';
 import { freePort } from '../../../tests/support';
-import { dial, folderWith, serve, wire } from './wire';
+import { dial, folderWith, readSlowly, serve, wire } from './wire';
 
 /** A server whose certificate is in its `dir`, and a folder of trusted ones that holds only that of `friend`. */
 async function serveTls(config = {}) {
@@ -62,6 +62,18 @@ test('a large value goes there and back, even after the client has stopped writi
   const bulk = `$3000000\r\n${'abc'.repeat(1_000_000)}\r\n`;
   socket.end(`*2\r\n$4\r\nECHO\r\n${bulk}`);
   expect((await untilClosed()) === bulk).toBe(true);
+});
+
+test('timeout spares a client while it reads a large reply', async () => {
+  const { server, dialAs } = await serveTls({ timeout: 60 });
+  server.engine.call('SETRANGE', 'k', 48 * 2 ** 20, 'v');
+  expect(await readSlowly(server, dialAs('trusted/friend').socket, 'GET k', 48 * 2 ** 20)).toBe(true);
+});
+
+test('a client past maxclients is told so', async () => {
+  const { dialAs } = await serveTls({ maxclients: 1 });
+  await dialAs('trusted/friend').say('PING');
+  expect(await dialAs('trusted/friend').untilClosed()).toBe('-ERR max number of clients reached\r\n');
 });
 
 test('a certificate is renewed while serving, and a bad one changes nothing', async () => {

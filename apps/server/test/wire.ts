@@ -59,3 +59,18 @@ export async function dial({ port }: { port: number }, options = {}) {
   await once(line.socket, 'connect');
   return line;
 }
+
+/** Says whether `size` bytes of a reply arrive, when each 8 MB takes 40 seconds of the server's clock. */
+export async function readSlowly({ engine }, socket: Socket, command: string, size: number) {
+  const step = 8 * 2 ** 20;
+  let received = 0;
+  socket.removeAllListeners('data').write(`${command}\r\n`);
+  for await (const { length } of socket.iterator({ destroyOnReturn: false })) {
+    received += length;
+    if (received >= size) return true;
+    if (received % step >= length) continue;
+    engine.clock.advance(40_000);
+    for (let tick = 0; tick < 3; tick++) engine.core.background.tick();
+  }
+  return false;
+}

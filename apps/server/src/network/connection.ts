@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
-import { Client, type Core, Session, type Transport } from '@russet/keyspace/host';
+import { Client, type Core, type Job, Next, Session, type Transport } from '@russet/keyspace/host';
 import { Outbox } from './outbox';
-import { readIntoSharedBuffer, writeAtOnce } from './raw-socket';
+import { bytesTaken, readIntoSharedBuffer, writeAtOnce } from './raw-socket';
 import { clientQueryBufferLimit, outputLimitOf } from './settings';
 
 /**
@@ -23,13 +23,14 @@ export interface Peer {
 }
 
 /** One accepted socket, carrying one client. */
-export class Connection implements Transport {
+export class Connection implements Transport, Job {
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
   readonly client: Client;
   readonly socket: Socket;
   isInOutbox = false;
+  isScheduled = false;
   /** Whether it may have input to go on with. */
   isWoken = false;
   private readonly session: Session;
@@ -40,6 +41,7 @@ export class Connection implements Transport {
   private hasPeerEnded = false;
   private overSoftLimitSince = 0;
   private heldOutput = 0;
+  private lastBytesTaken = 0;
 
   constructor(
     private readonly core: Core,
@@ -111,6 +113,20 @@ export class Connection implements Transport {
     this.heldOutput = size;
     if (size === 0) this.overSoftLimitSince = 0;
     else if (this.isOverOutputLimit()) this.dropForOutput();
+    else this.core.background.schedule(this);
+  }
+
+  /** Watches output that waits: reading it is activity, and the soft limit runs out even if nothing is added. */
+  run(): Next {
+    const { client } = this;
+    if (client.isClosed) return Next.Done;
+    const taken = bytesTaken(this.socket);
+    if (taken !== this.lastBytesTaken) client.lastActiveAt = this.core.now;
+    this.lastBytesTaken = taken;
+    // What is in a replica's socket is bounded, and may be its snapshot.
+    if (client.kind === 'replica' && this.heldOutput === 0) return Next.Done;
+    if (this.isOverOutputLimit()) this.dropForOutput();
+    return this.pendingOutput > 0 ? Next.Later : Next.Done;
   }
 
   /** Says whether the output is within its limits. */
@@ -125,6 +141,7 @@ export class Connection implements Transport {
     if (length > BACK_PRESSURE_BYTES) socket.write(reply.take().subarray(sent));
     else if (sent < length) socket.write(bytes.slice(sent, length));
     reply.clear();
+    if (sent < length) this.core.background.schedule(this);
     if (sent === length && this.heldOutput === 0) this.overSoftLimitSince = 0;
     return sent === length || !this.isOverOutputLimit();
   }

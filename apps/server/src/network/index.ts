@@ -1,4 +1,5 @@
 import type { Feature } from '@russet/keyspace/host';
+import { maxClients } from './capacity';
 import { timeout } from './idle-clients';
 import { bind, port } from './listeners';
 import * as limits from './settings';
@@ -16,12 +17,12 @@ export const network: Feature = {
     limits.unixSocketMode,
     limits.tcpBacklog,
     limits.tcpKeepAlive,
-    limits.maxClients,
+    maxClients,
     limits.clientQueryBufferLimit,
     limits.clientOutputBufferLimit,
   ],
   info: {
     server: ({ config }) => ({ tcp_port: config.get(port) }),
-    clients: ({ config }) => ({ maxclients: config.get(limits.maxClients) }),
+    clients: ({ config }) => ({ maxclients: config.get(maxClients) }),
   },
 };

@@ -11,8 +11,9 @@ import {
 import { type Core, integer, setting, TEXT, words } from '@russet/keyspace/host';
 import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';
+import { Capacity } from './capacity';
 import { Connection, type Peer } from './connection';
-import { maxClients, protectedMode, tcpBacklog, tcpKeepAlive, unixSocket, unixSocketMode } from './settings';
+import { protectedMode, tcpBacklog, tcpKeepAlive, unixSocket, unixSocketMode } from './settings';
 import { TlsServers, tlsPort } from './tls';
 
 export const port = setting({
@@ -49,14 +50,24 @@ export class Listeners {
   /** With `anyPort`, the system chooses the TCP port. */
   async open(anyPort = false): Promise<void> {
     const { config } = this.core;
-    const plain = () => createServer({ pauseOnConnect: true }, (socket) => this.accept(socket));
+    const capacity = this.core.use(Capacity);
+    capacity.fitToSystem();
+    const plain = () =>
+      createServer({ pauseOnConnect: true }, (socket) => {
+        const connection = this.accept(socket);
+        if (connection !== undefined) capacity.hold(connection.socket);
+      });
     if (anyPort || config.get(port) !== 0)
       config.record(port, await this.listenOnTcp(anyPort ? 0 : config.get(port), plain));
     if (config.get(tlsPort) !== 0) {
       const tls = await import('node:tls');
       const secure = () => this.core.use(TlsServers).create(tls.createServer);
       await this.listenOnTcp(config.get(tlsPort), () =>
-        secure().on('secureConnection', (socket) => this.accept(socket)),
+        secure()
+          .on('connection', (socket: Socket) =>
+            capacity.isOutOfDescriptors ? socket.destroy() : capacity.hold(socket),
+          )
+          .on('secureConnection', (socket) => this.accept(socket)),
       );
     }
     const path = pathOf(this.core, unixSocket);
@@ -110,18 +121,20 @@ export class Listeners {
     return chosen;
   }
 
-  private accept(socket: Socket): void {
+  private accept(socket: Socket): Connection | undefined {
     const { core } = this;
     const peer = peerOf(socket, core.config.get(unixSocket));
     const refusal = this.refusalOf(peer);
     if (refusal !== undefined) {
       core.stats.connectionsRejected++;
-      socket.on('error', () => socket.destroy()).end(`-${refusal}\r\n`, () => socket.destroy());
-      return;
+      socket.on('error', () => socket.destroy()).write(`-${refusal}\r\n`, () => socket.destroy());
+      // A plain socket is not counted yet, so its descriptor goes back before the next is accepted. The line has left.
+      if (!('encrypted' in socket)) socket.destroy();
+      return undefined;
     }
     core.stats.connectionsReceived++;
     const keepAliveSeconds = core.config.get(tcpKeepAlive);
-    new Connection(
+    return new Connection(
       core,
       socket.setNoDelay().setKeepAlive(keepAliveSeconds > 0, keepAliveSeconds * 1000),
       peer,
@@ -129,8 +142,8 @@ export class Listeners {
   }
 
   private refusalOf({ isLocal }: Peer): string | undefined {
-    const { config, clients, requiresPassword } = this.core;
-    if (clients.size >= config.get(maxClients)) return 'ERR max number of clients reached';
+    const { config, requiresPassword } = this.core;
+    if (this.core.use(Capacity).isFull) return 'ERR max number of clients reached';
     return !isLocal && !requiresPassword && config.get(protectedMode) ? DENIED : undefined;
   }
 

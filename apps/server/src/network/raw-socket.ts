@@ -2,8 +2,16 @@ import { writeSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { wordAddressable } from '@russet/bytes/internals';
 
-// The only code that reaches into a socket's private handle. It is for plain sockets, not TLS.
-type WithHandle = Socket & { _handle: { fd: number } | null };
+// The only code that reaches into a socket's private handle.
+interface Handle {
+  fd: number;
+  bytesWritten: number;
+  writeQueueSize: number;
+  /** Under TLS, the plain one. */
+  _parent?: Handle;
+}
+
+type WithHandle = Socket & { _handle: Handle | null };
 
 /** One buffer serves every socket of the process, since each read is consumed before the next. */
 let buffer: Uint8Array | undefined;
@@ -11,7 +19,7 @@ let buffer: Uint8Array | undefined;
 /**
  * Makes an accepted socket read into one reused buffer, where 'data' events would allocate one per read.
  * Node offers that (`onread`) only when a `Socket` is constructed, so the socket's private handle moves to a new one.
- * The accepted socket must come from a server with `pauseOnConnect`.
+ * The accepted socket must be plain, not TLS, and from a server with `pauseOnConnect`.
  */
 export function readIntoSharedBuffer(
   accepted: Socket,
@@ -31,7 +39,7 @@ export function readIntoSharedBuffer(
 
 /**
  * Writes what the kernel takes at once, past the stream machinery, and returns how much that was. The rest, like any error,
- * is left to `socket.write`. Nothing may be queued on the socket. Windows has no descriptor for it, so takes nothing.
+ * is left to `socket.write`. The socket must be plain, with nothing queued. Windows has no descriptor for it, so takes nothing.
  */
 export function writeAtOnce(socket: Socket, bytes: Uint8Array, length: number): number {
   const descriptor = (socket as WithHandle)._handle?.fd ?? -1;
@@ -41,4 +49,11 @@ export function writeAtOnce(socket: Socket, bytes: Uint8Array, length: number): 
   } catch {
     return 0;
   }
+}
+
+/** How much of what `socket.write` was given the kernel has taken. The stream shows nothing until a write is whole. */
+export function bytesTaken(socket: Socket): number {
+  const handle = (socket as WithHandle)._handle;
+  const plain = handle?._parent ?? handle;
+  return plain === null ? 0 : plain.bytesWritten - plain.writeQueueSize;
 }

@@ -41,7 +41,7 @@ export const unixSocketMode = setting({
   type: OCTAL,
   default: 0,
   access: 'startup',
-  summary: 'Its permissions; 0 leaves them to the umask.',
+  summary: 'The permissions of `unixsocket`, in octal; 0 leaves them to the umask.',
 });
 
 export const tcpBacklog = setting({
@@ -57,13 +57,6 @@ export const tcpKeepAlive = setting({
   type: integer(0, INT_MAX),
   default: 300,
   summary: 'Seconds of silence before a TCP keep-alive probe; 0 is never.',
-});
-
-export const maxClients = setting({
-  name: 'maxclients',
-  type: integer(1, 2 ** 32 - 1),
-  default: 10000,
-  summary: 'The most connections at once.',
 });
 
 export const clientQueryBufferLimit = setting({

@@ -13,7 +13,7 @@ import {
   words,
   YES_OR_NO,
 } from '@russet/keyspace/host';
-import { nativeText } from '../config/native-text';
+import { nativeText } from '@russet/storage';
 import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';
 
@@ -34,28 +34,34 @@ export const tlsPort = setting({
 
 const certificate = reloading(
   'tls-cert-file',
-  "The server's certificate, in PEM. Setting it again reloads it.",
+  "The server's TLS certificate, in PEM. Setting it again reloads it.",
 );
-const key = reloading('tls-key-file', 'Its private key.');
-const passphrase = { ...reloading('tls-key-file-pass', "The key's passphrase."), secret: true };
+const key = reloading('tls-key-file', 'The private key of `tls-cert-file`, in PEM.');
+const passphrase = { ...reloading('tls-key-file-pass', 'The passphrase of `tls-key-file`.'), secret: true };
 const clientCertificate = reloading(
   'tls-client-cert-file',
-  'A certificate to show other servers in place of that one.',
+  'A certificate to show other servers in place of `tls-cert-file`.',
 );
-const clientKey = reloading('tls-client-key-file', 'Its private key.');
-const clientPassphrase = { ...reloading('tls-client-key-file-pass', "That key's passphrase."), secret: true };
-const authority = reloading('tls-ca-cert-file', 'The certificates that peers are checked against.');
-const authorities = reloading('tls-ca-cert-dir', 'A folder of such certificates.');
-const protocols = reloading('tls-protocols', 'The versions allowed; the default is `TLSv1.2 TLSv1.3`.');
+const clientKey = reloading('tls-client-key-file', 'The private key of `tls-client-cert-file`, in PEM.');
+const clientPassphrase = {
+  ...reloading('tls-client-key-file-pass', 'The passphrase of `tls-client-key-file`.'),
+  secret: true,
+};
+const authority = reloading('tls-ca-cert-file', 'The certificates that TLS peers are checked against.');
+const authorities = reloading(
+  'tls-ca-cert-dir',
+  'A folder of certificates that TLS peers are checked against.',
+);
+const protocols = reloading('tls-protocols', 'The TLS versions allowed; the default is `TLSv1.2 TLSv1.3`.');
 const ciphers = reloading('tls-ciphers', 'The ciphers allowed up to TLS 1.2.');
 const suites = reloading('tls-ciphersuites', 'The ciphers allowed in TLS 1.3.');
-const dhParameters = reloading('tls-dh-params-file', 'Diffie-Hellman parameters.');
+const dhParameters = reloading('tls-dh-params-file', 'A file of Diffie-Hellman parameters for TLS.');
 
 const prefersServerCiphers = setting({
   name: 'tls-prefer-server-ciphers',
   type: YES_OR_NO,
   default: false,
-  summary: "Whether the server's order of ciphers wins.",
+  summary: "Whether the server's order of TLS ciphers wins over the client's.",
   apply: (core) => core.peek(TlsServers)?.reload(),
 });
 
@@ -64,7 +70,7 @@ const authClients = setting({
   type: oneOf('no', 'yes', 'optional'),
   default: 'yes',
   access: 'startup',
-  summary: 'Whether a client must show a certificate.',
+  summary: 'Whether a TLS client must show a certificate.',
 });
 
 export const TLS_SETTINGS: Setting[] = [
