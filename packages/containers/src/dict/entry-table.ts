@@ -76,6 +76,8 @@ export class EntryTable {
   /** Adds a key that is not present, with a zero tag and room for a value that the caller then writes. */
   insert(key: Slice, valueLength: number, hash = this.hash(key)): Ref {
     const { heap } = this;
+    // Searches move a resize on. A table that is only added to would outgrow the new buckets too.
+    if (this.target !== undefined && this.size > this.target.mask) this.rehash(2);
     if (this.size >= (this.main.mask + 1) * this.context.maxLoad) this.reserve(this.size + 1);
     const size = entrySize(key.length, valueLength);
     const entry = heap.allocate(size);
