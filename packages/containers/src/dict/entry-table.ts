@@ -26,7 +26,7 @@ import {
   valueLengthIn,
 } from './entry';
 import { type HashFunction, hashBytes } from './hash-function';
-import { prefetchChains } from './prefetch';
+import { prefetchChains, prefetchLookUps, willLookUp } from './prefetch';
 import type { TableImage } from './table-image';
 
 const MIN_BUCKETS = 4;
@@ -170,6 +170,15 @@ export class EntryTable {
       cursor = nextCursor(cursor, large.mask);
     } while (cursor & (small.mask ^ large.mask));
     return cursor;
+  }
+
+  /** Pulls the chains of the next few scans into the cache together. */
+  prefetchScan(cursor: number, steps: number): void {
+    const { mask } = this.main;
+    if (mask < LARGE_TABLE) return;
+    for (let i = Math.min(steps, REHASH_WINDOW); i > 0; i--, cursor = nextCursor(cursor, mask))
+      willLookUp(this, cursor);
+    prefetchLookUps(this.heap);
   }
 
   /** Visits every entry once. `visit` must not use this table, since even `find` rehashes. */

@@ -4,6 +4,7 @@ import { hashOf, readKey, readValue, valueLengthIn, valueOffsetIn } from './entr
 import { EntryTable } from './entry-table';
 
 const NUMBER_BYTES = 8;
+const PREFETCHED_BUCKETS = 32;
 
 /** Gets an entry's key and value, and the number that goes with it, such as a deadline or a score. */
 export type VisitElement = (key: Slice, value: Slice, number: number) => void;
@@ -16,6 +17,7 @@ export class TableImage implements Image {
   /** What the walk must pass over: by key, `| number: f64 | value |`, or nothing for a key that came later. */
   private earlier: EntryTable | undefined = undefined;
   private cursor = 0;
+  private scans = 0;
   private copiesCursor = 0;
   private readonly key = new Slice();
   private readonly value = new Slice();
@@ -76,6 +78,7 @@ export class TableImage implements Image {
 
   /** Calls `visitIfOwed` for the next few entries, and says whether there are more. */
   protected walk(): boolean {
+    if (this.scans++ % PREFETCHED_BUCKETS === 0) this.table.prefetchScan(this.cursor, PREFETCHED_BUCKETS);
     this.cursor = this.table.scan(this.cursor, this.visitIfOwed);
     return this.cursor !== 0;
   }

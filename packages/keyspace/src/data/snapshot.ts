@@ -46,6 +46,7 @@ export class SnapshotPart {
 
   /** Saves the owed keys of about `buckets` buckets, and says whether that was the last. */
   walk(buckets: number): boolean {
+    this.table.dict.prefetchScan(this.cursor, buckets);
     this.cursor = this.scan(this.cursor, buckets, this.saveIfOwed);
     return this.cursor === 0;
   }
