@@ -2,7 +2,7 @@ import type { Int64, Slice } from '@russet/bytes';
 import { AgeOrder } from './age-order';
 import type { ConsumerGroup } from './group';
 import { StreamId } from './id';
-import type { Consumer } from './pending';
+import type { Consumer, Pending } from './pending';
 import type { StreamCounters } from './progress';
 import type { Stream } from './stream';
 import { corruptStream } from './validate';
@@ -58,7 +58,7 @@ export class StreamBuilder {
   }
 
   endGroup(): void {
-    const id = this.group?.firstUnclaimed();
+    const id = this.group?.finish();
     this.group = undefined;
     if (id !== undefined) this.refuse(`pending entry ${id} has no consumer`);
   }
@@ -123,7 +123,7 @@ class GroupBuilder {
   addPending(id: StreamId, deliveredAt: number, deliveries: Int64): boolean {
     const { pending } = this.group;
     if (id.compare(this.highestId) > 0) this.highestId.copy(id);
-    else if (pending.find(id) !== 0) return false;
+    else if (this.find(id) !== 0) return false;
     this.byAge.add(pending.addUnclaimed(id, deliveredAt, deliveries), deliveredAt);
     this.unclaimed++;
     return true;
@@ -131,6 +131,7 @@ class GroupBuilder {
 
   startConsumer(name: Slice, seenAt: number, activeAt: number): boolean {
     if (this.group.consumers.has(name)) return false;
+    this.consumer?.pending.settle();
     this.consumer = this.group.createConsumer(name, seenAt);
     this.consumer.activeAt = activeAt;
     return true;
@@ -139,7 +140,7 @@ class GroupBuilder {
   /** There are as many claims as entries, so each claim also pays for one step of the sort. */
   claim(id: StreamId, isReleased: boolean): boolean {
     const { pending } = this.group;
-    const entry = pending.find(id);
+    const entry = this.find(id);
     if (entry === 0 || !pending.isUnclaimed(entry)) return false;
     pending.claim(entry, isReleased ? undefined : this.consumer);
     pending.enlist(this.byAge.take());
@@ -147,10 +148,18 @@ class GroupBuilder {
     return true;
   }
 
-  firstUnclaimed(): StreamId | undefined {
+  /** Returns the first entry that nothing claimed, if there is one. */
+  finish(): StreamId | undefined {
     const { pending } = this.group;
+    this.consumer?.pending.settle();
     const entry =
       this.unclaimed > 0 ? this.byAge.entries.find((entry) => pending.isUnclaimed(entry)) : undefined;
     return entry === undefined ? undefined : pending.readId(entry, new StreamId());
+  }
+
+  private find(id: StreamId): Pending {
+    const { pending } = this.group;
+    pending.byId.settle();
+    return pending.find(id);
   }
 }

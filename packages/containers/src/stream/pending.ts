@@ -161,7 +161,7 @@ export class PendingList {
     writeInteger(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES, 8, deliveries);
     this.setField(entry, OWNER, UNCLAIMED);
     this.setField(entry, OLDER, 0);
-    this.byId.set(key, entry);
+    this.byId.append(key, entry);
     return entry;
   }
 
@@ -174,7 +174,7 @@ export class PendingList {
     if (owner === undefined && (entry === this.oldest || this.field(entry, OLDER) !== 0)) this.unlink(entry);
     this.setField(entry, OWNER, owner?.serial ?? 0);
     if (owner === undefined) this.link(entry);
-    else owner.pending.set(keyOf(this.readId(entry, scratchId)), entry);
+    else owner.pending.append(keyOf(this.readId(entry, scratchId)), entry);
   }
 
   /** Gives an entry from `addUnclaimed` its place by age, unless its release has. O(1) if the oldest come first. */

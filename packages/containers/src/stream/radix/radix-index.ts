@@ -8,6 +8,7 @@ import {
   scratch,
 } from '@russet/bytes/internals';
 import type { Footprint } from '../footprint';
+import { RadixAppender } from './appender';
 import { OWN_VALUE, RadixCursor } from './cursor';
 import type { IndexImage } from './image';
 import { EdgeKind, nodeSize, RadixNode } from './node';
@@ -29,6 +30,7 @@ export class RadixIndex {
   image: IndexImage | undefined = undefined;
   /** The key at which `compact` carries on. */
   private compactFrom: Slice | undefined = undefined;
+  private appender: RadixAppender | undefined = undefined;
 
   constructor(private readonly footprint: Footprint) {
     this.heap = footprint.heap;
@@ -50,6 +52,23 @@ export class RadixIndex {
     else if (node.isRun) this.leaveRun(key, value);
     else this.leaveBranch(key, value);
     if (isNew) this.size++;
+  }
+
+  /** As `set`, and far quicker while ascending keys of one length fill an empty index. `settle` must follow the last. */
+  append(key: Slice, value: number): void {
+    if (this.size === 0) {
+      this.appender = new RadixAppender(this, this.footprint, key, value);
+    } else if (!this.appender?.add(key, value)) {
+      this.settle();
+      this.set(key, value);
+      return;
+    }
+    this.size++;
+  }
+
+  settle(): void {
+    this.appender?.finish();
+    this.appender = undefined;
   }
 
   /** Returns the value that the key had, or 0. */
@@ -91,6 +110,7 @@ export class RadixIndex {
   /** Removes up to `budget` keys, handing over their values, and returns what is left of the budget. */
   drain(budget: number, take?: (value: number) => void): number {
     this.image?.preserveAll();
+    this.settle();
     for (; budget > 0 && this.size > 0; budget--) {
       const value = path.last(this);
       this.size--;
