@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { ConfigError, Core, type LogLevel, REDIS_VERSION } from '@russet/keyspace/host';
 import { dir, nativeText, settingText } from '@russet/storage';
 import pino from 'pino';
@@ -67,9 +68,18 @@ function shutDownOnSignals(core: Core): void {
   }
 }
 
-async function serve(argv: string[]): Promise<void> {
-  // As Redis does, it outlives its terminal. Windows ends it some seconds later anyway, so there it shuts down.
+/** As Redis does. Windows ends the process some seconds later anyway, so there it shuts down. */
+function outliveTerminal(): void {
   process.on('SIGHUP', () => process.platform === 'win32' && process.emit('SIGTERM'));
+  // Node restores its terminals' modes as it exits, and aborts if one has hung up.
+  const terminals = [0, 1, 2].filter(isatty);
+  process.on('exit', () => {
+    for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
+  });
+}
+
+async function serve(argv: string[]): Promise<void> {
+  outliveTerminal();
   let log: Log | undefined;
   const core = new Core(serverCatalog(), { log: (level, message) => log?.(level, message) });
   const { file, directives } = readCommandLine(argv);

@@ -138,13 +138,16 @@ export class TlsServers {
         ...options,
         requestCert: mode !== 'no',
         rejectUnauthorized: mode === 'yes',
-        allowHalfOpen: true,
         handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
       });
       this.servers.push(server);
       // A socket that is still in its handshake has no client, so nothing else would close it with the server.
       server.on('connection', (socket: Socket) => {
         this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+      });
+      // Only from here on, so that a peer that leaves in its handshake frees its descriptor at once.
+      server.on('secureConnection', (socket) => {
+        socket.allowHalfOpen = true;
       });
       return server.on('tlsClientError', (error, socket) => {
         this.core.log('verbose', `TLS handshake failed: ${error.message}`);
