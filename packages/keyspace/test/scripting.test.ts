@@ -280,6 +280,16 @@ describe('libraries', () => {
     expect(send('FCALL', 'COUNT', 0)).toBe(':2');
   });
 
+  test('load from a snapshot, however long they take to compile', () => {
+    const [saved, hasty] = [createEngine(), createEngine({ config: { 'lua-hard-time-limit': 1 } })];
+    onTestFinished(() => [saved, hasty].forEach((engine) => void engine.close()));
+    const source = `${COUNTER} ${'n = n * 1 '.repeat(1e6)}`;
+    expect(() => hasty.call('FUNCTION', 'LOAD', source)).toThrow('lua-hard-time-limit');
+    saved.call('FUNCTION', 'LOAD', source);
+    hasty.restore(saved.snapshot());
+    expect(hasty.call('FCALL', 'count', 0)).toBe(1);
+  });
+
   test('cannot reach commands while they load', () => {
     const { send } = connect(start());
     const source = library('a', '("").rep(redis.call("set", "a", 1))');

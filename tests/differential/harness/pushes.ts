@@ -37,8 +37,6 @@ export function essenceOfPushes(pushes: string[], [name]: string[], reply: strin
   const others = pushes.filter((push) => !misses.includes(push));
   // Weights are looked up in the order of a hash table.
   if (/^sort/i.test(name)) return [...misses.sort(), ...others].join(', ');
-  // Redis reports a missing key before it checks the arguments.
-  if (/^xautoclaim$/i.test(name) && reply.startsWith('-ERR')) return others.join(', ');
   // Redis tells nobody, not even its replicas, when a string has grown for writes that then all failed.
   const hasOverflowed = /^bitfield$/i.test(name) && reply.includes('_');
   return pushes.filter((push) => !hasOverflowed || !/^(\d+:setbit|invalidate) /.test(push)).join(', ');

@@ -8,6 +8,7 @@ import type { Entry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import { type CommandError, failure, NO_SUCH_KEY, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import type { Core } from '../../runtime/core';
 
 const SAME_OBJECT = failure('source and destination objects are the same');
 
@@ -94,6 +95,18 @@ const move: CommandSpec = {
   },
 };
 
+/** How many objects a copy takes is known only once it is made. The JavaScript heap has room for that long. */
+function copyObject({ context }: Core, entry: Entry): LooseCell {
+  const cell = LooseCell.copyOf(entry);
+  try {
+    context.heap.ensureObjectRoom(0);
+  } catch (error) {
+    cell.release();
+    throw error;
+  }
+  return cell;
+}
+
 const copy: CommandSpec = {
   name: 'copy',
   arity: -3,
@@ -117,7 +130,12 @@ const copy: CommandSpec = {
     const oldType = target.write(newKey)?.type;
     if (oldType !== undefined && !mayReplace) return reply.integer(0);
     db.core.context.heap.ensureRoom(entry.memoryUsage());
-    storeAsNew(target, newKey, entry.object === undefined ? entry : LooseCell.copyOf(entry), entry.deadline);
+    storeAsNew(
+      target,
+      newKey,
+      entry.object === undefined ? entry : copyObject(db.core, entry),
+      entry.deadline,
+    );
     target.changed(newKey, EventClass.Generic, 'copy_to');
     notifyReplaced(target, newKey, oldType, entry.type);
     reply.integer(1);

@@ -6,6 +6,7 @@ import { keyAt, keysFrom } from '../../catalog/key-specs';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { FeedTarget } from '../../runtime/feed';
+import { ensureRoomForKeys } from '../../runtime/many-keys';
 import { matches } from '../shared/scanning';
 import { notifyKeyspaceEvents } from './notifications';
 import { PubSub, type SubscriptionKind } from './pubsub';
@@ -42,6 +43,7 @@ function subscribing(kind: SubscriptionKind): CommandSpec[] {
       if (kind === 'shard' && client.transaction !== undefined) {
         throw failure("SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
       }
+      ensureRoomForKeys(client.core, args.length);
       for (const name of namesIn(args)) {
         client.core.use(PubSub).subscribe(client, kind, name);
         confirm(client, kind, 'subscribe', name);

@@ -50,7 +50,9 @@ export class Machine {
   /** Leaves the compiled source on the stack of the sandbox that it returns. */
   compile(source: Slice, name: string, errorPrefix: string): Sandbox {
     const { sandbox } = this;
-    const limits: Limits = { mayPause: false, budget: this.core.config.get(HARD_TIME_LIMIT), overtime: 0 };
+    // A library from a file or a primary has been accepted already.
+    const budget = this.core.isReplaying ? Infinity : this.core.config.get(HARD_TIME_LIMIT);
+    const limits: Limits = { mayPause: false, budget, overtime: 0 };
     try {
       if (sandbox.compile(codeOf(source), name, limits)) return sandbox;
     } catch (error) {

@@ -3,7 +3,7 @@ import { type Command, Flag } from '../../catalog/command';
 import { CommandError, failure, OUT_OF_MEMORY } from '../../errors';
 import { type Attempt, Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
-import { isOverMemory } from '../memory/eviction';
+import { firstWriteRefusal, memoryRefusal } from '../memory/eviction';
 import type { Executor } from './executor';
 import { commandFlagsFor, ScriptFlag } from './shebang';
 
@@ -45,7 +45,8 @@ export function scriptRefusal(client: Client, args: Slice[], scriptFlags: number
     if (refusal !== undefined) return refusal;
   }
   if (flags & Flag.Write && command.is(Flag.ReadOnly)) return WRITE_FLAG_IN_READ_ONLY_CALL;
-  return flags & Flag.DenyOom && isOverMemory(core) && !client.isReplaying ? SCRIPT_OVER_MEMORY : undefined;
+  const shortage = flags & Flag.DenyOom && !client.isReplaying ? memoryRefusal(core) : undefined;
+  return shortage === OUT_OF_MEMORY ? SCRIPT_OVER_MEMORY : shortage;
 }
 
 /** Why the running script may not call this command. */
@@ -69,7 +70,5 @@ export function callRefusal(executor: Executor, command: Command, args: Slice[])
     (refusalAt(Stage.ReadOnlyReplica, attempt) ??
       refusalAt(Stage.Disk, attempt) ??
       refusalAt(Stage.EnoughReplicas, attempt));
-  const lacksMemory =
-    command.is(Flag.DenyOom) && isOverMemory(core) && !(executor.flags & ScriptFlag.AllowOom);
-  return refusal ?? (lacksMemory ? OUT_OF_MEMORY : undefined);
+  return refusal ?? (executor.flags & ScriptFlag.AllowOom ? undefined : firstWriteRefusal(core, command));
 }

@@ -4,15 +4,19 @@ import { integer, setting } from '../../config/setting';
 import type { Database } from '../../data/database';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
+import { ObjectLimit } from '../memory/object-limit';
 
 export const trackingTableMaxKeys = setting({
   name: 'tracking-table-max-keys',
   type: integer(0),
   default: 1_000_000,
   summary:
-    'The most keys remembered for client-side caching; beyond it the oldest are invalidated. 0 is no limit.',
+    "The most keys remembered for client-side caching; beyond it the oldest are invalidated. 0 is as many as Node's heap has room for.",
   apply: (core) => core.peek(Tracking)?.enforceLimit(),
 });
+
+/** About what a remembered key takes of the JavaScript heap. */
+const KEY_BYTES = 300;
 
 /** How one client has asked to be told of changes. Keys and prefixes have one byte per character. */
 export interface Tracker {
@@ -69,8 +73,9 @@ export class Tracking {
   }
 
   enforceLimit(): void {
-    const limit = this.core.config.get(trackingTableMaxKeys);
-    if (limit === 0 || this.readers.size <= limit) return;
+    const wanted = this.core.config.get(trackingTableMaxKeys) || Infinity;
+    const limit = Math.min(wanted, this.core.use(ObjectLimit).bookkeepingLimit(this.readers.size, KEY_BYTES));
+    if (this.readers.size <= limit) return;
     // To reach its oldest key a Map steps over all that were deleted before, so each visit takes a batch.
     const kept = Math.ceil(limit * 0.999);
     for (const key of this.readers.keys()) {
