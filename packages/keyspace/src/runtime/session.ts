@@ -14,6 +14,8 @@ const BEFORE_AUTHENTICATION: RequestLimits = {
 /** A turn ends after this much output or time, so that one deep pipeline neither hoards memory nor starves others. */
 const TURN_OUTPUT_BYTES = 128 * 1024;
 const TURN_MS = 2;
+/** What an argument takes of the JavaScript heap, with the lists that commands make of them. */
+const ARGUMENT_BYTES = 128;
 
 /** Turns a client's bytes into commands, and runs them in order. The replies gather in `client.reply`. */
 export class Session {
@@ -21,6 +23,8 @@ export class Session {
 
   constructor(readonly client: Client) {
     this.decoder.onBatch = (batch, bytes) => lookAhead(client.db, batch, bytes);
+    this.decoder.onLongRequest = (count) =>
+      client.core.context.heap.ensureScratchRoom(count * ARGUMENT_BYTES);
   }
 
   /** Takes input, which is read in place until `run` returns. */

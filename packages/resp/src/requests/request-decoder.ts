@@ -18,6 +18,7 @@ const MAX_LINE = 64 * 1024;
 /** A backlog buffer larger than this is dropped once it is empty. */
 const KEPT_BACKLOG = 256 * 1024;
 const INCOMPLETE = -1;
+const NO_BOUNDS = new Uint32Array(0);
 
 export interface RequestLimits {
   maxArguments: number;
@@ -53,6 +54,9 @@ export class RequestDecoder {
   /** Told of each batch of whole requests before the first of them is handed out. */
   onBatch: ((batch: RequestBatch, bytes: Uint8Array) => void) | undefined = undefined;
 
+  /** Told of a whole request with many arguments before an object is made for each. It may throw. */
+  onLongRequest: ((argumentCount: number) => void) | undefined = undefined;
+
   private readonly batch = new RequestBatch();
   private nextInBatch = 0;
   private backlog = NO_BYTES;
@@ -60,7 +64,7 @@ export class RequestDecoder {
   private argumentCount = 0;
   private parsedCount = 0;
   private parsedLength = 0;
-  private bounds: number[] = [];
+  private bounds = NO_BOUNDS;
   /** What the last length line said. */
   private lineValue = 0;
   private readonly line = new Slice();
@@ -114,7 +118,7 @@ export class RequestDecoder {
 
   private readArray(): Slice[] | undefined {
     const { bytes, start, end } = this.input;
-    const { bounds, limits } = this;
+    const { limits } = this;
     let at = start + this.parsedLength;
     if (at === start) {
       at = this.readLengthLine(at, 'mbulk');
@@ -131,6 +135,7 @@ export class RequestDecoder {
       const length = this.lineValue;
       if (!(length >= 0 && length <= limits.maxBulkLength)) throw this.badLength('bulk');
       if (body + length + 2 > end) break;
+      const bounds = 2 * parsed < this.bounds.length ? this.bounds : this.growBounds();
       bounds[2 * parsed] = body - start;
       bounds[2 * parsed + 1] = body + length - start;
       at = body + length + 2;
@@ -141,13 +146,21 @@ export class RequestDecoder {
     return undefined;
   }
 
+  private growBounds(): Uint32Array {
+    const larger = allocating(() => new Uint32Array(Math.max(16, this.bounds.length * 2)));
+    larger.set(this.bounds);
+    this.bounds = larger;
+    return larger;
+  }
+
   private finishArray(end: number): Slice[] {
     const { bytes, start } = this.input;
     const { bounds, argumentCount } = this;
+    if (argumentCount > MAX_BATCHED_ARGUMENTS) this.onLongRequest?.(argumentCount);
     const args = this.argumentsFor(argumentCount);
     for (let i = 0; i < args.length; i++)
       args[i].point(bytes, start + bounds[2 * i], start + bounds[2 * i + 1]);
-    if (argumentCount > MAX_BATCHED_ARGUMENTS) this.bounds = [];
+    if (argumentCount > MAX_BATCHED_ARGUMENTS) this.bounds = NO_BOUNDS;
     this.input.start = end;
     this.parsedCount = 0;
     this.parsedLength = 0;
