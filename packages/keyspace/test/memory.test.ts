@@ -126,6 +126,17 @@ describe('maxmemory', () => {
     expect(call('SET new v')).toBe('OK');
   });
 
+  test('commands are checked only from the write that passes the limit until the data is within it again', () => {
+    const { core, client, call, connect } = setUp('CONFIG SET maxmemory 100000', 'SET small x');
+    const queueing = connect('MULTI');
+    expect(core.admission.isOpenTo(client)).toBe(true);
+    call('SETRANGE large 200000 x');
+    expect([queueing.call('GET small'), call('SET k v')]).toEqual(
+      Array(2).fill(expect.stringMatching(/^-OOM/)),
+    );
+    expect([call('DEL large'), call('SET k v'), core.admission.isOpenTo(client)]).toEqual(['1', 'OK', true]);
+  });
+
   test('maxmemory-clients closes the largest client that may be evicted', () => {
     const { core, connect, call } = setUp('CONFIG SET maxmemory-clients 200kb');
     const clients = [
