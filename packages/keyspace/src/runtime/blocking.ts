@@ -8,6 +8,7 @@ import type { Client } from './client';
 import type { Core } from './core';
 import { dispatch } from './dispatch';
 import { KeyMap } from './key-map';
+import { ensureRoomForKeys } from './many-keys';
 import { recordCall } from './timing';
 
 export interface Wait {
@@ -88,6 +89,7 @@ export class Blocking {
   }
 
   private enlist(client: Client, args: Slice[], wait: Wait): Waiter {
+    ensureRoomForKeys(this.core, wait.keys?.length ?? 0);
     const keys = (wait.keys ?? []).map((key) => key.latin1());
     const waiter: Waiter = {
       ...wait,

@@ -86,10 +86,6 @@ const MIN_EVICTIONS = 16;
 /** Which limit the data is beyond. */
 type Excess = 'maxmemory' | 'objects';
 
-export function isOverMemory(core: Core): boolean {
-  return memoryRefusal(core) !== undefined;
-}
-
 /** The error for a command that adds data, if the latest eviction could not make room. */
 export function memoryRefusal(core: Core): CommandError | undefined {
   return core.peek(Eviction)?.refusal;

@@ -5,6 +5,7 @@ import { CommandError, failure } from '../../errors';
 import { Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
 import { execute } from '../../runtime/dispatch';
+import { ensureRoomForKeys } from '../../runtime/many-keys';
 import { Transaction } from '../../runtime/transaction';
 import { Watches } from './watches';
 
@@ -86,6 +87,7 @@ const watch: CommandSpec = {
   summary: 'Makes the next EXEC do nothing if one of these keys changes first.',
   run(client, args) {
     if (client.transaction !== undefined) throw failure('WATCH inside MULTI is not allowed');
+    ensureRoomForKeys(client.core, args.length);
     const watches = client.core.use(Watches);
     for (let i = 1; i < args.length; i++) watches.add(client, args[i]);
     client.reply.ok();
