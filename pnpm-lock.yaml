@@ -195,7 +195,7 @@ importers:
         specifier: ^14.0.3
         version: 14.0.3
       ioredis:
-        specifier: ^6.2.0
+        specifier: ^5.0.0 || ^6.0.0
         version: 6.2.0
       picocolors:
         specifier: ^1.1.1
@@ -273,9 +273,6 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
-      ioredis:
-        specifier: ^6.2.0
-        version: 6.2.0
       picocolors:
         specifier: ^1.1.1
         version: 1.1.1
@@ -289,6 +286,9 @@ importers:
       '@types/cli-progress':
         specifier: ^3.11.6
         version: 3.11.6
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1

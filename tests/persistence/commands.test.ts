@@ -8,6 +8,7 @@ import {
   crashCopy,
   FIRST_INCREMENT,
   MANIFEST,
+  namesIn,
   newFolder,
   resp,
   serve,
@@ -16,6 +17,11 @@ import {
 const NO_AOF = { appendonly: 'no' };
 const SLOW = 'CONFIG SET rdb-key-save-delay 100000000';
 const FAST = 'CONFIG SET rdb-key-save-delay 0';
+
+const aofFiles = (base, increment) =>
+  [`${base}.base.rdb`, `${increment}.incr.aof`, 'dump.rdb.seen', 'manifest', 'synced'].map(
+    (end) => `appendonly.aof.${end}`,
+  );
 
 describe('defaults', () => {
   test.for([
@@ -133,7 +139,7 @@ describe('the AOF', () => {
     expect(readFileSync(join(dir, MANIFEST), 'utf8')).toBe(
       'file appendonly.aof.2.base.rdb seq 2 type b\nfile appendonly.aof.2.incr.aof seq 2 type i\n',
     );
-    expect(Object.keys(contentsOf(dir))).toHaveLength(3);
+    expect(Object.keys(contentsOf(dir)).sort()).toEqual(aofFiles(2, 2));
     expect((await serve(crashCopy(dir))).call('GET n')).toBe('100');
   });
 
@@ -183,7 +189,7 @@ describe('SHUTDOWN', () => {
     mkdirSync(join(dir, 'dump.rdb'));
     expect(() => call('SHUTDOWN')).toThrow('Errors trying to SHUTDOWN');
     expect(() => call('SHUTDOWN ABORT')).toThrow('No shutdown in progress');
-    expect(readdirSync(dir)).toEqual(['dump.rdb']);
+    expect(namesIn(dir)).toEqual(['dump.rdb']);
     call('SHUTDOWN FORCE');
     expect(() => call('PING')).toThrow('closed');
   });
@@ -192,7 +198,7 @@ describe('SHUTDOWN', () => {
     const { server, call, dir } = await serve(newFolder(), { save: '' });
     for (const line of ['INCR n', SLOW, 'CONFIG SET appendonly yes', 'INCR n']) call(line);
     await server.close();
-    expect(Object.keys(contentsOf(dir))).toHaveLength(3);
+    expect(Object.keys(contentsOf(dir)).sort()).toEqual(aofFiles(1, 2));
     expect((await serve(dir)).call('GET n')).toBe('2');
   });
 

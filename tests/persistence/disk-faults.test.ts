@@ -1,4 +1,4 @@
-import { fstatSync, readdirSync, readFileSync } from 'node:fs';
+import { fstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
@@ -8,6 +8,7 @@ import {
   diskError,
   FIRST_INCREMENT,
   intercept,
+  namesIn,
   newFolder,
   resp,
   serve,
@@ -101,11 +102,10 @@ test('a replica with a full disk does not hoard what it cannot write', async () 
   const { call, until, info, dir } = await serve(newFolder(), {
     replicaof: `127.0.0.1 ${primary.server.port}`,
   });
-  await until('aof_rewrites', '1');
-  await until('aof_rewrite_in_progress', '0');
+  await expect.poll(() => call('INFO replication')).toMatch('master_link_status:up');
   const makeRoom = fillDisk();
   for (let i = 0; i < 65; i++) primary.server.engine.call('SET', 'a', Buffer.alloc(1 << 20, i));
-  await until('aof_rewrites', '2');
+  await until('aof_rewrites', '1');
   expect(Number(info('aof_buffer_length'))).toBeLessThan(2 << 20);
   makeRoom();
   await until('aof_last_write_status', 'ok');
@@ -143,7 +143,7 @@ test('a failed BGSAVE keeps the old file, and refuses writes as configured', asy
   const makeRoom = failBackgroundWrites();
   for (const line of ['INCR n', 'BGSAVE']) call(line);
   await idle();
-  expect([contentsOf(dir), readdirSync(dir)]).toEqual([before, ['dump.rdb']]);
+  expect([contentsOf(dir), namesIn(dir)]).toEqual([before, ['dump.rdb']]);
   expect(() => call('INCR n')).toThrow(/^MISCONF .* RDB snapshots/);
   call('CONFIG SET stop-writes-on-bgsave-error no');
   expect(call('INCR n')).toBe(2);
@@ -152,4 +152,26 @@ test('a failed BGSAVE keeps the old file, and refuses writes as configured', asy
   call('BGSAVE');
   await idle();
   expect(call('INCR n')).toBe(3);
+});
+
+test('a file system that cannot sync folders is used all the same', async () => {
+  const refused = [];
+  intercept('fsyncSync', () => {
+    refused.push('now');
+    throw diskError('EINVAL');
+  });
+  intercept('fsync', (_, __, done) => refused.push('later') && done(diskError('EINVAL')));
+  const { call, idle, info, dir } = await serve(newFolder());
+  for (const line of ['INCR n', 'SAVE', 'BGSAVE', 'BGREWRITEAOF']) call(line);
+  await idle();
+  expect(new Set(refused)).toEqual(new Set(['now', 'later']));
+  expect(['rdb_last_bgsave_status', 'aof_last_bgrewrite_status'].map(info)).toEqual(['ok', 'ok']);
+  expect((await serve(crashCopy(dir))).call('GET n')).toBe('1');
+});
+
+test('a folder whose sync fails stops the start', async () => {
+  intercept('fsyncSync', () => {
+    throw diskError('EIO');
+  });
+  await expect(serve(newFolder())).rejects.toThrow('EIO');
 });

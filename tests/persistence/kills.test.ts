@@ -1,13 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { Random } from '@russet/bytes/internals';
-import { connect } from '@russet/resp/client';
-import { build } from 'esbuild';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { freePort } from '../support';
+import { expect, test } from 'vitest';
+import { launch } from './program';
 import { crashCopy, newFolder, serve } from './support';
 
 const KILLS = Number(process.env.PERSISTENCE_KILLS ?? 6);
@@ -15,48 +10,6 @@ const SEED = Number(process.env.PERSISTENCE_SEED ?? 1);
 const WRITERS = [0, 1, 2, 3];
 const SCRIPT =
   "redis.call('INCR', KEYS[1]) redis.call('SETRANGE', KEYS[2], 0, ARGV[1]) return redis.call('HINCRBY', KEYS[3], 'n', 1)";
-
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const PROGRAM = here('../../apps/server/node_modules/.cache/kills/main.mjs');
-
-beforeAll(async () => {
-  await build({
-    entryPoints: [here('../../apps/server/src/main.ts')],
-    tsconfig: here('../../tsconfig.json'),
-    outfile: PROGRAM,
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-  });
-});
-
-async function launch(dir, flags = []) {
-  const port = await freePort();
-  const child = spawn(process.execPath, [
-    PROGRAM,
-    '--port',
-    `${port}`,
-    '--dir',
-    dir,
-    '--enable-debug-command',
-    'yes',
-    ...flags,
-  ]);
-  onTestFinished(() => void child.kill('SIGKILL'));
-  let output = '';
-  const exited = once(child, 'close').then(([code]) => ({ code, output }));
-  const ready = new Promise((resolve) => {
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on('data', (chunk) => {
-        output += chunk;
-        if (output.includes('Ready to accept')) resolve(true);
-      });
-    }
-  });
-  if ((await Promise.race([ready, exited])) !== true) throw new Error(output);
-  return { child, exited, open: () => connect({ port }) };
-}
 
 /** Raises two counters together until the connection is lost, and returns the last value acknowledged. */
 async function write(client, id, start, random) {

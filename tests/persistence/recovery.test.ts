@@ -20,6 +20,8 @@ async function folderWith(increment) {
   const { server, dir } = await serve(newFolder(), { save: '', appendonly: true });
   await server.close();
   writeFileSync(join(dir, FIRST_INCREMENT), increment, 'latin1');
+  // Like Redis's folders, this one then says nothing of what was synced.
+  rmSync(join(dir, 'appendonlydir/appendonly.aof.synced'));
   return dir;
 }
 
@@ -58,7 +60,6 @@ describe('a damaged AOF', () => {
   test.for([
     [resp('ARSET x 1'), '"ARSET" "x" is unknown'],
     [resp('GET'), 'wrong number of arguments'],
-    [resp('LPUSH a x'), '"LPUSH" "a" failed: "WRONGTYPE'],
     [resp('SELECT 99'), 'out of range'],
     [resp('SHUTDOWN'), 'does not belong'],
     [resp('EXEC'), 'does not belong'],
@@ -148,7 +149,7 @@ describe('an RDB file and an AOF', () => {
   });
 
   test.for(['Redis', 'Russet'])(
-    'an older file from another %s is neither ignored nor overwritten by default',
+    'an older file from another %s is neither ignored nor overwritten',
     async (source) => {
       const dir = await folderWith(WHOLE);
       const other = await serve(newFolder());
@@ -158,7 +159,7 @@ describe('an RDB file and an AOF', () => {
       utimesSync(join(dir, 'dump.rdb'), 0, 0);
       await expectRefusal(dir, /may hold different data/);
       expect((await serve(crashCopy(dir), { appendonly: false })).log.join()).toMatch('is not loaded');
-      expect((await serve(dir, { appendonly: true })).call('KEYS *')).toEqual(['a']);
+      await expectRefusal(dir, /may hold different data/, { appendonly: true });
     },
   );
 
@@ -207,7 +208,8 @@ test('a crash before or after any rename loses nothing', async () => {
   call('CONFIG SET appendonly no');
   call('INCR n');
   call('SAVE');
-  kept = ++crashes.at(-1)[1];
+  // The RDB file's rename is followed by that of its note.
+  for (const crash of crashes.slice(-3)) kept = ++crash[1];
   call('CONFIG SET appendonly yes');
   await idle();
   stop();

@@ -16,12 +16,16 @@ export function newFolder() {
   return folder;
 }
 
-/** The files as a SIGKILL at this moment would leave them. */
+/** The files as a SIGKILL at this moment would leave them, but for the locks' sockets. */
 export function crashCopy(dir) {
   const copy = newFolder();
-  cpSync(dir, copy, { recursive: true, preserveTimestamps: true });
+  cpSync(dir, copy, { recursive: true, preserveTimestamps: true, filter: (path) => !isLock(path) });
   return copy;
 }
+
+export const isLock = (path) => path.includes('.russet-lock-');
+
+export const namesIn = (dir) => readdirSync(dir).filter((name) => !isLock(name));
 
 export function contentsOf(dir) {
   const files = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Slice } from '@russet/bytes';
 import { type Attempt, Client, CommandError, type Core, dispatch, Stage } from '@russet/keyspace/host';
-import { settingText } from './config/native-text';
+import { settingText } from '@russet/storage';
 import { Listeners } from './network/listeners';
 
 /** A command's name in any case, a pattern for its words joined by spaces, or a test of its words. */

@@ -25,6 +25,8 @@ export { keepWithinJsHeap } from './features/memory/eviction';
 export type { JsHeap } from './features/memory/object-limit';
 export { sizeFields } from './features/memory/report';
 export * from './features/rdb';
+export { rdbOptions } from './features/rdb/settings';
+export { Libraries } from './features/scripting/libraries';
 export { infoFields } from './features/server/info';
 export * from './random-hex';
 export * from './runtime/admission';

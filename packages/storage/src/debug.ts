@@ -8,6 +8,7 @@ import {
   saveRdb,
 } from '@russet/keyspace/host';
 import { AppendLog } from './aof/append-log';
+import { DumpNotes } from './aof/dump-notes';
 import { replayFiles } from './aof/replay';
 import { Rewriter } from './aof/rewriter';
 import { onFiles, wordsAmong } from './commands';
@@ -57,6 +58,7 @@ function reload(core: Core, given: string[]): void {
   if (options.policy === 'flush') load();
   else undoingOnFailure(core, load);
   if (saves) return;
+  core.use(DumpNotes).rememberLoaded(dataPathOf(core, dumpName));
   core.use(AppendLog).rebase();
   storage.onReplaced();
 }

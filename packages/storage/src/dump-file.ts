@@ -1,5 +1,6 @@
 import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
 import { AppendLog } from './aof/append-log';
+import { DumpNotes, fingerprintOf } from './aof/dump-notes';
 import { Lineage, unusedAof } from './aof/lineage';
 import { dataPathOf, dumpName, savePoints, stopsWritesOnSaveError } from './config/settings';
 import { Files } from './disk/files';
@@ -60,6 +61,8 @@ export class DumpFile implements SaveJob {
     const { core } = this;
     core.use(SaveQueue).cancel(this);
     const file = new Replacement(this.files, this.claim());
+    // A restart would prefer the AOF, so it must not have less.
+    core.use(AppendLog).syncNow();
     try {
       saveRdb(core, (chunk) => file.write(chunk), this.options());
       runNow(this.install(file));
@@ -85,6 +88,7 @@ export class DumpFile implements SaveJob {
     this.core.log('notice', 'Background saving started');
     this.attempts.begin();
     this.work = { file: new Replacement(this.files, this.claim()), changes: this.core.changes };
+    this.core.use(AppendLog).syncSoon();
     return this.options();
   }
 
@@ -107,10 +111,35 @@ export class DumpFile implements SaveJob {
     this.updateRefusal();
   }
 
+  /** Whenever this is cut short, the note beside an AOF mentions the file that is in place. */
   private *install(file: Replacement): Steps {
+    const { path } = file;
+    const notes = this.core.use(DumpNotes);
     yield file;
+    const next = fingerprintOf(file.contents);
+    if (notes.areKeptBeside(path)) {
+      const own = yield* this.clearWay(path);
+      notes.remember(path, { own, next, supersedes: notes.of(path).supersedes });
+      yield* notes.write(path);
+    }
     file.commit();
-    yield this.files.folder(folderOf(file.path));
+    notes.remember(path, { own: next });
+    yield this.files.folder(folderOf(path));
+    if (notes.areKeptBeside(path)) yield* notes.write(path);
+  }
+
+  /** Moves a file that is not this engine's out of the way. Returns the fingerprint of one that is. */
+  private *clearWay(path: string): Steps<string | undefined> {
+    const { core, files } = this;
+    const notes = core.use(DumpNotes);
+    const { own, next } = notes.of(path);
+    const present = notes.fingerprintAt(path);
+    if (present === undefined || present === own || present === next) return present;
+    const kept = `${path}.kept-${core.now}`;
+    files.disk.rename(path, kept);
+    core.log('warning', `${path} was not loaded and may hold other data, so it is kept as ${kept}`);
+    yield files.folder(folderOf(path));
+    return undefined;
   }
 
   private options(): SaveOptions {

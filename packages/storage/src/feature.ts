@@ -33,7 +33,7 @@ function aofFields(core: Core): InfoFields {
   const { isOn, fault, file } = core.use(AppendLog);
   const rewriter = core.use(Rewriter);
   const { attempts, currentSize, baseSize } = rewriter;
-  const isScheduled = Number(core.use(SaveQueue).has(rewriter) && !attempts.isRunning);
+  const isScheduled = Number(rewriter.isScheduled);
   const whileOn = {
     aof_current_size: currentSize,
     aof_base_size: baseSize,

@@ -5,6 +5,8 @@ export { dir } from './config/settings';
 export { nativeText, quoteWord, settingText, splitLines } from './config/text';
 export type { Disk, DiskFile } from './disk/disk';
 export { persistence } from './feature';
+export { receiveSnapshot } from './full-sync';
+export { MemoryDisk } from './memory/memory-disk';
 export { type SaveJob, SaveQueue } from './saving/save-queue';
 export type { Timers } from './saving/timers';
 export { Storage } from './storage';

@@ -8,8 +8,8 @@ import {
   integerBetween,
   quoted,
   SYNTAX_ERROR,
-  words,
 } from '@russet/keyspace/host';
+import { splitArguments } from '@russet/resp';
 import { Connection } from '../network/connection';
 import type { Greeting } from './replica';
 import { Replicas, type ResumePoint } from './replicas';
@@ -26,6 +26,8 @@ function startReplica(client: Client, from?: ResumePoint): void {
   if (core.isReplica && !core.use(Role).upstream?.isUp)
     throw new CommandError("NOMASTERLINK Can't SYNC while not connected with my master");
   if (client.reply.length > 0) throw failure('SYNC and PSYNC are invalid with pending output');
+  const { contents, takesEndMark } = core.use(Replicas).greetingOf(client);
+  if (contents !== 'everything' && !takesEndMark) throw failure('Filtered replica requires EOF capability');
   core.use(Replicas).add(transport, from);
 }
 
@@ -50,6 +52,14 @@ const psync: CommandSpec = {
   },
 };
 
+function filteredContents(filter: Slice): Greeting['contents'] {
+  const kinds = splitArguments(filter);
+  if (kinds === undefined) throw failure('Missing rdb-filter-only values');
+  const unknown = kinds.find((kind) => !kind.is('functions'));
+  if (unknown !== undefined) throw failure(`Unsupported rdb-filter-only option: ${quoted(unknown)}`);
+  return kinds.length > 0 ? 'functions' : 'nothing';
+}
+
 function greet(greeting: Greeting, option: Slice, value: Slice): void {
   if (option.is('listening-port')) {
     greeting.port = integerArgument(value);
@@ -63,7 +73,7 @@ function greet(greeting: Greeting, option: Slice, value: Slice): void {
   } else if (option.is('rdb-only')) {
     greeting.wantsOnlySnapshot = integerBetween(value, 0, 1) === 1;
   } else if (option.is('rdb-filter-only')) {
-    throw failure(`Unsupported rdb-filter-only option: ${words(quoted(value))[0] ?? ''}`);
+    greeting.contents = filteredContents(value);
   } else {
     throw failure(`Unrecognized REPLCONF option: ${quoted(option)}`);
   }

@@ -16,7 +16,7 @@ export class LinkReader {
   }
 
   /** The next bytes: at least one, and at most `limit`. */
-  async bytes(limit = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
+  private async bytes(limit = Number.POSITIVE_INFINITY): Promise<Uint8Array> {
     await this.fill();
     return this.take(limit);
   }
@@ -40,6 +40,11 @@ export class LinkReader {
     if (mark !== undefined) yield* this.upTo(Buffer.from(mark, 'latin1'));
     else if (length !== undefined) yield* this.exactly(Number(length));
     else throw unexpectedReply('a snapshot', header);
+  }
+
+  /** All that follows. */
+  async *stream(): AsyncGenerator<Uint8Array> {
+    for (;;) yield await this.bytes();
   }
 
   private async *exactly(length: number): AsyncGenerator<Uint8Array> {

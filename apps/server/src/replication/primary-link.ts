@@ -1,12 +1,13 @@
 import type { Socket } from 'node:net';
-import { Client, type Core, NO_TRANSPORT, RdbLoader } from '@russet/keyspace/host';
+import { Client, type Core, NO_TRANSPORT } from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
-import { AppendLog } from '@russet/storage';
+import { AppendLog, receiveSnapshot } from '@russet/storage';
 import { port } from '../network/listeners';
 import { tlsPort } from '../network/tls';
 import type { History } from './history';
 import { LinkReader, unexpectedReply } from './link-reader';
 import { whenWritable } from './outbound';
+import { paced } from './pacing';
 import { Replicas } from './replicas';
 import { announcedHost, announcedPort, linkTimeout, primaryPassword, primaryUser, usesTls } from './settings';
 import { Divergence, StreamApplier } from './stream-applier';
@@ -90,23 +91,16 @@ export class PrimaryLink {
   }
 
   /** Until the whole snapshot has been read and found sound, clients see the old data. */
-  private async loadSnapshot(id: string, offset: number): Promise<void> {
-    const { core, signal } = this;
-    const loader = new RdbLoader(core);
-    try {
-      for await (const chunk of this.reader.snapshot())
-        await whenWritable(core, signal, () => loader.feed(chunk));
-      await whenWritable(core, signal, () => {
-        const { aux, loadedKeys } = loader.finish();
-        this.history.adopt(id, offset, Number(aux.get('repl-stream-db') ?? 0));
-        core.countChanges(loadedKeys + 1);
-        core.hooks.flushed.emit();
-        core.use(AppendLog).rebase();
+  private loadSnapshot(id: string, offset: number): Promise<void> {
+    const { core, history, signal } = this;
+    return receiveSnapshot(core, {
+      chunks: paced(this.reader.snapshot()),
+      whenWritable: (change) => whenWritable(core, signal, change),
+      onLoaded({ aux, loadedKeys }) {
+        history.adopt(id, offset, Number(aux.get('repl-stream-db') ?? 0));
         core.log('notice', `Loaded ${loadedKeys} keys from the primary`);
-      });
-    } finally {
-      loader.abort();
-    }
+      },
+    });
   }
 
   private async followStream(): Promise<never> {
@@ -130,11 +124,11 @@ export class PrimaryLink {
     const applier = new StreamApplier(client, history);
     try {
       this.acknowledge();
-      for (;;) {
-        const chunk = await this.reader.bytes();
+      for await (const chunk of paced(this.reader.stream())) {
         core.stats.inputBytes += chunk.length;
         await whenWritable(core, signal, () => this.apply(applier, chunk));
       }
+      throw new Error('the primary closed the connection');
     } finally {
       client.close();
     }

@@ -1,4 +1,5 @@
-import { type Core, randomHex, type SaveOptions } from '@russet/keyspace/host';
+import { type Core, Libraries, randomHex, rdbOptions, type SaveOptions } from '@russet/keyspace/host';
+import { RdbWriter } from '@russet/rdb';
 import { type SaveJob, SaveQueue } from '@russet/storage';
 import type { Connection } from '../network/connection';
 import type { History } from './history';
@@ -16,6 +17,8 @@ export class Greeting {
   takesEndMark = false;
   takesNewId = false;
   wantsOnlySnapshot = false;
+  /** What its snapshot is to hold. */
+  contents: 'everything' | 'functions' | 'nothing' = 'everything';
 }
 
 /** `queued` for its snapshot, `saving` it, `loading` until it is ready for the stream, then `online`. */
@@ -66,6 +69,27 @@ export class Replica implements SaveJob {
     this.sentOffset = offset;
     this.phase = 'online';
     this.send();
+  }
+
+  /** A snapshot with no keys need not wait its turn. */
+  sendSnapshot(): void {
+    const { core } = this;
+    const { contents } = this.greeting;
+    if (contents === 'everything') {
+      core.use(SaveQueue).add(this);
+      return;
+    }
+    const libraries = contents === 'functions' ? core.use(Libraries).sources() : [];
+    try {
+      const { aux = {} } = this.begin();
+      const file = new RdbWriter((chunk) => this.write(chunk), rdbOptions(core));
+      for (const [name, value] of Object.entries(aux)) file.aux(name, String(value));
+      for (const source of libraries) file.library(source);
+      file.end();
+      this.end();
+    } catch (error) {
+      this.abandon(error as Error);
+    }
   }
 
   begin(): SaveOptions {

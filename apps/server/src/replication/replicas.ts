@@ -1,7 +1,7 @@
 import { Slice } from '@russet/bytes';
 import { type Attempt, type Client, type Core, Flag, failure, Scope, Stage } from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
-import { SaveQueue, Storage } from '@russet/storage';
+import { Storage } from '@russet/storage';
 import type { Connection } from '../network/connection';
 import { Shutdown } from '../persistence/shutdown';
 import { History, type HistoryReaders } from './history';
@@ -69,7 +69,7 @@ export class Replicas implements HistoryReaders {
       if (from !== undefined && from.id !== '?') counts.sync_partial_err++;
       counts.sync_full++;
       if (!core.isReplica && !replica.greeting.wantsOnlySnapshot) history.record();
-      core.use(SaveQueue).add(replica);
+      replica.sendSnapshot();
     }
     this.startTicking();
   }

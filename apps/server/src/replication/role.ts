@@ -62,7 +62,7 @@ const servesStaleData = setting({
   aliases: ['slave-serve-stale-data'],
   type: YES_OR_NO,
   default: true,
-  summary: 'Whether a replica answers while its link is down.',
+  summary: 'Whether a replica answers while its link to the primary is down.',
   apply: enforceRole,
 });
 
@@ -71,7 +71,8 @@ const minReplicas = setting({
   aliases: ['min-slaves-to-write'],
   type: integer(0, INT_MAX),
   default: 0,
-  summary: 'A primary with fewer good replicas refuses writes.',
+  summary:
+    'A primary refuses writes unless this many replicas were heard from within `min-replicas-max-lag`.',
   apply: enforceRole,
 });
 
@@ -80,7 +81,8 @@ const maxLag = setting({
   aliases: ['min-slaves-max-lag'],
   type: integer(0, INT_MAX),
   default: 10,
-  summary: 'A replica is good for this many seconds after it was last heard from; 0 turns the rule off.',
+  summary:
+    'For how many seconds after it was last heard from a replica counts for `min-replicas-to-write`; 0 turns that rule off.',
   apply: enforceRole,
 });
 
@@ -100,7 +102,7 @@ export class Role {
     this.change(primary);
     core.log('notice', `Following the primary at ${primary.host}:${primary.port}`);
     core.use(AppendLog).onSynced = () => this.upstream?.link?.acknowledge();
-    this.upstream = new Upstream(core, primary);
+    this.upstream = new Upstream(core, primary, () => enforceRole(core));
     void this.upstream.run();
   }
 
@@ -147,13 +149,14 @@ function enforceRole(core: Core): void {
   const { admission, config } = core;
   const isReplica = config.get(replicaOf) !== undefined;
   const needsReplicas = !isReplica && goodReplicas(core) !== undefined;
+  const isStale = isReplica && !config.get(servesStaleData) && !core.peek(Role)?.upstream?.isUp;
   core.demands.set(replicaOf, { isReplica });
   admission.set(
     Stage.ReadOnlyReplica,
     isReplica && config.get(isReadOnly) ? refuseWrites : undefined,
     Flag.Write,
   );
-  admission.set(Stage.StaleReplica, isReplica && !config.get(servesStaleData) ? refuseWhileStale : undefined);
+  admission.set(Stage.StaleReplica, isStale ? refuseWhileStale : undefined);
   admission.set(Stage.EnoughReplicas, needsReplicas ? refuseLonelyWrites : undefined, Flag.Write);
   core.use(LocalExpiry).watch(isReplica && !config.get(isReadOnly));
 }
@@ -162,8 +165,8 @@ function refuseWrites(): never {
   throw READ_ONLY;
 }
 
-function refuseWhileStale({ client, flags }: Attempt): undefined {
-  if (!(flags & Flag.Stale) && !client.core.use(Role).upstream?.isUp) throw STALE;
+function refuseWhileStale({ flags }: Attempt): undefined {
+  if (!(flags & Flag.Stale)) throw STALE;
 }
 
 function refuseLonelyWrites({ client: { core } }: Attempt): undefined {

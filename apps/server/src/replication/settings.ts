@@ -13,7 +13,7 @@ export const primaryPassword = setting({
   type: TEXT,
   default: '',
   secret: true,
-  summary: "That user's password.",
+  summary: 'The password that a replica logs in to its primary with.',
 });
 
 export const usesTls = setting({
@@ -49,7 +49,7 @@ export const pingPeriod = setting({
   aliases: ['repl-ping-slave-period'],
   type: integer(1, INT_MAX),
   default: 10,
-  summary: "Seconds between a primary's pings.",
+  summary: "Seconds between a primary's pings to its replicas.",
 });
 
 export const priority = setting({
@@ -57,14 +57,14 @@ export const priority = setting({
   aliases: ['slave-priority'],
   type: integer(0, INT_MAX),
   default: 100,
-  summary: 'Shown in INFO, for Sentinel: it promotes the lowest, but never 0.',
+  summary: 'Sentinel promotes the replica with the lowest priority, but never one with 0. Shown in INFO.',
 });
 
 export const isAnnounced = setting({
   name: 'replica-announced',
   type: YES_OR_NO,
   default: true,
-  summary: 'Shown in INFO, for Sentinel: whether it tells clients of this replica.',
+  summary: 'Whether Sentinel tells clients of this replica. Shown in INFO.',
 });
 
 export const announcedHost = setting({
@@ -80,7 +80,7 @@ export const announcedPort = setting({
   aliases: ['slave-announce-port'],
   type: integer(0, 65535),
   default: 0,
-  summary: 'The port that it shows; 0 is the one listened on.',
+  summary: 'The port that the primary shows for this replica; 0 is the one listened on.',
 });
 
 export const LINK_SETTINGS: Setting[] = [

@@ -26,6 +26,8 @@ export class Upstream {
   constructor(
     private readonly core: Core,
     readonly primary: Endpoint,
+    /** The link has come up or gone down. */
+    private readonly onChange: () => void,
   ) {}
 
   get isUp(): boolean {
@@ -40,6 +42,7 @@ export class Upstream {
       if (this.isUp) this.downSince = performance.now();
       this.link = undefined;
       if (signal.aborted) return;
+      this.onChange();
       if (performance.now() - startedAt > LONGEST_RESYNC_MS) this.resyncMs = LONGEST_RETRY_MS;
       this.report(error);
       await sleep(this.nextDelay(error), undefined, { signal }).catch(() => {});
@@ -75,6 +78,7 @@ export class Upstream {
       return await this.link.run(() => {
         this.failure = undefined;
         this.retryMs = FIRST_RETRY_MS;
+        this.onChange();
       });
     } finally {
       signal.removeEventListener('abort', abort);

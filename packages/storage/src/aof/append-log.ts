@@ -134,6 +134,7 @@ export class AppendLog {
   /** Once a second. */
   tick(): void {
     this.write();
+    this.file?.mark();
     if ((this.file?.unwritten ?? 0) > MAX_UNWRITTEN_BYTES) this.startAfresh(this.fault);
     if (this.policy !== 'no' || this.syncedPosition < this.wantedPosition) this.syncSoon();
   }

@@ -35,6 +35,12 @@ export class CommandReader {
     return this.decoder.input.length > 0;
   }
 
+  /** Nothing may be unread. */
+  moveTo(offset: number): void {
+    this.offset = offset;
+    this.fedEnd = offset;
+  }
+
   /** The chunk's buffer may be reused once `next` has given nothing. */
   feed(chunk: Uint8Array): void {
     this.decoder.feed(chunk, 0, chunk.length);
@@ -75,6 +81,8 @@ export class CommandReader {
     while (input.length > 0 && input.bytes[input.start] === HASH) {
       const length = input.view().indexOf(LF) + 1;
       if (length === 0) return false;
+      // What a power cut has made of it is no annotation, and is refused as a command.
+      if (input.view().subarray(0, length).includes(0)) break;
       input.start += length;
     }
     return true;

@@ -1,18 +1,22 @@
+import { Slice } from '@russet/bytes';
 import type { Core } from '@russet/keyspace/host';
 import { appendFolder, appendName, dataPathOf } from '../config/settings';
 import { nativeText } from '../config/text';
 import { Files } from '../disk/files';
 import { join } from '../disk/paths';
-import { discardTemporaries, Replacement, replaceText } from '../disk/replacement';
-import { runNow, type Steps } from '../disk/steps';
+import { discardTemporaries, Replacement } from '../disk/replacement';
+import { runNow, type Steps, type Syncable } from '../disk/steps';
 import { loading } from '../saving/loading';
+import { Increment } from './increment';
 import { formatManifest, type Part, parseManifest } from './manifest';
+import { SyncedMark } from './synced-mark';
 
 /** The files of an AOF. Replacing the manifest is the one step that changes what a restart loads. */
 export class AofFolder {
   readonly path: string;
   readonly manifestPath: string;
-  readonly prefix: string;
+  readonly mark: SyncedMark;
+  private readonly prefix: string;
   private readonly files: Files;
   private listed: Part[];
 
@@ -22,6 +26,7 @@ export class AofFolder {
     this.path = dataPathOf(core, appendFolder);
     this.prefix = nativeText(core.config.get(appendName));
     this.manifestPath = join(this.path, `${this.prefix}.manifest`);
+    this.mark = new SyncedMark(this.files, join(this.path, `${this.prefix}.synced`));
     this.listed = this.files.exists(this.manifestPath)
       ? loading(this.manifestPath, () => parseManifest(this.files.textOf(this.manifestPath)))
       : [];
@@ -34,6 +39,11 @@ export class AofFolder {
 
   get paths(): string[] {
     return this.parts.map((part) => this.pathOf(part));
+  }
+
+  /** For each of `paths`, how much no power cut can have touched. */
+  get syncedSizes(): number[] {
+    return this.parts.map((part) => this.mark.sizeOf(part));
   }
 
   get size(): number {
@@ -61,13 +71,49 @@ export class AofFolder {
     return this.next('i', 'incr.aof');
   }
 
+  /** What to list while a new base is being made. Where no base is listed, one that appears would be taken for a stray. */
+  partsAwaiting(base: Part, increment: Part): Part[] {
+    const { parts } = this;
+    return parts[0]?.type === 'i' ? [...parts, { ...base, type: 'h' }, increment] : [...parts, increment];
+  }
+
+  /** It is made if it is missing. */
+  openIncrement(part: Part, unsyncedFolder?: Syncable): Increment {
+    const { files, mark } = this;
+    mark.limit(part, this.sizeOf(part));
+    return new Increment(files.open(this.pathOf(part)), (size) => mark.set(part, size), unsyncedFolder);
+  }
+
+  /** A manifest of these files, to be synced and then enacted. */
+  draft(parts: Part[]): Replacement {
+    const manifest = new Replacement(this.files, this.manifestPath);
+    try {
+      manifest.write(Slice.fromLatin1(formatManifest(parts)).view());
+    } catch (error) {
+      manifest.discard();
+      throw error;
+    }
+    return manifest;
+  }
+
+  enact(manifest: Replacement, parts: Part[]): void {
+    manifest.commit();
+    this.listed = parts;
+  }
+
   /** Lists these files, which must exist unless they are history, and removes all others. */
   *commit(parts: Part[]): Steps {
     const before = this.listed;
     // The files' names must reach the disk before a manifest that needs them.
     yield this.files.folder(this.path);
-    yield* replaceText(this.files, this.manifestPath, formatManifest(parts));
-    this.listed = parts;
+    const manifest = this.draft(parts);
+    try {
+      yield manifest;
+      this.enact(manifest, parts);
+    } finally {
+      manifest.discard();
+    }
+    yield this.files.folder(this.path);
     this.discard(this.unlisted([...before.map(({ name }) => name), ...this.partNames()]));
   }
 

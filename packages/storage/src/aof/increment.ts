@@ -1,5 +1,6 @@
 import { copyBytes, type Slice } from '@russet/bytes/internals';
 import type { OpenFile } from '../disk/open-file';
+import type { Syncable } from '../disk/steps';
 
 const BUFFER_BYTES = 256 * 1024;
 
@@ -10,9 +11,16 @@ export class Increment {
   unwritten = 0;
   isSyncing = false;
   private syncedSize: number;
+  /** As `syncedSize`, if it has not been marked yet. */
+  private unmarkedSize: number | undefined = undefined;
   private buffer = new Uint8Array(BUFFER_BYTES);
 
-  constructor(private readonly file: OpenFile) {
+  constructor(
+    private readonly file: OpenFile,
+    private readonly onMark: (syncedSize: number) => void,
+    /** Its folder, while the manifest that lists it is not on the disk. */
+    private unsyncedFolder?: Syncable,
+  ) {
     this.size = file.size;
     this.syncedSize = this.size;
   }
@@ -46,7 +54,8 @@ export class Increment {
 
   sync(): void {
     this.file.sync();
-    this.syncedSize = this.size;
+    this.unsyncedFolder?.sync();
+    this.noteSynced(this.size);
   }
 
   async syncInBackground(): Promise<void> {
@@ -54,14 +63,28 @@ export class Increment {
     this.isSyncing = true;
     try {
       await this.file.syncInBackground();
-      this.syncedSize = Math.max(this.syncedSize, size);
+      await this.unsyncedFolder?.syncInBackground();
+      this.noteSynced(size);
     } finally {
       this.isSyncing = false;
     }
   }
 
+  /** Records how much is synced. Too costly for after each sync. */
+  mark(): void {
+    if (this.unmarkedSize !== undefined) this.onMark(this.unmarkedSize);
+    this.unmarkedSize = undefined;
+  }
+
   close(): void {
+    this.mark();
     this.file.close();
+  }
+
+  private noteSynced(size: number): void {
+    this.syncedSize = Math.max(this.syncedSize, size);
+    this.unmarkedSize = Math.max(this.unmarkedSize ?? 0, size);
+    this.unsyncedFolder = undefined;
   }
 
   private grow(needed: number): void {

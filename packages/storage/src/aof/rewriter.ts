@@ -1,14 +1,21 @@
 import { type Core, type SaveOptions, saveRdb } from '@russet/keyspace/host';
-import { appendFolder, appendName, dataPathOf, rewriteGrowth, rewriteMinSize } from '../config/settings';
+import {
+  appendFolder,
+  appendName,
+  dataPathOf,
+  dumpName,
+  rewriteGrowth,
+  rewriteMinSize,
+} from '../config/settings';
 import { Files } from '../disk/files';
 import { Lock } from '../disk/lock';
 import { Replacement } from '../disk/replacement';
-import { runNow } from '../disk/steps';
+import { runNow, type Steps } from '../disk/steps';
 import { Attempts } from '../saving/attempts';
 import { type SaveJob, SaveQueue } from '../saving/save-queue';
 import { AppendLog, type Rewrites } from './append-log';
+import { DumpNotes } from './dump-notes';
 import { AofFolder } from './folder';
-import { Increment } from './increment';
 import { Lineage } from './lineage';
 import type { Part } from './manifest';
 
@@ -16,7 +23,7 @@ import type { Part } from './manifest';
 interface Work {
   folder: AofFolder;
   base: Part;
-  increments: Part[];
+  increment: Part;
 }
 
 /** Each failure leaves one more increment, so retries slow down to about one an hour. */
@@ -39,6 +46,8 @@ export class Rewriter implements SaveJob, Rewrites {
   private readonly files: Files;
   private work: Work | undefined = undefined;
   private file: Replacement | undefined = undefined;
+  /** While another is changing the manifest. */
+  private hold: { onLost(): void; isWanted: boolean } | undefined = undefined;
 
   constructor(private readonly core: Core) {
     this.attempts = new Attempts(core);
@@ -63,12 +72,46 @@ export class Rewriter implements SaveJob, Rewrites {
     return folder;
   }
 
+  get isScheduled(): boolean {
+    return this.hold?.isWanted ?? (this.core.use(SaveQueue).has(this) && !this.attempts.isRunning);
+  }
+
   request(): void {
-    this.core.use(SaveQueue).add(this);
+    if (this.hold === undefined) this.core.use(SaveQueue).add(this);
+    else this.hold.isWanted = true;
   }
 
   cancel(): void {
+    const { hold } = this;
+    this.hold = undefined;
+    hold?.onLost();
     this.core.use(SaveQueue).cancel(this);
+  }
+
+  /** Leaves the manifest to the caller until the returned function is called, or something cannot wait and `onLost` is. */
+  holdOff(onLost: () => void): () => void {
+    const hold = { onLost, isWanted: this.core.use(SaveQueue).has(this) };
+    this.cancel();
+    this.hold = hold;
+    return () => {
+      if (this.hold !== hold) return;
+      this.hold = undefined;
+      if (hold.isWanted) this.request();
+    };
+  }
+
+  /** Goes on with files that the holder has made, and which are as good as a rewrite. */
+  adopt(folder: AofFolder): void {
+    this.hold = undefined;
+    this.core.use(Lineage).descendFrom(folder.paths[0]);
+    this.settle(folder);
+  }
+
+  /** Makes what must be there before a manifest is. */
+  *furnish(folder: AofFolder): Steps {
+    yield* this.files.makeFolder(folder.path);
+    runNow(this.core.use(DumpNotes).write(dataPathOf(this.core, dumpName)));
+    folder.mark.create();
   }
 
   requestIfDue(): void {
@@ -99,10 +142,13 @@ export class Rewriter implements SaveJob, Rewrites {
 
   /** Goes on with an AOF that has just been loaded. */
   resume(folder: AofFolder): void {
+    folder.mark.create();
+    // The last process may have been killed before it could.
+    this.files.disk.syncFolder(folder.path);
     folder.tidy();
     const last = folder.parts.at(-1);
     const part = last?.type === 'i' ? last : folder.nextIncrement();
-    this.log.switchTo(new Increment(this.files.open(folder.pathOf(part))));
+    this.log.switchTo(folder.openIncrement(part));
     if (part !== last) runNow(folder.commit([...folder.parts, part]));
     this.settle(folder);
   }
@@ -159,15 +205,16 @@ export class Rewriter implements SaveJob, Rewrites {
   private switchIncrement(): string {
     const { log } = this;
     const folder = this.openFolder();
-    runNow(this.files.makeFolder(folder.path));
+    runNow(this.furnish(folder));
     // Only the last file may be torn after a power cut, so the old increment is on the disk before there is a newer one.
     if (log.isWhole && !log.syncNow()) log.breakOff(log.fault);
     const part = folder.nextIncrement();
-    this.work = { folder, base: folder.nextBase(), increments: log.isOn ? [part] : [] };
-    const file = new Increment(this.files.open(folder.pathOf(part)));
+    const base = folder.nextBase();
+    this.work = { folder, base, increment: part };
+    const file = folder.openIncrement(part);
     try {
       // An increment that does not follow on from the old files must not be loaded after them.
-      runNow(folder.commit([...folder.parts, { ...part, type: log.isWhole ? 'i' : 'h' }]));
+      runNow(folder.commit(folder.partsAwaiting(base, { ...part, type: log.isWhole ? 'i' : 'h' })));
     } catch (error) {
       file.close();
       throw error;
@@ -175,13 +222,13 @@ export class Rewriter implements SaveJob, Rewrites {
     this.closedSize = folder.size;
     if (log.isOn) log.switchTo(file);
     else file.close();
-    return folder.pathOf(this.work.base);
+    return folder.pathOf(base);
   }
 
   private commit(): void {
-    const { folder, base, increments } = this.work as Work;
+    const { folder, base, increment } = this.work as Work;
     if (!this.log.isWhole && this.log.isOn && !this.log.syncNow()) throw this.log.fault;
-    runNow(folder.commit([base, ...increments]));
+    runNow(folder.commit([base, increment]));
     this.stop('done');
     this.settle(folder);
   }

@@ -78,10 +78,10 @@ export class Replacement implements Syncable {
     this.size += chunk.length;
   }
 
-  /** The first bytes of another file. */
-  copy(source: string, length?: number): void {
+  /** Part of another file. */
+  copy(source: string, start = 0, end?: number): void {
     this.files.reading(source, (file) => {
-      for (const chunk of file.chunks(0, length)) this.write(chunk);
+      for (const chunk of file.chunks(start, end)) this.write(chunk);
     });
   }
 

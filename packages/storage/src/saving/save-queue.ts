@@ -95,6 +95,10 @@ export class SaveQueue {
 
   private begin(run: Run): void {
     const { core } = this;
+    if (core.depth === 0 && !SlicedSave.prepare(core, stopwatch() + SLICE_MS)) {
+      this.cancelTimer = this.timers.soon(() => this.begin(run));
+      return;
+    }
     const isOverdue = stopwatch() > run.startedAt + LONGEST_PREPARATION_MS;
     if (core.depth > 0 || (!isOverdue && run.job.prepare?.() === false)) {
       this.cancelTimer = this.timers.after(WAIT_MS, () => this.begin(run));

@@ -1,1 +1,0 @@
-export { nativeText, settingText } from '@russet/storage';

@@ -1,1 +1,0 @@
-export { dir } from '@russet/storage';

@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { POLICIES, Simulation } from './simulation';
+
+const CUTS = Number(process.env.POWER_CUTS ?? 1600);
+const SEED = Number(process.env.POWER_CUTS_SEED ?? 1);
+
+test.for(POLICIES)(
+  'no power cut or kill loses what %s has promised',
+  { timeout: 120_000 + CUTS * 20 },
+  async (policy) => {
+    const total = { cuts: 0, kills: 0, duringRecovery: 0, fullSyncs: 0 };
+    for (let seed = SEED; total.cuts < CUTS / POLICIES.length; seed++) {
+      const counts = await new Simulation(seed, policy).run();
+      for (const name in total) total[name] += counts[name];
+    }
+    if (process.env.POWER_CUTS) console.log(policy, total);
+    expect(total.fullSyncs).toBeGreaterThan(0);
+  },
+);
+
+function withoutFileSyncs(names) {
+  return (disk) => {
+    const open = disk.open.bind(disk);
+    disk.open = (path, access) =>
+      names.test(path)
+        ? { ...open(path, access), sync() {}, async syncInBackground() {} }
+        : open(path, access);
+  };
+}
+
+test.for([
+  ['increments', withoutFileSyncs(/incr/)],
+  ['bases', withoutFileSyncs(/base/)],
+  ['folders', (disk) => Object.assign(disk, { syncFolder() {} })],
+])('the simulation fails on a disk that does not sync %s', async ([, tamper]) => {
+  await expect(new Simulation(1, 'always', tamper).run()).rejects.toThrow(
+    /cuts after .*(was promised|does not start)/,
+  );
+});
