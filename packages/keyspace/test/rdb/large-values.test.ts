@@ -1,7 +1,11 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Random } from '@russet/bytes/internals';
 import { SlicedSave } from '@russet/keyspace/host';
 import { readRdb, toData } from '@russet/rdb';
+import { connect } from '@russet/resp/client';
 import { describe, expect, test } from 'vitest';
+import { REDIS_SERVER, startRedis } from '../../../../tests/support';
 import { saved, start } from './support';
 
 const SMALL_NODES = {
@@ -14,6 +18,8 @@ const SMALL_NODES = {
   'stream-idmp-maxsize': 3,
 };
 const SIZE = 120;
+/** Nothing that is given a deadline then has expired for Redis. */
+const YEAR_2100 = 4_102_444_800_000;
 /** Writes that add long texts would otherwise make a slow test. */
 const DISTURBED_STEPS = 400;
 const LONG = 'long'.repeat(2500);
@@ -78,8 +84,9 @@ const TYPES = {
 const EXPECTED_ERRORS =
   /^(WRONGTYPE|NOGROUP|BUSYGROUP|ERR (no such|index out|hash value|The XGROUP|The ID spec|The last_id|The entries_added))/;
 
-function engineWith(type, seed = 1, size = SIZE) {
+function engineWith(type, seed = 1, size = SIZE, time = undefined) {
   const engine = start(SMALL_NODES, seed);
+  if (time !== undefined) engine.clock.freeze(time);
   const random = new Random(seed);
   const run = (template, index = 0) => {
     const marks = {
@@ -212,6 +219,34 @@ test.each([9, 11])('version %i is saved in slices too', (version) => {
   for (const type of ['hash', 'list', 'stream']) {
     const { core, change } = engineWith(type);
     expectOneInstant(core, change, { version });
+  }
+});
+
+test.skipIf(!REDIS_SERVER)('Redis loads values that were saved in slices while they changed', async () => {
+  const redis = await startRedis(['--sanitize-dump-payload', 'yes']);
+  const client = await connect(redis.url);
+  const path = join(redis.dir, 'dump.rdb');
+  const reloaded = async (file) => {
+    writeFileSync(path, file);
+    await client.call('DEBUG', 'RELOAD', 'NOSAVE');
+    await client.call('SAVE');
+    return contentsOf(readFileSync(path));
+  };
+  try {
+    for (const type of Object.keys(TYPES)) {
+      const { core, change } = engineWith(type, 1, SIZE, YEAR_2100);
+      const whole = saved(core);
+      const chunks = [];
+      const save = new SlicedSave(core, (chunk) => chunks.push(chunk), { sliceBytes: 200 });
+      do change();
+      while (!save.step(0));
+      const expected = await reloaded(whole);
+      expect(expected).toHaveLength(1);
+      expect(await reloaded(Buffer.concat(chunks)), type).toEqual(expected);
+    }
+  } finally {
+    client.close();
+    await redis.close();
   }
 });
 
