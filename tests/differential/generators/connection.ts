@@ -25,7 +25,7 @@ function commonFields(reply: Tree): Tree {
     : reply;
 }
 
-/** The fields of CLIENT INFO that do not depend on the process. */
+/** The fields of CLIENT INFO and LIST that do not depend on the process. */
 function stableFields(reply: Tree): unknown {
   return String(reply).match(
     /^\w+| (name|flags|db|[ps]?sub|multi|watch|cmd|user|redir|resp|lib-name|lib-ver)=\S*/g,
@@ -52,7 +52,9 @@ export default {
     command('CLIENT', 'GETNAME'),
     command('CLIENT', 'SETINFO', oneOf('LIB-NAME', 'LIB-VER', 'LIB'), name),
     command('CLIENT', 'INFO').compare(stableFields),
-    command('CLIENT', 'LIST', oneOf(['TYPE', clientType], ['ID', absentId])).intact(),
+    command('CLIENT', 'LIST', oneOf(['TYPE', clientType], ['ID', absentId]))
+      .compare(stableFields)
+      .intact(),
     command('CLIENT', oneOf('NO-EVICT', 'NO-TOUCH'), onOff),
     command('CLIENT', 'REPLY', oneOf('ON', 'MAYBE')),
     command('CLIENT', 'UNBLOCK', absentId, maybe(oneOf('TIMEOUT', 'ERROR', 'NOTHING'))),
