@@ -1,6 +1,6 @@
 // One builder for each type. They choose the encoding as Redis does on loading: a packed value is copied
 // whole and stays packed unless it has too many elements, and any other is built afresh.
-import { MAX_STRING_LENGTH, Slice } from '@russet/bytes/internals';
+import { MAX_STRING_LENGTH, Slice, scratch } from '@russet/bytes/internals';
 import {
   backedSize,
   type Cell,
@@ -29,27 +29,23 @@ import { refuseRepeat } from '../read/validate';
 /** Any more, and a table would be sparse enough to shrink again. */
 const TABLE_GROWTH = 4;
 
-/** Builds a value from its pieces, in one cell. A value that was read whole is a single piece. */
-export abstract class Builder {
-  protected readonly cursor = new StoredCursor();
-  protected readonly part = new Slice();
+/** Builds the values of one type, in one cell. */
+export interface Builder {
+  /** Copies a whole value that is one flat part, and says whether it was. Any other is built by the methods below. */
+  copy?(value: StoredValue): boolean;
+  open?(value: StoredValue, stated: number): void;
+  /** A whole value is a single piece. `coming` is the stated number of elements in this piece and all later ones. */
+  add?(piece: StoredValue, coming: number): void;
+  close?(value: StoredValue): void;
+}
 
-  constructor(protected readonly cell: Cell) {}
+const part = scratch(() => new Slice());
 
-  open(_value: StoredValue, _stated: number): void {}
-
-  /** `coming` is the stated number of elements in this piece and all later ones. */
-  add(_piece: StoredValue, _coming: number): void {}
-
-  close(_value: StoredValue): void {}
-
-  protected copyWhole(value: StoredValue, encoding: Encoding): void {
-    const { cell } = this;
-    const part = value.modernPart(0, this.part);
-    if (part.length > MAX_STRING_LENGTH) unsupported('a string of over 512 MB is not supported');
-    cell.holdBytes(encoding, part.length);
-    part.copyTo(cell.bytes, cell.start);
-  }
+function copyPart(cell: Cell, value: StoredValue, encoding: Encoding): void {
+  value.modernPart(0, part);
+  if (part.length > MAX_STRING_LENGTH) unsupported('a string of over 512 MB is not supported');
+  cell.holdBytes(encoding, part.length);
+  part.copyTo(cell.bytes, cell.start);
 }
 
 /** The count that decides the encoding. Until its elements have come, it need only be over the limit. */
@@ -61,46 +57,52 @@ function reserveFor(table: EntryTable | undefined, piece: StoredValue, coming: n
   table?.reserve(backedSize(table.size + coming, table.size + piece.length, TABLE_GROWTH));
 }
 
-export class StringBuilder extends Builder {
-  override close(value: StoredValue): void {
-    this.copyWhole(value, Encoding.String);
+export class StringBuilder implements Builder {
+  constructor(private readonly cell: Cell) {}
+
+  copy(value: StoredValue): boolean {
+    this.close(value);
+    return true;
+  }
+
+  close(value: StoredValue): void {
+    copyPart(this.cell, value, Encoding.String);
   }
 }
 
-/** Redis looks at the length of each string in a zipmap, but not in the other packed forms. */
-function staysPacked({ format, templateFields }: StoredValue): boolean {
-  return format !== 'plain' && format !== 'zipmap' && templateFields === undefined;
-}
-
-export class HashBuilder extends Builder {
-  private readonly hash: Hash = HASH.wrap(this.cell);
+export class HashBuilder implements Builder {
+  private readonly hash: Hash;
+  private readonly cursor = new StoredCursor();
   /** The fields left out so far, which may not come again either. It has a heap of its own, so needs no freeing. */
   private expired: MemberSet | undefined = undefined;
 
   constructor(
-    cell: Cell,
+    private readonly cell: Cell,
     private readonly cutOff: number,
   ) {
-    super(cell);
+    this.hash = HASH.wrap(cell);
   }
 
-  override open(value: StoredValue, stated: number): void {
+  copy(value: StoredValue): boolean {
+    // Redis looks at the length of each string in a zipmap, but not in the other packed forms.
+    if (value.format === 'plain' || value.format === 'zipmap' || value.templateFields !== undefined)
+      return false;
+    copyPart(this.cell, value, value.hasDeadlines ? Encoding.HashListpackEx : Encoding.HashListpack);
+    this.hash.reserve(value.length);
+    if (value.hasDeadlines) this.hash.expire(this.cutOff);
+    return true;
+  }
+
+  open(value: StoredValue, stated: number): void {
     const { hash, cell } = this;
     this.expired = undefined;
-    if (staysPacked(value)) {
-      this.copyWhole(value, value.hasDeadlines ? Encoding.HashListpackEx : Encoding.HashListpack);
-      hash.reserve(stated);
-      if (value.hasDeadlines) hash.expire(this.cutOff);
-      return;
-    }
     HASH.initialise(cell);
     hash.reserve(countToReserve(value, stated, cell.context.limits.hashMaxListpackEntries));
     if (value.hasDeadlines) hash.allowDeadlines();
   }
 
-  override add(piece: StoredValue, coming: number): void {
+  add(piece: StoredValue, coming: number): void {
     const { hash } = this;
-    if (staysPacked(piece)) return;
     reserveFor(this.cell.object?.table, piece, coming);
     for (const at = this.cursor.open(piece); at.next(); ) {
       if (at.deadline < this.cutOff) this.leaveOut(piece, at);
@@ -109,7 +111,7 @@ export class HashBuilder extends Builder {
     }
   }
 
-  override close(): void {
+  close(): void {
     this.expired = undefined;
   }
 
@@ -121,78 +123,103 @@ export class HashBuilder extends Builder {
   }
 }
 
-export class ListBuilder extends Builder {
-  private readonly list: List = LIST.wrap(this.cell);
-  private hasOnePart = false;
+function keepsNodes({ type }: StoredValue): boolean {
+  return type === RdbType.ListQuicklist || type === RdbType.ListZiplists;
+}
 
-  override open(value: StoredValue, stated: number): void {
-    this.hasOnePart = (value.isPiece ? stated : value.partCount) === 1;
-    this.cell.holdBytes(Encoding.String, 0);
+export class ListBuilder implements Builder {
+  private readonly list: List;
+  private readonly cursor = new StoredCursor();
+  private stated = 0;
+
+  constructor(private readonly cell: Cell) {
+    this.list = LIST.wrap(cell);
   }
 
-  override add(piece: StoredValue): void {
-    const keepsNodes = piece.type === RdbType.ListQuicklist || piece.type === RdbType.ListZiplists;
-    if (keepsNodes && this.hasOnePart && piece.partFormat(0) !== 'plain') {
-      this.copyWhole(piece, Encoding.ListListpack);
-      this.list.reserve(0, 0);
-      return;
-    }
-    if (this.cell.object === undefined)
-      this.cell.holdObject(Encoding.ListQuicklist, new Quicklist(this.cell.context));
+  copy(value: StoredValue): boolean {
+    if (!keepsNodes(value) || value.partCount !== 1 || value.partFormat(0) === 'plain') return false;
+    copyPart(this.cell, value, Encoding.ListListpack);
+    this.list.reserve(0, 0);
+    return true;
+  }
+
+  /** An empty quicklist needs no release. */
+  open(_: StoredValue, stated: number): void {
+    this.stated = stated;
+    this.cell.holdObject(Encoding.ListQuicklist, new Quicklist(this.cell.context));
+  }
+
+  add(piece: StoredValue): void {
+    const { heap } = this.cell.context;
     const quicklist = this.cell.object as Quicklist;
-    if (keepsNodes) {
-      for (let index = 0; index < piece.partCount; index++) {
-        quicklist.context.heap.ensureObjectRoom(0);
-        quicklist.appendNode(piece.modernPart(index, this.part), piece.partFormat(index) === 'plain');
-      }
-    } else {
+    if (!keepsNodes(piece)) {
       for (const at = this.cursor.open(piece); at.next(); ) {
-        quicklist.context.heap.ensureObjectRoom(0);
+        heap.ensureObjectRoom(0);
         quicklist.add(at.member, true);
       }
+    } else if (this.stated > 1 || !this.copy(piece)) {
+      for (let index = 0; index < piece.partCount; index++) {
+        heap.ensureObjectRoom(0);
+        quicklist.appendNode(piece.modernPart(index, part), piece.partFormat(index) === 'plain');
+      }
     }
   }
 
-  override close(value: StoredValue): void {
+  close(value: StoredValue): void {
     const { quicklist } = this.list;
     if (quicklist !== undefined && value.type !== RdbType.ListZiplist) this.list.adopt(quicklist);
   }
 }
 
-export class SetBuilder extends Builder {
-  private readonly set: MemberSet = SET.wrap(this.cell);
+export class SetBuilder implements Builder {
+  private readonly set: MemberSet;
+  private readonly cursor = new StoredCursor();
 
-  override open(value: StoredValue, stated: number): void {
-    const { cell } = this;
-    if (value.format === 'plain') SET.initialise(cell);
-    else this.copyWhole(value, value.format === 'intset' ? Encoding.SetIntset : Encoding.SetListpack);
-    this.set.reserve(countToReserve(value, stated, cell.context.limits.setMaxIntsetEntries));
+  constructor(private readonly cell: Cell) {
+    this.set = SET.wrap(cell);
   }
 
-  override add(piece: StoredValue, coming: number): void {
+  copy(value: StoredValue): boolean {
+    if (value.format === 'plain') return false;
+    copyPart(this.cell, value, value.format === 'intset' ? Encoding.SetIntset : Encoding.SetListpack);
+    this.set.reserve(value.length);
+    return true;
+  }
+
+  open(value: StoredValue, stated: number): void {
+    SET.initialise(this.cell);
+    this.set.reserve(countToReserve(value, stated, this.cell.context.limits.setMaxIntsetEntries));
+  }
+
+  add(piece: StoredValue, coming: number): void {
     const { set } = this;
-    if (piece.format !== 'plain') return;
     reserveFor(set.cursor.table, piece, coming);
     for (const at = this.cursor.open(piece); at.next(); )
       if (!set.add(at.member)) refuseRepeat(piece, at.member);
   }
 }
 
-export class SortedSetBuilder extends Builder {
-  private readonly sortedSet: SortedSet = SORTED_SET.wrap(this.cell);
+export class SortedSetBuilder implements Builder {
+  private readonly sortedSet: SortedSet;
+  private readonly cursor = new StoredCursor();
 
-  override open(value: StoredValue, stated: number): void {
-    if (value.format === 'plain') {
-      SORTED_SET.initialise(this.cell);
-      this.sortedSet.unpack(countToReserve(value, stated, 0));
-    } else {
-      this.copyWhole(value, Encoding.SortedSetListpack);
-      this.sortedSet.reserve(stated);
-    }
+  constructor(private readonly cell: Cell) {
+    this.sortedSet = SORTED_SET.wrap(cell);
   }
 
-  override add(piece: StoredValue, coming: number): void {
-    if (piece.format !== 'plain') return;
+  copy(value: StoredValue): boolean {
+    if (value.format === 'plain') return false;
+    copyPart(this.cell, value, Encoding.SortedSetListpack);
+    this.sortedSet.reserve(value.length);
+    return true;
+  }
+
+  open(value: StoredValue, stated: number): void {
+    SORTED_SET.initialise(this.cell);
+    this.sortedSet.unpack(countToReserve(value, stated, 0));
+  }
+
+  add(piece: StoredValue, coming: number): void {
     const { ranking } = this.sortedSet;
     reserveFor(this.cell.object?.table, piece, coming);
     for (const at = this.cursor.open(piece); at.next(); ) {
@@ -201,23 +228,25 @@ export class SortedSetBuilder extends Builder {
     }
   }
 
-  override close(value: StoredValue): void {
-    if (value.format === 'plain') this.sortedSet.pack();
+  close(): void {
+    this.sortedSet.pack();
   }
 }
 
-export class StreamValueBuilder extends Builder {
-  override open(): void {
+export class StreamValueBuilder implements Builder {
+  constructor(private readonly cell: Cell) {}
+
+  open(): void {
     this.cell.holdObject(Encoding.Stream, new Stream(this.cell.context));
   }
 
-  override add(piece: StoredValue): void {
+  add(piece: StoredValue): void {
     const { entries } = this.cell.object as Stream;
     for (const node of eachStreamNode(piece)) entries.appendNode(node);
   }
 
   /** The groups of a stream that came in pieces were built as they were read. */
-  override close(value: StoredValue): void {
+  close(value: StoredValue): void {
     if (!value.isPiece) restoreGroups(value, this.cell.object as Stream);
   }
 }

@@ -28,52 +28,51 @@ const BUILDERS: Record<TypeName, new (cell: Cell, cutOff: number) => Builder> = 
 
 /** Builds stored values one after another in one cell. An object that it held before is the caller's to release. */
 export class ValueLoader {
-  private readonly builders: Partial<Record<TypeName, Builder>> = {};
-  /** That of the latest value, which the next is likely to need too. */
-  private typeName: TypeName = 'string';
-  private builder: Builder;
+  /** By `RdbType`, each made on first use. */
+  private readonly builders: (Builder | undefined)[] = [];
   private coming = 0;
 
   /** A hash's fields with a deadline before `cutOff` are left out, even if that leaves none. */
   constructor(
     readonly cell: Cell,
     private readonly cutOff = Number.NEGATIVE_INFINITY,
-  ) {
-    this.builder = this.builderOf(this.typeName);
-  }
+  ) {}
 
   /** Builds a value that was read whole, or completes one whose pieces it has had. Throws `RdbError`. */
   load(value: StoredValue): void {
-    if (value.isEmpty && !value.isOpaque) corrupt(`the ${value.typeName} is empty`);
+    const builder = this.builderOf(value);
+    if (value.isEmpty) corrupt(`the ${value.typeName} is empty`);
     if (!value.isPiece) {
-      this.open(value, value.length);
-      this.add(value);
+      this.cell.context.heap.ensureObjectRoom(0);
+      if (builder.copy?.(value)) return;
+      builder.open?.(value, value.length);
+      builder.add?.(value, value.length);
     }
-    this.builder.close(value);
+    builder.close?.(value);
   }
 
   /** For `PieceLoader`. */
   open(value: StoredValue, stated: number): void {
-    const { typeName } = value;
-    if (typeName === 'module')
-      unsupported(`values of the module type ${value.module?.name} are not supported`);
-    if (typeName === 'array') unsupported('values of the array type are not supported');
-    if (typeName !== this.typeName) this.builder = this.builderOf(typeName);
-    this.typeName = typeName;
-    this.coming = stated;
     this.cell.context.heap.ensureObjectRoom(0);
-    this.builder.open(value, stated);
+    this.coming = stated;
+    this.builderOf(value).open?.(value, stated);
   }
 
   /** For `PieceLoader`. */
   add(piece: StoredValue): void {
-    this.builder.add(piece, this.coming);
+    this.builderOf(piece).add?.(piece, this.coming);
     this.coming -= piece.length;
   }
 
-  private builderOf(typeName: TypeName): Builder {
-    this.builders[typeName] ??= new BUILDERS[typeName](this.cell, this.cutOff);
-    return this.builders[typeName];
+  private builderOf(value: StoredValue): Builder {
+    return this.builders[value.type] ?? this.createBuilder(value);
+  }
+
+  private createBuilder({ type, typeName, module }: StoredValue): Builder {
+    if (typeName === 'module') unsupported(`values of the module type ${module?.name} are not supported`);
+    if (typeName === 'array') unsupported('values of the array type are not supported');
+    this.builders[type] = new BUILDERS[typeName](this.cell, this.cutOff);
+    return this.builders[type];
   }
 }
 

@@ -3,6 +3,11 @@ import { INCOMPLETE, type Input } from './input';
 /** A read that yields whenever it has used the bytes at hand, and carries on once more have come. */
 export type Reading<Result = void> = Generator<void, Result, void>;
 
+function rewind(input: Input, at: number, error: unknown): void {
+  if (error !== INCOMPLETE) throw error;
+  input.at = at;
+}
+
 /** Takes as many of `count` steps as the bytes at hand allow, and returns how many. `input` is left after them. */
 export function stepsAtHand(input: Input, count: number, step: () => void): number {
   let taken = 0;
@@ -10,8 +15,7 @@ export function stepsAtHand(input: Input, count: number, step: () => void): numb
   try {
     for (; taken < count; taken++, at = input.at) step();
   } catch (error) {
-    if (error !== INCOMPLETE) throw error;
-    input.at = at;
+    rewind(input, at, error);
   }
   return taken;
 }
@@ -24,11 +28,15 @@ export function* repeatedly(input: Input, count: number, step: () => void): Read
 
 /** As `repeatedly`, for one step with a result. */
 export function* patiently<Result>(input: Input, step: () => Result): Reading<Result> {
-  let result: Result | undefined;
-  yield* repeatedly(input, 1, () => {
-    result = step();
-  });
-  return result as Result;
+  for (;;) {
+    const { at } = input;
+    try {
+      return step();
+    } catch (error) {
+      rewind(input, at, error);
+    }
+    yield;
+  }
 }
 
 /** Throws `INCOMPLETE` where the reading would wait. */

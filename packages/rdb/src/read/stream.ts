@@ -10,6 +10,7 @@
  */
 import { type Int64, narrow, Slice } from '@russet/bytes/internals';
 import {
+  DEFAULT_LIMITS,
   estimateEntriesRead,
   RAW_ID_BYTES,
   type Stream,
@@ -23,13 +24,15 @@ import { RdbType } from '../format';
 import { Input } from './input';
 import { atOnce, patiently, type Reading, repeatedly } from './reading';
 import type { StoredValue } from './stored-value';
-import { StringTable } from './string-table';
+import { peekString } from './string-table';
 
 /** What an older type leaves out is filled in as Redis does on loading. `toCell` and `toData` give the groups. */
 export interface StoredStream extends StreamCounters {
   groupCount: number;
   /** Of all groups. */
   pendingCount: number;
+  /** @internal Whether it has no idempotency keys, and the default limits on them. */
+  hasNoIdempotency: boolean;
   /** @internal Where in the value's body the groups start. */
   groupsAt: number;
 }
@@ -49,7 +52,7 @@ function readTime(input: Input): number {
 }
 
 export function readMasterId(input: Input, { masterIds }: StoredValue): void {
-  const key = new StringTable().readOne(input, new Slice());
+  const key = peekString(input);
   if (key.length !== RAW_ID_BYTES) corrupt('the key of a stream node is not an ID');
   masterIds.push(key);
 }
@@ -66,6 +69,7 @@ export function readStreamCounters(input: Input, type: RdbType): StoredStream {
     entriesAdded: hasCounters ? readCounter(input) : length,
     groupCount: 0,
     pendingCount: 0,
+    hasNoIdempotency: true,
     groupsAt: 0,
   };
 }
@@ -73,7 +77,6 @@ export function readStreamCounters(input: Input, type: RdbType): StoredStream {
 /** Reads a stream from its groups on, counting them in `stored`, and passes each thing to the builder if there is one. */
 export class GroupsParser {
   private readonly id = new StreamId();
-  private readonly names = new StringTable();
 
   constructor(
     private readonly input: Input,
@@ -93,7 +96,7 @@ export class GroupsParser {
   private *group(): Reading {
     const { input, type, stored, builder } = this;
     const pendingCount = yield* patiently(input, () => {
-      const name = this.name();
+      const name = peekString(input);
       const lastId = readId(input);
       const entriesRead = type === RdbType.Stream ? estimateEntriesRead(stored, lastId) : readCounter(input);
       const count = input.length();
@@ -109,7 +112,7 @@ export class GroupsParser {
     stored.pendingCount += pendingCount;
     for (let left = yield* this.count(); left > 0; left--) {
       yield* patiently(input, () => {
-        const name = this.name();
+        const name = peekString(input);
         const seenAt = readTime(input);
         const activeAt = type >= RdbType.StreamWithActiveTimes ? readTime(input) : seenAt;
         builder?.startConsumer(name, seenAt, activeAt);
@@ -135,11 +138,15 @@ export class GroupsParser {
       input.length(),
     ]);
     builder?.setIdempotencyLimits(duration, maxSize);
+    this.stored.hasNoIdempotency =
+      producers === 0 &&
+      duration === DEFAULT_LIMITS.streamIdmpDuration &&
+      maxSize === DEFAULT_LIMITS.streamIdmpMaxsize;
     for (let left = producers; left > 0; left--) {
-      const name = yield* patiently(input, () => this.name());
+      const name = yield* patiently(input, () => peekString(input));
       builder?.startProducer(name);
       yield* repeatedly(input, yield* this.count(), () => {
-        const key = this.name();
+        const key = peekString(input);
         const id = readId(input);
         builder?.addIdempotencyKey(key, id);
       });
@@ -150,11 +157,6 @@ export class GroupsParser {
 
   private count(): Reading<number> {
     return patiently(this.input, () => this.input.length());
-  }
-
-  /** Valid until the next, or until the reading waits. */
-  private name(): Slice {
-    return this.names.readOne(this.input, new Slice());
   }
 
   private rawId(): StreamId {

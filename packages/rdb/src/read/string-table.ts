@@ -170,9 +170,25 @@ export function integerIn({ bytes, start, length }: Slice): number {
   return length === 2 ? readInt16(bytes, start) : readInt32(bytes, start);
 }
 
+/** The next string, which is in place if it is plain, and so valid only until the input is next fed. */
+export function peekString(input: Input): Slice {
+  const stored = new Slice(input.bytes, input.take(head.read(input)), input.at);
+  switch (head.form) {
+    case StringForm.Plain:
+      return stored;
+    case StringForm.Integer:
+      return Slice.from(String(integerIn(stored)));
+    case StringForm.Compressed: {
+      const text = new Slice(expansionSpace(head.expandedLength, 0));
+      lzfDecompress(stored, text.bytes, 0, text.length);
+      return text;
+    }
+  }
+}
+
 /** A copy of the next string, for the rare records. */
 export function readString(input: Input): Slice {
-  return new StringTable().readOne(input, new Slice()).clone();
+  return peekString(input).clone();
 }
 
 /** A len, and then that many items. The list grows only as they arrive. */

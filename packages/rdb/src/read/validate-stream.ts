@@ -45,6 +45,7 @@ export class StreamValidator {
     nodes.add(value);
     nodes.finish(stored);
     value.length = stored.length;
+    if (stored.groupCount === 0 && stored.hasNoIdempotency) return;
     const context = this.context ?? new Context();
     const stream = new Stream(context);
     this.context = undefined;

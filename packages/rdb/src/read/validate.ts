@@ -19,18 +19,6 @@ import { StoredCursor } from './stored-cursor';
 import type { StoredTypeName, StoredValue } from './stored-value';
 import { StreamValidator } from './validate-stream';
 
-/** Whether a type's elements are distinct names, which may have scores or deadlines. */
-const HAS_MEMBERS: Record<StoredTypeName, boolean> = {
-  hash: true,
-  set: true,
-  zset: true,
-  string: false,
-  list: false,
-  stream: false,
-  array: false,
-  module: false,
-};
-
 /** Checks a parsed value in depth, converts its outdated parts, and sets its length. */
 export class Validator {
   private readonly part = new Slice();
@@ -54,7 +42,7 @@ export class Validator {
 
   /** Follows `validateParts`. Whether a member of one piece is in another too is left to the `PieceLoader`. */
   validateElements(value: StoredValue): void {
-    if (HAS_MEMBERS[value.typeName] && value.format !== 'intset') this.validateMembers(value);
+    if (hasMembers(value.typeName) && value.format !== 'intset') this.validateMembers(value);
   }
 
   private lengthOf(value: StoredValue): number {
@@ -136,6 +124,22 @@ export class Validator {
     // An integer's text lies in the cursor's own space, which the next member overwrites.
     if (member.length > INT64_TEXT_LENGTH) previousMember.point(member.bytes, member.start, member.end);
     else previousMember.point(previousDigits, 0, member.copyTo(previousDigits, 0));
+  }
+}
+
+/** Whether a type's elements are distinct names, which may have scores or deadlines. */
+function hasMembers(typeName: StoredTypeName): boolean {
+  switch (typeName) {
+    case 'string':
+    case 'list':
+    case 'stream':
+    case 'array':
+    case 'module':
+      return false;
+    case 'hash':
+    case 'set':
+    case 'zset':
+      return true;
   }
 }
 

@@ -1,6 +1,6 @@
 import { RDB_VERSION, RdbType } from '../format';
 import type { Input } from './input';
-import { layoutOf, type Templates } from './layouts';
+import { layoutOf, type Templates, text } from './layouts';
 import { StoredValue } from './stored-value';
 import { skimStream } from './stream';
 import { Validator } from './validate';
@@ -38,6 +38,10 @@ export class ValueParser {
 
   readElement(input: Input): void {
     const { fields } = this.layout;
-    for (let i = 0; i < fields.length; i++) fields[i](input, this.value);
+    for (let i = 0; i < fields.length; i++) {
+      // Named, the commonest is inlined.
+      if (fields[i] === text) text(input, this.value);
+      else fields[i](input, this.value);
+    }
   }
 }
