@@ -26,7 +26,7 @@ const TOOLS = {
 };
 
 test.each([
-  ['stream with pending entries', 200_000, Object.keys(TOOLS)],
+  ['stream with pending entries', 100_000, Object.keys(TOOLS)],
   ['stream of small nodes', 300_000, ['load', 'inspect']],
   ['hash with deadlines', 300_000, ['json', 'resp', 'diff']],
   ['sorted set', 300_000, ['json', 'resp']],

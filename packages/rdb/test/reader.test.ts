@@ -165,6 +165,7 @@ describe('damage', () => {
     ['a score is not a number', 3, [3, 'm', '1', 'm', '2', 'n', 253]],
     ['an LZF copy starts before the data', 2, [3, 'a', 'a', 0xc3, 2, 3, 0x20, 0]],
     ['LZF data makes 1 bytes, not the stated 3', 0, [0xc3, 2, 3, 0, 97]],
+    ['LZF data states an impossible length', 0, [0xc3, 2, 0, 0, 97]],
     ['unknown string encoding 196', 2, [3, 'a', 'a', 0xc4]],
     ['a length of over 4 GB is stated', 0, [huge]],
   ])('%s, wherever the chunks are cut', (reason, type, parts) => {

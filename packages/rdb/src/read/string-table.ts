@@ -46,7 +46,9 @@ export class StringHead {
     const length = input.length();
     this.form = StringForm.Compressed;
     this.expandedLength = input.length();
-    if (this.expandedLength > length * LZF_MAX_EXPANSION) corrupt('LZF data states an impossible length');
+    const least = Math.min(length, 1);
+    if (this.expandedLength < least || this.expandedLength > length * LZF_MAX_EXPANSION)
+      corrupt('LZF data states an impossible length');
     return length;
   }
 }

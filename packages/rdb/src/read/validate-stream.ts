@@ -1,10 +1,8 @@
 import { Context, Stream, StreamId, validateStreamNode } from '@russet/containers/internals';
 import { corrupt } from '../errors';
+import { KEPT_BYTES } from './lists';
 import type { StoredValue } from './stored-value';
 import { eachStreamNode, restoreGroups, type StoredStream } from './stream';
-
-/** Past this many bytes, dropping a heap is quicker than freeing its blocks. */
-const MAX_KEPT_HEAP = 1 << 20;
 
 /** Checks the nodes of one stream, which may come in pieces, against each other and its counters. */
 export class NodeValidator {
@@ -35,7 +33,7 @@ export class NodeValidator {
   }
 }
 
-/** Checks streams that were read whole. Their groups are checked by building them, in a heap of its own. */
+/** Checks streams that were read whole. Their groups are checked by building them, in a heap that is dropped as it fills. */
 export class StreamValidator {
   private context: Context | undefined = undefined;
 
@@ -46,12 +44,8 @@ export class StreamValidator {
     nodes.finish(stored);
     value.length = stored.length;
     if (stored.groupCount === 0 && stored.hasNoIdempotency) return;
-    const context = this.context ?? new Context();
-    const stream = new Stream(context);
-    this.context = undefined;
-    restoreGroups(value, stream);
-    if (stream.memoryUsage() > MAX_KEPT_HEAP) return;
-    stream.release(Number.POSITIVE_INFINITY);
-    this.context = context;
+    this.context ??= new Context();
+    restoreGroups(value, new Stream(this.context));
+    if (this.context.heap.usedBytes > KEPT_BYTES) this.context = undefined;
   }
 }

@@ -174,7 +174,7 @@ export class RdbLoader {
   }
 
   private loadKey(record: KeyRecord): void {
-    const { report, builder } = this;
+    const { report, builder, policy } = this;
     const { key, value, expiresAt } = record;
     if (this.stringInPlace !== undefined) {
       restoreAccess(this.core.access, this.stringInPlace, record);
@@ -183,21 +183,21 @@ export class RdbLoader {
       return;
     }
     const database = this.targetOf(record);
-    if (value.isEmpty) {
-      report.emptyKeys++;
-    } else if (this.hasExpired(record)) {
-      report.expiredKeys++;
-    } else {
-      const cell = builder.build(record);
-      if (!value.hasDeadlines || builder.hash.size > 0) {
-        restoreAccess(this.core.access, database.store(key, cell, expiresAt), record);
-        builder.handOver();
-        report.loadedKeys++;
-        return;
-      }
-      report.expiredKeys++;
+    const cell = value.isEmpty || this.hasExpired(record) ? undefined : builder.build(record);
+    const isKept = cell !== undefined && !(value.hasDeadlines && builder.hash.size === 0);
+    const { dict } = database.table;
+    // A failed flush leaves nothing behind, so it can spare a look-up and find the repeat afterwards.
+    if (policy !== 'replace' && !(isKept && policy === 'flush') && dict.find(key) !== 0) refuseRepeat(record);
+    if (!isKept) {
+      report[value.isEmpty ? 'emptyKeys' : 'expiredKeys']++;
+      builder.clear();
+      return;
     }
-    builder.clear();
+    const sizeBefore = dict.size;
+    restoreAccess(this.core.access, database.store(key, cell, expiresAt), record);
+    builder.handOver();
+    if (policy === 'flush' && dict.size === sizeBefore) refuseRepeat(record);
+    report.loadedKeys++;
   }
 
   /** Makes the key at once, if no client can see it half filled and nothing will be said against it. */
@@ -216,7 +216,7 @@ export class RdbLoader {
     return expiresAt !== undefined && expiresAt < this.cutOff;
   }
 
-  private targetOf({ db, key }: KeyRecord): Database {
+  private targetOf({ db }: KeyRecord): Database {
     const database = this.targets[db];
     if (database === undefined) {
       throw new RdbError(
@@ -224,11 +224,12 @@ export class RdbLoader {
         `database ${db} is beyond the ${this.targets.length} that "databases" allows`,
       );
     }
-    if (this.policy !== 'replace' && database.table.dict.find(key) !== 0) {
-      throw new RdbError('corrupt', `the key is in database ${db} twice`);
-    }
     return database;
   }
+}
+
+function refuseRepeat({ db }: KeyRecord): never {
+  throw new RdbError('corrupt', `the key is in database ${db} twice`);
 }
 
 /** Loads a whole file that is in memory. */
