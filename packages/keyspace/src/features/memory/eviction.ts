@@ -3,10 +3,10 @@ import { INT_MAX, integer, memory, oneOf, type Setting, setting, YES_OR_NO } fro
 import { CommandError, OUT_OF_MEMORY } from '../../errors';
 import { type Attempt, Stage } from '../../runtime/admission';
 import type { Core } from '../../runtime/core';
+import { type JsHeap, ObjectLimit } from '../../runtime/object-limit';
 import { type Job, Next } from '../../time/background';
 import { stopwatch } from '../../time/stopwatch';
 import { type Candidates, DrawnKeys, KeysWithObjects, POLICIES, type Policy } from './candidates';
-import { type JsHeap, ObjectLimit } from './object-limit';
 
 export const maxMemory = setting({
   name: 'maxmemory',

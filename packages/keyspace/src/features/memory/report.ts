@@ -1,9 +1,9 @@
 import type { InfoFields } from '../../catalog/catalog';
 import type { Core } from '../../runtime/core';
+import { ObjectLimit } from '../../runtime/object-limit';
 import { Double, type Tree } from '../../tree-reply';
 import { clientMemory } from '../client-report';
 import { maxMemory, maxMemoryPolicy } from './eviction';
-import { ObjectLimit } from './object-limit';
 
 const UNITS = ['B', 'K', 'M', 'G', 'T'];
 

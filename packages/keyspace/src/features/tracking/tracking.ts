@@ -4,7 +4,7 @@ import { integer, setting } from '../../config/setting';
 import type { Database } from '../../data/database';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
-import { ObjectLimit } from '../memory/object-limit';
+import { ObjectLimit } from '../../runtime/object-limit';
 
 export const trackingTableMaxKeys = setting({
   name: 'tracking-table-max-keys',

@@ -1,6 +1,6 @@
 import { OutOfMemoryError } from '@russet/bytes';
-import type { Core } from '../../runtime/core';
-import { stopwatch } from '../../time/stopwatch';
+import { stopwatch } from '../time/stopwatch';
+import type { Core } from './core';
 
 /** The runtime's own heap, as the host sees it. */
 export interface JsHeap {
@@ -26,6 +26,7 @@ const SOFT_SHARE = 0.3;
 const BRINK_SHARE = 0.32;
 /** Beyond this not even a script or a transaction that has begun may add anything. */
 const HARD_SHARE = 0.35;
+/** For a table that may forget, such as that of tracked keys. */
 const BOOKKEEPING_SHARE = 0.08;
 /** The heap is measured each time the data has grown by this. */
 const STEP_SHARE = 1 / 64;
