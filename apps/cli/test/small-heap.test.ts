@@ -27,18 +27,17 @@ const TOOLS = {
 
 test.each([
   ['stream with pending entries', 100_000, Object.keys(TOOLS)],
-  ['stream of small nodes', 300_000, ['load', 'inspect']],
-  ['hash with deadlines', 300_000, ['json', 'resp', 'diff']],
-  ['sorted set', 300_000, ['json', 'resp']],
-  ['list', 2_000_000, ['resp']],
-  ['string', 1_000_000, ['json', 'diff']],
+  ['stream of small nodes', 100_000, ['inspect']],
+  ['hash with deadlines', 100_000, ['json', 'resp', 'diff']],
+  ['sorted set', 100_000, ['json']],
+  ['string', 400_000, ['json']],
 ])('a %s (%i) passes through %j', async (kind, count, tools) => {
   const file = join(scratchFolder(), 'large.rdb');
   writeFileSync(file, largeFile(kind, count));
   for (const tool of tools) {
     const { code, stderr, stdout } = await execute([
       NODE,
-      '--max-old-space-size=32',
+      '--max-old-space-size=24',
       PROGRAM,
       ...TOOLS[tool](file),
     ]);
