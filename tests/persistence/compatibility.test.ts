@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
 import { StartupError } from '@russet/server';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { LISTENING } from '../differential/harness/pushes';
 import { planRound } from '../differential/harness/round';
 import { RDB_FIXTURES, REDIS_SERVER, startRedis } from '../support';
 import { FIXTURE_NAMES, FIXTURE_TIME, fixtureBytes, fixtureContents } from '../support/rdb-fixtures';
@@ -19,6 +20,7 @@ const UNLOGGED = ['CONFIG', 'DEBUG'];
 async function work(client, group, seed, skipped = UNLOGGED) {
   const generator = (await import(`../differential/generators/${group}.ts`)).default;
   const commands = planRound(generator, seed)
+    .filter((step) => !LISTENING.includes(step))
     .map(({ command }) => command)
     .filter(
       (command, index) =>

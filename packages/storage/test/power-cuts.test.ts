@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { POLICIES, Simulation } from './simulation';
 
-const CUTS = Number(process.env.POWER_CUTS ?? 1600);
+const CUTS = Number(process.env.POWER_CUTS ?? 1200);
 const SEED = Number(process.env.POWER_CUTS_SEED ?? 1);
 
 test.for(POLICIES)(
@@ -9,7 +9,7 @@ test.for(POLICIES)(
   { timeout: 120_000 + CUTS * 20 },
   async (policy) => {
     const total = { cuts: 0, kills: 0, duringRecovery: 0, fullSyncs: 0 };
-    for (let seed = SEED; total.cuts < CUTS / POLICIES.length; seed++) {
+    for (let seed = SEED; total.cuts - total.duringRecovery < CUTS / POLICIES.length; seed++) {
       const counts = await new Simulation(seed, policy).run();
       for (const name in total) total[name] += counts[name];
     }

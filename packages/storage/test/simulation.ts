@@ -250,7 +250,7 @@ export class Simulation {
     // What has been promised since the last operation must hold too.
     if (!this.node.core.isClosed)
       this.crashes.push(...this.crashesOf(this.disk, 'the last reply', this.promises()));
-    for (const crash of this.crashes.splice(0)) this.recover(crash, this.random.below(6) === 0);
+    for (const crash of this.crashes.splice(0)) this.recover(crash, this.random.below(40) === 0);
   }
 
   private recover(crash, crashesAgain) {

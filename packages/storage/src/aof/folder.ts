@@ -3,7 +3,7 @@ import type { Core } from '@russet/keyspace/host';
 import { appendFolder, appendName, dataPathOf } from '../config/settings';
 import { nativeText } from '../config/text';
 import { Files } from '../disk/files';
-import { join } from '../disk/paths';
+import { join, nameOf } from '../disk/paths';
 import { discardTemporaries, Replacement } from '../disk/replacement';
 import { runNow, type Steps, type Syncable } from '../disk/steps';
 import { loading } from '../saving/loading';
@@ -119,17 +119,12 @@ export class AofFolder {
 
   /** Removes what an interrupted rewrite has left. */
   tidy(): void {
-    const { files, path, prefix } = this;
+    const { files, path } = this;
     const history = this.listed.filter(({ type }) => type === 'h').map(({ name }) => name);
     const names = [...history, ...this.unlisted(this.partNames())];
     // A power cut must not bring back an earlier manifest, which lists them.
     if (names.some((name) => files.exists(this.pathOf({ name })))) files.disk.syncFolder(path);
     this.discard(names);
-    discardTemporaries(
-      files,
-      path,
-      (name) => this.partNamed(name) !== undefined || name === `${prefix}.manifest`,
-    );
   }
 
   /** Throws if the manifest has lost a file with data in it, which would be overwritten or tidied away. */
@@ -183,7 +178,14 @@ export class AofFolder {
     return names.filter((name) => !this.listed.some((part) => part.name === name));
   }
 
+  /** And whatever replacements a crash has left. */
   private discard(names: string[]): void {
-    for (const name of names) this.files.discard(this.pathOf({ name }));
+    const { files, path, manifestPath } = this;
+    for (const name of names) files.discard(this.pathOf({ name }));
+    discardTemporaries(
+      files,
+      path,
+      (name) => this.partNamed(name) !== undefined || name === nameOf(manifestPath),
+    );
   }
 }
