@@ -137,8 +137,12 @@ function streamChanges(stream, below) {
     () => below(3) === 0 && stream.deleteGroup(below(2) === 0 ? 'z' : name()),
     () => {
       const owners = group();
-      const consumer = owners.consumers.get(name());
+      const consumer = owners.consumers.values().at(-1);
       if (consumer !== undefined) owners.deleteConsumer(consumer);
+    },
+    () => {
+      const [owners, created] = [group(), name()];
+      if (!owners.consumers.has(created)) owners.createConsumer(created, 0);
     },
     () => stream.idempotency.remember(Slice.from(name()), Slice.from(`${below(5)}`), new StreamId(below(9))),
     () => stream.idempotency.expire(stream.idempotency.durationSeconds * 1000 + below(6)),

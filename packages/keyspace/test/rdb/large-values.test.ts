@@ -250,6 +250,13 @@ test.skipIf(!REDIS_SERVER)('Redis loads values that were saved in slices while t
   }
 });
 
+test('a long string may be replaced by one that takes the same block', () => {
+  const { core, call } = engineWith('string');
+  const replacement = 'x'.repeat(call('STRLEN', 'k'));
+  call('SET', 'k', 'y'.repeat(replacement.length));
+  expectOneInstant(core, (step) => step === 10 && call('SET', 'k', replacement));
+});
+
 test('a table may grow and shrink while it is saved', () => {
   const { core, call } = engineWith('set');
   const members = (prefix, count) => Array.from({ length: count }, (_, i) => `${prefix}${i}`);
