@@ -9,12 +9,13 @@ test.for(POLICIES)(
   { timeout: 120_000 + CUTS * 20 },
   async (policy) => {
     const total = { cuts: 0, kills: 0, duringRecovery: 0, fullSyncs: 0 };
-    for (let seed = SEED; total.cuts - total.duringRecovery < CUTS / POLICIES.length; seed++) {
+    const isEnough = () => total.cuts - total.duringRecovery >= CUTS / POLICIES.length && total.fullSyncs > 0;
+    for (let seed = SEED; !isEnough(); seed++) {
+      // It throws at the first broken promise.
       const counts = await new Simulation(seed, policy).run();
       for (const name in total) total[name] += counts[name];
     }
     if (process.env.POWER_CUTS) console.log(policy, total);
-    expect(total.fullSyncs).toBeGreaterThan(0);
   },
 );
 
