@@ -19,7 +19,9 @@ export const bundled = {
 /** A package that others import: ESM, CJS and types, with its dependencies left outside. */
 export function library(entry: Record<string, string>): Options {
   // `pnpm typecheck` checks the types once for all packages.
-  const dts = { compilerOptions: { noCheck: true, incremental: false, tsBuildInfoFile: undefined } };
+  const dts = {
+    compilerOptions: { noCheck: true, stripInternal: true, incremental: false, tsBuildInfoFile: undefined },
+  };
   return { ...common, entry, format: ['esm', 'cjs'], dts };
 }
 

@@ -47,6 +47,7 @@ export class Faults {
   private readonly closing = new AbortController();
   private restarting: Promise<void> | undefined = undefined;
 
+  /** @internal */
   constructor(private readonly core: Core) {
     core.hooks.clientClosed.listen((client) => {
       clearTimeout(this.timers.get(client));

@@ -23,7 +23,7 @@ export async function startServer({
   config,
   ...options
 }: ServerOptions = {}): Promise<RussetServer> {
-  const core = new Core(serverCatalog(), options);
+  const core = new Core(serverCatalog(options.extensions), options);
   const settings = { port, bind: host, ...(dir === undefined ? {} : { dir }), ...config };
   core.config.change(configChanges(settings));
   const server = await RussetServer.start(core, settings.port === 0);

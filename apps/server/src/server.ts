@@ -16,7 +16,7 @@ export class RussetServer implements AsyncDisposable {
     this.engine = new Engine(core);
   }
 
-  /** The ports open first, so that a second server started by mistake fails before it touches a file. */
+  /** @internal The ports open first, so that a second server started by mistake fails before it touches a file. */
   static async start(core: Core, anyPort: boolean): Promise<RussetServer> {
     const server = new RussetServer(core);
     try {

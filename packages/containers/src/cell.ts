@@ -1,6 +1,7 @@
 import { copyBytes, type Growable, LISTPACK_EMPTY_SIZE, listpackInit, Sds } from '@russet/bytes/internals';
 import { Context, type ContextOptions } from './context';
 import type { EntryTable } from './dict';
+import type { ReadonlyCell } from './views';
 
 /** How a value is held. Those from `HashTable` on are objects; the others are flat bytes. */
 export enum Encoding {
@@ -22,9 +23,11 @@ export enum Encoding {
   SetTable,
   SortedSetSkiplist,
   Stream,
+  /** A type that is not Redis's own. The object knows which. */
+  Module,
 }
 
-export type TypeName = 'string' | 'hash' | 'list' | 'set' | 'zset' | 'stream';
+export type TypeName = 'string' | 'hash' | 'list' | 'set' | 'zset' | 'stream' | 'module';
 
 const ENCODINGS: Record<Encoding, [TypeName, string]> = {
   [Encoding.String]: ['string', 'embstr'],
@@ -41,12 +44,17 @@ const ENCODINGS: Record<Encoding, [TypeName, string]> = {
   [Encoding.SetTable]: ['set', 'hashtable'],
   [Encoding.SortedSetSkiplist]: ['zset', 'skiplist'],
   [Encoding.Stream]: ['stream', 'stream'],
+  [Encoding.Module]: ['module', 'raw'],
 };
 
 const TYPE_NAMES = Object.values(ENCODINGS).map(([type]) => type);
 
 export function typeNameOf(encoding: Encoding): TypeName {
   return TYPE_NAMES[encoding];
+}
+
+export function encodingsOf(type: TypeName): Encoding[] {
+  return [...TYPE_NAMES.keys()].filter((encoding) => TYPE_NAMES[encoding] === type);
 }
 
 /** The name in OBJECT ENCODING. For a string, that also depends on its text and its key. */
@@ -98,7 +106,7 @@ export class LooseCell extends Sds implements Cell {
   }
 
   /** A deep copy of any cell. */
-  static copyOf(source: Cell): LooseCell {
+  static copyOf(source: ReadonlyCell): LooseCell {
     const copy = new LooseCell(source.context);
     if (source.object === undefined) {
       copy.holdBytes(source.encoding, source.end - source.start);
@@ -144,7 +152,10 @@ export function holdEmptyListpack(cell: Cell, encoding: Encoding): void {
 }
 
 /** Two wrappers may hold one table, which must not be searched while it is walked. */
-export function sharesObject({ cell: a }: { cell: Cell }, { cell: b }: { cell: Cell }): boolean {
+export function sharesObject(
+  { cell: a }: { cell: ReadonlyCell },
+  { cell: b }: { cell: ReadonlyCell },
+): boolean {
   return a.object !== undefined && a.object === b.object;
 }
 
@@ -159,11 +170,13 @@ export function filled<Value extends { cell: Cell }>(value: Value, fill: (value:
   }
 }
 
-/** Ties a value class to cells. */
-export interface ValueType<Value> {
+/** Ties a value class to cells. `View` is the part of it that changes nothing. */
+export interface ValueType<Value extends View, View = unknown> {
   readonly name: TypeName;
   /** Makes a cell hold the empty value. */
   initialise(cell: Cell): void;
   /** The wrapper keeps no state of its own, so it stays right when the cell is pointed at another value. */
   wrap(cell: Cell): Value;
+  /** Never set: it only lets the compiler find `View`. */
+  readonly view?: View;
 }

@@ -6,6 +6,7 @@ export type { Cell } from './cell';
 export {
   Encoding,
   encodingNameOf,
+  encodingsOf,
   filled,
   isObjectEncoding,
   type LargeValue,
@@ -56,3 +57,4 @@ export * from './stream/state';
 export { type ReferencePolicy, STREAM, Stream, type StreamFields } from './stream/stream';
 export type { StreamElementRole } from './stream/validate';
 export { validateStreamNode } from './stream/validate';
+export * from './views';

@@ -24,3 +24,15 @@ export const WRONG_TYPE = new CommandError(
   'WRONGTYPE Operation against a key holding the wrong kind of value',
 );
 export const OUT_OF_MEMORY = new CommandError("OOM command not allowed when used memory > 'maxmemory'.");
+
+/** An error reply, as a caller in this process gets it, and as an extension's command throws it. */
+export class ReplyError extends Error {
+  override name = 'ReplyError';
+  /** The first word of the message, such as `WRONGTYPE`. */
+  readonly code: string;
+
+  constructor(message: string) {
+    super(message);
+    [this.code] = message.split(' ', 1);
+  }
+}

@@ -1,5 +1,6 @@
 export {
   type Argument,
+  type Call,
   type Clock,
   ConfigError,
   type ConfigValues,
@@ -7,6 +8,11 @@ export {
   createEngine,
   type Engine,
   type EngineOptions,
+  type Extension,
+  type ExtensionCommand,
+  type ExtensionSetting,
+  type ExtensionType,
+  type KeyDescription,
   type LogLevel,
   type MessageListener,
   type Reply,

@@ -2,6 +2,7 @@ export { locate, quote, RdbError, type RdbErrorCode } from './errors';
 export { OLDEST_WRITTEN_VERSION, RDB_VERSION, RdbType, VALKEY_VERSION } from './format';
 export { type LazyData, type StreamData, toData, toLazyData, type ValueData } from './load/plain-data';
 export { toCell, ValueLoader } from './load/value-loader';
+export { type ModuleReader, type ModuleValue, type ModuleWriter, readModuleValue } from './module-items';
 export { dump, dumpFunctions, type Payload, readDump, readFunctionDump } from './payload';
 export type { StoredArray } from './read/array';
 export type { ModuleId } from './read/module';

@@ -4,7 +4,7 @@
  *     | type and value, or function records | RDB version: u16 LE | CRC-64 of all before it: LE |
  */
 import { type BytesLike, crc64, readInt16, readInt64, Slice } from '@russet/bytes/internals';
-import type { Cell } from '@russet/containers';
+import type { Cell, ReadonlyCell } from '@russet/containers/internals';
 import { corrupt, locate, RdbError, unsupported } from './errors';
 import { isReadableVersion, Opcode } from './format';
 import { toCell } from './load/value-loader';
@@ -64,14 +64,14 @@ function open<Body>(
 }
 
 /** A value as DUMP returns it. Throws `RdbError` if the version cannot hold it. */
-export function dump(value: Cell | StoredValue, options: WriterOptions = {}): Uint8Array {
+export function dump(value: ReadonlyCell | StoredValue, options: WriterOptions = {}): Uint8Array {
   return seal(options, (writer) => {
     if (value instanceof StoredValue && value.isOpaque) {
       writer.output.byte(opaqueTypeFor(value, writer.version));
       writer.output.raw(value.body);
       return;
     }
-    const cell = value instanceof StoredValue ? toCell(value) : value;
+    const cell = value instanceof StoredValue ? toCell(value) : (value as Cell);
     const type = typeFor(cell, writer.version);
     writer.output.byte(type);
     writer.write(cell, type);

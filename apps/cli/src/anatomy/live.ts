@@ -1,5 +1,6 @@
 // A value as it lies in a running engine, with the buckets, levels and spare bytes that no dump has.
 import { formatDouble, Slice } from '@russet/bytes';
+import type { ReadonlySortedSet } from '@russet/containers/internals';
 import {
   type DictDescription,
   Encoding,
@@ -7,10 +8,10 @@ import {
   type Quicklist,
   SET,
   SORTED_SET,
-  type SortedSet,
   type Stream,
 } from '@russet/containers/internals';
-import { type Entry, MAX_EMBEDDED } from '@russet/keyspace/host';
+import type { ReadonlyEntry } from '@russet/keyspace/host';
+import { MAX_EMBEDDED } from '@russet/keyspace/host';
 import { displayName } from '../common/text';
 import {
   type CollectionType,
@@ -43,7 +44,7 @@ function* listParts({ nodes }: Quicklist): Generator<ListPart> {
   }
 }
 
-function dissectTable(entry: Entry, type: 'hash' | 'set', view: View): Dissection {
+function dissectTable(entry: ReadonlyEntry, type: 'hash' | 'set', view: View): Dissection {
   const value = type === 'hash' ? entry.as(HASH) : entry.as(SET);
   const dictAt = (from: number, count: number) =>
     (value.describe(from, count) as { dict: DictDescription }).dict;
@@ -76,7 +77,7 @@ function dissectTable(entry: Entry, type: 'hash' | 'set', view: View): Dissectio
   };
 }
 
-function dissectSkiplist(set: SortedSet, view: View): Dissection {
+function dissectSkiplist(set: ReadonlySortedSet, view: View): Dissection {
   const describe = (from: number, count: number) => {
     const description = set.describe(from, count, view.sought);
     if (description.encoding !== 'skiplist') throw new TypeError('The sorted set is still packed');
@@ -101,7 +102,7 @@ function dissectSkiplist(set: SortedSet, view: View): Dissection {
   };
 }
 
-function stringGauges(entry: Entry): Gauge[] {
+function stringGauges(entry: ReadonlyEntry): Gauge[] {
   const { length } = entry;
   if (entry.encodingName() === 'embstr') {
     return [
@@ -118,7 +119,7 @@ function stringGauges(entry: Entry): Gauge[] {
   ];
 }
 
-function dissect(entry: Entry, view: View, limits: Thresholds): Dissection {
+function dissect(entry: ReadonlyEntry, view: View, limits: Thresholds): Dissection {
   const { encoding, object } = entry;
   const bytes = new Slice(entry.bytes, entry.start, entry.end).view();
   const packed = (type: CollectionType, format: PackedFormat, hasDeadlines = false) =>
@@ -140,6 +141,8 @@ function dissect(entry: Entry, view: View, limits: Thresholds): Dissection {
       return packed('list', 'listpack');
     case Encoding.ListQuicklist:
       return dissectQuicklist(() => listParts(object as Quicklist), view, limits);
+    case Encoding.Module:
+      throw new TypeError("An extension's value cannot be drawn");
     case Encoding.SetIntset:
       return packed('set', 'intset');
     case Encoding.SetListpack:
@@ -155,7 +158,7 @@ function dissect(entry: Entry, view: View, limits: Thresholds): Dissection {
   }
 }
 
-export function liveAnatomy(entry: Entry, view: View, limits: Thresholds): Anatomy {
+export function liveAnatomy(entry: ReadonlyEntry, view: View, limits: Thresholds): Anatomy {
   const encoding = entry.encodingName();
   const dissection = dissect(entry, view, limits);
   dissection.facts['bytes of memory'] = entry.memoryUsage();

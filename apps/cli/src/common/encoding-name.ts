@@ -1,9 +1,9 @@
 import { parseInt64, Slice } from '@russet/bytes';
-import { RdbType, type StoredValue } from '@russet/rdb';
+import { RdbType, type StoredTypeName, type StoredValue } from '@russet/rdb';
 
 const text = new Slice();
 
-const UNPACKED: Record<string, string> = {
+const UNPACKED: Record<Exclude<StoredTypeName, 'string' | 'stream' | 'array' | 'module'>, string> = {
   list: 'linkedlist',
   set: 'hashtable',
   hash: 'hashtable',
@@ -15,7 +15,7 @@ export function encodingName(value: StoredValue): string {
   const { type, typeName, format } = value;
   if (typeName === 'string') return parseInt64(value.part(0, text)) === undefined ? 'raw' : 'int';
   if (typeName === 'stream' || typeName === 'array') return typeName;
-  if (value.module) return value.module.name;
+  if (typeName === 'module') return value.module?.name ?? typeName;
   if (value.templateFields) return 'template';
   // A small list is saved as a quicklist of one node.
   if (type === RdbType.ListQuicklist && value.partCount === 1 && value.partFormat(0) === 'listpack')

@@ -22,6 +22,7 @@ import {
   type ValueType,
 } from '../cell';
 import { type DictDescription, describeDict, EntryTable, readValue } from '../dict';
+import type { ReadonlyHash } from '../views';
 import { HashCursor } from './cursor';
 import { MAX_FIELD_DEADLINE, NO_DEADLINE } from './deadline-queue';
 import { FieldTable } from './field-table';
@@ -40,7 +41,7 @@ export type HashDescription = { size: number } & (
   | { encoding: 'hashtable'; dict: DictDescription; earliestDeadline: number | null }
 );
 
-export const HASH: ValueType<Hash> = {
+export const HASH: ValueType<Hash, ReadonlyHash> = {
   name: 'hash',
   initialise: (cell) => holdEmptyListpack(cell, Encoding.HashListpack),
   wrap: (cell) => new Hash(cell),

@@ -12,6 +12,7 @@ import {
   Slice,
 } from '@russet/bytes/internals';
 import { type Cell, cellOf, Encoding, holdEmptyListpack, type ValueSource, type ValueType } from '../cell';
+import type { ReadonlyList } from '../views';
 import { ListCursor } from './cursor';
 import type { ListDescription } from './describe';
 import { fitsFill, fitsShareOfFill } from './fill';
@@ -131,7 +132,7 @@ export class List extends Sequence {
   }
 }
 
-export const LIST: ValueType<List> = {
+export const LIST: ValueType<List, ReadonlyList> = {
   name: 'list',
   initialise: (cell) => holdEmptyListpack(cell, Encoding.ListListpack),
   wrap: (cell) => new List(cell),

@@ -3,10 +3,11 @@
 
 import { parseInt64, type Slice } from '@russet/bytes';
 import { Encoding, filled, sharesObject } from '../cell';
+import type { ReadonlyMemberSet } from '../views';
 import { MemberSet } from './member-set';
 
 /** Visits the members that all the sets have, until `visit` returns false. */
-export function forEachInAll(sets: MemberSet[], visit: (member: Slice) => boolean): void {
+export function forEachInAll(sets: ReadonlyMemberSet[], visit: (member: Slice) => boolean): void {
   const [smallest, ...rest] = sets.toSorted((a, b) => a.size - b.size);
   const others = rest.filter((set) => !sharesObject(set, smallest));
   for (const at = smallest.cursor.rewind(); at.next(); ) {
@@ -14,7 +15,7 @@ export function forEachInAll(sets: MemberSet[], visit: (member: Slice) => boolea
   }
 }
 
-export function intersectionOf(sets: MemberSet[]): MemberSet {
+export function intersectionOf(sets: ReadonlyMemberSet[]): MemberSet {
   const result = emptyResult(sets);
   const { cell } = sets.reduce((smallest, set) => (set.size < smallest.size ? set : smallest));
   if (cell.encoding !== Encoding.SetIntset) result.repack(Encoding.SetListpack);
@@ -30,23 +31,23 @@ export function intersectionOf(sets: MemberSet[]): MemberSet {
   return result;
 }
 
-export function unionOf(sets: MemberSet[]): MemberSet {
+export function unionOf(sets: ReadonlyMemberSet[]): MemberSet {
   return filled(emptyResult(sets), (result) => {
     for (const set of sets) for (const at = set.cursor.rewind(); at.next(); ) result.add(at.member);
   });
 }
 
 /** The members of the first set that no other has. */
-export function differenceOf(sets: MemberSet[]): MemberSet {
+export function differenceOf(sets: ReadonlyMemberSet[]): MemberSet {
   return filled(emptyResult(sets), (result) => subtract(result, sets[0], sets.slice(1)));
 }
 
-function emptyResult([first]: MemberSet[]): MemberSet {
+function emptyResult([first]: ReadonlyMemberSet[]): MemberSet {
   if (first === undefined) throw new RangeError('At least one set is needed');
   return new MemberSet(first.cell.context.forNewValue());
 }
 
-function subtract(result: MemberSet, first: MemberSet, others: MemberSet[]): void {
+function subtract(result: MemberSet, first: ReadonlyMemberSet, others: ReadonlyMemberSet[]): void {
   if (others.some((set) => sharesObject(set, first))) return;
   // A look-up costs about half of a change, and the largest set is the likeliest to end the search.
   const probeCost = Math.floor((first.size * (others.length + 1)) / 2);
@@ -62,12 +63,12 @@ function subtract(result: MemberSet, first: MemberSet, others: MemberSet[]): voi
   }
 }
 
-function allHave(sets: MemberSet[], member: Slice): boolean {
+function allHave(sets: ReadonlyMemberSet[], member: Slice): boolean {
   for (const set of sets) if (!set.has(member)) return false;
   return true;
 }
 
-function anyHas(sets: MemberSet[], member: Slice): boolean {
+function anyHas(sets: ReadonlyMemberSet[], member: Slice): boolean {
   for (const set of sets) if (set.has(member)) return true;
   return false;
 }

@@ -33,6 +33,7 @@ import {
   type ValueType,
 } from '../cell';
 import { type DictDescription, describeDict, EntryTable } from '../dict';
+import type { ReadonlyMemberSet } from '../views';
 import { SetCursor } from './cursor';
 
 export type SetDescription = { size: number } & (
@@ -41,7 +42,7 @@ export type SetDescription = { size: number } & (
   | { encoding: 'hashtable'; dict: DictDescription }
 );
 
-export const SET: ValueType<MemberSet> = {
+export const SET: ValueType<MemberSet, ReadonlyMemberSet> = {
   name: 'set',
   initialise(cell) {
     cell.holdBytes(Encoding.SetIntset, INTSET_HEADER_SIZE);

@@ -3,13 +3,13 @@
 import type { Slice } from '@russet/bytes';
 import { filled, sharesObject } from '../cell';
 import type { Context } from '../context';
-import type { MemberSet } from '../set/member-set';
+import type { ReadonlyMemberSet, ReadonlySortedSet } from '../views';
 import { NOWHERE } from './ranking';
 import { SortedSet, Update } from './sorted-set';
 
 /** In a plain set every score is 1. The same value may be given twice, even through two wrappers. */
 export interface Operand {
-  set: SortedSet | MemberSet;
+  set: ReadonlySortedSet | ReadonlyMemberSet;
   weight: number;
 }
 
@@ -91,7 +91,7 @@ function walkIntersection(operands: Operand[], aggregate: Aggregate, visit: Visi
 
 /** Stops when `visit` returns false. Going from the top down makes each insertion into the result cheap. */
 function walk(set: Operand['set'], visit: Visit): void {
-  if (set instanceof SortedSet) {
+  if ('ranking' in set) {
     const { ranking } = set;
     let at = ranking.size === 0 ? NOWHERE : ranking.placeAt(ranking.size - 1);
     while (at !== NOWHERE && visit(ranking.memberAt(at), ranking.scoreAt(at)) !== false)
@@ -102,7 +102,7 @@ function walk(set: Operand['set'], visit: Visit): void {
 }
 
 function scoreIn(set: Operand['set'], member: Slice): number | undefined {
-  if (set instanceof SortedSet) return set.score(member);
+  if ('ranking' in set) return set.score(member);
   return set.has(member) ? 1 : undefined;
 }
 

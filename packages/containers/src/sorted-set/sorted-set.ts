@@ -6,6 +6,7 @@ import {
   Slice,
 } from '@russet/bytes/internals';
 import { type Cell, cellOf, Encoding, holdEmptyListpack, type ValueSource, type ValueType } from '../cell';
+import type { ReadonlySortedSet } from '../views';
 import { SortedSetCursor } from './cursor';
 import { describeSkiplist, type SortedSetDescription } from './describe';
 import { PackedRanking } from './packed';
@@ -37,7 +38,7 @@ export enum UpdateOutcome {
 
 export type Scored = [member: Uint8Array, score: number];
 
-export const SORTED_SET: ValueType<SortedSet> = {
+export const SORTED_SET: ValueType<SortedSet, ReadonlySortedSet> = {
   name: 'zset',
   initialise: (cell) => holdEmptyListpack(cell, Encoding.SortedSetListpack),
   wrap: (cell) => new SortedSet(cell),

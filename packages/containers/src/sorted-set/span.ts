@@ -1,6 +1,7 @@
 import { Slice } from '@russet/bytes';
+import type { ReadonlyRanking } from '../views';
 import { PackedRanking } from './packed';
-import { ANY_SCORE, NOWHERE, type Place, type Ranking } from './ranking';
+import { ANY_SCORE, NOWHERE, type Place } from './ranking';
 
 /** One end of a range of members. */
 export class MemberBound {
@@ -27,14 +28,14 @@ export class RankSpan {
   reverse = false;
 
   /** Both ends are included. They count in the direction of the walk, or if negative from its far end. */
-  byRank({ size }: Ranking, start: number, stop: number, reverse = false): this {
+  byRank({ size }: ReadonlyRanking, start: number, stop: number, reverse = false): this {
     const first = start < 0 ? Math.max(0, start + size) : start;
     const end = Math.min(size, (stop < 0 ? stop + size : stop) + 1);
     return reverse ? this.between(size - end, size - first, true) : this.between(first, end, false);
   }
 
   byScore(
-    ranking: Ranking,
+    ranking: ReadonlyRanking,
     min: number,
     minExclusive: boolean,
     max: number,
@@ -48,7 +49,7 @@ export class RankSpan {
   }
 
   /** Meant for members of equal score. Leaves out the first `offset` that the walk would meet. */
-  byMember(ranking: Ranking, min: MemberBound, max: MemberBound, reverse = false, offset = 0): this {
+  byMember(ranking: ReadonlyRanking, min: MemberBound, max: MemberBound, reverse = false, offset = 0): this {
     if (ranking instanceof PackedRanking) return this.walkMembers(ranking, min, max, reverse, offset);
     const from = countBelowBound(ranking, min, min.exclusive);
     return this.between(from, countBelowBound(ranking, max, !max.exclusive), reverse).skip(offset);
@@ -71,7 +72,7 @@ export class RankSpan {
   }
 
   /** Where the walk starts. */
-  firstPlace(ranking: Ranking): Place {
+  firstPlace(ranking: ReadonlyRanking): Place {
     if (this.count === 0) return NOWHERE;
     return ranking.placeAt(this.reverse ? this.from + this.count - 1 : this.from);
   }
@@ -85,7 +86,7 @@ export class RankSpan {
 
   /** Goes from the near end, as Redis does, so that a listpack gives Redis's answer even when its scores differ. */
   private walkMembers(
-    ranking: Ranking,
+    ranking: ReadonlyRanking,
     min: MemberBound,
     max: MemberBound,
     reverse: boolean,
@@ -112,7 +113,7 @@ export class RankSpan {
   }
 }
 
-function countBelowBound(ranking: Ranking, bound: MemberBound, orEqual: boolean): number {
+function countBelowBound(ranking: ReadonlyRanking, bound: MemberBound, orEqual: boolean): number {
   if (bound.infinity === 0) return ranking.countBelow(ANY_SCORE, bound.member, orEqual);
   return bound.infinity < 0 ? 0 : ranking.size;
 }

@@ -1,6 +1,7 @@
 import { type BytesLike, type Int64, invariant, requireWhole, Slice } from '@russet/bytes/internals';
 import { type Cell, Encoding, type LargeValue, type ValueType } from '../cell';
 import { Context, type ContextOptions } from '../context';
+import type { ReadonlyStream } from '../views';
 import { copyStream } from './copy';
 import { StreamCursor } from './cursor';
 import {
@@ -280,7 +281,7 @@ class StreamCell {
   }
 }
 
-export const STREAM: ValueType<StreamCell> = {
+export const STREAM: ValueType<StreamCell, { readonly stream: ReadonlyStream }> = {
   name: 'stream',
   initialise: (cell) => cell.holdObject(Encoding.Stream, new Stream(cell.context)),
   wrap: (cell) => new StreamCell(cell),

@@ -2,8 +2,9 @@ import { lowerCase, type Slice } from '@russet/bytes/internals';
 import type { Setting } from '../config/setting';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';
-import { Command, type CommandSpec } from './command';
+import { ACL_CATEGORIES, Command, type CommandSpec } from './command';
 import { helpSubcommand } from './help';
+import { type TypeDefinition, Types } from './value-type';
 
 export interface DebugSpec {
   /** In lower case. */
@@ -22,7 +23,10 @@ export interface Feature {
   /** The group that COMMAND DOCS shows for its commands. */
   group: string;
   commands?: CommandSpec[];
+  types?: TypeDefinition[];
   settings?: Setting[];
+  /** ACL categories that Redis itself lacks. */
+  categories?: string[];
   debug?: DebugSpec[];
   /** Fields by INFO section, in lower case. Several features may add to one section. */
   info?: Record<string, (core: Core) => InfoFields>;
@@ -32,19 +36,29 @@ export interface Feature {
 
 const SLOTS = 2048;
 
-/** The commands and settings of a list of features. Engines share one. */
+/** The commands, types and settings of a list of features. Engines share one. */
 export class Catalog {
   /** Commands and subcommands, by `id`. */
   readonly all: Command[] = [];
   /** By name and by alias. */
   readonly settings = new Map<string, Setting>();
+  readonly types = new Types();
+  /** Of ACL. */
+  readonly categories: readonly string[];
   private readonly slots: (Command | undefined)[] = new Array(SLOTS).fill(undefined);
 
   constructor(readonly features: readonly Feature[]) {
-    for (const { group, commands = [], settings = [] } of features) {
+    this.categories = [
+      ...new Set([...ACL_CATEGORIES, ...features.flatMap(({ categories = [] }) => categories)]),
+    ];
+    for (const { group, commands = [], types = [], settings = [] } of features) {
+      for (const type of types) this.types.add(type);
       for (const spec of commands) this.index(this.compile(spec, group, undefined));
       for (const setting of settings) {
-        for (const name of [setting.name, ...(setting.aliases ?? [])]) this.settings.set(name, setting);
+        for (const name of [setting.name, ...(setting.aliases ?? [])]) {
+          if (this.settings.has(name)) throw new Error(`Two settings are named ${name}`);
+          this.settings.set(name, setting);
+        }
       }
     }
   }
@@ -79,7 +93,7 @@ export class Catalog {
 
   private compile(spec: CommandSpec, group: string, parent: Command | undefined): Command {
     const command = new Command(spec, group, this.all.length, parent);
-    this.all.push(command);
+    if (this.all.push(command) === SLOTS) throw new RangeError(`An engine can have ${SLOTS - 1} commands`);
     const subcommands = spec.subcommands === undefined ? [] : [...spec.subcommands, helpSubcommand(spec)];
     for (const subcommand of subcommands) command.subcommands.push(this.compile(subcommand, group, command));
     return command;

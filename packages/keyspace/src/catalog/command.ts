@@ -75,6 +75,7 @@ const GROUP_CATEGORIES: Record<string, string> = {
   // These two have commands outside the category of the same name.
   pubsub: '',
   server: '',
+  module: '',
 };
 
 const FLAG_CATEGORIES: [Flag, string][] = [
@@ -144,7 +145,11 @@ export class Command {
       this.is(Flag.ReadOnly) && this.group !== 'scripting' ? 'read' : '',
       this.is(Flag.Fast) ? 'fast' : 'slow',
     ];
-    return ACL_CATEGORIES.filter((name) => names.includes(name) && !names.includes(`-${name}`));
+    const known = new Set([
+      ...ACL_CATEGORIES,
+      ...words(this.spec.categories).filter((name) => !name.startsWith('-')),
+    ]);
+    return [...known].filter((name) => names.includes(name) && !names.includes(`-${name}`));
   }
 }
 

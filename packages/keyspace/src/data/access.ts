@@ -1,5 +1,5 @@
 import type { Random } from '@russet/bytes/internals';
-import type { Entry } from './entry';
+import type { Entry, ReadonlyEntry } from './entry';
 
 const SECONDS_MASK = 0xffffff;
 const MINUTES_MASK = 0xffff;
@@ -38,7 +38,7 @@ export class AccessTracker {
     else entry.access = this.seconds;
   }
 
-  idleSeconds(entry: Entry): number {
+  idleSeconds(entry: ReadonlyEntry): number {
     return (this.seconds - entry.access) & SECONDS_MASK;
   }
 
@@ -46,7 +46,7 @@ export class AccessTracker {
     entry.access = (this.seconds - Math.min(seconds, SECONDS_MASK)) & SECONDS_MASK;
   }
 
-  frequency({ access }: Entry): number {
+  frequency({ access }: ReadonlyEntry): number {
     const elapsed = (this.minutes - (access >> 8)) & MINUTES_MASK;
     const decay = this.decayMinutes === 0 ? 0 : Math.floor(elapsed / this.decayMinutes);
     return Math.max(0, (access & MAX_FREQUENCY) - decay);

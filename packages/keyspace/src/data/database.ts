@@ -1,8 +1,8 @@
 import { copyBytes, type Int64, type Ref, type Slice } from '@russet/bytes/internals';
-import { type Cell, Encoding, setTag, type ValueType } from '@russet/containers/internals';
+import { Encoding, type StoredCell, setTag, type ValueType } from '@russet/containers/internals';
 import { lazyEviction, lazyExpire } from '../config/engine-settings';
 import type { Core } from '../runtime/core';
-import type { Entry } from './entry';
+import type { Entry, ReadonlyEntry } from './entry';
 import { EventClass } from './events';
 import { HANDLE_BYTES, KeyTable, SLOT_BYTES, Tag } from './key-table';
 
@@ -11,7 +11,7 @@ export type NewDeadline = Int64 | 'keep' | undefined;
 
 /**
  * One numbered database, and the gate that every change passes. The gate has two halves:
- * `write`, `set`, `store` and `delete` run before a change and let a snapshot save the old value first;
+ * what opens a key for writing lets a snapshot save the old value first, and all else gives a `ReadonlyEntry`;
  * `changed` runs after it and tells WATCH, tracking, blocked clients, subscribers and the write feed.
  */
 export class Database {
@@ -25,18 +25,18 @@ export class Database {
   }
 
   /** The key if it is live, leaving no trace in statistics or its idle time. */
-  find(key: Slice): Entry | undefined {
+  find(key: Slice): ReadonlyEntry | undefined {
     return this.lookUp(key, this.table.dict.hash(key), false);
   }
 
   /** The key as it is in the table, even if it has expired. */
-  findStored(key: Slice): Entry | undefined {
+  findStored(key: Slice): ReadonlyEntry | undefined {
     const ref = this.table.dict.find(key);
     return ref === 0 ? undefined : this.open(ref);
   }
 
   /** Counts as a hit or a miss, but not as a use of the key. */
-  peek(key: Slice): Entry | undefined {
+  peek(key: Slice): ReadonlyEntry | undefined {
     const entry = this.find(key);
     if (entry !== undefined) {
       this.core.stats.keyspaceHits++;
@@ -47,9 +47,9 @@ export class Database {
     return entry;
   }
 
-  read(key: Slice): Entry | undefined {
+  read(key: Slice): ReadonlyEntry | undefined {
     const entry = this.peek(key);
-    if (entry !== undefined && this.core.access.countsReads) this.core.access.touch(entry);
+    if (entry !== undefined && this.core.access.countsReads) this.core.access.touch(entry as Entry);
     return entry;
   }
 
@@ -57,7 +57,7 @@ export class Database {
   write(key: Slice, hash = this.table.dict.hash(key)): Entry | undefined {
     const entry = this.lookUp(key, hash, true);
     if (entry === undefined) return undefined;
-    this.preserve(entry);
+    this.writable(entry);
     this.core.access.touch(entry);
     return entry;
   }
@@ -99,7 +99,7 @@ export class Database {
   }
 
   /** Creates or replaces a key with a value built elsewhere in this engine's context. It takes over an object. */
-  store(key: Slice, value: Cell, deadline?: NewDeadline): Entry {
+  store(key: Slice, value: StoredCell, deadline?: NewDeadline): Entry {
     const { encoding, object } = value;
     const entry = this.set(
       key,
@@ -114,8 +114,8 @@ export class Database {
   }
 
   /** Undefined makes the key persistent. The entry's bytes may move. */
-  setDeadline(entry: Entry, deadline: Int64 | undefined): void {
-    entry.storeDeadline(deadline);
+  setDeadline(entry: ReadonlyEntry, deadline: Int64 | undefined): void {
+    this.writable(entry).storeDeadline(deadline);
     if (deadline !== undefined) this.core.expiry.start();
   }
 
@@ -133,22 +133,22 @@ export class Database {
   }
 
   /** Deletes an open key. `key` must not be the entry's own bytes, which are freed. */
-  remove(key: Slice, entry: Entry): void {
-    const { object } = entry;
+  remove(key: Slice, entry: ReadonlyEntry): void {
+    const { object } = this.writable(entry);
     this.detach(key, entry);
     if (object !== undefined) this.core.reclaimer.discard(object);
   }
 
   /** As `remove`, for a key whose value has been stored under another name. */
-  detach(key: Slice, entry: Entry): void {
-    this.preserve(entry);
+  detach(key: Slice, entry: ReadonlyEntry): void {
+    const doomed = this.writable(entry);
     if (entry.type !== 'string') this.core.hooks.collectionDropped.emit(this, key);
-    entry.remove();
+    doomed.remove();
     this.core.reclaimer.start();
   }
 
   /** Deletes a key of the engine's own accord, and tells the feed so. */
-  drop(key: Slice, entry: Entry, reason: 'expired' | 'evicted'): void {
+  drop(key: Slice, entry: ReadonlyEntry, reason: 'expired' | 'evicted'): void {
     this.remove(key, entry);
     if (reason === 'expired') this.core.stats.expiredKeys++;
     else this.core.stats.evictedKeys++;
@@ -187,23 +187,25 @@ export class Database {
   }
 
   /** Opens an entry met in a walk of the table. It may have expired. */
-  open(ref: Ref): Entry {
+  open(ref: Ref): ReadonlyEntry {
     return this.core.entries.open(this.table, ref);
   }
 
-  hasExpired(entry: Entry): boolean {
+  hasExpired(entry: ReadonlyEntry): boolean {
     return entry.hasDeadline && this.core.hasPassed(entry.deadline as Int64);
   }
 
-  /** The first half of the gate, for an entry that came from `find` or `open`. */
-  preserve(entry: Entry): void {
+  /** As `write`, for a key that has been read, and turns out to need a change. */
+  writable(opened: ReadonlyEntry): Entry {
+    const entry = opened as Entry;
     if (entry.isOwedToSnapshot) this.table.snapshot?.save(entry);
+    return entry;
   }
 
   private lookUp(key: Slice, hash: number, isWrite: boolean): Entry | undefined {
     const ref = this.table.dict.find(key, hash);
     if (ref === 0) return undefined;
-    const entry = this.open(ref);
+    const entry = this.core.entries.open(this.table, ref);
     if (!this.hasExpired(entry)) return entry;
     // A write must clear the way even where expired keys are otherwise kept.
     if (isWrite || this.core.mayExpire) this.drop(key, entry, 'expired');
@@ -216,6 +218,6 @@ export class Database {
     setTag(table.heap, ref, table.epoch | (core.access.initial << Tag.AccessShift));
     if (table.dict.target !== undefined) core.reclaimer.start();
     this.notify(key, EventClass.New, 'new');
-    return this.open(ref);
+    return core.entries.open(table, ref);
   }
 }

@@ -17,6 +17,7 @@ import {
   isObjectEncoding,
   keyLengthIn,
   type LargeValue,
+  type ReadonlyCell,
   readKey,
   setLengths,
   setTag,
@@ -34,10 +35,37 @@ import { HANDLE_BYTES, type KeyTable, SLOT_BYTES, Tag } from './key-table';
 /** Redis embeds a string while it fits one cache line together with its key. */
 export const MAX_EMBEDDED = 41;
 
+/** A key opened for reading. Only `Database` turns it into an `Entry`, once a running snapshot has had the value. */
+export interface ReadonlyEntry
+  extends ReadonlyCell,
+    Readonly<
+      Pick<
+        Entry,
+        | 'ref'
+        | 'type'
+        | 'length'
+        | 'key'
+        | 'string'
+        | 'encodingName'
+        | 'memoryUsage'
+        | 'spareBytes'
+        | 'hasDeadline'
+        | 'deadline'
+        | 'access'
+      >
+    > {
+  as<Value extends View, View>(type: ValueType<Value, View>): View;
+}
+
+/** An entry for a walk of a table, which opens one key after another in it. */
+export function entryReader(table: KeyTable): (ref: Ref) => ReadonlyEntry {
+  const entry = new Entry(table);
+  return (ref) => entry.open(table, ref);
+}
+
 /**
- * One key, opened. Entries are reused, and are valid until the command ends or the key is changed through
- * another entry: a command that may name one key twice must notice that. Only an entry from one of
- * `Database`'s writing methods may be changed.
+ * One key, opened for writing. Entries are reused, and are valid until the command ends or the key is changed
+ * through another entry: a command that may name one key twice must notice that.
  */
 export class Entry implements Cell {
   ref: Ref = 0;
@@ -90,7 +118,7 @@ export class Entry implements Cell {
   }
 
   /** The value behind its class. Throws WRONGTYPE for any other type. */
-  as<Value>(type: ValueType<Value>): Value {
+  as<Value extends View, View>(type: ValueType<Value, View>): Value {
     if (this.type !== type.name) throw WRONG_TYPE;
     const { wrappers } = this;
     for (let i = 0; i < wrappers.length; i++)
@@ -100,7 +128,7 @@ export class Entry implements Cell {
     return value;
   }
 
-  /** The reply of OBJECT ENCODING. */
+  /** For Redis's own types, the reply of OBJECT ENCODING. */
   encodingName(): string {
     if (this.encoding > Encoding.TextString) return encodingNameOf(this.encoding);
     if (this.encoding === Encoding.String && parseInt64(this.string()) !== undefined) return 'int';

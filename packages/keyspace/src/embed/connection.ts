@@ -1,10 +1,11 @@
-import { type Slice, wordAddressable } from '@russet/bytes/internals';
+import { Slice, wordAddressable } from '@russet/bytes/internals';
 import { copyArguments } from '../arguments';
+import { ReplyError } from '../errors';
 import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { dispatch } from '../runtime/dispatch';
 import { type Argument, encodeArguments } from './argument-encoder';
-import { asBytes, asText, type Reply, ReplyError, ReplyReader } from './reply';
+import { asBytes, asText, type Reply, ReplyReader } from './reply';
 
 /** Gets the message and its channel, as UTF-8. */
 export type MessageListener<Text = string> = (message: Text, channel: string) => void;
@@ -12,6 +13,15 @@ export type MessageListener<Text = string> = (message: Text, channel: string) =>
 export interface SubscribeOptions {
   /** The name is a glob, as for PSUBSCRIBE. */
   pattern?: boolean;
+}
+
+export interface KeyDescription {
+  /** As TYPE, OBJECT ENCODING and MEMORY USAGE give them. */
+  type: string;
+  encoding: string;
+  bytes: number;
+  /** What the structure's own `describe()` gives: for a large value, its first page. */
+  layout: object;
 }
 
 const CLOSED = 'The connection is closed';
@@ -73,7 +83,12 @@ export class Connection {
 
   private readonly current: CurrentCall;
 
-  constructor(readonly core: Core) {
+  /** @internal */
+  readonly core: Core;
+
+  /** @internal */
+  constructor(core: Core) {
+    this.core = core;
     this.current = core.use(CurrentCall);
   }
 
@@ -110,6 +125,23 @@ export class Connection {
     options?: SubscribeOptions,
   ): () => void {
     return this.listen(channel, listener, asBytes, options);
+  }
+
+  /** How a key of the selected database is held. It does not count as a use of the key. */
+  describe(key: string | Uint8Array): KeyDescription | undefined {
+    const { client, core } = this;
+    if (client.isClosed) throw new Error(CLOSED);
+    return core.atomically(() => {
+      const entry = client.db.find(Slice.from(key));
+      if (entry === undefined) return undefined;
+      const type = core.catalog.types.of(entry);
+      return {
+        type: type.name,
+        encoding: type.encodingName(entry),
+        bytes: entry.memoryUsage(),
+        layout: type.describe(entry),
+      };
+    });
   }
 
   /** Ends its subscriptions, and rejects its waiting calls. */

@@ -1,5 +1,7 @@
 import { Slice } from '@russet/bytes';
-import { Catalog } from '../catalog/catalog';
+import { Catalog, type Feature } from '../catalog/catalog';
+import { featureOf } from '../extension/feature';
+import type { Extension } from '../extension/interface';
 import { ENGINE_FEATURES } from '../features';
 import { Core, type CoreOptions } from '../runtime/core';
 import type { Clock } from '../time/clock';
@@ -13,6 +15,8 @@ export interface EngineOptions extends CoreOptions {
   config?: ConfigValues;
   /** The bytes of an RDB file, or of `snapshot()`, to start from. */
   rdb?: Uint8Array;
+  /** More commands, types and settings. */
+  extensions?: readonly Extension[];
 }
 
 /** A Redis in this process, and a first connection to it. */
@@ -54,11 +58,20 @@ export function configChanges(config: ConfigValues = {}): [string, string][] {
   return Object.entries(config).map(([name, value]) => [name, Slice.from(textOf(value)).latin1()]);
 }
 
-let catalog: Catalog | undefined;
+/** Gives a host's catalog, which engines share unless they have extensions. */
+export function catalogSource(features: readonly Feature[]): (extensions?: readonly Extension[]) => Catalog {
+  let shared: Catalog | undefined;
+  return (extensions = []) => {
+    if (extensions.length > 0) return new Catalog([...features, ...extensions.map(featureOf)]);
+    shared ??= new Catalog(features);
+    return shared;
+  };
+}
+
+const engineCatalog = catalogSource(ENGINE_FEATURES);
 
 export function createEngine(options: EngineOptions = {}): Engine {
-  catalog ??= new Catalog(ENGINE_FEATURES);
-  const core = new Core(catalog, options);
+  const core = new Core(engineCatalog(options.extensions), options);
   core.config.change(configChanges(options.config));
   const engine = new Engine(core);
   if (options.rdb !== undefined) engine.restore(options.rdb);

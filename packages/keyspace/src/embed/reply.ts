@@ -1,17 +1,6 @@
 import { parseDouble, parseInt64, Slice } from '@russet/bytes';
 import { Marker } from '@russet/resp';
-
-/** An error reply. */
-export class ReplyError extends Error {
-  override name = 'ReplyError';
-  /** The first word of the message, such as `WRONGTYPE`. */
-  readonly code: string;
-
-  constructor(message: string) {
-    super(message);
-    [this.code] = message.split(' ', 1);
-  }
-}
+import { ReplyError } from '../errors';
 
 /**
  * A reply as plain values. Integers beyond 2^53 are bigints, and an error inside an array, as from EXEC, is a

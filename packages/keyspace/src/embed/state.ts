@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { Entry } from '../data/entry';
+import { entryReader } from '../data/entry';
 import { loadRdb, payloadOf, saveRdb } from '../features/rdb';
 import type { Core } from '../runtime/core';
 import { ANY_DATABASE } from '../runtime/feed';
@@ -32,9 +32,9 @@ function feedEverything(core: Core, functions: Uint8Array): void {
     feed.append(ANY_DATABASE, ['FLUSHALL']);
     feed.append(ANY_DATABASE, ['FUNCTION', 'RESTORE', new Slice(functions), 'FLUSH']);
     for (const { index, table } of core.databases) {
-      const entry = new Entry(table);
+      const open = entryReader(table);
       for (const ref of table.dict.entries()) {
-        entry.open(table, ref);
+        const entry = open(ref);
         feed.append(index, ['RESTORE', entry.key(), entry.deadline ?? 0, payloadOf(core, entry), 'ABSTTL']);
       }
     }

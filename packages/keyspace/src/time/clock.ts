@@ -44,7 +44,7 @@ export class Clock {
     this.set(this.now() + milliseconds);
   }
 
-  /** Calls `ring` once this clock reaches `time`. */
+  /** @internal Calls `ring` once this clock reaches `time`. */
   setAlarm(time: number, ring: () => void): Alarm {
     const alarm = { time, ring };
     this.alarms.add(alarm);
@@ -52,12 +52,14 @@ export class Clock {
     return alarm;
   }
 
+  /** @internal */
   cancelAlarm(alarm: Alarm | undefined): void {
     if (alarm === undefined) return;
     clearTimeout(alarm.timer);
     this.alarms.delete(alarm);
   }
 
+  /** @internal */
   cancelAlarms(): void {
     for (const alarm of this.alarms) this.cancelAlarm(alarm);
   }

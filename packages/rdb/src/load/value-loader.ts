@@ -17,7 +17,9 @@ import {
   StringBuilder,
 } from './builders';
 
-const BUILDERS: Record<TypeName, new (cell: Cell, cutOff: number) => Builder> = {
+type NativeType = Exclude<TypeName, 'module'>;
+
+const BUILDERS: Record<NativeType, new (cell: Cell, cutOff: number) => Builder> = {
   string: StringBuilder,
   hash: HashBuilder,
   list: ListBuilder,

@@ -9,7 +9,7 @@ import { readString } from './string-table';
 
 const NAME_ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 
-enum Tag {
+export enum ItemTag {
   End,
   Signed,
   Unsigned,
@@ -32,12 +32,20 @@ export function readModuleId(input: Input): ModuleId {
   return { name: letters.join(''), version: Number(id & 1023n) };
 }
 
+export function packModuleId({ name, version }: ModuleId): bigint {
+  const letters = [...name].reduce(
+    (bits, letter) => (bits << 6n) | BigInt(NAME_ALPHABET.indexOf(letter)),
+    0n,
+  );
+  return (letters << 10n) | BigInt(version);
+}
+
 export function skipModuleItems(input: Input): void {
-  for (let tag = input.length(); tag !== Tag.End; tag = input.length()) {
-    if (tag === Tag.Signed || tag === Tag.Unsigned) input.unsigned();
-    else if (tag === Tag.Float) input.take(4);
-    else if (tag === Tag.Double) input.take(8);
-    else if (tag === Tag.String) readString(input);
+  for (let tag = input.length(); tag !== ItemTag.End; tag = input.length()) {
+    if (tag === ItemTag.Signed || tag === ItemTag.Unsigned) input.unsigned();
+    else if (tag === ItemTag.Float) input.take(4);
+    else if (tag === ItemTag.Double) input.take(8);
+    else if (tag === ItemTag.String) readString(input);
     else corrupt(`unknown tag ${tag} in a module's data`);
   }
 }

@@ -22,7 +22,7 @@ export function requireVersion(version: number, needed: number, what: string): v
     unsupported(`RDB version ${version} cannot hold ${what}, which takes version ${needed}`);
 }
 
-function hashType(cell: Cell, version: number): RdbType {
+function hashType(cell: Cell, version: number) {
   const isPacked = cell.encoding === Encoding.HashListpackEx;
   if (isPacked && version >= SINCE.fieldDeadlines) return RdbType.HashListpackEx;
   if (HASH.wrap(cell).earliestDeadline === NO_DEADLINE) return RdbType.Hash;
@@ -31,7 +31,7 @@ function hashType(cell: Cell, version: number): RdbType {
 }
 
 /** An older type drops statistics, but nothing that changes what is stored or delivered. */
-function streamType(cell: Cell, version: number): RdbType {
+function streamType(cell: Cell, version: number) {
   if (version >= SINCE.releases) return RdbType.StreamWithReleases;
   const { groups, idempotency } = STREAM.wrap(cell).stream;
   const { streamIdmpDuration, streamIdmpMaxsize } = cell.context.limits;
@@ -52,8 +52,11 @@ export function opaqueTypeFor({ type }: StoredValue, version: number): RdbType {
   return type;
 }
 
+/** The types that Russet writes. */
+export type WrittenType = ReturnType<typeof typeFor>;
+
 /** The type under which a version stores a value. Throws `RdbError` if it has none. */
-export function typeFor(cell: Cell, version: number): RdbType {
+export function typeFor(cell: Cell, version: number) {
   const hasListpacks = version >= SINCE.listpacks;
   switch (cell.encoding) {
     case Encoding.String:
@@ -80,5 +83,7 @@ export function typeFor(cell: Cell, version: number): RdbType {
       return RdbType.SortedSet;
     case Encoding.Stream:
       return streamType(cell, version);
+    case Encoding.Module:
+      return RdbType.Module;
   }
 }

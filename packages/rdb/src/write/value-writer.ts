@@ -12,10 +12,11 @@ import {
   StreamImage,
 } from '@russet/containers/internals';
 import { OLDEST_WRITTEN_VERSION, PACKED_NODE, PLAIN_NODE, RDB_VERSION, RdbType } from '../format';
+import { type ModuleValue, writeModuleValue } from '../module-items';
 import type { Slices } from './backlog';
 import { Output, type Sink } from './output';
 import { StreamWriter } from './stream';
-import { SINCE } from './value-type';
+import { SINCE, type WrittenType } from './value-type';
 
 export interface WriterOptions {
   /** 9 to 14; by default 14. */
@@ -47,7 +48,7 @@ export class ValueWriter {
     return new ValueWriter(new Output(sink, compression, checksum), version);
   }
 
-  write(cell: Cell, type: RdbType): void {
+  write(cell: Cell, type: WrittenType): void {
     const flat = this.flat.point(cell.bytes, cell.start, cell.end);
     switch (type) {
       case RdbType.String:
@@ -79,8 +80,19 @@ export class ValueWriter {
       case RdbType.SortedSet:
         this.scoredMembers(cell);
         break;
-      default:
+      case RdbType.Module:
+        writeModuleValue(this.output, cell.object as ModuleValue);
+        break;
+      case RdbType.Stream:
+      case RdbType.StreamWithCounters:
+      case RdbType.StreamWithActiveTimes:
+      case RdbType.StreamWithIdempotency:
+      case RdbType.StreamWithReleases:
         this.stream(new StreamImage(STREAM.wrap(cell).stream), type, NEVER).next();
+        break;
+      default: {
+        throw new TypeError(`unknown type ${type satisfies never}`);
+      }
     }
   }
 

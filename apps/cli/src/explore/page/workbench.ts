@@ -1,7 +1,8 @@
 import { Slice } from '@russet/bytes';
 import { readKey } from '@russet/containers/internals';
 import { createEngine, type Engine } from '@russet/keyspace';
-import { Client, dispatch, type Entry, NO_TRANSPORT } from '@russet/keyspace/host';
+import type { ReadonlyEntry } from '@russet/keyspace/host';
+import { Client, dispatch, NO_TRANSPORT } from '@russet/keyspace/host';
 import { FrameDecoder, splitArguments } from '@russet/resp';
 import { readThresholds } from '../../anatomy/headroom';
 import { liveAnatomy } from '../../anatomy/live';
@@ -139,7 +140,7 @@ export class Workbench {
   }
 
   /** An entry is valid only within a unit of work. */
-  private withEntry<Result>(key: Slice, read: (entry: Entry) => Result): Result | undefined {
+  private withEntry<Result>(key: Slice, read: (entry: ReadonlyEntry) => Result): Result | undefined {
     return this.engine.core.atomically(() => {
       const entry = this.client.db.find(key);
       return entry && read(entry);

@@ -1,6 +1,6 @@
 import type { Slice } from '@russet/bytes';
 import { badSubcommand, integerArgument, quoted } from '../../arguments';
-import { ACL_CATEGORIES, type CommandSpec } from '../../catalog/command';
+import type { CommandSpec } from '../../catalog/command';
 import { ADMIN_FLAGS, CLIENT_FLAGS, ON_ALL_NODES } from '../../catalog/common';
 import { failure, wrongArity } from '../../errors';
 import { randomHex } from '../../random-hex';
@@ -128,8 +128,8 @@ const otherCommands: CommandSpec[] = [
     summary: 'Names the categories, or the commands in one.',
     run({ core, reply }, args) {
       if (args.length > 3) throw badSubcommand(args);
-      if (args.length === 2) return reply.texts(ACL_CATEGORIES);
-      const category = ACL_CATEGORIES.find((name) => args[2].is(name));
+      if (args.length === 2) return reply.texts(core.catalog.categories);
+      const category = core.catalog.categories.find((name) => args[2].is(name));
       if (category === undefined) throw failure(`Unknown category '${quoted(args[2], 128)}'`);
       reply.texts(
         core.catalog.all

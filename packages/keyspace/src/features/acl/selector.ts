@@ -1,6 +1,6 @@
 import { globMatches, Slice } from '@russet/bytes';
 import type { Catalog } from '../../catalog/catalog';
-import { ACL_CATEGORIES, type Command, Flag } from '../../catalog/command';
+import { type Command, Flag } from '../../catalog/command';
 
 /** A rule was refused. The message is Redis's, and never repeats the rule, which may hold a password. */
 export class RuleError extends Error {
@@ -159,7 +159,7 @@ export class Selector {
     if (ABSENT.test(name) && this.catalog.named(name) === undefined) return [];
     if (name.startsWith('@')) {
       const category = name.slice(1);
-      return ACL_CATEGORIES.includes(category)
+      return this.catalog.categories.includes(category)
         ? all.filter((command) => command.categories().includes(category))
         : undefined;
     }

@@ -127,11 +127,11 @@ function runOperations(client: Client, args: Slice[], mayWrite: boolean): void {
   }
   const writes = neededLength > 0;
   if (writes && !mayWrite) throw failure('BITFIELD_RO only supports the GET subcommand');
-  const entry = writes ? db.write(key) : db.read(key);
+  const old = writes ? db.write(key) : undefined;
   // Growth is a change even if every operation then fails, or a replica's string would stay shorter.
-  let isChanged = neededLength > (entry?.length ?? 0);
-  const target = writes ? paddedString(db, key, entry, neededLength, neededLength) : entry;
-  const value = target?.string() ?? MISSING;
+  let isChanged = neededLength > (old?.length ?? 0);
+  const target = writes ? paddedString(db, key, old, neededLength, neededLength) : undefined;
+  const value = (target ?? db.read(key))?.string() ?? MISSING;
   reply.array(count);
   for (operations.rewind(); operations.next(client, args); ) {
     const { kind, offset, type } = operations;

@@ -55,6 +55,9 @@ export const keyCommands: CommandSpec[] = [
     keys: [keyAt(1, 'RO')],
     syntax: 'key',
     summary: "Names the type of a key's value.",
-    run: ({ db, reply }, args) => reply.status(db.peek(args[1])?.type ?? 'none'),
+    run({ core, db, reply }, args) {
+      const entry = db.peek(args[1]);
+      reply.status(entry === undefined ? 'none' : core.catalog.types.of(entry).name);
+    },
   },
 ];

@@ -1,7 +1,7 @@
 import { Slice } from '@russet/bytes';
 import { readKey } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
-import { Entry } from '../../data/entry';
+import { entryReader } from '../../data/entry';
 import {
   cursorArgument,
   matches,
@@ -25,12 +25,12 @@ const keys: CommandSpec = {
   run({ db, reply }, args) {
     const { table } = db;
     const pattern = patternArgument(args[1]);
-    const entry = new Entry(table);
+    const open = entryReader(table);
     const key = new Slice();
     const mark = reply.defer();
     let count = 0;
     table.dict.forEach((ref) => {
-      if (!matches(pattern, readKey(table.heap, ref, key)) || db.hasExpired(entry.open(table, ref))) return;
+      if (!matches(pattern, readKey(table.heap, ref, key)) || db.hasExpired(open(ref))) return;
       reply.bulk(key);
       count++;
     });
@@ -50,14 +50,15 @@ const scan: CommandSpec = {
     const from = cursorArgument(args[1]);
     const options = scanOptions(args, 2, 'keys');
     const [cursor, refs] = scanTable(table.dict, from, options);
-    const entry = new Entry(table);
+    const open = entryReader(table);
     replyCursor(reply, cursor);
     const mark = reply.defer();
     let count = 0;
     for (let i = 0; i < refs.length; i++) {
-      if (db.hasExpired(entry.open(table, refs.at(i)))) {
+      const entry = open(refs.at(i));
+      if (db.hasExpired(entry)) {
         if (db.core.mayExpire) db.drop(entry.key().clone(), entry, 'expired');
-      } else if (options.type?.is(entry.type) !== false) {
+      } else if (options.type?.is(db.core.catalog.types.of(entry).name.toLowerCase()) !== false) {
         reply.bulk(entry.key());
         count++;
       }

@@ -1,10 +1,10 @@
 import type { Slice } from '@russet/bytes';
-import { type Cell, LooseCell, type TypeName } from '@russet/containers/internals';
+import { isFlat, LooseCell, type StoredCell, type TypeName } from '@russet/containers/internals';
 import { int32Argument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import type { Database, NewDeadline } from '../../data/database';
-import type { Entry } from '../../data/entry';
+import type { Entry, ReadonlyEntry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import { type CommandError, failure, NO_SUCH_KEY, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
@@ -19,7 +19,7 @@ export function databaseArgument({ core }: Client, text: Slice, notAnIndex?: Com
 }
 
 /** To subscribers the key is new, even where it replaces another. They hear of that afterwards. */
-function storeAsNew(db: Database, key: Slice, value: Cell, deadline: NewDeadline): Entry {
+function storeAsNew(db: Database, key: Slice, value: StoredCell, deadline: NewDeadline): Entry {
   const entry = db.core.withoutEvents(() => db.store(key, value, deadline));
   db.notify(key, EventClass.New, 'new');
   return entry;
@@ -96,7 +96,7 @@ const move: CommandSpec = {
 };
 
 /** How many objects a copy takes is known only once it is made. The JavaScript heap has room for that long. */
-function copyObject({ context }: Core, entry: Entry): LooseCell {
+function copyObject({ context }: Core, entry: ReadonlyEntry): LooseCell {
   const cell = LooseCell.copyOf(entry);
   try {
     context.heap.ensureObjectRoom(0);
@@ -130,12 +130,7 @@ const copy: CommandSpec = {
     const oldType = target.write(newKey)?.type;
     if (oldType !== undefined && !mayReplace) return reply.integer(0);
     db.core.context.heap.ensureRoom(entry.memoryUsage());
-    storeAsNew(
-      target,
-      newKey,
-      entry.object === undefined ? entry : copyObject(db.core, entry),
-      entry.deadline,
-    );
+    storeAsNew(target, newKey, isFlat(entry) ? entry : copyObject(db.core, entry), entry.deadline);
     target.changed(newKey, EventClass.Generic, 'copy_to');
     notifyReplaced(target, newKey, oldType, entry.type);
     reply.integer(1);

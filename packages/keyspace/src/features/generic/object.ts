@@ -1,6 +1,6 @@
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 
@@ -10,7 +10,7 @@ const POLICY_NOTE =
 function property(
   name: string,
   summary: string,
-  respond: (client: Client, entry: Entry) => void,
+  respond: (client: Client, entry: ReadonlyEntry) => void,
 ): CommandSpec {
   return {
     name,
@@ -35,8 +35,8 @@ export const object: CommandSpec = {
   arity: -2,
   summary: 'Shows how a value is held.',
   subcommands: [
-    property('encoding', 'Names the structure that holds the value.', ({ reply }, entry) =>
-      reply.text(entry.encodingName()),
+    property('encoding', 'Names the structure that holds the value.', ({ core, reply }, entry) =>
+      reply.text(core.catalog.types.of(entry).encodingName(entry)),
     ),
     property(
       'refcount',

@@ -1,5 +1,6 @@
 import { type GeoArea, GeoPoint } from '@russet/bytes/internals';
-import { NOWHERE, type Place, type Ranking } from '@russet/containers/internals';
+import type { ReadonlyRanking } from '@russet/containers/internals';
+import { NOWHERE, type Place } from '@russet/containers/internals';
 import { mergeSort } from '../shared/merge-sort';
 import { sortLeading } from './partial-sort';
 
@@ -23,7 +24,7 @@ export class Matches {
   }
 
   /** Finds the members inside an area, up to `limit` of them. */
-  collect(ranking: Ranking, area: GeoArea, limit: number): void {
+  collect(ranking: ReadonlyRanking, area: GeoArea, limit: number): void {
     const point = new GeoPoint();
     for (let i = 0, ranges = area.cover(); i < ranges && this.count < limit; i++) {
       const start = area.rangeStarts[i];

@@ -1,5 +1,5 @@
 import { GeoArea, type Slice } from '@russet/bytes/internals';
-import type { SortedSet } from '@russet/containers';
+import type { ReadonlySortedSet } from '@russet/containers/internals';
 import { doubleArgument, integerArgument, quoted } from '../../arguments';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import { readPosition, unitArgument } from './measures';
@@ -36,7 +36,7 @@ export class SearchQuery {
     return Number(this.withDistance) + Number(this.withHash) + Number(this.withPosition);
   }
 
-  read(args: Slice[], form: SearchForm, set: SortedSet | undefined): this {
+  read(args: Slice[], form: SearchForm, set: ReadonlySortedSet | undefined): this {
     this.withDistance = this.withHash = this.withPosition = this.any = this.storesDistance = false;
     this.order = 0;
     this.count = Number.POSITIVE_INFINITY;
@@ -54,7 +54,11 @@ export class SearchQuery {
   }
 
   /** Returns where the options start. */
-  private readFixed(args: Slice[], { centre, stores }: SearchForm, set: SortedSet | undefined): number {
+  private readFixed(
+    args: Slice[],
+    { centre, stores }: SearchForm,
+    set: ReadonlySortedSet | undefined,
+  ): number {
     if (centre === 'options') {
       if (stores) this.destination = args[1];
       return stores ? 3 : 2;
@@ -88,7 +92,7 @@ export class SearchQuery {
     return 1;
   }
 
-  private readGeometry(args: Slice[], at: number, set: SortedSet | undefined): number {
+  private readGeometry(args: Slice[], at: number, set: ReadonlySortedSet | undefined): number {
     const option = args[at];
     const left = args.length - at;
     if (option.is('frommember') && left >= 2 && this.centreFrom !== 'position') {
@@ -122,7 +126,7 @@ export class SearchQuery {
   }
 
   /** A missing key has no matches wherever the centre is, so any member will do for it. */
-  private centreOn(member: Slice, set: SortedSet | undefined): void {
+  private centreOn(member: Slice, set: ReadonlySortedSet | undefined): void {
     const score = set === undefined ? 0 : set.score(member);
     if (score === undefined) throw failure('could not decode requested zset member');
     this.area.centre.decode(score);

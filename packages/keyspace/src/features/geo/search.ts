@@ -1,5 +1,6 @@
 import { distanceBetween, GeoPoint, type Slice, wholeDouble } from '@russet/bytes/internals';
-import { filled, type Ranking, SORTED_SET, SortedSet } from '@russet/containers/internals';
+import type { ReadonlyRanking, ReadonlySortedSet } from '@russet/containers/internals';
+import { filled, SORTED_SET, SortedSet } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysAfter } from '../../catalog/key-specs';
@@ -36,7 +37,12 @@ function search(client: Client, args: Slice[], form: SearchForm): void {
   }
 }
 
-function replyMatches(reply: ReplyWriter, ranking: Ranking, query: SearchQuery, matches: Matches): void {
+function replyMatches(
+  reply: ReplyWriter,
+  ranking: ReadonlyRanking,
+  query: SearchQuery,
+  matches: Matches,
+): void {
   const point = new GeoPoint();
   const { detailCount } = query;
   reply.array(matches.count);
@@ -50,7 +56,7 @@ function replyMatches(reply: ReplyWriter, ranking: Ranking, query: SearchQuery, 
   }
 }
 
-function copyMatches({ ranking, cell }: SortedSet, query: SearchQuery, matches: Matches): SortedSet {
+function copyMatches({ ranking, cell }: ReadonlySortedSet, query: SearchQuery, matches: Matches): SortedSet {
   const point = new GeoPoint();
   const { centre, unit } = query.area;
   return filled(new SortedSet(cell.context).unpack(matches.count), (result) => {

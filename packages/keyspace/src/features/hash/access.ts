@@ -2,9 +2,10 @@
 // as soon as a command names it, and on a replica only when the primary says so.
 
 import type { Slice } from '@russet/bytes';
+import type { ReadonlyHash } from '@russet/containers/internals';
 import { HASH, type Hash, NO_DEADLINE } from '@russet/containers/internals';
 import type { Database } from '../../data/database';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import type { Core } from '../../runtime/core';
 import { notifyFields, removeExpiredHash, reportExpired, trackDeadlines } from './field-expiry';
@@ -14,12 +15,12 @@ export function isExpired(core: Core, deadline: number | undefined): boolean {
   return deadline !== undefined && deadline !== NO_DEADLINE && core.hasPassed(deadline);
 }
 
-export function hasExpiredFields(core: Core, hash: Hash): boolean {
+export function hasExpiredFields(core: Core, hash: ReadonlyHash): boolean {
   return isExpired(core, hash.earliestDeadline);
 }
 
 /** A field's value in place, unless it has expired. */
-export function liveValue(core: Core, hash: Hash | undefined, field: Slice): Slice | undefined {
+export function liveValue(core: Core, hash: ReadonlyHash | undefined, field: Slice): Slice | undefined {
   if (hash === undefined) return undefined;
   return hasExpiredFields(core, hash) && isExpired(core, hash.deadlineOf(field))
     ? undefined
@@ -37,9 +38,8 @@ export function expireNamed(db: Database, key: Slice, hash: Hash, fields: Slice[
 }
 
 /** As `expireNamed`, for any open key, which goes with its last field. Undefined if it has gone. */
-function withoutExpired(db: Database, key: Slice, entry: Entry, fields: Slice[]): Hash | undefined {
-  const hash = entry.as(HASH);
-  db.preserve(entry);
+function withoutExpired(db: Database, key: Slice, entry: ReadonlyEntry, fields: Slice[]): Hash | undefined {
+  const hash = db.writable(entry).as(HASH);
   const expired = deleteExpired(db.core, hash, fields);
   if (hash.size > 0) {
     if (expired.length > 0) reportExpired(db, key, hash, expired);
@@ -52,7 +52,7 @@ function withoutExpired(db: Database, key: Slice, entry: Entry, fields: Slice[])
 }
 
 /** The hash at `args[1]`, for reading the fields that the other arguments name. */
-export function readHash(db: Database, args: Slice[]): Hash | undefined {
+export function readHash(db: Database, args: Slice[]): ReadonlyHash | undefined {
   const entry = db.read(args[1]);
   if (entry === undefined) return undefined;
   const hash = entry.as(HASH);
@@ -69,7 +69,7 @@ export function writeHash(db: Database, key: Slice, field: Slice): Hash | undefi
 }
 
 /** One field of an open key of any type, as SORT's patterns read it. */
-export function readField(db: Database, key: Slice, entry: Entry, field: Slice): Slice | undefined {
+export function readField(db: Database, key: Slice, entry: ReadonlyEntry, field: Slice): Slice | undefined {
   if (entry.type !== 'hash') return undefined;
   const hash = entry.as(HASH);
   const mustExpire = hasExpiredFields(db.core, hash) && db.core.mayExpire;

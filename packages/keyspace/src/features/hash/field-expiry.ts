@@ -1,7 +1,8 @@
 import { Slice } from '@russet/bytes';
+import type { ReadonlyHash } from '@russet/containers/internals';
 import { Encoding, HASH, type Hash, NO_DEADLINE } from '@russet/containers/internals';
 import type { Database } from '../../data/database';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import type { Core } from '../../runtime/core';
 import { type Job, Next } from '../../time/background';
@@ -55,7 +56,7 @@ export class FieldExpiry implements Job {
 }
 
 /** Call it after any change to a hash that may have moved its earliest deadline. */
-export function trackDeadlines({ core, table }: Database, key: Slice, hash: Hash): void {
+export function trackDeadlines({ core, table }: Database, key: Slice, hash: ReadonlyHash): void {
   if (hash.cell.encoding === Encoding.HashListpack) return;
   const deadline = hash.earliestDeadline;
   if (deadline === NO_DEADLINE) {
@@ -88,15 +89,14 @@ export function reportExpired(db: Database, key: Slice, hash: Hash, fields: Slic
 }
 
 /** Deletes a hash whose last field has expired. */
-export function removeExpiredHash(db: Database, key: Slice, entry: Entry): void {
+export function removeExpiredHash(db: Database, key: Slice, entry: ReadonlyEntry): void {
   db.remove(key, entry);
   db.notify(key, EventClass.Generic, 'del');
 }
 
 /** Deletes a step's worth of expired fields, and the key if they are all that it has. Returns how many. */
-export function expireDueFields(db: Database, key: Slice, entry: Entry): number {
-  const hash = entry.as(HASH);
-  db.preserve(entry);
+export function expireDueFields(db: Database, key: Slice, entry: ReadonlyEntry): number {
+  const hash = db.writable(entry).as(HASH);
   const fields = hash.expire(db.core.now, FIELDS_PER_STEP).map((field) => new Slice(field));
   if (fields.length > 0) reportExpired(db, key, hash, fields);
   if (hash.size === 0) removeExpiredHash(db, key, entry);

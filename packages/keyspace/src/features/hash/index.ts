@@ -4,11 +4,13 @@ import { FieldExpiry } from './field-expiry';
 import { getAndSetCommands } from './get-and-set';
 import { incrementCommands } from './increments';
 import { readingCommands } from './reading';
+import { hashType } from './type';
 import { walkingCommands } from './walking';
 import { writingCommands } from './writing';
 
 export const hashes: Feature = {
   group: 'hash',
+  types: [hashType],
   commands: [
     ...readingCommands,
     ...writingCommands,

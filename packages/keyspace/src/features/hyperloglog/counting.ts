@@ -55,11 +55,11 @@ function gather({ core, db }: Client, args: Slice[]): Union {
 
 /** A new estimate is cached in the string, which makes this a change. */
 function countOne({ core, db }: Client, key: Slice): Int64 {
-  const sketch = asSketch(db.read(key));
-  if (sketch === undefined) return 0;
+  const entry = asSketch(db.read(key));
+  if (entry === undefined) return 0;
+  const sketch = db.writable(entry);
   const cached = hllCachedCount(sketch);
   const count = cached ?? hllEstimate(sketch);
-  db.preserve(sketch);
   makeRaw(sketch);
   if (cached === undefined) {
     hllCacheCount(sketch, count);

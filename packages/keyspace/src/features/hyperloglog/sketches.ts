@@ -1,7 +1,7 @@
 import { CorruptDataError, isHll, type Slice } from '@russet/bytes/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { memory, setting } from '../../config/setting';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { CommandError } from '../../errors';
 import type { Client } from '../../runtime/client';
 
@@ -16,7 +16,7 @@ export const sparseMaxBytes = setting({
 });
 
 /** Refuses a key that holds anything but a HyperLogLog. */
-export function asSketch(entry: Entry | undefined): Entry | undefined {
+export function asSketch<Opened extends ReadonlyEntry>(entry: Opened | undefined): Opened | undefined {
   if (entry !== undefined && !isHll(entry.string())) throw NOT_A_SKETCH;
   return entry;
 }

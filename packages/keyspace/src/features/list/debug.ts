@@ -3,14 +3,14 @@ import { Quicklist } from '@russet/containers';
 import { badSubcommand, switchArgument } from '../../arguments';
 import type { DebugSpec } from '../../catalog/catalog';
 import { memory, SettingError } from '../../config/setting';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { failure, NO_SUCH_KEY } from '../../errors';
 import type { Client } from '../../runtime/client';
 
 const THRESHOLD = memory(0, 2 ** 32 - 2 ** 20);
 
 /** What DEBUG OBJECT adds for a quicklist, with a space in front; nothing for other values. */
-export function quicklistFields({ object }: Entry): string {
+export function quicklistFields({ object }: ReadonlyEntry): string {
   if (!(object instanceof Quicklist)) return '';
   const { nodes, length, fill } = object;
   const size = [...nodes].reduce((sum, node) => sum + node.size, 0);
@@ -20,7 +20,7 @@ export function quicklistFields({ object }: Entry): string {
   );
 }
 
-function existing({ db }: Client, key: Slice): Entry {
+function existing({ db }: Client, key: Slice): ReadonlyEntry {
   const entry = db.find(key);
   if (entry === undefined) throw NO_SUCH_KEY;
   return entry;

@@ -5,9 +5,11 @@ import { movingCommands } from './moving';
 import { poppingCommands } from './popping';
 import { pushingCommands } from './pushing';
 import { readingCommands } from './reading';
+import { listType } from './type';
 
 export const lists: Feature = {
   group: 'list',
+  types: [listType],
   commands: [
     ...pushingCommands,
     ...poppingCommands,

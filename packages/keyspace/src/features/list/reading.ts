@@ -1,5 +1,6 @@
 import { INT64_MAX, type Slice } from '@russet/bytes/internals';
-import { LIST, type List, rangeEnd, rangeStart } from '@russet/containers/internals';
+import type { ReadonlyList } from '@russet/containers/internals';
+import { LIST, rangeEnd, rangeStart } from '@russet/containers/internals';
 import { countArgument, integerArgument, integerBetween } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
@@ -77,7 +78,7 @@ function searchArguments(args: Slice[]): Search {
   return search;
 }
 
-function indexesOf(list: List, element: Slice, { rank, count = 1, maxLength }: Search): number[] {
+function indexesOf(list: ReadonlyList, element: Slice, { rank, count = 1, maxLength }: Search): number[] {
   const last = list.length - 1;
   const cursor = list.seek(rank < 0 ? last : 0, rank < 0);
   const indexes: number[] = [];

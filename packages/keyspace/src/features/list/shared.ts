@@ -1,5 +1,6 @@
 import type { Slice } from '@russet/bytes';
 import type { List } from '@russet/containers';
+import type { ReadonlyList } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
@@ -25,7 +26,7 @@ export function endArgument(text: Slice): End {
 /** An array of the `count` elements from `index`, all of which exist. */
 export function replyElements(
   reply: ReplyWriter,
-  list: List,
+  list: ReadonlyList,
   index: number,
   count: number,
   backwards: boolean,

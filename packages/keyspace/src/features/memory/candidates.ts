@@ -1,7 +1,7 @@
 import type { Slice } from '@russet/bytes';
 import type { Ref } from '@russet/bytes/internals';
 import type { Database } from '../../data/database';
-import { Entry } from '../../data/entry';
+import { entryReader, type ReadonlyEntry } from '../../data/entry';
 import type { Core } from '../../runtime/core';
 
 export const POLICIES = [
@@ -46,7 +46,7 @@ export abstract class Candidates {
   /** Works toward the eviction of one key, the best of about `samples`. False if there is none to evict. */
   abstract step(samples: number): boolean;
 
-  protected consider(database: Database, entry: Entry): void {
+  protected consider(database: Database, entry: ReadonlyEntry): void {
     const { pool } = this;
     const staleness = this.staleness(entry);
     if (pool.length < POOL_SIZE - 1 || staleness >= pool[0].staleness)
@@ -69,11 +69,11 @@ export abstract class Candidates {
     return true;
   }
 
-  protected isEligible(entry: Entry): boolean {
+  protected isEligible(entry: ReadonlyEntry): boolean {
     return !this.needsDeadline || entry.hasDeadline;
   }
 
-  private staleness(entry: Entry): number {
+  private staleness(entry: ReadonlyEntry): number {
     const { access, context } = this.core;
     if (this.policy.endsWith('random')) return context.random.fraction();
     if (this.policy === 'volatile-ttl') return -Number(entry.deadline);
@@ -93,12 +93,12 @@ export class DrawnKeys extends Candidates {
     const { table } = database;
     const { deadlines, dict } = table;
     if ((this.needsDeadline ? deadlines.count : dict.size) === 0) return;
-    const entry = new Entry(table);
+    const open = entryReader(table);
     for (let i = 0; i < count; i++) {
       const ref = this.needsDeadline
         ? deadlines.entries[table.context.random.below(deadlines.count)]
         : dict.randomEntry();
-      this.consider(database, entry.open(table, ref));
+      this.consider(database, open(ref));
     }
   }
 }
@@ -115,9 +115,10 @@ export class KeysWithObjects extends Candidates {
     const { databases } = this.core;
     const database = databases[this.databaseIndex];
     const { table } = database;
-    const entry = new Entry(table);
+    const open = entryReader(table);
     const visit = (ref: Ref) => {
-      if (!this.isEligible(entry.open(table, ref))) return;
+      const entry = open(ref);
+      if (!this.isEligible(entry)) return;
       this.consider(database, entry);
       this.found++;
       this.emptyLaps = 0;
@@ -135,7 +136,7 @@ export class KeysWithObjects extends Candidates {
     return this.emptyLaps < 2;
   }
 
-  protected override isEligible(entry: Entry): boolean {
+  protected override isEligible(entry: ReadonlyEntry): boolean {
     // A block outside the slabs has an array of its own.
     return super.isEligible(entry) && (entry.object !== undefined || entry.ref < 0);
   }

@@ -4,7 +4,7 @@ import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { ON_ALL_SHARDS } from '../../catalog/common';
 import { keyAt } from '../../catalog/key-specs';
-import { Entry } from '../../data/entry';
+import { entryReader } from '../../data/entry';
 import { SYNTAX_ERROR } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { replyTree } from '../../tree-reply';
@@ -13,10 +13,11 @@ import { EVICTION_SETTINGS } from './eviction';
 import { diagnosis, memoryInfo, memoryStats } from './report';
 
 function purge(core: Core): void {
-  for (const { table } of core.databases) {
-    const entry = new Entry(table);
-    table.dict.forEach((ref) => {
-      if (entry.open(table, ref).encoding === Encoding.RawString) entry.shrinkToFit();
+  for (const db of core.databases) {
+    const open = entryReader(db.table);
+    db.table.dict.forEach((ref) => {
+      const entry = open(ref);
+      if (entry.encoding === Encoding.RawString && entry.spareBytes > 0) db.writable(entry).shrinkToFit();
     });
   }
   core.reclaimer.purge();

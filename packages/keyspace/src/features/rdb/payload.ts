@@ -1,12 +1,12 @@
 import { Slice } from '@russet/bytes';
 import { dump, RdbError } from '@russet/rdb';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { rdbOptions } from './settings';
 
 /** A key's DUMP payload. Throws `CommandError` if `rdb-version` cannot hold the value. */
-export function payloadOf(core: Core, entry: Entry): Slice {
+export function payloadOf(core: Core, entry: ReadonlyEntry): Slice {
   try {
     return new Slice(dump(entry, rdbOptions(core)));
   } catch (error) {

@@ -28,7 +28,9 @@ export class ValueBuilder {
    */
   build({ value, metadata }: { value: StoredValue; metadata?: unknown }): LooseCell {
     if (metadata !== undefined) throw new RdbError('unsupported', "modules' key metadata is not supported");
-    this.loader.load(value);
+    const object = value.module && this.core.catalog.types.named(value.module.name)?.load?.(value, this.core);
+    if (object === undefined) this.loader.load(value);
+    else this.cell.holdObject(Encoding.Module, object);
     return this.cell;
   }
 

@@ -2,7 +2,7 @@ import { Slice } from '@russet/bytes';
 import { Encoding } from '@russet/containers/internals';
 import { countArgument } from '../../arguments';
 import type { DebugSpec } from '../../catalog/catalog';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import { failure, NO_SUCH_KEY } from '../../errors';
 import type { Client } from '../../runtime/client';
@@ -36,7 +36,7 @@ const populate: DebugSpec = {
 /** A DUMP payload's type byte, version and checksum. */
 const DUMP_ENVELOPE = 11;
 
-function storedEntry({ db }: Client, key: Slice): Entry {
+function storedEntry({ db }: Client, key: Slice): ReadonlyEntry {
   const entry = db.findStored(key);
   if (entry === undefined) throw NO_SUCH_KEY;
   return entry;
@@ -50,7 +50,7 @@ const object: DebugSpec = {
   run(client, args) {
     const entry = storedEntry(client, args[2]);
     client.reply.status(
-      `Value at:0x${(entry.ref >>> 0).toString(16)} refcount:1 encoding:${entry.encodingName()} ` +
+      `Value at:0x${(entry.ref >>> 0).toString(16)} refcount:1 encoding:${client.core.catalog.types.of(entry).encodingName(entry)} ` +
         `serializedlength:${payloadOf(client.core, entry).length - DUMP_ENVELOPE} lru:${entry.access} ` +
         `lru_seconds_idle:${client.core.access.idleSeconds(entry)}${quicklistFields(entry)}`,
     );

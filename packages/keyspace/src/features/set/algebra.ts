@@ -1,4 +1,5 @@
 import type { Slice } from '@russet/bytes';
+import type { ReadonlyMemberSet } from '@russet/containers/internals';
 import {
   differenceOf,
   forEachInAll,
@@ -18,7 +19,7 @@ import { ensureRoomForKeys } from '../../runtime/many-keys';
 import { replyMembers } from './members';
 
 /** Undefined stands for a missing key. */
-type Operands = (MemberSet | undefined)[];
+type Operands = (ReadonlyMemberSet | undefined)[];
 
 interface Operation {
   name: string;
@@ -35,7 +36,7 @@ function readOperands(db: Database, keys: Slice[]): Operands {
   return keys.map((key) => db.read(key)?.as(SET));
 }
 
-function exists(set: MemberSet | undefined): set is MemberSet {
+function exists(set: ReadonlyMemberSet | undefined): set is MemberSet {
   return set !== undefined;
 }
 

@@ -1,10 +1,11 @@
-import { type MemberSet, SET } from '@russet/containers/internals';
+import type { ReadonlyMemberSet } from '@russet/containers/internals';
+import { SET } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
 
-export function replyMembers(reply: ReplyWriter, set: MemberSet | undefined): void {
+export function replyMembers(reply: ReplyWriter, set: ReadonlyMemberSet | undefined): void {
   reply.set(set?.size ?? 0);
   if (set !== undefined) for (const at = set.cursor.rewind(); at.next(); ) reply.bulk(at.member);
 }

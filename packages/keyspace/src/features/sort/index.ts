@@ -4,7 +4,7 @@ import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, unknownKeys } from '../../catalog/key-specs';
 import type { Database } from '../../data/database';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
 import { findSortKeys, parseOptions, SOURCE_KEY, type SortOptions } from './options';
@@ -24,7 +24,7 @@ function inOwnOrder(strings: Strings): Result {
   return { strings, order: ownOrder(strings) };
 }
 
-function select(client: Client, entry: Entry, options: SortOptions): Result {
+function select(client: Client, entry: ReadonlyEntry, options: SortOptions): Result {
   if (options.keepsOrder) {
     const mustRepeat = options.store !== undefined || client.kind === 'script';
     if (entry.type !== 'set' || !mustRepeat) return inOwnOrder(readElements(client.db, entry, options));

@@ -1,6 +1,7 @@
-import { LIST, type List, type MemberSet, type Ranking, SET, SORTED_SET } from '@russet/containers/internals';
+import type { ReadonlyList, ReadonlyMemberSet, ReadonlyRanking } from '@russet/containers/internals';
+import { LIST, SET, SORTED_SET } from '@russet/containers/internals';
 import type { Database } from '../../data/database';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { Strings } from './strings';
 
 /** Which elements to read: `count` of them at most, after skipping `offset`. */
@@ -13,14 +14,13 @@ interface Window {
 export const EVERYTHING: Window = { offset: 0, count: Infinity, descending: false };
 
 /** Elements in the value's own order. A set has no order to reverse. */
-export function readElements(db: Database, entry: Entry, window: Window): Strings {
+export function readElements(db: Database, entry: ReadonlyEntry, window: Window): Strings {
   if (entry.type === 'list') return readList(entry.as(LIST), window);
   if (entry.type === 'set') return readSet(entry.as(SET), window);
-  const set = entry.as(SORTED_SET);
+  const { cell } = entry.as(SORTED_SET);
   // Redis leaves whatever it has sorted as a skiplist, which OBJECT ENCODING and DUMP show.
-  if (entry.object === undefined) db.core.context.heap.ensureObjectRoom(0);
-  db.preserve(entry);
-  return readRanking(set.unpack().ranking, window);
+  if (cell.object === undefined) db.core.context.heap.ensureObjectRoom(0);
+  return readRanking(db.writable(entry).as(SORTED_SET).unpack().ranking, window);
 }
 
 /** How many of `size` elements lie in the window. */
@@ -28,7 +28,7 @@ export function countIn({ offset, count }: Window, size: number): number {
   return Math.max(0, Math.min(count, size - offset));
 }
 
-function readList(list: List, window: Window): Strings {
+function readList(list: ReadonlyList, window: Window): Strings {
   const { offset, descending } = window;
   const count = countIn(window, list.length);
   const elements = new Strings(count);
@@ -38,7 +38,7 @@ function readList(list: List, window: Window): Strings {
   return elements;
 }
 
-function readSet(set: MemberSet, window: Window): Strings {
+function readSet(set: ReadonlyMemberSet, window: Window): Strings {
   const count = countIn(window, set.size);
   const members = new Strings(count);
   const cursor = set.cursor.rewind();
@@ -48,7 +48,7 @@ function readSet(set: MemberSet, window: Window): Strings {
   return members;
 }
 
-function readRanking(ranking: Ranking, window: Window): Strings {
+function readRanking(ranking: ReadonlyRanking, window: Window): Strings {
   const { offset, descending } = window;
   const count = countIn(window, ranking.size);
   const members = new Strings(count);

@@ -6,9 +6,11 @@ import { popCommands } from './pop';
 import { rangeCommands } from './ranges';
 import { removeCommands } from './remove';
 import { samplingCommands } from './sampling';
+import { sortedSetType } from './type';
 
 export const sortedSets: Feature = {
   group: 'sorted-set',
+  types: [sortedSetType],
   commands: [
     ...addCommands,
     ...memberCommands,

@@ -1,5 +1,6 @@
 import { parseDoubleLoosely, type Slice } from '@russet/bytes/internals';
-import { MemberBound, type Ranking, RankSpan } from '@russet/containers/internals';
+import type { ReadonlyRanking } from '@russet/containers/internals';
+import { MemberBound, RankSpan } from '@russet/containers/internals';
 import { integerArgument } from '../../arguments';
 import { failure, SYNTAX_ERROR } from '../../errors';
 
@@ -87,7 +88,7 @@ export class RangeQuery {
     return maxComesFirst ? this.readBounds(args[at + 1], args[at]) : this.readBounds(args[at], args[at + 1]);
   }
 
-  resolve(ranking: Ranking): RankSpan {
+  resolve(ranking: ReadonlyRanking): RankSpan {
     const { span, min, max, reverse, offset, limit } = this;
     if (this.by === By.Rank) return span.byRank(ranking, min.value, max.value, reverse);
     if (this.by === By.Lex) return span.byMember(ranking, min, max, reverse, offset).take(limit);

@@ -1,5 +1,5 @@
 import type { Slice } from '@russet/bytes';
-import type { Place, Ranking, RankSpan, SortedSet } from '@russet/containers/internals';
+import type { Place, RankSpan, ReadonlyRanking, SortedSet } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
@@ -16,13 +16,23 @@ export function layoutFor(reply: ReplyWriter, withScores: boolean): Layout {
   return reply.protocol === 2 ? Layout.Flat : Layout.Pairs;
 }
 
-export function replyMember(reply: ReplyWriter, ranking: Ranking, place: Place, layout: Layout): void {
+export function replyMember(
+  reply: ReplyWriter,
+  ranking: ReadonlyRanking,
+  place: Place,
+  layout: Layout,
+): void {
   if (layout === Layout.Pairs) reply.array(2);
   reply.bulk(ranking.memberAt(place));
   if (layout !== Layout.Members) reply.double(ranking.scoreAt(place));
 }
 
-export function replySpan(reply: ReplyWriter, ranking: Ranking, span: RankSpan, layout: Layout): void {
+export function replySpan(
+  reply: ReplyWriter,
+  ranking: ReadonlyRanking,
+  span: RankSpan,
+  layout: Layout,
+): void {
   reply.array(layout === Layout.Flat ? span.count * 2 : span.count);
   let place = span.firstPlace(ranking);
   for (let left = span.count; left > 0; left--) {

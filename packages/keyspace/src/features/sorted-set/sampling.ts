@@ -1,5 +1,6 @@
 import { formatDouble, formatGeneral } from '@russet/bytes/internals';
-import { RankSpan, SORTED_SET, type SortedSet } from '@russet/containers/internals';
+import type { ReadonlySortedSet } from '@russet/containers/internals';
+import { RankSpan, SORTED_SET } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
@@ -11,7 +12,7 @@ import { layoutFor, replySpan } from './results';
 /** Asked for all the members or more, Redis lists them from the highest down. */
 function replySample(
   reply: ReplyWriter,
-  { ranking, cursor }: SortedSet,
+  { ranking, cursor }: ReadonlySortedSet,
   count: number,
   withScores: boolean,
 ): void {

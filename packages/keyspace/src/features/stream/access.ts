@@ -1,11 +1,11 @@
 import type { Slice } from '@russet/bytes';
-import { type ConsumerGroup, STREAM, type Stream } from '@russet/containers/internals';
+import { type ReadonlyStream, STREAM, type Stream } from '@russet/containers/internals';
 import { quoted } from '../../arguments';
 import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
 import { CommandError, NO_SUCH_KEY } from '../../errors';
 
-export function readStream(db: Database, key: Slice): Stream | undefined {
+export function readStream(db: Database, key: Slice): ReadonlyStream | undefined {
   return db.read(key)?.as(STREAM).stream;
 }
 
@@ -16,11 +16,10 @@ export function writeStream(db: Database, key: Slice): Stream | undefined {
 /** For commands that may change a group, yet count as reads in the keyspace statistics. */
 export function consumeStream(db: Database, key: Slice): Stream | undefined {
   const entry = db.read(key);
-  if (entry !== undefined) db.preserve(entry);
-  return entry?.as(STREAM).stream;
+  return entry && db.writable(entry).as(STREAM).stream;
 }
 
-export function existing(stream: Stream | undefined): Stream {
+export function existing<Opened extends ReadonlyStream>(stream: Opened | undefined): Opened {
   if (stream === undefined) throw NO_SUCH_KEY;
   return stream;
 }
@@ -31,13 +30,18 @@ export function changedQuietly(db: Database, key: Slice, event?: string): void {
   if (event !== undefined) db.notify(key, EventClass.Stream, event);
 }
 
+/** A stream, whose groups may be changed only if it may be. */
+interface HasGroups<Group> {
+  group(name: Slice): Group | undefined;
+}
+
 /** For commands that do not say whether it was the key or the group that was missing. */
-export function requireGroup(
-  stream: Stream | undefined,
+export function requireGroup<Group>(
+  stream: HasGroups<Group> | undefined,
   key: Slice,
   name: Slice,
   context = '',
-): ConsumerGroup {
+): Group {
   const group = stream?.group(name);
   if (group !== undefined) return group;
   throw new CommandError(
@@ -46,7 +50,7 @@ export function requireGroup(
 }
 
 /** For the subcommands whose arguments open with a key and a group. */
-export function groupOfSubcommand(stream: Stream, [, , key, name]: Slice[]): ConsumerGroup {
+export function groupOfSubcommand<Group>(stream: HasGroups<Group>, [, , key, name]: Slice[]): Group {
   const group = stream.group(name);
   if (group !== undefined) return group;
   throw new CommandError(`NOGROUP No such consumer group '${quoted(name)}' for key name '${quoted(key)}'`);

@@ -1,7 +1,7 @@
 import { addInt64, type Int64, type Slice } from '@russet/bytes/internals';
 import type { Consumer, ConsumerGroup, Pending, StreamId } from '@russet/containers/internals';
 import { STREAM } from '@russet/containers/internals';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import type { Client } from '../../runtime/client';
 import { changedQuietly } from './access';
 import { idText } from './ids';
@@ -93,7 +93,7 @@ export class Delivery {
   /** A group that was set back can count more entries than were added. SETID would cap that, so the total is raised meanwhile. */
   private propagateAdvance(): void {
     const { client, key, group, groupName } = this;
-    const { entriesAdded, lastId, length, maxDeletedId } = (client.db.findStored(key) as Entry).as(
+    const { entriesAdded, lastId, length, maxDeletedId } = (client.db.findStored(key) as ReadonlyEntry).as(
       STREAM,
     ).stream;
     const needsRoom =

@@ -9,9 +9,11 @@ import { xlen, xrange, xrevrange } from './range';
 import { xread } from './read';
 import { xreadgroup } from './read-group';
 import { xackdel, xdel, xdelex, xtrim } from './remove';
+import { streamType } from './type';
 
 export const streams: Feature = {
   group: 'stream',
+  types: [streamType],
   commands: [
     ...[xadd, xdel, xdelex, xtrim, xsetid, xcfgset, xidmprecord],
     ...[xlen, xrange, xrevrange, xread, xinfo],

@@ -1,18 +1,20 @@
 import { Slice } from '@russet/bytes';
-import { type Consumer, type ConsumerGroup, type Stream, StreamId } from '@russet/containers';
+import { type Consumer, StreamId } from '@russet/containers';
+import type { ReadonlyConsumerGroup, ReadonlyStream } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { badSubcommand, integerArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
+import type { Client } from '../../runtime/client';
 import { replyTree, type Tree } from '../../tree-reply';
-import { existing, groupOfSubcommand, readStream } from './access';
-import { replyEntries, replyId, replyName, replyRange, walk } from './replies';
+import { consumeStream, existing, groupOfSubcommand, readStream } from './access';
+import { entriesIn, replyEntries, replyId, replyName, replyRange } from './replies';
 
 type InfoMap = Record<string, Tree>;
 
 const DEFAULT_FULL_COUNT = 10;
 
-function progressInfo({ lastId, entriesRead, lag }: ConsumerGroup): InfoMap {
+function progressInfo({ lastId, entriesRead, lag }: ReadonlyConsumerGroup): InfoMap {
   return {
     'last-delivered-id': `${lastId}`,
     'entries-read': entriesRead === -1 ? null : entriesRead,
@@ -23,7 +25,7 @@ function progressInfo({ lastId, entriesRead, lag }: ConsumerGroup): InfoMap {
 /** The first `count` pending entries of a consumer, or with their owners those of the whole group. */
 function replyPending(
   reply: ReplyWriter,
-  { pending }: ConsumerGroup,
+  { pending }: ReadonlyConsumerGroup,
   count: number,
   consumer?: Consumer,
 ): void {
@@ -41,7 +43,7 @@ function replyPending(
   }
 }
 
-function replyFullGroup(reply: ReplyWriter, group: ConsumerGroup, count: number): void {
+function replyFullGroup(reply: ReplyWriter, group: ReadonlyConsumerGroup, count: number): void {
   const { size, releasedCount } = group.pending;
   const name = new Slice(group.name);
   openMap(reply, { name, ...progressInfo(group), 'pel-count': size, 'nacked-count': releasedCount }, 2);
@@ -60,7 +62,7 @@ function replyEach<Item>(reply: ReplyWriter, items: readonly Item[], replyItem: 
   for (const item of items) replyItem(item);
 }
 
-function streamInfo(stream: Stream): InfoMap {
+function streamInfo(stream: ReadonlyStream): InfoMap {
   const { entries, idempotency } = stream;
   return {
     length: stream.length,
@@ -86,18 +88,19 @@ function openMap(reply: ReplyWriter, info: InfoMap, more: number): void {
   for (const item of Object.entries(info).flat()) replyTree(reply, item);
 }
 
-function replyBrief(reply: ReplyWriter, stream: Stream): void {
+function replyBrief({ core, reply }: Client, stream: ReadonlyStream): void {
   openMap(reply, { ...streamInfo(stream), groups: stream.groupsByName?.size ?? 0 }, 2);
   for (const isLast of [false, true]) {
     reply.text(isLast ? 'last-entry' : 'first-entry');
-    if (replyEntries(reply, walk(stream, StreamId.MIN, StreamId.MAX, isLast), 1) === 0) reply.null();
+    if (replyEntries(reply, entriesIn(core, stream, StreamId.MIN, StreamId.MAX, isLast), 1) === 0)
+      reply.null();
   }
 }
 
-function replyFull(reply: ReplyWriter, stream: Stream, count: number): void {
+function replyFull({ core, reply }: Client, stream: ReadonlyStream, count: number): void {
   openMap(reply, streamInfo(stream), 2);
   reply.text('entries');
-  replyRange(reply, walk(stream, StreamId.MIN, StreamId.MAX), count);
+  replyRange(reply, entriesIn(core, stream, StreamId.MIN, StreamId.MAX), count);
   reply.text('groups');
   replyEach(reply, stream.groups, (group) => replyFullGroup(reply, group, count));
 }
@@ -117,11 +120,12 @@ const stream: CommandSpec = {
   arity: -3,
   syntax: 'key [FULL [COUNT count]]',
   summary: "Shows a stream's counters and ends, or with FULL its entries and groups.",
-  run({ core, db, reply }, args) {
-    const found = existing(readStream(db, args[2]));
+  run(client, args) {
+    const { core, db } = client;
+    const found = existing(consumeStream(db, args[2]));
     found.idempotency.expire(core.now);
-    if (args.length === 3) replyBrief(reply, found);
-    else replyFull(reply, found, readFullCount(args));
+    if (args.length === 3) replyBrief(client, found);
+    else replyFull(client, found, readFullCount(args));
   },
 };
 

@@ -1,5 +1,6 @@
 import { addInt64, INT64_MAX, type Int64, type Slice } from '@russet/bytes/internals';
-import { type ConsumerGroup, StreamId } from '@russet/containers';
+import { StreamId } from '@russet/containers';
+import type { ReadonlyConsumerGroup } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { int64Argument, integerArgument, integerBetween, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
@@ -96,7 +97,7 @@ export const xnack: CommandSpec = {
   },
 };
 
-function replySummary(reply: ReplyWriter, { pending, consumers }: ConsumerGroup): void {
+function replySummary(reply: ReplyWriter, { pending, consumers }: ReadonlyConsumerGroup): void {
   reply.array(4);
   reply.integer(pending.size);
   if (pending.size === 0) {

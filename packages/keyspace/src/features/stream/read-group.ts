@@ -1,14 +1,16 @@
 import type { Slice } from '@russet/bytes';
-import { type Pending, type Stream, StreamId } from '@russet/containers/internals';
+import { type Pending, STREAM, type Stream, StreamId } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keysAfter } from '../../catalog/key-specs';
+import type { Database } from '../../data/database';
+import type { ReadonlyEntry } from '../../data/entry';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { consumeStream, requireGroup } from './access';
 import { ClaimAlarms } from './claim-alarms';
 import { Delivery, ensureConsumerRoom } from './delivery';
 import { idArgument } from './ids';
-import { reopenStream, replyPerStream } from './read';
+import { replyPerStream } from './read';
 import { type ReadOptions, readOptions } from './read-options';
 import { entriesIn, entryAt, replyEntry, replyId } from './replies';
 
@@ -100,9 +102,14 @@ function serveNew(client: Client, stream: Stream, delivery: Delivery, options: R
   return served;
 }
 
+/** For a key that has been checked already. */
+function reopen(db: Database, key: Slice): Stream {
+  return db.writable(db.find(key) as ReadonlyEntry).as(STREAM).stream;
+}
+
 function serve(client: Client, args: Slice[], options: ReadOptions, keyAt: number): number | undefined {
   const [key, start, groupName] = [args[keyAt], args[keyAt + options.keyCount], args[options.groupAt]];
-  const stream = reopenStream(client.db, key) as Stream;
+  const stream = reopen(client.db, key);
   const group = requireGroup(stream, key, groupName);
   const delivery = new Delivery(client, key, group, groupName, args[options.groupAt + 1]);
   const id = new StreamId();
@@ -132,7 +139,7 @@ function block(client: Client, args: Slice[], options: ReadOptions, deadline: nu
   const { keysAt, keyCount, groupAt, minIdle } = options;
   const keys = args.slice(keysAt, keysAt + keyCount);
   const earlier = (time: number, key: Slice) =>
-    Math.min(time, oldestDelivery(reopenStream(db, key) as Stream, key, args[groupAt], core.now));
+    Math.min(time, oldestDelivery(reopen(db, key), key, args[groupAt], core.now));
   core.blocking.block(client, args, { deadline, keys, type: 'stream', wakesOnLoss: true });
   if (minIdle === undefined) return;
   const claimableAt = keys.reduce(earlier, core.now) + (minIdle || core.background.tickMs);

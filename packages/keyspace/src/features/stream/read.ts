@@ -1,5 +1,6 @@
 import { Slice } from '@russet/bytes';
-import { STREAM, type Stream, StreamId } from '@russet/containers/internals';
+import type { ReadonlyStream } from '@russet/containers/internals';
+import { STREAM, StreamId } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keysAfter } from '../../catalog/key-specs';
@@ -16,7 +17,7 @@ const NEW_ENTRIES_NEED_GROUP = failure(
 );
 
 /** A second look at a key, once its ID has been checked. */
-export function reopenStream(db: Database, key: Slice): Stream | undefined {
+export function reopenStream(db: Database, key: Slice): ReadonlyStream | undefined {
   return db.find(key)?.as(STREAM).stream;
 }
 
@@ -53,7 +54,7 @@ export function replyPerStream(
 
 function serveAfter(
   { core, reply }: Client,
-  stream: Stream | undefined,
+  stream: ReadonlyStream | undefined,
   after: Slice,
   count: number,
 ): number {

@@ -1,4 +1,5 @@
-import { type Stream, StreamCursor, type StreamId } from '@russet/containers/internals';
+import type { ReadonlyStream } from '@russet/containers/internals';
+import { StreamCursor, type StreamId } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { Core } from '../../runtime/core';
 import { IdPrinter } from './ids';
@@ -9,7 +10,7 @@ const printer = new IdPrinter();
 /** The one cursor of an engine's commands: each use ends the one before. */
 export function entriesIn(
   core: Core,
-  stream: Stream,
+  stream: ReadonlyStream,
   low: StreamId,
   high: StreamId,
   reverse = false,
@@ -17,12 +18,8 @@ export function entriesIn(
   return core.reuse(StreamCursor).open(stream.entries.nodes, low, high, reverse);
 }
 
-export function walk(stream: Stream, low: StreamId, high: StreamId, reverse = false): StreamCursor {
-  return new StreamCursor().open(stream.entries.nodes, low, high, reverse);
-}
-
 /** That cursor on an entry, if the stream has it. */
-export function entryAt(core: Core, stream: Stream, id: StreamId): StreamCursor | undefined {
+export function entryAt(core: Core, stream: ReadonlyStream, id: StreamId): StreamCursor | undefined {
   const cursor = entriesIn(core, stream, id, id);
   return cursor.advance() ? cursor : undefined;
 }

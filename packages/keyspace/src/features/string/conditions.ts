@@ -1,7 +1,7 @@
 import { type Slice, xxh3 } from '@russet/bytes';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { failure, wrongArity } from '../../errors';
 import { deleteInstead } from './deletion';
 import { COMPARISON_SYNTAX, Option, optionNamed } from './options';
@@ -19,7 +19,11 @@ function hasDigest(value: Slice, digest: Slice): boolean {
 }
 
 /** Whether a key meets the `Comparison` option among `options`. A missing key differs from everything. */
-export function meetsComparison(entry: Entry | undefined, options: number, comparand: Slice): boolean {
+export function meetsComparison(
+  entry: ReadonlyEntry | undefined,
+  options: number,
+  comparand: Slice,
+): boolean {
   const value = entry?.string();
   const byDigest = options & (Option.IfDigestEq | Option.IfDigestNe);
   const isEqual = value !== undefined && (byDigest ? hasDigest(value, comparand) : value.equals(comparand));

@@ -64,7 +64,6 @@ const getex: CommandSpec = {
     const deadline = options.deadline(client);
     if (deadline !== undefined && core.isAlreadyDue(deadline)) return deleteInstead(client, key, entry);
     if (deadline === undefined && !(options.has(Option.Persist) && entry.hasDeadline)) return;
-    db.preserve(entry);
     db.setDeadline(entry, deadline);
     db.changed(key, EventClass.Generic, deadline === undefined ? 'persist' : 'expire');
     if (core.feed.isActive)

@@ -7,9 +7,11 @@ import { lcs } from './lcs';
 import { multipleCommands } from './multiple';
 import { rangeCommands } from './ranges';
 import { setCommands } from './set';
+import { stringType } from './type';
 
 export const strings: Feature = {
   group: 'string',
+  types: [stringType],
   commands: [
     ...getCommands,
     ...setCommands,

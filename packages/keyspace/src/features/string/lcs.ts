@@ -3,7 +3,7 @@ import type { ReplyWriter } from '@russet/resp';
 import { integerArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keysFrom } from '../../catalog/key-specs';
-import type { Entry } from '../../data/entry';
+import type { ReadonlyEntry } from '../../data/entry';
 import { failure, SYNTAX_ERROR } from '../../errors';
 
 /** A stretch that both strings share, by where it starts in each. */
@@ -61,7 +61,7 @@ function parseOptions(args: Slice[]) {
   return options;
 }
 
-function bytesOf(entry: Entry | undefined): Uint8Array {
+function bytesOf(entry: ReadonlyEntry | undefined): Uint8Array {
   if (entry === undefined) return new Uint8Array(0);
   if (entry.type !== 'string') throw failure('The specified keys must contain string values');
   return entry.string().view();
