@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
+import { applications } from './sections/applications';
 import { containers } from './sections/containers';
 import { embedding } from './sections/embedding';
 import { pending, type SizedSettings, stalls } from './sections/large-values';
@@ -11,6 +12,7 @@ import { heavy, pipelined } from './sections/speed';
 import { markdownTable, type Row } from './support/report';
 
 const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
+  applications,
   pipelined,
   heavy,
   memory,

@@ -1,6 +1,6 @@
 import { type Load, type Measurement, measure } from '../support/load';
 import { HEAVY_LOADS, POINT_LOADS, UNPIPELINED_GET, warmUp } from '../support/loads';
-import { inTurn, medians, type Row, type Section, times } from '../support/report';
+import { geometricMean, inTurn, medians, type Row, type Section, times } from '../support/report';
 import { RUSSET, Server } from '../support/server';
 
 async function measureAll(server: Server, loads: Load[]): Promise<Measurement[]> {
@@ -34,8 +34,7 @@ function comparing(all: Load[], withMean = false): Section {
         'Peer p99 ms': theirs.p99Milliseconds,
       }),
     );
-    const mean = speeds.reduce((product, speed) => product * speed, 1) ** (1 / speeds.length);
-    return withMean ? [...rows, { Load: 'Geometric mean', Speed: times(mean) }] : rows;
+    return withMean ? [...rows, { Load: 'Geometric mean', Speed: times(geometricMean(speeds)) }] : rows;
   };
 }
 

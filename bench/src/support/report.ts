@@ -16,6 +16,10 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
+export function geometricMean(values: number[]): number {
+  return values.reduce((product, value) => product * value, 1) ** (1 / values.length);
+}
+
 /** The median of each figure. */
 export function medians<Figures extends object>(runs: Figures[]): Figures {
   const medianOf = (name: string) => median(runs.map((run) => run[name as keyof Figures] as number));
