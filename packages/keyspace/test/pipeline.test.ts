@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { pipeline, setUp, times } from './recording-engine';
 
 test('repeats of a command are answered, counted and fed one by one', () => {
@@ -74,4 +74,16 @@ test('a key that arrives expired wakes nobody, and is left for its next use', ()
   call('SWAPDB 0 1');
   expect(popped()).toBe('');
   expect(feed).toEqual(['SWAPDB 0 1']);
+});
+
+test('a push looks up its key no more often for having many waiters', () => {
+  const lookUpsWith = (count) => {
+    const { core, send, call } = setUp();
+    const waiters = times(count, 'BLPOP jobs 0').map(send);
+    const find = vi.spyOn(core.databases[0].table.dict, 'find');
+    call('RPUSH jobs a b');
+    expect(waiters.slice(0, 3).map((reply) => reply())).toEqual(['jobs a', 'jobs b', '']);
+    return find.mock.calls.length;
+  };
+  expect(lookUpsWith(2000)).toBe(lookUpsWith(3));
 });

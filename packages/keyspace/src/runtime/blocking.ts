@@ -36,9 +36,11 @@ export class Blocking {
   readonly byKey = new KeyMap<Waiter>();
   /** The waiter whose command is running again. If it blocks once more, it keeps its place and its deadline. */
   retrying: Waiter | undefined = undefined;
+  /** Those of them that wake on loss. */
+  private readonly fearingLoss = new KeyMap<Waiter>();
   private readonly ready = new Map<Set<Waiter>, [Database, Slice]>();
   /** Whether some waiter's key has changed. */
-  hasReady = false;
+  private hasReady = false;
 
   constructor(private readonly core: Core) {}
 
@@ -99,7 +101,10 @@ export class Blocking {
       keys,
     };
     if (wait.deadline > 0) waiter.alarm = this.core.clock.setAlarm(wait.deadline, () => this.timeOut(client));
-    for (const key of keys) this.byKey.add(client.db, key, waiter);
+    for (const key of keys) {
+      this.byKey.add(client.db, key, waiter);
+      if (wait.wakesOnLoss) this.fearingLoss.add(client.db, key, waiter);
+    }
     this.listen();
     return waiter;
   }
@@ -108,14 +113,22 @@ export class Blocking {
     // A retry may signal more keys; a Map's iterator goes on to them.
     for (const [waiters, [database, key]] of this.ready) {
       this.ready.delete(waiters);
-      for (const waiter of waiters) if (this.isWorthRetrying(waiter, database, key)) this.retry(waiter);
+      this.serve(waiters, database, key);
     }
     this.hasReady = false;
   }
 
-  private isWorthRetrying({ type, wakesOnLoss }: Waiter, database: Database, key: Slice): boolean {
-    const entry = database.findStored(key);
-    return wakesOnLoss || (entry !== undefined && entry.type === type && !database.hasExpired(entry));
+  /** Once the key is used up, the rest of its queue is not looked at, however long. */
+  private serve(waiters: Set<Waiter>, database: Database, key: Slice): void {
+    let type = liveType(database, key);
+    for (const waiter of waiters) {
+      if (type === undefined) break;
+      if (waiter.type !== type && !waiter.wakesOnLoss) continue;
+      this.retry(waiter);
+      type = liveType(database, key);
+    }
+    if (type === undefined)
+      for (const waiter of this.fearingLoss.get(database, key) ?? []) this.retry(waiter);
   }
 
   private retry(waiter: Waiter): void {
@@ -133,7 +146,10 @@ export class Blocking {
 
   private forget(waiter: Waiter): void {
     this.core.clock.cancelAlarm(waiter.alarm);
-    for (const key of waiter.keys) this.byKey.delete(waiter.client.db, key, waiter);
+    for (const key of waiter.keys) {
+      this.byKey.delete(waiter.client.db, key, waiter);
+      this.fearingLoss.delete(waiter.client.db, key, waiter);
+    }
     this.listen();
   }
 
@@ -146,4 +162,9 @@ export class Blocking {
     hooks.keyChanged.listen(this.signal, !this.byKey.isEmpty);
     hooks.tableReplaced.listen(this.signalAll, !this.byKey.isEmpty);
   }
+}
+
+function liveType(database: Database, key: Slice): TypeName | undefined {
+  const entry = database.findStored(key);
+  return entry === undefined || database.hasExpired(entry) ? undefined : entry.type;
 }
