@@ -1,6 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Slice } from '@russet/bytes';
-import { type Attempt, Client, CommandError, type Core, dispatch, Stage } from '@russet/keyspace/host';
+import {
+  type Attempt,
+  type Cancel,
+  Client,
+  CommandError,
+  type Core,
+  dispatch,
+  realTimers,
+  Stage,
+} from '@russet/keyspace/host';
 import { settingText } from '@russet/storage';
 import { Listeners } from './network/listeners';
 
@@ -41,7 +49,7 @@ function matches(matcher: CommandMatcher, { command, args }: Attempt): boolean {
  */
 export class Faults {
   private readonly faults = new Set<Fault>();
-  private readonly timers = new Map<Client, NodeJS.Timeout>();
+  private readonly timers = new Map<Client, Cancel>();
   /** Clients whose next command has been delayed already. */
   private readonly served = new Set<Client>();
   private readonly closing = new AbortController();
@@ -50,7 +58,7 @@ export class Faults {
   /** @internal */
   constructor(private readonly core: Core) {
     core.hooks.clientClosed.listen((client) => {
-      clearTimeout(this.timers.get(client));
+      this.timers.get(client)?.();
       this.timers.delete(client);
       this.served.delete(client);
     });
@@ -76,7 +84,7 @@ export class Faults {
         if (this.faults.size > 0) this.served.add(client);
         client.resume();
       };
-      this.timers.set(client, setTimeout(resume, milliseconds));
+      this.timers.set(client, realTimers.after(milliseconds, resume));
       return 'postpone';
     });
   }
@@ -122,7 +130,7 @@ export class Faults {
     ])
       dispatch(client, words.map(Slice.from));
     // Closing the server cuts the wait short.
-    await sleep(downtime, undefined, { signal: this.closing.signal }).catch(() => {});
+    await realTimers.sleep(downtime, this.closing.signal).catch(() => {});
     if (!core.isClosed) await listeners.open();
     if (core.isClosed) listeners.close();
   }

@@ -102,6 +102,7 @@ export {
   listpackSplit,
   listpackWrite,
 } from './listpack/write';
+export { builtinModule, utf8Encoder } from './platform';
 export { Random } from './random';
 export { clearScratch, scratch } from './scratch';
 export { MAX_STRING_LENGTH, Sds, sdsCapacityFor } from './sds';

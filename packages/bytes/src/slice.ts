@@ -1,7 +1,5 @@
+import { utf8Decoder, utf8Encoder } from './platform';
 import { int32At, setInt32At } from './words';
-
-const encoder = new TextEncoder();
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
@@ -41,7 +39,7 @@ export class Slice {
 
   static from(source: BytesLike): Slice {
     if (source instanceof Slice) return source;
-    if (typeof source === 'string') return new Slice(encodeShortAscii(source) ?? encoder.encode(source));
+    if (typeof source === 'string') return new Slice(encodeShortAscii(source) ?? utf8Encoder.encode(source));
     if (!ArrayBuffer.isView(source)) throw new TypeError(`Expected a string or bytes, not ${typeof source}`);
     // A Buffer has another hidden class, which would slow every loop that met it.
     return new Slice(new Uint8Array(source.buffer, source.byteOffset, source.byteLength));
@@ -126,7 +124,7 @@ export class Slice {
 
   /** The bytes read as UTF-8. */
   toString(): string {
-    return this.length <= SHORT_TEXT && this.isAscii() ? this.latin1() : decoder.decode(this.view());
+    return this.length <= SHORT_TEXT && this.isAscii() ? this.latin1() : utf8Decoder.decode(this.view());
   }
 
   private isAscii(): boolean {

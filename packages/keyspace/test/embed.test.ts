@@ -1,3 +1,4 @@
+import { createHook } from 'node:async_hooks';
 import { createEngine, ReplyError } from '@russet/keyspace';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
@@ -337,18 +338,25 @@ test('engines share no state', () => {
 });
 
 test('close leaves no timer, and refuses further use', async () => {
-  vi.useFakeTimers();
-  onTestFinished(() => vi.useRealTimers());
+  const timers = new Set();
+  const hook = createHook({
+    init: (id, type) => type === 'Timeout' && timers.add(id),
+    destroy: (id) => timers.delete(id),
+  }).enable();
+  onTestFinished(() => hook.disable());
   const db = createEngine();
   const snapshot = db.snapshot();
   db.call('SET', 'k', 'v', 'EX', 100);
   const waiting = db.callAsync('BLPOP', 'jobs', 100);
   db.call('CLIENT', 'PAUSE', 100_000, 'WRITE');
-  expect(vi.getTimerCount()).toBe(3);
+  const own = [...timers];
+  expect(own).toHaveLength(4);
   db.close();
   db.close();
-  expect(vi.getTimerCount()).toBe(0);
   await expect(waiting).rejects.toThrow('closed');
+  await new Promise(setImmediate);
+  await new Promise(setImmediate);
+  expect(own.filter((id) => timers.has(id))).toEqual([]);
   expect(() => db.call('PING')).toThrow('closed');
   expect(() => db.restore(snapshot)).toThrow('closed');
 });

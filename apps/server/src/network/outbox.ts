@@ -1,4 +1,4 @@
-import type { Core } from '@russet/keyspace/host';
+import { type Cancel, type Core, realTimers } from '@russet/keyspace/host';
 import { AppendLog } from '@russet/storage';
 import type { Connection } from './connection';
 
@@ -7,7 +7,7 @@ export class Outbox {
   /** It must be written before replies may leave. */
   private readonly log: AppendLog;
   private waiting: Connection[] = [];
-  private immediate: NodeJS.Immediate | undefined = undefined;
+  private cancelFlush: Cancel | undefined = undefined;
 
   constructor(core: Core) {
     this.log = core.use(AppendLog);
@@ -27,12 +27,12 @@ export class Outbox {
   }
 
   flushSoon(): void {
-    this.immediate ??= setImmediate(this.flush);
+    this.cancelFlush ??= realTimers.soon(this.flush);
   }
 
   readonly flush = (): void => {
-    clearImmediate(this.immediate);
-    this.immediate = undefined;
+    this.cancelFlush?.();
+    this.cancelFlush = undefined;
     const connections = this.waiting;
     this.waiting = [];
     for (const connection of connections) {

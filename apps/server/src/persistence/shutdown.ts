@@ -1,13 +1,16 @@
 import {
+  type Cancel,
   type Core,
   Flag,
   INT_MAX,
   integer,
+  realTimers,
   type Setting,
   SettingError,
   type SettingType,
   Stage,
   setting,
+  stopwatch,
   words,
 } from '@russet/keyspace/host';
 import { Storage } from '@russet/storage';
@@ -56,10 +59,10 @@ type OnFailure = (error: Error) => void;
 /** Ends a server, once its files hold all that they should. */
 export class Shutdown {
   areReplicasBehind: () => boolean = () => false;
-  private wait: { timer: NodeJS.Timeout; listeners: OnFailure[] } | undefined = undefined;
+  private wait: { cancel: Cancel; listeners: OnFailure[] } | undefined = undefined;
 
   constructor(private readonly core: Core) {
-    core.hooks.closed.listen(() => clearInterval(this.wait?.timer));
+    core.hooks.closed.listen(() => this.wait?.cancel());
   }
 
   get isWaiting(): boolean {
@@ -70,16 +73,16 @@ export class Shutdown {
   begin(manner: ShutdownWord[], onFailure: OnFailure = () => {}): void {
     const { core } = this;
     const listeners = [...this.stopWaiting(), onFailure];
-    const deadline =
-      performance.now() + (manner.includes('now') ? 0 : core.config.get(shutdownTimeout) * 1000);
-    const isReady = () => performance.now() >= deadline || !this.areReplicasBehind();
+    const deadline = stopwatch() + (manner.includes('now') ? 0 : core.config.get(shutdownTimeout) * 1000);
+    const isReady = () => stopwatch() >= deadline || !this.areReplicasBehind();
     if (isReady()) {
       this.finish(manner, listeners);
       return;
     }
     core.log('notice', 'Waiting for replicas before shutting down');
     core.admission.set(Stage.Loading, () => 'postpone', Flag.Write | Flag.MayReplicate);
-    this.wait = { timer: setInterval(() => isReady() && this.finish(manner, listeners), POLL_MS), listeners };
+    const cancel = realTimers.every(POLL_MS, () => isReady() && this.finish(manner, listeners));
+    this.wait = { cancel, listeners };
   }
 
   abort(): void {
@@ -123,7 +126,7 @@ export class Shutdown {
 
   private stopWaiting(): OnFailure[] {
     const { wait } = this;
-    clearInterval(wait?.timer);
+    wait?.cancel();
     this.wait = undefined;
     return wait?.listeners ?? [];
   }

@@ -5,6 +5,7 @@ import {
   type InfoFields,
   keepWithinJsHeap,
   sizeFields,
+  stopwatch,
 } from '@russet/keyspace/host';
 import { settingText } from '@russet/storage';
 import { ConfigFile } from '../config/config-file';
@@ -12,7 +13,7 @@ import { nodeHeap } from './node-heap';
 
 /** Rates are taken over the time since an earlier INFO, which costs nothing while nobody asks. */
 class Rates {
-  private previous = { time: performance.now(), commands: 0, input: 0, output: 0 };
+  private previous = { time: stopwatch(), commands: 0, input: 0, output: 0 };
   private fields: InfoFields | undefined = undefined;
 
   constructor(private readonly core: Core) {}
@@ -20,7 +21,7 @@ class Rates {
   read(): InfoFields {
     const { commandsProcessed: commands, inputBytes: input, outputBytes: output } = this.core.stats;
     const { previous } = this;
-    const time = performance.now();
+    const time = stopwatch();
     if (this.fields !== undefined && time - previous.time < 100) return this.fields;
     const perSecond = (growth: number) => (Math.max(0, growth) * 1000) / Math.max(100, time - previous.time);
     this.previous = { time, commands, input, output };

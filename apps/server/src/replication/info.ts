@@ -1,4 +1,4 @@
-import type { Core, InfoFields } from '@russet/keyspace/host';
+import { type Core, type InfoFields, stopwatch } from '@russet/keyspace/host';
 import type { Replica } from './replica';
 import { Replicas } from './replicas';
 import { goodReplicas, isReadOnly, Role } from './role';
@@ -12,8 +12,8 @@ const STATES: Record<Replica['phase'], string> = {
   online: 'online',
 };
 
-function secondsSince(time = performance.now()): number {
-  return Math.floor((performance.now() - time) / 1000);
+function secondsSince(time = stopwatch()): number {
+  return Math.floor((stopwatch() - time) / 1000);
 }
 
 function upstreamFields(core: Core, { primary, link, isUp, downSince, failure }: Upstream): InfoFields {

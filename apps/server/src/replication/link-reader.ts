@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { NO_BYTES, Slice } from '@russet/bytes/internals';
+import { stopwatch } from '@russet/keyspace/host';
 
 const LF = 10;
 const MAX_LINE = 64 * 1024;
@@ -67,7 +68,7 @@ export class LinkReader {
 
   private async fill(): Promise<void> {
     if (this.unread.length > 0) return;
-    this.waitingSince = performance.now();
+    this.waitingSince = stopwatch();
     const { done, value } = await this.chunks.next();
     this.waitingSince = undefined;
     if (done) throw new Error('the primary closed the connection');

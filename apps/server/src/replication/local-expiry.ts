@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { type Core, type Database, type Job, Next } from '@russet/keyspace/host';
+import { type Core, type Database, type Job, Next, stopwatch } from '@russet/keyspace/host';
 
 /** Expires the keys that clients of a writable replica gave deadlines to, since no primary will. */
 export class LocalExpiry implements Job {
@@ -18,7 +18,7 @@ export class LocalExpiry implements Job {
     if (!core.isReplica) keys.clear();
     let left = core.areWritesPaused ? 0 : keys.size;
     for (const name of keys) {
-      if (left-- === 0 || performance.now() > until) break;
+      if (left-- === 0 || stopwatch() > until) break;
       keys.delete(name);
       if (core.atomically(() => this.outlivesLook(name))) keys.add(name);
     }

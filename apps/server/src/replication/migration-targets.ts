@@ -1,4 +1,4 @@
-import { CommandError, type Core } from '@russet/keyspace/host';
+import { type Cancel, CommandError, type Core, realTimers, stopwatch } from '@russet/keyspace/host';
 import type { CommandArgument } from '@russet/resp';
 import type { Client as Target } from '@russet/resp/client';
 import { connectOptions, type Endpoint } from './outbound';
@@ -15,7 +15,7 @@ export interface Destination extends Endpoint {
 
 interface Kept {
   target: Target;
-  timer?: NodeJS.Timeout;
+  cancelDrop?: Cancel;
 }
 
 /** MIGRATE's connections, kept for a few seconds since keys tend to be moved in long series. */
@@ -49,20 +49,20 @@ export class MigrationTargets {
     const run = (batch: CommandArgument[][]) =>
       Promise.all(batch.map((command) => kept.target.send(command).then(() => undefined, refusalOf)));
     const login = ['AUTH', ...credentials.map((text) => Buffer.from(text, 'latin1'))];
-    const startedAt = performance.now();
+    const startedAt = stopwatch();
     let isOpened = false;
-    clearTimeout(kept.timer);
+    kept.cancelDrop?.();
     try {
       // Nothing is written until these have succeeded, or it could land in the wrong database.
       const opening = await run([...(credentials.length > 0 ? [login] : []), ['SELECT', database]]);
       const refusal = opening.find((each) => each !== undefined);
       isOpened = true;
       const results = refusal === undefined ? await run(commands) : commands.map(() => refusal);
-      kept.timer = setTimeout(() => this.drop(name), KEPT_MS);
+      kept.cancelDrop = realTimers.after(KEPT_MS, () => this.drop(name));
       return results;
     } catch {
       this.drop(name);
-      const wasStale = wasKept && !isOpened && performance.now() - startedAt < timeout / 2;
+      const wasStale = wasKept && !isOpened && stopwatch() - startedAt < timeout / 2;
       if (wasStale) return this.send(destination, commands);
       throw new CommandError('IOERR error or timeout reading to target instance');
     }
@@ -90,7 +90,7 @@ export class MigrationTargets {
 
   private drop(name: string): void {
     const kept = this.kept.get(name);
-    clearTimeout(kept?.timer);
+    kept?.cancelDrop?.();
     kept?.target.close();
     this.kept.delete(name);
   }

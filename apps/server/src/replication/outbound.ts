@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Core } from '@russet/keyspace/host';
+import { type Core, realTimers } from '@russet/keyspace/host';
 import type { ConnectOptions } from '@russet/resp/client';
 import { secureContextOptions } from '../network/tls';
 import { usesTls } from './settings';
@@ -25,7 +24,7 @@ export async function whenWritable<Result>(
   signal: AbortSignal,
   change: () => Result,
 ): Promise<Result> {
-  while (core.depth > 0 || core.areWritesPaused) await sleep(POLL_MS, undefined, { signal });
+  while (core.depth > 0 || core.areWritesPaused) await realTimers.sleep(POLL_MS, signal);
   signal.throwIfAborted();
   return change();
 }

@@ -1,5 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { stopwatch } from '@russet/keyspace/host';
+import { realTimers, stopwatch } from '@russet/keyspace/host';
 
 const PIECE_BYTES = 32 * 1024;
 const TURN_MS = 4;
@@ -11,7 +10,7 @@ export async function* paced(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<
     for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
       yield chunk.subarray(at, at + PIECE_BYTES);
       if (stopwatch() - turnStartedAt < TURN_MS) continue;
-      await nextTurn();
+      await new Promise<void>(realTimers.soon);
       turnStartedAt = stopwatch();
     }
   }

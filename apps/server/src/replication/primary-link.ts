@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { Client, type Core, NO_TRANSPORT } from '@russet/keyspace/host';
+import { Client, type Core, NO_TRANSPORT, realTimers, stopwatch } from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
 import { AppendLog, receiveSnapshot } from '@russet/storage';
 import { port } from '../network/listeners';
@@ -34,7 +34,7 @@ export class PrimaryLink {
 
   /** Ends only by rejecting. `onUp` is called once the data is the primary's. */
   async run(onUp: () => void): Promise<never> {
-    const timer = setInterval(() => this.tick(), 1000);
+    const stopTicking = realTimers.every(1000, () => this.tick());
     try {
       await this.introduce();
       await this.synchronise();
@@ -42,7 +42,7 @@ export class PrimaryLink {
       onUp();
       return await this.followStream();
     } finally {
-      clearInterval(timer);
+      stopTicking();
       this.socket.destroy();
     }
   }
@@ -157,7 +157,7 @@ export class PrimaryLink {
   private tick(): void {
     const seconds = this.core.config.get(linkTimeout);
     const { waitingSince = Number.POSITIVE_INFINITY } = this.reader;
-    if (performance.now() - waitingSince > seconds * 1000)
+    if (stopwatch() - waitingSince > seconds * 1000)
       this.socket.destroy(new Error(`the primary was silent for ${seconds} seconds`));
     else this.acknowledge();
   }

@@ -1,4 +1,11 @@
-import { type Core, Libraries, randomHex, rdbOptions, type SaveOptions } from '@russet/keyspace/host';
+import {
+  type Core,
+  Libraries,
+  randomHex,
+  rdbOptions,
+  type SaveOptions,
+  stopwatch,
+} from '@russet/keyspace/host';
 import { RdbWriter } from '@russet/rdb';
 import { type SaveJob, SaveQueue } from '@russet/storage';
 import type { Connection } from '../network/connection';
@@ -32,7 +39,7 @@ export class Replica implements SaveJob {
   acknowledgedOffset = 0;
   /** How much it has in a synced AOF; -1 without one. */
   durableOffset = -1;
-  private acknowledgedAt = performance.now();
+  private acknowledgedAt = stopwatch();
   /** What goes before the stream. */
   private readonly preamble: Uint8Array[] = [];
   private readonly endMark: string | undefined;
@@ -57,7 +64,7 @@ export class Replica implements SaveJob {
   }
 
   get lagSeconds(): number {
-    return Math.floor((performance.now() - this.acknowledgedAt) / 1000);
+    return Math.floor((stopwatch() - this.acknowledgedAt) / 1000);
   }
 
   get isCongested(): boolean {
@@ -112,7 +119,7 @@ export class Replica implements SaveJob {
     else this.writeText(`$${preamble.reduce((size, chunk) => size + chunk.length, 0)}\r\n`);
     // The mark is recognised only as the last bytes received, so nothing may follow until it is acknowledged.
     this.phase = endMark === undefined ? 'online' : 'loading';
-    this.acknowledgedAt = performance.now();
+    this.acknowledgedAt = stopwatch();
     this.send();
   }
 
@@ -124,7 +131,7 @@ export class Replica implements SaveJob {
   acknowledge(offset: number, durableOffset: number): void {
     this.acknowledgedOffset = Math.max(this.acknowledgedOffset, offset);
     this.durableOffset = durableOffset;
-    this.acknowledgedAt = performance.now();
+    this.acknowledgedAt = stopwatch();
     if (this.phase !== 'loading') return;
     this.phase = 'online';
     this.send();

@@ -1,5 +1,15 @@
 import { Slice } from '@russet/bytes';
-import { type Attempt, type Client, type Core, Flag, failure, Scope, Stage } from '@russet/keyspace/host';
+import {
+  type Attempt,
+  type Cancel,
+  type Client,
+  type Core,
+  Flag,
+  failure,
+  realTimers,
+  Scope,
+  Stage,
+} from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
 import { Storage } from '@russet/storage';
 import type { Connection } from '../network/connection';
@@ -28,8 +38,8 @@ export class Replicas implements HistoryReaders {
   private wantsAcknowledgements = false;
   private secondsSincePing = 0;
   private secondsAlone = 0;
-  private immediate: NodeJS.Immediate | undefined = undefined;
-  private timer: NodeJS.Timeout | undefined = undefined;
+  private cancelFlush: Cancel | undefined = undefined;
+  private stopTicking: Cancel | undefined = undefined;
 
   constructor(private readonly core: Core) {
     this.history = new History(core, this);
@@ -40,8 +50,8 @@ export class Replicas implements HistoryReaders {
       this.counts = emptyCounts();
     });
     core.hooks.closed.listen(() => {
-      clearImmediate(this.immediate);
-      clearInterval(this.timer);
+      this.cancelFlush?.();
+      this.stopTicking?.();
     });
   }
 
@@ -102,7 +112,7 @@ export class Replicas implements HistoryReaders {
   }
 
   wake(): void {
-    if (!this.core.isClosed) this.immediate ??= setImmediate(this.flush);
+    if (!this.core.isClosed) this.cancelFlush ??= realTimers.soon(this.flush);
   }
 
   disconnect(): void {
@@ -113,7 +123,7 @@ export class Replicas implements HistoryReaders {
     const { history } = this;
     if (this.wantsAcknowledgements) this.broadcast('REPLCONF', 'GETACK', '*');
     this.wantsAcknowledgements = false;
-    this.immediate = undefined;
+    this.cancelFlush = undefined;
     let oldestNeeded = history.offset - this.core.config.get(backlogSize);
     for (const replica of this.byClient.values()) {
       replica.send();
@@ -145,7 +155,7 @@ export class Replicas implements HistoryReaders {
 
   private startTicking(): void {
     this.secondsAlone = 0;
-    this.timer ??= setInterval(() => this.tick(), 1000).unref();
+    this.stopTicking ??= realTimers.every(1000, () => this.tick());
   }
 
   private tick(): void {
@@ -157,8 +167,8 @@ export class Replicas implements HistoryReaders {
       this.secondsSincePing = 0;
       this.broadcast('PING');
     } else if (core.isReplica || history.backlog === undefined) {
-      clearInterval(this.timer);
-      this.timer = undefined;
+      this.stopTicking?.();
+      this.stopTicking = undefined;
     } else if (++this.secondsAlone >= (core.config.get(backlogSeconds) || Number.POSITIVE_INFINITY)) {
       history.forget();
     }

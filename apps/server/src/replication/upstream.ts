@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Core } from '@russet/keyspace/host';
+import { type Core, realTimers, stopwatch } from '@russet/keyspace/host';
 import { RdbError } from '@russet/rdb';
 import { connectOptions, type Endpoint } from './outbound';
 import { PrimaryLink } from './primary-link';
@@ -15,7 +14,7 @@ const LONGEST_RESYNC_MS = 60_000;
 /** The following of one primary: a link, and a new one whenever that fails. */
 export class Upstream {
   link: PrimaryLink | undefined = undefined;
-  /** When the latest link that was up went down, by `performance.now()`. */
+  /** When the latest link that was up went down, by `stopwatch()`. */
   downSince: number | undefined = undefined;
   /** Why the latest link failed, until one is up. */
   failure: string | undefined = undefined;
@@ -37,15 +36,15 @@ export class Upstream {
   async run(): Promise<void> {
     const { signal } = this.stopping;
     while (!signal.aborted) {
-      const startedAt = performance.now();
+      const startedAt = stopwatch();
       const error = await this.connect().catch((reason: Error) => reason);
-      if (this.isUp) this.downSince = performance.now();
+      if (this.isUp) this.downSince = stopwatch();
       this.link = undefined;
       if (signal.aborted) return;
       this.onChange();
-      if (performance.now() - startedAt > LONGEST_RESYNC_MS) this.resyncMs = LONGEST_RETRY_MS;
+      if (stopwatch() - startedAt > LONGEST_RESYNC_MS) this.resyncMs = LONGEST_RETRY_MS;
       this.report(error);
-      await sleep(this.nextDelay(error), undefined, { signal }).catch(() => {});
+      await realTimers.sleep(this.nextDelay(error), signal).catch(() => {});
     }
   }
 

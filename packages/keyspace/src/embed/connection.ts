@@ -4,6 +4,7 @@ import { ReplyError } from '../errors';
 import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { dispatch } from '../runtime/dispatch';
+import { realTimers } from '../time/timers';
 import { type Argument, encodeArguments } from './argument-encoder';
 import { asBytes, asText, type Reply, ReplyReader } from './reply';
 
@@ -57,6 +58,7 @@ function trustedClient(core: Core, events: Partial<Pick<Transport, 'wake' | 'clo
 
 /** Runs one command with an empty reply buffer. */
 function run(client: Client, args: Slice[]): void {
+  client.core.clock.catchUp();
   client.markActive();
   client.postponed = undefined;
   client.reply.clear();
@@ -226,10 +228,10 @@ export class Connection {
       for (const reader = new ReplyReader().open(bytes); reader.offset < bytes.length; ) {
         const [channel, message] = (reader.read((bulk) => bulk.clone()) as Slice[]).slice(-2);
         // A microtask each, so that a listener that throws loses no other message.
-        queueMicrotask(() => client.isClosed || listener(decode(message), String(channel)));
+        realTimers.microtask(() => client.isClosed || listener(decode(message), String(channel)));
       }
     };
-    const client = this.addSideClient(() => queueMicrotask(deliver));
+    const client = this.addSideClient(() => realTimers.microtask(deliver));
     try {
       this.runAlone(client, encodeArguments([options?.pattern ? 'PSUBSCRIBE' : 'SUBSCRIBE', name]));
       refuseWaiting(client);

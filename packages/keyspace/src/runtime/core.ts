@@ -13,6 +13,7 @@ import type { Snapshot } from '../data/snapshot';
 import { randomHex } from '../random-hex';
 import { Background } from '../time/background';
 import { Clock } from '../time/clock';
+import { realTimers } from '../time/timers';
 import { Admission } from './admission';
 import { Blocking } from './blocking';
 import type { Client } from './client';
@@ -283,7 +284,7 @@ function harmless(log: Core['log']): Core['log'] {
     try {
       log(level, message);
     } catch (error) {
-      queueMicrotask(() => {
+      realTimers.microtask(() => {
         throw error;
       });
     }

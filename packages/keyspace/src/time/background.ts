@@ -1,5 +1,7 @@
 import type { Core } from '../runtime/core';
 import { stopwatch } from './stopwatch';
+import { type Cancel, realTimers } from './timers';
+
 /** In order of urgency. */
 export enum Next {
   /** Nothing is left; the job will be scheduled again when there is. */
@@ -26,7 +28,7 @@ export class Background {
   isPaused = false;
 
   private readonly jobs: Job[] = [];
-  private timer: ReturnType<typeof setTimeout> | undefined = undefined;
+  private cancelTick: Cancel | undefined = undefined;
   /** When the next tick is wanted. */
   private next = Next.Done;
   private lastFailure = '';
@@ -68,17 +70,17 @@ export class Background {
 
   /** Urgent work ends by itself and a caller may be awaiting it, so only that keeps the process alive. */
   private arm(when: Next): void {
-    clearTimeout(this.timer);
+    this.cancelTick?.();
     this.next = when;
     if (when === Next.Done || this.core.isClosed) return;
-    this.timer =
-      when === Next.Soon ? setTimeout(() => this.tick()) : tickWeakly(new WeakRef(this), this.tickMs);
+    this.cancelTick =
+      when === Next.Soon
+        ? realTimers.after(0, () => this.tick())
+        : tickWeakly(new WeakRef(this), this.tickMs);
   }
 }
 
 /** The timer keeps neither the process nor a forgotten engine alive. */
-function tickWeakly(background: WeakRef<Background>, delay: number): ReturnType<typeof setTimeout> {
-  const timer = setTimeout(() => background.deref()?.tick(), delay);
-  timer.unref?.();
-  return timer;
+function tickWeakly(background: WeakRef<Background>, delay: number): Cancel {
+  return realTimers.afterUnref(delay, () => background.deref()?.tick());
 }

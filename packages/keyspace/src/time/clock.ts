@@ -1,9 +1,28 @@
+import { type Cancel, realTimers } from './timers';
+
 const MAX_DELAY = 2 ** 31 - 1;
+/** Nothing tells of a jump in the source of time, so while an alarm is set it is read this often. */
+const WATCH_MS = 50;
+const FAKE_WATCH_MS = 2;
+
+let knownDate: DateConstructor | undefined;
+let isKnownDateFake = false;
+
+/** By the marks of @sinonjs/fake-timers, of node:test, and of vitest's `setSystemTime` on its own. */
+function isDateFake(): boolean {
+  if (Date !== knownDate) {
+    knownDate = Date;
+    isKnownDateFake = 'clock' in Date || 'isMock' in Date || Date.name === 'MockDate';
+  }
+  return isKnownDateFake;
+}
 
 export interface Alarm {
-  readonly time: number;
+  time: number;
+  /** How far off it was when set. However far the clock goes back, it is never further. */
+  readonly delay: number;
   readonly ring: () => void;
-  timer?: ReturnType<typeof setTimeout>;
+  cancelTimer?: Cancel;
 }
 
 /** An engine's time, in Unix milliseconds. It drives TTLs, TIME, stream IDs, idle times and blocking timeouts. */
@@ -11,6 +30,8 @@ export class Clock {
   private offset = 0;
   private frozenAt: number | undefined = undefined;
   private readonly alarms = new Set<Alarm>();
+  private cancelWatch: Cancel | undefined = undefined;
+  private caughtUpTo: number | undefined = undefined;
 
   constructor(
     private readonly source: () => number = () => Date.now(),
@@ -44,9 +65,21 @@ export class Clock {
     this.set(this.now() + milliseconds);
   }
 
+  /** Undoes every move and freeze, so that it tells the time of its source again. */
+  reset(): void {
+    this.offset = 0;
+    this.frozenAt = undefined;
+    this.settle();
+  }
+
+  /** @internal Before commands run: what a test runner's advance has made due must happen first. */
+  catchUp(): void {
+    if (isDateFake() && this.now() !== this.caughtUpTo) this.settle();
+  }
+
   /** @internal Calls `ring` once this clock reaches `time`. */
   setAlarm(time: number, ring: () => void): Alarm {
-    const alarm = { time, ring };
+    const alarm = { time, delay: time - this.now(), ring };
     this.alarms.add(alarm);
     this.arm(alarm);
     return alarm;
@@ -55,8 +88,11 @@ export class Clock {
   /** @internal */
   cancelAlarm(alarm: Alarm | undefined): void {
     if (alarm === undefined) return;
-    clearTimeout(alarm.timer);
+    alarm.cancelTimer?.();
     this.alarms.delete(alarm);
+    if (this.alarms.size > 0) return;
+    this.cancelWatch?.();
+    this.cancelWatch = undefined;
   }
 
   /** @internal */
@@ -69,17 +105,35 @@ export class Clock {
       throw new RangeError(`Not a time in milliseconds: ${time}`);
     this.offset = Math.floor(time) - Math.floor(this.source());
     this.frozenAt = isFrozen ? Math.floor(time) : undefined;
+    this.settle();
+  }
+
+  private settle(): void {
+    this.caughtUpTo = this.now();
     for (const alarm of [...this.alarms].sort((a, b) => a.time - b.time)) this.ringIfDue(alarm);
     this.onMoved();
   }
 
   private arm(alarm: Alarm): void {
-    clearTimeout(alarm.timer);
+    const now = this.now();
+    alarm.cancelTimer?.();
+    alarm.time = Math.min(alarm.time, now + alarm.delay);
     if (this.isFrozen) return;
-    alarm.timer = setTimeout(
-      () => this.ringIfDue(alarm),
-      Math.max(0, Math.min(alarm.time - this.now(), MAX_DELAY)),
-    );
+    const delay = Math.max(0, Math.min(alarm.time - now, MAX_DELAY));
+    alarm.cancelTimer = realTimers.after(delay, () => this.ringIfDue(alarm));
+    this.watch();
+  }
+
+  private watch(): void {
+    if (this.alarms.size === 0 || this.isFrozen) return;
+    this.cancelWatch ??= realTimers.afterUnref(isDateFake() ? FAKE_WATCH_MS : WATCH_MS, () => {
+      this.cancelWatch = undefined;
+      this.catchUp();
+      const now = this.now();
+      for (const alarm of this.alarms)
+        if (alarm.time <= now || alarm.time > now + alarm.delay) this.ringIfDue(alarm);
+      this.watch();
+    });
   }
 
   private ringIfDue(alarm: Alarm): void {

@@ -56,7 +56,8 @@ export class Client {
       if (this.failure) throw this.failure;
       if (!socket.writableCorked) {
         socket.cork();
-        process.nextTick(() => socket.uncork());
+        // A promise, which no test runner can fake.
+        Promise.resolve().then(() => socket.uncork());
       }
       socket.write(encodeCommand(command));
       const call = { resolve, reject };

@@ -1,3 +1,4 @@
+import { realTimers } from '@russet/keyspace/host';
 import type { Disk, DiskFile } from '../disk/disk';
 import { folderOf, nameOf } from '../disk/paths';
 import { MemoryFile, MemoryFolder, type MemoryNode } from './nodes';
@@ -13,7 +14,7 @@ export class MemoryDisk implements Disk {
   /** Called after each change and each sync. */
   onOperation: (description: string) => void = () => {};
   /** Decides when a piece of background work happens. */
-  defer: (work: () => void) => void = (work) => queueMicrotask(work);
+  defer: (work: () => void) => void = realTimers.microtask;
   private root = new MemoryFolder();
   private readonly locks = new Set<string>();
 

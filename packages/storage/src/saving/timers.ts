@@ -1,4 +1,6 @@
-export type Cancel = () => void;
+import { type Cancel, realTimers } from '@russet/keyspace/host';
+
+export type { Cancel };
 
 /** All of this package's waiting. */
 export interface Timers {
@@ -9,18 +11,7 @@ export interface Timers {
   every(milliseconds: number, task: () => void): Cancel;
 }
 
-export const standardTimers: Timers = {
-  soon: (task) => standardTimers.after(0, task),
-  after(milliseconds, task) {
-    const timer = setTimeout(task, milliseconds);
-    return () => clearTimeout(timer);
-  },
-  every(milliseconds, task) {
-    const timer = setInterval(task, milliseconds);
-    timer.unref?.();
-    return () => clearInterval(timer);
-  },
-};
+export const standardTimers: Timers = realTimers;
 
 /** An engine's timers. */
 export class Scheduler {

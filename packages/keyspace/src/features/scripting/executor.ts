@@ -10,6 +10,7 @@ import type { Core } from '../../runtime/core';
 import { FeedTarget } from '../../runtime/feed';
 import { recordCall } from '../../runtime/timing';
 import { stopwatch } from '../../time/stopwatch';
+import { type Cancel, realTimers } from '../../time/timers';
 import { readError, type ScriptError } from './error-tables';
 import { ResultWriter, replyScriptError } from './lua-to-reply';
 import { type Machine, TIMED_OUT } from './machine';
@@ -37,7 +38,7 @@ export interface BusyRun {
   readonly args: Slice[];
   readonly startedAt: number;
   isKilled: boolean;
-  timer: ReturnType<typeof setTimeout>;
+  cancelTurn: Cancel;
 }
 
 const TURN_MS = 10;
@@ -70,7 +71,7 @@ export class Executor {
   constructor(private readonly core: Core) {
     this.client = new Client(core, 'script');
     this.caller = this.client;
-    core.hooks.closed.listen(() => clearTimeout(this.busy?.timer));
+    core.hooks.closed.listen(() => this.busy?.cancelTurn());
   }
 
   /** `args` are those of EVAL or FCALL, with a checked count of keys. */
@@ -191,7 +192,7 @@ export class Executor {
       args: copyArguments(args),
       startedAt: stopwatch() - limits.budget,
       isKilled: false,
-      timer: setTimeout(() => this.takeTurn(busy)),
+      cancelTurn: realTimers.after(0, () => this.takeTurn(busy)),
     };
     this.busy = busy;
     limits.budget = TURN_MS;
@@ -209,7 +210,7 @@ export class Executor {
     core.actFor(caller);
     const ending = busy.isKilled ? this.abandon(sandbox) : this.step(sandbox, program);
     if (ending === 'paused') {
-      busy.timer = setTimeout(() => this.takeTurn(busy));
+      busy.cancelTurn = realTimers.after(0, () => this.takeTurn(busy));
     } else {
       this.end(command, program, sandbox, ending);
       caller.commandMicroseconds += (stopwatch() - caller.commandEndedAt) * 1000;
