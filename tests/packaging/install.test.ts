@@ -2,13 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
 import { publint } from 'publint';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../support/real-redis';
-import { env, Project, run } from './project';
+import { env, Project, root, run } from './project';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
 const read = (path) => readFileSync(join(root, path), 'utf8');
 const manifests = ['packages', 'apps'].flatMap((folder) =>
   readdirSync(join(root, folder)).map((name) => JSON.parse(read(`${folder}/${name}/package.json`))),
@@ -19,7 +17,7 @@ const entriesOf = ({ name, exports = {} }) => Object.keys(exports).map((path) =>
 const NODE_VERSIONS = [20, 24];
 const nodes = {};
 const tarballs = new Project();
-const git = new Project();
+const git = Project.withRusset();
 
 async function installTarballs() {
   const pnpm = (...args) => run('pnpm', args, { cwd: root, env: process.env });
@@ -36,17 +34,6 @@ async function installTarballs() {
   );
 }
 
-/** Installs the last commit, not the working tree. */
-async function installFromGit() {
-  const commit = await run('git', ['rev-parse', 'HEAD'], { cwd: root });
-  await git.install(
-    `git+${pathToFileURL(join(root, '.git'))}#${commit}`,
-    '@types/node@20',
-    'jest@30',
-    `vitest@${rootManifest.devDependencies.vitest}`,
-  );
-}
-
 async function findNodes() {
   for (const version of NODE_VERSIONS) {
     nodes[version] = process.version.startsWith(`v${version}.`)
@@ -56,11 +43,7 @@ async function findNodes() {
   }
 }
 
-beforeAll(() => Promise.all([installTarballs().then(findNodes), installFromGit()]));
-afterAll(() => {
-  tarballs.remove();
-  git.remove();
-});
+beforeAll(() => installTarballs().then(findNodes));
 
 const SERVE_A_CLIENT = `
 async function main() {

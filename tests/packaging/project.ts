@@ -1,7 +1,19 @@
-import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Without what `npm run` and vitest add, so that a project sees nothing of this checkout. */
 export const env = Object.fromEntries(
@@ -25,10 +37,25 @@ export function run(program, args, options = {}) {
 
 /** A user's project, in a folder outside the checkout. */
 export class Project {
-  folder = mkdtempSync(join(tmpdir(), 'russet-project-'));
+  constructor(folder = mkdtempSync(join(process.env.RUSSET_PROJECTS ?? tmpdir(), 'russet-project-'))) {
+    this.folder = folder;
+    if (!existsSync(this.path('package.json'))) this.write('package.json', '{ "private": true }');
+  }
 
-  constructor() {
-    this.write('package.json', '{ "private": true }');
+  /**
+   * A project with Russet and the tools of setup.ts installed, which is removed when the run ends. Its packages are hard
+   * links, so change none in place. `from` is a folder of the checkout to start from, such as an example.
+   */
+  static withRusset({ from, ioredis = 6 } = {}) {
+    const project = new Project();
+    const filter = (path) => basename(path) !== 'node_modules';
+    if (from !== undefined) cpSync(join(root, from), project.folder, { recursive: true, filter });
+    execFileSync('cp', ['-al', join(process.env.RUSSET_INSTALL, 'node_modules'), project.folder]);
+    if (ioredis === 5) {
+      rmSync(project.path('node_modules/ioredis'), { recursive: true });
+      renameSync(project.path('node_modules/ioredis-5'), project.path('node_modules/ioredis'));
+    }
+    return project;
   }
 
   path(...names) {
@@ -40,6 +67,7 @@ export class Project {
   }
 
   write(name, text) {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
     writeFileSync(this.path(name), text);
     return name;
   }
