@@ -22,25 +22,9 @@ export function library(entry: Record<string, string>): Options {
   const dts = {
     compilerOptions: { noCheck: true, stripInternal: true, incremental: false, tsBuildInfoFile: undefined },
   };
-  return { ...common, entry, format: ['esm', 'cjs'], dts };
-}
-
-/**
- * A library whose main entry is a selection from a wider one. It loads that one as built, so that both give the same
- * classes: CJS has no shared chunks.
- */
-export function narrowedLibrary(wide: string): Options {
-  const shareWideEntry: NonNullable<Options['esbuildPlugins']>[number] = {
-    name: 'share-wide-entry',
-    setup({ onResolve, initialOptions }) {
-      const path = `./${wide}.${initialOptions.format === 'cjs' ? 'cjs' : 'js'}`;
-      onResolve({ filter: new RegExp(`^\\./${wide}$`) }, () => ({ path, external: true }));
-    },
-  };
-  return {
-    ...library({ index: 'src/index.ts', [wide]: `src/${wide}.ts` }),
-    esbuildPlugins: [keepNotices, shareWideEntry],
-  };
+  // Entries share chunks, so that all give the same classes. With `treeshake`, Rollup makes the CJS of a chunk, and
+  // leaves its syntax alone; without, tsup turns each `?.` and `??` into a call with closures.
+  return { ...common, entry, format: ['esm', 'cjs'], dts, splitting: true, treeshake: true };
 }
 
 /** A program, with the Russet packages bundled in so that V8 sees one module. */

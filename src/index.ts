@@ -1,4 +1,3 @@
 export * from '@russet/keyspace';
+export { createEngine } from '@russet/keyspace/node';
 export * from '@russet/server';
-// Of the two, the one that knows Node's heap.
-export { createEngine } from '@russet/server';

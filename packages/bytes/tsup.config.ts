@@ -1,3 +1,3 @@
-import { narrowedLibrary } from '../../scripts/tsup-presets';
+import { library } from '../../scripts/tsup-presets';
 
-export default narrowedLibrary('internals');
+export default library({ index: 'src/index.ts', internals: 'src/internals.ts' });

@@ -1,3 +1,8 @@
-import { narrowedLibrary } from '../../scripts/tsup-presets';
+import { library } from '../../scripts/tsup-presets';
 
-export default narrowedLibrary('host');
+export default library({
+  index: 'src/index.ts',
+  host: 'src/host.ts',
+  node: 'src/node/index.ts',
+  'node-main': 'src/node/main.ts',
+});

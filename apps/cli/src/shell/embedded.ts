@@ -1,7 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { Duplex } from 'node:stream';
 import { Slice } from '@russet/bytes';
-import { Client, type Core, createEngine, RdbLoader, Session } from '@russet/keyspace/host';
+import { Client, type Core, RdbLoader, Session } from '@russet/keyspace/host';
+import { createEngine } from '@russet/keyspace/node';
 import { reasonOf } from '../common/output';
 import type { Target } from './session';
 

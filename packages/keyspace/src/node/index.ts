@@ -1,0 +1,15 @@
+// What a host in Node builds on, beside `../host`.
+
+import { createEngine as createPortableEngine, type Engine, type EngineOptions } from '../embed/engine';
+import { keepWithinJsHeap } from '../features/memory/eviction';
+import { nodeHeap } from './heap';
+
+export { nodeHeap };
+
+/** A Redis in this process. It evicts or refuses before its data fills Node's heap. */
+export function createEngine({ rdb, ...options }: EngineOptions = {}): Engine {
+  const engine = createPortableEngine(options);
+  keepWithinJsHeap(engine.core, nodeHeap);
+  if (rdb !== undefined) engine.restore(rdb);
+  return engine;
+}
