@@ -1,9 +1,8 @@
-import { Core, configChanges, type EngineOptions } from '@russet/keyspace/host';
+import { Core, checkOptions, configChanges, ENGINE_OPTIONS, type EngineOptions } from '@russet/keyspace/host';
 import { serverCatalog } from './features';
 import { RussetServer } from './server';
 
 export type { CommandMatcher, FaultOptions, Faults } from './faults';
-export { createEngine } from './process/node-heap';
 export type { RussetServer } from './server';
 export { StartupError } from './startup-error';
 
@@ -16,13 +15,11 @@ export interface ServerOptions extends EngineOptions {
   dir?: string;
 }
 
-export async function startServer({
-  port = 0,
-  host = '127.0.0.1',
-  dir,
-  config,
-  ...options
-}: ServerOptions = {}): Promise<RussetServer> {
+const SERVER_OPTIONS = ['port', 'host', 'dir', ...ENGINE_OPTIONS];
+
+export async function startServer(options: ServerOptions = {}): Promise<RussetServer> {
+  checkOptions(options, { caller: 'startServer', names: SERVER_OPTIONS, catalog: serverCatalog });
+  const { port = 0, host = '127.0.0.1', dir, config } = options;
   const core = new Core(serverCatalog(options.extensions), options);
   const settings = { port, bind: host, ...(dir === undefined ? {} : { dir }), ...config };
   core.config.change(configChanges(settings));

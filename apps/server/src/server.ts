@@ -7,13 +7,19 @@ import { Shutdown } from './persistence/shutdown';
 import { followConfiguredPrimary } from './replication';
 import { StartupError } from './startup-error';
 
+class ServerEngine extends Engine {
+  override close(): void {
+    this.core.use(Shutdown).force();
+  }
+}
+
 /** A running server. */
 export class RussetServer implements AsyncDisposable {
-  /** The same data as its clients see, with no socket in between. */
+  /** The same data as its clients see, with no socket in between. Closing it closes the server. */
   readonly engine: Engine;
 
   private constructor(private readonly core: Core) {
-    this.engine = new Engine(core);
+    this.engine = new ServerEngine(core);
   }
 
   /** @internal The ports open first, so that a second server started by mistake fails before it touches a file. */
@@ -48,7 +54,7 @@ export class RussetServer implements AsyncDisposable {
 
   /** Finishes the files and stops. It rejects if data could not be saved, but stops all the same. */
   async close(): Promise<void> {
-    this.core.use(Shutdown).force();
+    this.engine.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,4 +1,5 @@
 import { createHook } from 'node:async_hooks';
+import { getEventListeners } from 'node:events';
 import { createEngine, ReplyError } from '@russet/keyspace';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
@@ -107,6 +108,36 @@ describe('callAsync', () => {
     db.close();
     await expect(waiting).rejects.toThrow('closed');
   });
+
+  test('an aborted call takes no element, and one that was served keeps its own', async () => {
+    const db = open();
+    const [early, late] = [new AbortController(), new AbortController()];
+    const aborted = db.callAsync('BLPOP', 'jobs', 0, { signal: early.signal });
+    const served = db.callBytesAsync('BLPOP', 'jobs', 0, { signal: late.signal });
+    early.abort(new Error('no longer wanted'));
+    db.call('RPUSH', 'jobs', 'a', 'b');
+    late.abort();
+    await expect(aborted).rejects.toThrow('no longer wanted');
+    expect((await served)[1]).toEqual(Uint8Array.of(97));
+    await expect(db.callAsync('LPOP', 'jobs', { signal: late.signal })).rejects.toBe(late.signal.reason);
+    expect(await db.callAsync('LRANGE', 'jobs', 0, -1, { signal: undefined })).toEqual(['b']);
+    expect(getEventListeners(early.signal, 'abort')).toEqual([]);
+  });
+
+  test('a call that is aborted as a pause ends does not run', async () => {
+    const db = open();
+    const stop = new AbortController();
+    db.call('CLIENT', 'PAUSE', 1000, 'WRITE');
+    const held = db.callAsync('SET', 'k', 'v', { signal: stop.signal });
+    db.call('CLIENT', 'UNPAUSE');
+    stop.abort();
+    await expect(held).rejects.toMatchObject({ name: 'AbortError' });
+    expect(db.call('GET', 'k')).toBe(null);
+  });
+
+  test.for([AbortSignal.abort(), { signal: 1 }, { timeout: 1 }, {}])('refuses %o as its options', (options) =>
+    expect(open().callAsync('BLPOP', 'jobs', 0, options)).rejects.toThrow('{ signal }'),
+  );
 
   test('waits out a pause, which the other forms refuse', async () => {
     const db = open();
@@ -220,6 +251,28 @@ describe('clock', () => {
     expect(() => clock.advance('1000')).toThrow(RangeError);
     expect(() => clock.set(new Date('soon'))).toThrow(RangeError);
     expect(clock.now()).toBe(START + 30);
+  });
+
+  test('reset undoes moves and a freeze, so that restored keys live again', () => {
+    let now = START;
+    using db = createEngine({ now: () => now });
+    db.call('SET', 'k', 'v', 'EX', 60);
+    const seeded = db.snapshot();
+    db.clock.advance(61_000);
+    db.clock.freeze();
+    db.clock.reset();
+    db.restore(seeded);
+    now += 1000;
+    expect([db.clock.isFrozen, db.call('TTL', 'k')]).toEqual([false, 59]);
+  });
+
+  test('going back makes no wait longer than it was', async () => {
+    const db = open();
+    const waiting = db.callAsync('BLPOP', 'jobs', 5);
+    db.clock.advance(-86_400_000);
+    db.clock.advance(5000);
+    db.call('RPUSH', 'jobs', 'late');
+    expect(await waiting).toBe(null);
   });
 
   test("follows a test runner's fake timers", async () => {

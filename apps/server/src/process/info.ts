@@ -7,9 +7,9 @@ import {
   sizeFields,
   stopwatch,
 } from '@russet/keyspace/host';
+import { nodeHeap } from '@russet/keyspace/node';
 import { settingText } from '@russet/storage';
 import { ConfigFile } from '../config/config-file';
-import { nodeHeap } from './node-heap';
 
 /** Rates are taken over the time since an earlier INFO, which costs nothing while nobody asks. */
 class Rates {

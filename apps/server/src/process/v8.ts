@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Core } from '@russet/keyspace/host';
-import { nodeHeap } from './node-heap';
+import { nodeHeap } from '@russet/keyspace/node';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 

@@ -16,6 +16,14 @@ export interface SubscribeOptions {
   pattern?: boolean;
 }
 
+/** May follow the words of a call that waits. */
+export interface CallOptions {
+  /** Ends the wait, and rejects with its reason. A call that has been served already keeps its reply. */
+  signal?: AbortSignal;
+}
+
+type WaitingCommand = Argument[] | [...Argument[], CallOptions];
+
 export interface KeyDescription {
   /** As TYPE, OBJECT ENCODING and MEMORY USAGE give them. */
   type: string;
@@ -108,11 +116,11 @@ export class Connection {
   }
 
   /** Runs a command that may block. Other calls can go on meanwhile. */
-  callAsync(...command: Argument[]): Promise<Reply> {
+  callAsync(...command: WaitingCommand): Promise<Reply> {
     return this.callWaiting(command, asText);
   }
 
-  callBytesAsync(...command: Argument[]): Promise<Reply<Uint8Array>> {
+  callBytesAsync(...command: WaitingCommand): Promise<Reply<Uint8Array>> {
     return this.callWaiting(command, asBytes);
   }
 
@@ -190,7 +198,12 @@ export class Connection {
     }
   }
 
-  private async callWaiting<Text>(command: Argument[], decode: (bulk: Slice) => Text): Promise<Reply<Text>> {
+  private async callWaiting<Text>(
+    given: WaitingCommand,
+    decode: (bulk: Slice) => Text,
+  ): Promise<Reply<Text>> {
+    const [command, signal] = splitSignal(given);
+    if (signal?.aborted) throw signal.reason;
     const { client: own, core } = this;
     const args = copyArguments(encodeArguments(command));
     const group = core.catalog.resolve(args)?.group ?? '';
@@ -201,17 +214,22 @@ export class Connection {
     const client = this.addSideClient(() => onEvent());
     client.db = own.db;
     client.reply.protocol = own.reply.protocol;
+    // At once, or the wait could still take an element that nobody would get.
+    const abort = () => client.isSuspended && client.close();
+    signal?.addEventListener('abort', abort);
     try {
       for (let next: Slice[] | undefined = args; next !== undefined; next = client.postponed) {
+        if (signal?.aborted) throw signal.reason;
         this.runAlone(client, next);
         while (client.isSuspended && !client.isClosed)
           await new Promise<void>((resolve) => {
             onEvent = resolve;
           });
-        if (client.isSuspended) throw new Error(CLOSED);
+        if (client.isSuspended) throw signal?.aborted ? signal.reason : new Error(CLOSED);
       }
       return takeReply(client, this.reader, decode);
     } finally {
+      signal?.removeEventListener('abort', abort);
       client.close();
     }
   }
@@ -253,6 +271,17 @@ export class Connection {
     this.sideClients.add(client);
     return client;
   }
+}
+
+function splitSignal(command: WaitingCommand): [Argument[], AbortSignal | undefined] {
+  const last = command.at(-1);
+  if (typeof last !== 'object' || last === null || ArrayBuffer.isView(last) || Array.isArray(last))
+    return [command as Argument[], undefined];
+  const { signal, ...others } = last as CallOptions;
+  const isSignal = signal === undefined || typeof signal?.addEventListener === 'function';
+  if (!('signal' in last && isSignal) || Object.keys(others).length > 0)
+    throw new TypeError('The only object that may follow a command is { signal }, with an AbortSignal');
+  return [command.slice(0, -1) as Argument[], signal];
 }
 
 function refuseWaiting(client: Client): void {

@@ -1,12 +1,16 @@
 import { Slice } from '@russet/bytes';
 import { Catalog, type Feature } from '../catalog/catalog';
+import { ConfigError } from '../config/config';
 import { featureOf } from '../extension/feature';
 import type { Extension } from '../extension/interface';
 import { ENGINE_FEATURES } from '../features';
 import { Core, type CoreOptions } from '../runtime/core';
 import type { Clock } from '../time/clock';
 import { Connection } from './connection';
+import { checkOptions, ENGINE_OPTIONS } from './options';
 import { restoreState, saveState } from './state';
+
+export * from './options';
 
 export type ConfigValues = Record<string, string | number | boolean>;
 
@@ -53,9 +57,12 @@ export class Engine extends Connection {
 
 /** Settings in the form that `Config.change` takes. */
 export function configChanges(config: ConfigValues = {}): [string, string][] {
-  const textOf = (value: string | number | boolean) =>
-    typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value);
-  return Object.entries(config).map(([name, value]) => [name, Slice.from(textOf(value)).latin1()]);
+  return Object.entries(config).map(([name, value]) => {
+    // An unset environment variable must not become the password "undefined".
+    if (value === undefined || value === null) throw new ConfigError(name, `its value is ${value}`);
+    const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value);
+    return [name, Slice.from(text).latin1()];
+  });
 }
 
 /** Gives a host's catalog, which engines share unless they have extensions. */
@@ -70,7 +77,12 @@ export function catalogSource(features: readonly Feature[]): (extensions?: reado
 
 const engineCatalog = catalogSource(ENGINE_FEATURES);
 
+export function checkEngineOptions(options: EngineOptions): void {
+  checkOptions(options, { caller: 'createEngine', names: ENGINE_OPTIONS, catalog: engineCatalog });
+}
+
 export function createEngine(options: EngineOptions = {}): Engine {
+  checkEngineOptions(options);
   const core = new Core(engineCatalog(options.extensions), options);
   core.config.change(configChanges(options.config));
   const engine = new Engine(core);

@@ -1,14 +1,21 @@
 // What a host in Node builds on, beside `../host`.
 
-import { createEngine as createPortableEngine, type Engine, type EngineOptions } from '../embed/engine';
+import {
+  checkEngineOptions,
+  createEngine as createPortableEngine,
+  type Engine,
+  type EngineOptions,
+} from '../embed/engine';
 import { keepWithinJsHeap } from '../features/memory/eviction';
 import { nodeHeap } from './heap';
 
 export { nodeHeap };
 
 /** A Redis in this process. It evicts or refuses before its data fills Node's heap. */
-export function createEngine({ rdb, ...options }: EngineOptions = {}): Engine {
-  const engine = createPortableEngine(options);
+export function createEngine(options: EngineOptions = {}): Engine {
+  checkEngineOptions(options);
+  const { rdb, ...others } = options;
+  const engine = createPortableEngine(others);
   keepWithinJsHeap(engine.core, nodeHeap);
   if (rdb !== undefined) engine.restore(rdb);
   return engine;

@@ -1,1 +1,0 @@
-export { createEngine, nodeHeap } from '@russet/keyspace/node';
