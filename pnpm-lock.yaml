@@ -194,15 +194,15 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
-      ioredis:
-        specifier: ^5.0.0 || ^6.0.0
-        version: 6.2.0
       picocolors:
         specifier: ^1.1.1
         version: 1.1.1
       pino:
         specifier: ^10.4.0
         version: 10.4.0
+      redis-errors:
+        specifier: ^1.2.0
+        version: 1.2.0
       redis-parser:
         specifier: ^3.0.0
         version: 3.0.0
@@ -219,12 +219,21 @@ importers:
       '@types/node':
         specifier: ^20.19.43
         version: 20.19.43
+      '@types/redis-errors':
+        specifier: 1.2.3
+        version: 1.2.3
+      bullmq:
+        specifier: ^6.9.0
+        version: 6.9.0(ioredis@6.2.0)(redis@6.4.0)
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
       fast-check:
         specifier: 4.11.1
         version: 4.11.1
+      ioredis:
+        specifier: ^6.2.0
+        version: 6.2.0
       publint:
         specifier: 0.3.25
         version: 0.3.25

@@ -1,3 +1,22 @@
-import { bundled, library } from './scripts/tsup-presets';
+import { bundled, library, withLuaVm } from './scripts/tsup-presets';
 
-export default { ...library({ index: 'src/index.ts' }), ...bundled };
+// Each has a place in the `exports` of package.json.
+const entries = {
+  index: 'src/index.ts',
+  browser: 'src/browser.ts',
+  bytes: 'packages/bytes/src/index.ts',
+  'bytes/internals': 'packages/bytes/src/internals.ts',
+  containers: 'packages/containers/src/index.ts',
+  'containers/internals': 'packages/containers/src/internals.ts',
+  rdb: 'packages/rdb/src/index.ts',
+  resp: 'packages/resp/src/index.ts',
+  'resp/client': 'packages/resp/src/client/index.ts',
+  lua: 'packages/lua/src/index.ts',
+  keyspace: 'packages/keyspace/src/node/main.ts',
+  'keyspace/portable': 'packages/keyspace/src/index.ts',
+  'keyspace/host': 'packages/keyspace/src/host.ts',
+  storage: 'packages/storage/src/index.ts',
+  'storage/node': 'packages/storage/src/node/index.ts',
+};
+
+export default { ...withLuaVm(library(entries)), ...bundled };

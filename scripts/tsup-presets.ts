@@ -2,6 +2,8 @@ import { fileURLToPath } from 'node:url';
 import type { Options } from 'tsup';
 import { keepNotices } from './notices.mjs';
 
+const fromRoot = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
 // Syntax minification inlines numeric constants, which a bundle would otherwise hold in mutable variables.
 const common = {
   target: 'node20',
@@ -13,7 +15,7 @@ const common = {
 /** Takes the Russet packages in from their sources, where the `paths` of the root tsconfig.json point. */
 export const bundled = {
   noExternal: [/^@russet\//],
-  tsconfig: fileURLToPath(new URL('../tsconfig.json', import.meta.url)),
+  tsconfig: fromRoot('tsconfig.json'),
 } satisfies Options;
 
 /** A package that others import: ESM, CJS and types, with its dependencies left outside. */
@@ -24,7 +26,20 @@ export function library(entry: Record<string, string>): Options {
   };
   // Entries share chunks, so that all give the same classes. With `treeshake`, Rollup makes the CJS of a chunk, and
   // leaves its syntax alone; without, tsup turns each `?.` and `??` into a call with closures.
-  return { ...common, entry, format: ['esm', 'cjs'], dts, splitting: true, treeshake: true };
+  return { ...common, entry, format: ['esm', 'cjs'], dts, splitting: true, treeshake: true, clean: true };
+}
+
+/** Adds both forms of the Lua VM, between which the `imports` of package.json choose. */
+export function withLuaVm(options: Options): Options {
+  return {
+    ...options,
+    entry: { ...options.entry, 'lua-vm': fromRoot('packages/lua/src/vm/module.ts') } as Record<
+      string,
+      string
+    >,
+    external: ['#lua-vm'],
+    publicDir: fromRoot('packages/lua/workerd'),
+  };
 }
 
 /** A program, with the Russet packages bundled in so that V8 sees one module. */

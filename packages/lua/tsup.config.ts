@@ -1,3 +1,3 @@
-import { library } from '../../scripts/tsup-presets';
+import { library, withLuaVm } from '../../scripts/tsup-presets';
 
-export default library({ index: 'src/index.ts' });
+export default withLuaVm(library({ index: 'src/index.ts' }));

@@ -22,6 +22,8 @@ const TOOLS = [
     (name) => `${name}@${ranges[name]}`,
   ),
   'ioredis-5@npm:ioredis@5',
+  '@sinonjs/fake-timers@15',
+  'happy-dom@20',
   'jest@30',
   'jest-environment-jsdom@30',
   'jsdom@26',

@@ -40,5 +40,6 @@ export * from './runtime/timing';
 export * from './time/background';
 export * from './time/clock';
 export * from './time/stopwatch';
+export * from './time/timers';
 export * from './tree-reply';
 export * from './version';

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { Client, type Core, type Job, Next, Session, type Transport } from '@russet/keyspace/host';
+import { Client, type Core, type Job, Next, Session, stopwatch, type Transport } from '@russet/keyspace/host';
 import { Outbox } from './outbox';
 import { bytesTaken, readIntoSharedBuffer, writeAtOnce } from './raw-socket';
 import { clientQueryBufferLimit, outputLimitOf } from './settings';
@@ -186,9 +186,9 @@ export class Connection implements Transport, Job {
     const { hard, soft, softSeconds } = outputLimitOf(this.client);
     const size = this.pendingOutput;
     if (soft === 0 || size < soft) this.overSoftLimitSince = 0;
-    else this.overSoftLimitSince ||= Date.now();
+    else this.overSoftLimitSince ||= stopwatch();
     const hasLingered =
-      this.overSoftLimitSince > 0 && Date.now() - this.overSoftLimitSince > softSeconds * 1000;
+      this.overSoftLimitSince > 0 && stopwatch() - this.overSoftLimitSince > softSeconds * 1000;
     return hasLingered || (hard > 0 && size >= hard);
   }
 

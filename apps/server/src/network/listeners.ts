@@ -60,7 +60,7 @@ export class Listeners {
     if (anyPort || config.get(port) !== 0)
       config.record(port, await this.listenOnTcp(anyPort ? 0 : config.get(port), plain));
     if (config.get(tlsPort) !== 0) {
-      const tls = await import('node:tls');
+      const tls = process.getBuiltinModule('node:tls');
       const secure = () => this.core.use(TlsServers).create(tls.createServer);
       await this.listenOnTcp(config.get(tlsPort), () =>
         secure()

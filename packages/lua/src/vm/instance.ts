@@ -1,6 +1,6 @@
-import { Slice, wordAddressable } from '@russet/bytes/internals';
+import { wordAddressable } from '@russet/bytes/internals';
+import { loadVm } from '#lua-vm';
 import type { LuaApi, Pointer } from './api';
-import { VM_BASE64 } from './binary.js';
 
 /** Ends a run from outside Lua's own error handling, so that no `pcall` can catch it. */
 export class LuaAbort extends Error {
@@ -56,7 +56,7 @@ export class Instance {
     private readonly callbacks: Callbacks,
     public memoryLimit: number,
   ) {
-    compiled ??= new WebAssembly.Module(Slice.fromLatin1(atob(VM_BASE64)).bytes as BufferSource);
+    compiled ??= loadVm();
     this.api = new WebAssembly.Instance(compiled, this.imports(compiled)).exports as unknown as LuaApi;
     this.callHostPointer = this.api.__indirect_function_table.grow(1, this.api.callHost);
     this.hookPointer = this.api.__indirect_function_table.grow(1, this.api.hook);
