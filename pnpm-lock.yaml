@@ -194,6 +194,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      cross-spawn:
+        specifier: ^7.0.6
+        version: 7.1.2
       picocolors:
         specifier: ^1.1.1
         version: 1.1.1
@@ -222,9 +225,6 @@ importers:
       '@types/redis-errors':
         specifier: 1.2.3
         version: 1.2.3
-      bullmq:
-        specifier: ^6.9.0
-        version: 6.9.0(ioredis@6.2.0)(redis@6.4.0)
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
@@ -322,12 +322,19 @@ importers:
       '@russet/storage':
         specifier: workspace:^
         version: link:../../packages/storage
+      cross-spawn:
+        specifier: ^7.0.6
+        version: 7.1.2
       pino:
         specifier: ^10.4.0
         version: 10.4.0
       redis-parser:
         specifier: ^3.0.0
         version: 3.0.0
+    devDependencies:
+      '@types/cross-spawn':
+        specifier: ^6.0.6
+        version: 6.0.6
 
   bench:
     devDependencies:
@@ -1324,6 +1331,9 @@ packages:
 
   '@types/cors@2.8.19':
     resolution: {integrity: sha512-mFNylyeyqN93lfe/9CSxOGREz8cpzAhH+E93xJ4xWQf62V8sQ/24reV2nyzUWM6H6Xji+GGHpkbLe7pVoUEskg==}
+
+  '@types/cross-spawn@6.0.6':
+    resolution: {integrity: sha512-fXRhhUkG4H3TQk5dBhQ7m/JDdSNHKwR2BBia62lhwEIq9xGiQKLxd6LymNhn47SjXhsUEPmxi+PKw2OkW4LLjA==}
 
   '@types/deep-eql@4.0.2':
     resolution: {integrity: sha512-c9h9dVVMigMPc4bwTvC5dxqtqJZwQPePsWjPlpSOnojbor6pGqdk541lfA7AqFQr5pB1BRdq0juY9db81BwyFw==}
@@ -3006,6 +3016,10 @@ snapshots:
       '@types/node': 20.19.43
 
   '@types/cors@2.8.19':
+    dependencies:
+      '@types/node': 20.19.43
+
+  '@types/cross-spawn@6.0.6':
     dependencies:
       '@types/node': 20.19.43
 
