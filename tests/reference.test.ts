@@ -4,9 +4,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { serverCatalog } from '../apps/server/src/features';
 import { ABSENT_COMMANDS } from '../scripts/reference/absent-commands';
 import { referencePages } from '../scripts/reference/pages';
+import { typeFiles } from '../scripts/reference/types';
 import { REDIS_SERVER, startRedis } from './support';
 
-test.for(Object.entries(referencePages()))('%s is what `npm run docs:reference` writes', ([path, text]) => {
+const generated = Object.entries({ ...referencePages(), ...typeFiles() });
+
+test.for(generated)('%s is what `npm run docs:reference` writes', ([path, text]) => {
   expect(readFileSync(new URL(`../${path}`, import.meta.url), 'utf8')).toBe(text);
 });
 

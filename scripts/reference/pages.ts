@@ -1,12 +1,9 @@
-import { Catalog, type Command, ENGINE_FEATURES, type Setting } from '@russet/keyspace/host';
-import { serverCatalog } from '../../apps/server/src/features';
+import type { Command, Setting } from '@russet/keyspace/host';
 import { ABSENT_COMMANDS } from './absent-commands';
+import { engine, server } from './catalogs';
 
 const GENERATED = '<!-- Written by `npm run docs:reference`. -->';
 const ACCESS = { startup: 'at start', protected: 'protected' };
-
-const server = serverCatalog();
-const engine = new Catalog(ENGINE_FEATURES);
 
 const code = (text: string) => `\`${text}\``;
 const titleOf = (fullName: string) => fullName.replace('|', ' ').toUpperCase();

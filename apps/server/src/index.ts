@@ -1,3 +1,4 @@
+import type { ServerSettings } from '@russet/keyspace';
 import { Core, checkOptions, configChanges, ENGINE_OPTIONS, type EngineOptions } from '@russet/keyspace/host';
 import { serverCatalog } from './features';
 import { RussetServer } from './server';
@@ -6,7 +7,7 @@ export type { CommandMatcher, FaultOptions, Faults } from './faults';
 export type { RussetServer } from './server';
 export { StartupError } from './startup-error';
 
-export interface ServerOptions extends EngineOptions {
+export interface ServerOptions<Text = string> extends EngineOptions<ServerSettings, Text> {
   /** 0, the default, takes any free port. */
   port?: number;
   /** The default is 127.0.0.1. */
@@ -17,7 +18,9 @@ export interface ServerOptions extends EngineOptions {
 
 const SERVER_OPTIONS = ['port', 'host', 'dir', ...ENGINE_OPTIONS];
 
-export async function startServer(options: ServerOptions = {}): Promise<RussetServer> {
+export async function startServer<Text extends string = never>(
+  options: ServerOptions<Text> = {},
+): Promise<RussetServer> {
   checkOptions(options, { caller: 'startServer', names: SERVER_OPTIONS, catalog: serverCatalog });
   const { port = 0, host = '127.0.0.1', dir, config } = options;
   const core = new Core(serverCatalog(options.extensions), options);

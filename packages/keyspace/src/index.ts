@@ -1,6 +1,7 @@
 export {
   type Argument,
   type Call,
+  type CallOptions,
   type Clock,
   ConfigError,
   type ConfigValues,
@@ -19,3 +20,8 @@ export {
   ReplyError,
   type SubscribeOptions,
 } from './host';
+export type { CommandName, KnownCommand, ReplyTo } from './typing/call';
+export type { Commands } from './typing/commands.generated';
+export type { ConfigOf } from './typing/config';
+export type { EngineSettings, ServerSettings, StorageSettings } from './typing/settings.generated';
+export type { IfMore, IfOption, Subcommands } from './typing/variants';

@@ -35,6 +35,7 @@ export function wordsAmong<Word extends string>(
 const save: CommandSpec = {
   name: 'save',
   arity: 1,
+  reply: 'ok',
   flags: `${FLAGS} no_multi`,
   summary: 'Saves the RDB file while every client waits.',
   run(client) {
@@ -50,6 +51,7 @@ const backgroundSave: CommandSpec = {
   arity: -1,
   flags: FLAGS,
   syntax: '[SCHEDULE]',
+  reply: 'status',
   summary: 'Saves the data of this instant to the RDB file, while commands go on.',
   run(client, args) {
     if (args.length > 2 || (args.length === 2 && !args[1].is('schedule'))) throw SYNTAX_ERROR;
@@ -67,6 +69,7 @@ const backgroundSave: CommandSpec = {
 const lastSave: CommandSpec = {
   name: 'lastsave',
   arity: 1,
+  reply: 'int',
   flags: 'loading stale fast',
   categories: 'admin dangerous',
   tips: 'nondeterministic_output',
@@ -77,6 +80,7 @@ const lastSave: CommandSpec = {
 const rewrite: CommandSpec = {
   name: 'bgrewriteaof',
   arity: 1,
+  reply: 'status',
   flags: FLAGS,
   summary: 'Replaces the AOF with a shorter one, while commands go on.',
   run(client) {

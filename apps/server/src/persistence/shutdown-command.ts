@@ -16,6 +16,7 @@ export const shutDown: CommandSpec = {
   arity: -1,
   flags: `${ADMIN_FLAGS} no_multi allow_busy`,
   syntax: '[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]',
+  reply: 'ok?',
   summary: 'Finishes the files and stops the server.',
   run(client, args) {
     const { core } = client;

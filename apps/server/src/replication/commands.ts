@@ -34,6 +34,7 @@ function startReplica(client: Client, from?: ResumePoint): void {
 const sync: CommandSpec = {
   name: 'sync',
   arity: 1,
+  reply: 'any',
   flags: SYNC_FLAGS,
   summary: 'Sends a snapshot, then every later write.',
   run: (client) => startReplica(client),
@@ -44,6 +45,7 @@ const psync: CommandSpec = {
   arity: -3,
   flags: SYNC_FLAGS,
   syntax: 'replicationid offset',
+  reply: 'any',
   summary: 'Sends the writes from an offset on, after a snapshot if they are no longer in the backlog.',
   run(client, args) {
     if (args[3]?.is('failover')) throw failure('PSYNC FAILOVER is not supported');
@@ -94,6 +96,7 @@ const replconf: CommandSpec = {
   arity: -1,
   flags: 'admin noscript loading stale allow_busy',
   syntax: '[option value [option value ...]]',
+  reply: 'any',
   summary: 'What a replica and its primary tell each other about their link.',
   run(client, args) {
     const { core } = client;
@@ -115,6 +118,7 @@ const replicaOf: CommandSpec = {
   arity: 3,
   flags: 'admin noscript stale no_async_loading',
   syntax: '<host port | NO ONE>',
+  reply: 'status',
   summary: "Follows a primary, whose data replaces this server's. NO ONE makes this a primary.",
   run({ core, kind, reply }, args) {
     const role = core.use(Role);
@@ -137,6 +141,7 @@ const replicaOf: CommandSpec = {
 const role: CommandSpec = {
   name: 'role',
   arity: 1,
+  reply: 'any[]',
   flags: 'noscript loading stale fast',
   categories: 'admin dangerous',
   summary: 'Says whether this is a primary or a replica, and how far replication has got.',

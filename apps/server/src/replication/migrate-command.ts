@@ -86,6 +86,7 @@ export const migrate: CommandSpec = {
   keys: [keyAt(KEY, KEY_FLAGS), keysAfter('KEYS', -2, `${KEY_FLAGS} incomplete`)],
   syntax:
     'host port key destination-db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] [KEYS key [key ...]]',
+  reply: 'status',
   summary: 'Moves keys to another server. With KEYS, the key argument is an empty string.',
   findKeys(args) {
     const { keys } = scanOptions(args);

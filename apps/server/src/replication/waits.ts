@@ -64,6 +64,7 @@ export const wait: CommandSpec = {
   name: 'wait',
   arity: 3,
   syntax: 'numreplicas timeout',
+  reply: 'int',
   summary: "Waits until that many replicas have this connection's writes, and returns how many have.",
   run(client, args) {
     if (client.core.isReplica) {
@@ -86,6 +87,7 @@ export const waitAof: CommandSpec = {
   name: 'waitaof',
   arity: 4,
   syntax: 'numlocal numreplicas timeout',
+  reply: '[int, int]',
   summary: "Waits until this connection's writes are on disk in the AOF, here and on that many replicas.",
   run(client, args) {
     const { core, reply } = client;

@@ -17,6 +17,8 @@ export interface CommandSpec {
   keys?: KeySpec[];
   /** The arguments as Redis's manual writes them: `key value [NX | XX] [EX seconds] field [field ...]`. */
   syntax?: string;
+  /** The shape of its reply in RESP2, such as `text?` or `COUNT: int[]; int?`. CONTRIBUTING.md has the notation. */
+  reply: string;
   summary: string;
   subcommands?: CommandSpec[];
   /** `args[0]` is the name. The slices are valid only during the call. */

@@ -8,7 +8,7 @@ const HELP: Described = { name: 'help', summary: 'Lists the subcommands.' };
 /** Every command with subcommands gets HELP, written from their declarations. */
 export function helpSubcommand({ name, categories, subcommands = [] }: CommandSpec): CommandSpec {
   const run: CommandSpec['run'] = ({ reply }) => replyHelp(reply, name, subcommands);
-  return { ...HELP, arity: 2, flags: 'loading stale', categories, run };
+  return { ...HELP, arity: 2, reply: 'status[]', flags: 'loading stale', categories, run };
 }
 
 export function replyHelp(reply: ReplyWriter, commandName: string, subcommands: readonly Described[]): void {

@@ -10,6 +10,8 @@ export interface SettingType<Value> {
   /** Throws `SettingError`. Text has one byte per character. */
   parse(text: string, current: Value): Value;
   format(value: Value): string;
+  /** For the type of the `config` option, where the default's type does not tell: the only words, or a size such as `1gb`. */
+  takes?: readonly string[] | 'size';
 }
 
 export interface Setting<Value = unknown> {
@@ -54,6 +56,7 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Settin
       throw new SettingError(`argument(s) must be one of the following: ${choices.join(', ')}`);
     },
     format: (value) => value,
+    takes: choices,
   };
 }
 
@@ -78,11 +81,12 @@ const UNITS: Record<string, number> = {
 
 /** A byte count such as `1gb`. */
 export function memory(min = 0, max: number | bigint = INT64_MAX): SettingType<number> {
-  return numeric(min, max, (text) => {
+  const type = numeric(min, max, (text) => {
     const [, digits, unit] = /^(\d{1,20})([kmg]?b?)$/.exec(text.toLowerCase()) ?? [];
     if (digits === undefined) throw new SettingError('argument must be a memory value');
     return narrow(BigInt(digits) * BigInt(UNITS[unit]));
   });
+  return { ...type, takes: 'size' };
 }
 
 function numeric(

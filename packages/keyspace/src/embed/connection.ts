@@ -5,6 +5,7 @@ import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { dispatch } from '../runtime/dispatch';
 import { realTimers } from '../time/timers';
+import type { KnownCommand, ReplyTo } from '../typing/call';
 import { type Argument, encodeArguments } from './argument-encoder';
 import { asBytes, asText, type Reply, ReplyReader } from './reply';
 
@@ -23,6 +24,11 @@ export interface CallOptions {
 }
 
 type WaitingCommand = Argument[] | [...Argument[], CallOptions];
+type WithoutOptions<Words> = Words extends readonly [...infer Rest, infer Last]
+  ? Last extends Argument
+    ? Words
+    : Rest
+  : Words;
 
 export interface KeyDescription {
   /** As TYPE, OBJECT ENCODING and MEMORY USAGE give them. */
@@ -106,20 +112,30 @@ export class Connection {
    * Runs a command now. Strings go in and come out as UTF-8, and an error reply is thrown as a `ReplyError`.
    * A blocking command answers at once, as it does inside MULTI.
    */
+  call<const Words extends readonly Argument[]>(...command: KnownCommand<Words>): ReplyTo<Words>;
   call(...command: Argument[]): Reply {
     return this.callNow(command, asText);
   }
 
   /** As `call`, with bulk strings as bytes. */
+  callBytes<const Words extends readonly Argument[]>(
+    ...command: KnownCommand<Words>
+  ): ReplyTo<Words, Uint8Array>;
   callBytes(...command: Argument[]): Reply<Uint8Array> {
     return this.callNow(command, asBytes);
   }
 
   /** Runs a command that may block. Other calls can go on meanwhile. */
+  callAsync<const Words extends Readonly<WaitingCommand>>(
+    ...command: KnownCommand<Words, CallOptions>
+  ): Promise<ReplyTo<WithoutOptions<Words>>>;
   callAsync(...command: WaitingCommand): Promise<Reply> {
     return this.callWaiting(command, asText);
   }
 
+  callBytesAsync<const Words extends Readonly<WaitingCommand>>(
+    ...command: KnownCommand<Words, CallOptions>
+  ): Promise<ReplyTo<WithoutOptions<Words>, Uint8Array>>;
   callBytesAsync(...command: WaitingCommand): Promise<Reply<Uint8Array>> {
     return this.callWaiting(command, asBytes);
   }

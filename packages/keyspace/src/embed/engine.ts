@@ -6,6 +6,8 @@ import type { Extension } from '../extension/interface';
 import { ENGINE_FEATURES } from '../features';
 import { Core, type CoreOptions } from '../runtime/core';
 import type { Clock } from '../time/clock';
+import type { ConfigOf } from '../typing/config';
+import type { EngineSettings } from '../typing/settings.generated';
 import { Connection } from './connection';
 import { checkOptions, ENGINE_OPTIONS } from './options';
 import { restoreState, saveState } from './state';
@@ -14,9 +16,9 @@ export * from './options';
 
 export type ConfigValues = Record<string, string | number | boolean>;
 
-export interface EngineOptions extends CoreOptions {
+export interface EngineOptions<Settings = EngineSettings, Text = string> extends CoreOptions {
   /** Settings by their names in redis.conf. */
-  config?: ConfigValues;
+  config?: ConfigOf<Settings, Text>;
   /** The bytes of an RDB file, or of `snapshot()`, to start from. */
   rdb?: Uint8Array;
   /** More commands, types and settings. */
@@ -43,7 +45,7 @@ export class Engine extends Connection {
   restore(rdb: Uint8Array): void {
     restoreState(this.core, rdb, () => {
       const connection = this.connect();
-      const payload = connection.callBytes('FUNCTION', 'DUMP') as Uint8Array;
+      const payload = connection.callBytes('FUNCTION', 'DUMP');
       connection.close();
       return payload;
     });
@@ -81,7 +83,9 @@ export function checkEngineOptions(options: EngineOptions): void {
   checkOptions(options, { caller: 'createEngine', names: ENGINE_OPTIONS, catalog: engineCatalog });
 }
 
-export function createEngine(options: EngineOptions = {}): Engine {
+export function createEngine<Text extends string = never>(
+  options: EngineOptions<EngineSettings, Text> = {},
+): Engine {
   checkEngineOptions(options);
   const core = new Core(engineCatalog(options.extensions), options);
   core.config.change(configChanges(options.config));

@@ -45,6 +45,7 @@ function commandOf(command: ExtensionCommand, category: string): CommandSpec {
       keysFrom(first, flags, { last: last < 0 ? last : last - first, step }),
     ),
     syntax,
+    reply: 'any',
     summary,
     run: (client, args) => new ExtensionCall(client, name, writes).run(command, args),
   };

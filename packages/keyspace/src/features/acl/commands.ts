@@ -22,6 +22,7 @@ function fileCommand(name: 'load' | 'save', summary: string, tips?: string): Com
   return {
     name,
     arity: 2,
+    reply: 'ok',
     flags: ADMIN_FLAGS,
     tips,
     summary,
@@ -41,6 +42,7 @@ const userCommands: CommandSpec[] = [
     flags: ADMIN_FLAGS,
     tips: ON_ALL_NODES,
     syntax: 'username [rule [rule ...]]',
+    reply: 'ok',
     summary: 'Creates or changes a user.',
     secretArguments: afterSubcommand,
     run({ core, reply }, [, , name, ...rules]) {
@@ -66,6 +68,7 @@ const userCommands: CommandSpec[] = [
     flags: ADMIN_FLAGS,
     tips: ON_ALL_NODES,
     syntax: 'username [username ...]',
+    reply: 'int',
     summary: 'Deletes users and closes their connections.',
     secretArguments: afterSubcommand,
     run({ core, reply }, args) {
@@ -79,6 +82,7 @@ const userCommands: CommandSpec[] = [
     arity: 3,
     flags: ADMIN_FLAGS,
     syntax: 'username',
+    reply: 'any[]?',
     summary: 'Describes a user.',
     secretArguments: afterSubcommand,
     run({ core, reply }, args) {
@@ -91,6 +95,7 @@ const userCommands: CommandSpec[] = [
   {
     name: 'list',
     arity: 2,
+    reply: 'text[]',
     flags: ADMIN_FLAGS,
     summary: 'Lists the users as lines of an ACL file.',
     run: ({ core, reply }) => reply.texts(core.use(Users).all().map(String)),
@@ -98,6 +103,7 @@ const userCommands: CommandSpec[] = [
   {
     name: 'users',
     arity: 2,
+    reply: 'text[]',
     flags: ADMIN_FLAGS,
     summary: 'Names the users.',
     run: ({ core, reply }) =>
@@ -116,6 +122,7 @@ const otherCommands: CommandSpec[] = [
   {
     name: 'whoami',
     arity: 2,
+    reply: 'text',
     flags: CLIENT_FLAGS,
     summary: "Names the connection's user.",
     run: ({ username, reply }) => reply.text(username),
@@ -125,6 +132,7 @@ const otherCommands: CommandSpec[] = [
     arity: -2,
     flags: CLIENT_FLAGS,
     syntax: '[category]',
+    reply: 'text[]',
     summary: 'Names the categories, or the commands in one.',
     run({ core, reply }, args) {
       if (args.length > 3) throw badSubcommand(args);
@@ -143,6 +151,7 @@ const otherCommands: CommandSpec[] = [
     arity: -2,
     flags: CLIENT_FLAGS,
     syntax: '[bits]',
+    reply: 'text',
     summary: 'Makes a random password.',
     run({ reply }, args) {
       if (args.length > 3) throw badSubcommand(args);
@@ -160,6 +169,7 @@ const otherCommands: CommandSpec[] = [
     arity: -4,
     flags: ADMIN_FLAGS,
     syntax: 'username command [arg [arg ...]]',
+    reply: 'ok | text',
     summary: 'Tells whether a user could run a command.',
     secretArguments(client, [, , , ...args]) {
       const secret = client.core.catalog.resolve(args)?.spec.secretArguments?.(client, args) ?? [];
@@ -181,6 +191,7 @@ const otherCommands: CommandSpec[] = [
     arity: -2,
     flags: ADMIN_FLAGS,
     syntax: '[count | RESET]',
+    reply: 'RESET: ok; any[][]',
     summary: 'Lists the latest refusals, or forgets them.',
     run({ core, reply }, args) {
       if (args.length > 3) throw badSubcommand(args);
@@ -196,6 +207,7 @@ const otherCommands: CommandSpec[] = [
 export const acl: CommandSpec = {
   name: 'acl',
   arity: -2,
+  reply: 'subcommand',
   summary: 'Manages users and what they may do.',
   subcommands: [...userCommands, ...otherCommands],
 };

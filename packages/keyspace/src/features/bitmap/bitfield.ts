@@ -154,6 +154,7 @@ const bitfield: CommandSpec = {
   keys: [keyAt(1, 'RW access update variable_flags')],
   syntax:
     'key [<GET encoding offset | [OVERFLOW <WRAP | SAT | FAIL>] <SET encoding offset value | INCRBY encoding offset increment>> [...]]',
+  reply: 'int?[]',
   summary: 'Reads, writes and adds to integers of any width at any bit offset of a string.',
   findKeys: (args) => [{ index: 1, flags: onlyReads(args) ? 'RO access' : 'RW access update' }],
   run: (client, args) => runOperations(client, args, true),
@@ -165,6 +166,7 @@ const bitfieldReadOnly: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key [GET encoding offset [GET encoding offset ...]]',
+  reply: 'int[]',
   summary: 'Reads integers of any width at any bit offset of a string.',
   run: (client, args) => runOperations(client, args, false),
 };

@@ -13,6 +13,7 @@ export const bitop: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(2, 'OW update'), keysFrom(3, 'RO access')],
   syntax: '<AND | OR | XOR | NOT | DIFF | DIFF1 | ANDOR | ONE> destkey key [key ...]',
+  reply: 'int',
   summary: 'Combines strings bit by bit, and stores the result.',
   run({ db, reply }, [, name, destination, ...keys]) {
     const operation = BIT_OPERATIONS.find((each) => name.is(each));

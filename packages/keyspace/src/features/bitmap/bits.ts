@@ -40,6 +40,7 @@ const getbit: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key offset',
+  reply: 'int',
   summary: 'Reads one bit of a string. Bits past its end are 0.',
   run(client, args) {
     const offset = bitOffsetArgument(client, args[2]);
@@ -54,6 +55,7 @@ const setbit: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW access update')],
   syntax: 'key offset value',
+  reply: 'int',
   summary: 'Writes one bit of a string, and gives what it was.',
   run(client, args) {
     const { db, reply } = client;
@@ -76,6 +78,7 @@ const bitcount: CommandSpec = {
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key [start end [BYTE | BIT]]',
+  reply: 'int',
   summary: 'Counts the ones in a string, or in a range of it.',
   run({ db, reply }, args) {
     if (args.length === 3 || args.length > 5) throw SYNTAX_ERROR;
@@ -96,6 +99,7 @@ const bitpos: CommandSpec = {
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key bit [start [end [BYTE | BIT]]]',
+  reply: 'int',
   summary: 'Finds the first one or zero in a string, or in a range of it.',
   run({ db, reply }, args) {
     const bit = integerArgument(args[2]);

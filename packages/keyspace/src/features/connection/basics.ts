@@ -12,6 +12,7 @@ export const basicCommands: CommandSpec[] = [
     flags: 'fast',
     tips: ON_ALL_SHARDS,
     syntax: '[message]',
+    reply: 'more: text; status',
     summary: 'Answers PONG, or with the message.',
     run({ reply, subscriptionCount }, args) {
       if (args.length > 2) throw wrongArity('ping');
@@ -25,6 +26,7 @@ export const basicCommands: CommandSpec[] = [
     arity: 2,
     flags: 'loading stale fast',
     syntax: 'message',
+    reply: 'text',
     summary: 'Answers with the message.',
     run: ({ reply }, args) => reply.bulk(args[1]),
   },
@@ -33,6 +35,7 @@ export const basicCommands: CommandSpec[] = [
     arity: 2,
     flags: 'loading stale fast',
     syntax: 'index',
+    reply: 'ok',
     summary: 'Chooses the database for later commands.',
     run(client, args) {
       client.db = databaseArgument(client, args[1]);
@@ -42,6 +45,7 @@ export const basicCommands: CommandSpec[] = [
   {
     name: 'quit',
     arity: -1,
+    reply: 'ok',
     flags: `${HANDSHAKE_FLAGS} not_queued`,
     summary: 'Closes the connection after this reply.',
     run(client) {
@@ -52,6 +56,7 @@ export const basicCommands: CommandSpec[] = [
   {
     name: 'reset',
     arity: 1,
+    reply: 'status',
     flags: `${HANDSHAKE_FLAGS} not_queued`,
     summary: 'Makes the connection as it was when new.',
     run(client) {

@@ -60,6 +60,7 @@ export const listSubcommands: CommandSpec[] = [
   {
     name: 'info',
     arity: 2,
+    reply: 'text',
     flags: CLIENT_FLAGS,
     tips: 'nondeterministic_output',
     summary: 'Describes this connection.',
@@ -71,6 +72,7 @@ export const listSubcommands: CommandSpec[] = [
     flags: ADMIN_FLAGS,
     tips: 'nondeterministic_output',
     syntax: '[TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [ID client-id [client-id ...]]',
+    reply: 'text',
     summary: 'Describes the connections.',
     run: (client, args) =>
       client.reply.verbatim(
@@ -86,6 +88,7 @@ export const listSubcommands: CommandSpec[] = [
     syntax:
       '[ID client-id] [TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [USER username] [ADDR ip:port] [LADDR ip:port] ' +
       '[SKIPME <YES | NO>] [MAXAGE seconds]',
+    reply: 'int | ok',
     summary: 'Closes the connections that match every filter, or the one with a given address.',
     run(caller, args) {
       if (args.length === 3) {

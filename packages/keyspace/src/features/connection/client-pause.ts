@@ -52,6 +52,7 @@ export const pauseSubcommands: CommandSpec[] = [
     arity: -3,
     flags: ADMIN_FLAGS,
     syntax: 'timeout [WRITE | ALL]',
+    reply: 'ok',
     summary: "Holds back every client's commands, or only writes, for some milliseconds.",
     run(client, args) {
       const [, , timeout, mode] = args;
@@ -66,6 +67,7 @@ export const pauseSubcommands: CommandSpec[] = [
   {
     name: 'unpause',
     arity: 2,
+    reply: 'ok',
     flags: ADMIN_FLAGS,
     summary: 'Ends a pause.',
     run({ core, reply }) {

@@ -20,6 +20,7 @@ export const settingSubcommands: CommandSpec[] = [
   {
     name: 'id',
     arity: 2,
+    reply: 'int',
     flags: CLIENT_FLAGS,
     summary: "Tells the connection's number.",
     run: ({ id, reply }) => reply.integer(id),
@@ -27,6 +28,7 @@ export const settingSubcommands: CommandSpec[] = [
   {
     name: 'getname',
     arity: 2,
+    reply: 'text?',
     flags: CLIENT_FLAGS,
     summary: "Tells the connection's name.",
     run: ({ name, reply }) => (name === '' ? reply.null() : reply.text(name)),
@@ -37,6 +39,7 @@ export const settingSubcommands: CommandSpec[] = [
     flags: CLIENT_FLAGS,
     tips: ON_ALL_NODES,
     syntax: 'connection-name',
+    reply: 'ok',
     summary: 'Names the connection.',
     run(client, args) {
       client.name = nameArgument(args[2]);
@@ -49,6 +52,7 @@ export const settingSubcommands: CommandSpec[] = [
     flags: CLIENT_FLAGS,
     tips: ON_ALL_NODES,
     syntax: '<LIB-NAME libname | LIB-VER libver>',
+    reply: 'ok',
     summary: 'Says which library the connection uses.',
     run(client, [, , attribute, value]) {
       if (attribute.is('lib-name')) client.libraryName = nameArgument(value, quoted(attribute));
@@ -62,6 +66,7 @@ export const settingSubcommands: CommandSpec[] = [
     arity: 3,
     flags: CLIENT_FLAGS,
     syntax: '<ON | OFF | SKIP>',
+    reply: 'ok?',
     summary: 'Turns replies off or on, or skips the next one.',
     run(client, [, , mode]) {
       // Inside EXEC, a missing element would leave the client waiting for the rest of the array.
@@ -77,6 +82,7 @@ export const settingSubcommands: CommandSpec[] = [
     arity: 3,
     flags: ADMIN_FLAGS,
     syntax: '<ON | OFF>',
+    reply: 'ok',
     summary: 'Marks the connection as one never to drop for its memory.',
     run(client, args) {
       client.isEvictable = !onOrOff(args[2]);
@@ -88,6 +94,7 @@ export const settingSubcommands: CommandSpec[] = [
     arity: 3,
     flags: CLIENT_FLAGS,
     syntax: '<ON | OFF>',
+    reply: 'ok',
     summary: "Keeps the connection's commands from counting as uses of their keys.",
     run(client, args) {
       client.touchesKeys = !onOrOff(args[2]);
@@ -99,6 +106,7 @@ export const settingSubcommands: CommandSpec[] = [
     arity: -3,
     flags: ADMIN_FLAGS,
     syntax: 'client-id [TIMEOUT | ERROR]',
+    reply: 'int',
     summary: "Ends another connection's blocking command.",
     run({ core, reply }, args) {
       const [, , id, how] = args;

@@ -24,6 +24,7 @@ export const hello: CommandSpec = {
   arity: -1,
   flags: HANDSHAKE_FLAGS,
   syntax: '[protover [AUTH username password] [SETNAME clientname]]',
+  reply: 'any',
   summary: 'Chooses RESP2 or RESP3, and describes the server.',
   secretArguments: (_, args) =>
     [...args.keys()].filter((i) => args[i - 1]?.is('auth') || args[i - 2]?.is('auth')),
@@ -58,6 +59,7 @@ export const auth: CommandSpec = {
   arity: -2,
   flags: HANDSHAKE_FLAGS,
   syntax: '[username] password',
+  reply: 'ok',
   summary: 'Logs in.',
   secretArguments: (_, args) => [...args.keys()].slice(1),
   run(client, args) {

@@ -10,6 +10,7 @@ import { auth, hello } from './hello';
 const client: CommandSpec = {
   name: 'client',
   arity: -2,
+  reply: 'subcommand',
   summary: 'Shows and controls connections.',
   subcommands: [...settingSubcommands, ...listSubcommands, ...pauseSubcommands, ...trackingSubcommands],
 };

@@ -43,6 +43,7 @@ function setter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
     flags: 'write fast',
     keys: [keyAt(1, 'RW update')],
     syntax: `key ${from === 'now' ? unit : `unix-time-${unit}`} [NX | XX | GT | LT]`,
+    reply: 'int',
     summary: `Makes a key expire ${from === 'now' ? 'after some' : 'at a Unix time in'} ${unit}.`,
     run(client, args) {
       const { core, db, reply } = client;
@@ -80,6 +81,7 @@ function getter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
     tips: from === 'now' ? 'nondeterministic_output' : '',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key',
+    reply: 'int',
     summary: `Tells ${from === 'now' ? 'how long a key has left' : 'the Unix time at which a key expires'}, in ${unit}.`,
     run({ core, db, reply }, args) {
       const entry = db.peek(args[1]);
@@ -97,6 +99,7 @@ const persist: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key',
+  reply: 'int',
   summary: "Removes a key's deadline.",
   run({ db, reply }, args) {
     const entry = db.write(args[1]);

@@ -10,6 +10,7 @@ function counting(test: (db: Database, key: Slice) => boolean): Omit<CommandSpec
     arity: -2,
     tips: 'request_policy:multi_shard response_policy:agg_sum',
     syntax: 'key [key ...]',
+    reply: 'int',
     run({ db, reply }, args) {
       let count = 0;
       for (let i = 1; i < args.length; i++) if (test(db, args[i])) count++;
@@ -54,6 +55,7 @@ export const keyCommands: CommandSpec[] = [
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO')],
     syntax: 'key',
+    reply: 'status',
     summary: "Names the type of a key's value.",
     run({ core, db, reply }, args) {
       const entry = db.peek(args[1]);

@@ -21,6 +21,7 @@ const keys: CommandSpec = {
   categories: 'dangerous',
   tips: 'request_policy:all_shards nondeterministic_output_order',
   syntax: 'pattern',
+  reply: 'text[]',
   summary: 'Lists every key that matches a pattern.',
   run({ db, reply }, args) {
     const { table } = db;
@@ -44,6 +45,7 @@ const scan: CommandSpec = {
   flags: 'readonly arbitrary_keys',
   tips: 'nondeterministic_output request_policy:special response_policy:special',
   syntax: 'cursor [MATCH pattern] [COUNT count] [TYPE type]',
+  reply: '[text, text[]]',
   summary: 'Walks the keys a few at a time.',
   run({ db, reply }, args) {
     const { table } = db;
@@ -70,6 +72,7 @@ const scan: CommandSpec = {
 const randomKey: CommandSpec = {
   name: 'randomkey',
   arity: 1,
+  reply: 'text?',
   flags: 'readonly arbitrary_keys',
   tips: 'request_policy:all_shards response_policy:special nondeterministic_output',
   summary: 'Picks a key at random.',

@@ -58,6 +58,7 @@ const rename: CommandSpec = {
   flags: 'write',
   keys: [keyAt(1, 'RW access delete'), keyAt(2, 'OW update')],
   syntax: 'key newkey',
+  reply: 'ok',
   summary: 'Renames a key, replacing any key of the new name.',
   run({ db, reply }, args) {
     renameKey(db, args[1], args[2], true);
@@ -71,6 +72,7 @@ const renameNx: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete'), keyAt(2, 'OW insert')],
   syntax: 'key newkey',
+  reply: 'int',
   summary: 'Renames a key unless the new name is taken.',
   run: ({ db, reply }, args) => reply.integer(renameKey(db, args[1], args[2], false) ? 1 : 0),
 };
@@ -81,6 +83,7 @@ const move: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access update')],
   syntax: 'key db',
+  reply: 'int',
   summary: 'Moves a key to another database unless it exists there.',
   run(client, [, key, index]) {
     const { db, reply } = client;
@@ -113,6 +116,7 @@ const copy: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'RO access'), keyAt(2, 'OW update')],
   syntax: 'source destination [DB destination-db] [REPLACE]',
+  reply: 'int',
   summary: 'Copies a value and its deadline to another key.',
   run(client, args) {
     const { db, reply } = client;

@@ -9,6 +9,7 @@ const POLICY_NOTE =
 
 function property(
   name: string,
+  reply: string,
   summary: string,
   respond: (client: Client, entry: ReadonlyEntry) => void,
 ): CommandSpec {
@@ -19,6 +20,7 @@ function property(
     tips: 'nondeterministic_output',
     keys: [keyAt(2, 'RO')],
     syntax: 'key',
+    reply,
     summary,
     run(client, args) {
       // It counts as a hit or a miss, but sends no `keymiss`.
@@ -33,23 +35,30 @@ function property(
 export const object: CommandSpec = {
   name: 'object',
   arity: -2,
+  reply: 'subcommand',
   summary: 'Shows how a value is held.',
   subcommands: [
-    property('encoding', 'Names the structure that holds the value.', ({ core, reply }, entry) =>
+    property('encoding', 'text?', 'Names the structure that holds the value.', ({ core, reply }, entry) =>
       reply.text(core.catalog.types.of(entry).encodingName(entry)),
     ),
     property(
       'refcount',
+      'int?',
       'Counts the references to the value: 1, since values are never shared.',
       ({ reply }) => reply.integer(1),
     ),
-    property('idletime', 'Tells the seconds since the key was last used.', ({ core, reply }, entry) => {
-      if (core.access.countsFrequency) {
-        throw failure(`An LFU maxmemory policy is selected, idle time not tracked. ${POLICY_NOTE}`);
-      }
-      reply.integer(core.access.idleSeconds(entry));
-    }),
-    property('freq', "Tells the key's logarithmic use counter.", ({ core, reply }, entry) => {
+    property(
+      'idletime',
+      'int?',
+      'Tells the seconds since the key was last used.',
+      ({ core, reply }, entry) => {
+        if (core.access.countsFrequency) {
+          throw failure(`An LFU maxmemory policy is selected, idle time not tracked. ${POLICY_NOTE}`);
+        }
+        reply.integer(core.access.idleSeconds(entry));
+      },
+    ),
+    property('freq', 'int?', "Tells the key's logarithmic use counter.", ({ core, reply }, entry) => {
       if (!core.access.countsFrequency) {
         throw failure(
           `An LFU maxmemory policy is not selected, access frequency not tracked. ${POLICY_NOTE}`,

@@ -41,6 +41,7 @@ function geoadd(client: Client, args: Slice[]): void {
 
 function lookUpCommand(
   name: string,
+  reply: string,
   summary: string,
   show: (reply: ReplyWriter, position: GeoPoint | undefined) => void,
 ): CommandSpec {
@@ -50,6 +51,7 @@ function lookUpCommand(
     flags: 'readonly',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key [member [member ...]]',
+    reply,
     summary,
     run({ db, reply }, args) {
       const set = db.read(args[1])?.as(SORTED_SET);
@@ -70,14 +72,21 @@ export const pointCommands: CommandSpec[] = [
     flags: 'write denyoom',
     keys: [keyAt(1, 'RW update')],
     syntax: 'key [NX | XX] [CH] longitude latitude member [longitude latitude member ...]',
+    reply: 'int',
     summary: 'Gives members positions, which a sorted set keeps as their scores.',
     run: geoadd,
   },
-  lookUpCommand('geopos', 'Reads the longitudes and latitudes of members.', (reply, position) =>
-    position ? replyPosition(reply, position) : reply.nullArray(),
+  lookUpCommand(
+    'geopos',
+    '[text, text]?[]',
+    'Reads the longitudes and latitudes of members.',
+    (reply, position) => (position ? replyPosition(reply, position) : reply.nullArray()),
   ),
-  lookUpCommand('geohash', 'Reads the positions of members as standard geohash text.', (reply, position) =>
-    position ? reply.text(geohashText(position)) : reply.null(),
+  lookUpCommand(
+    'geohash',
+    'text?[]',
+    'Reads the positions of members as standard geohash text.',
+    (reply, position) => (position ? reply.text(geohashText(position)) : reply.null()),
   ),
   {
     name: 'geodist',
@@ -85,6 +94,7 @@ export const pointCommands: CommandSpec[] = [
     flags: 'readonly',
     keys: [keyAt(1, 'RO access')],
     syntax: `key member1 member2 [${UNITS}]`,
+    reply: 'text?',
     summary: 'Measures the distance between two members.',
     run({ db, reply }, args) {
       if (args.length > 5) throw SYNTAX_ERROR;

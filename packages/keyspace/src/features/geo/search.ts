@@ -11,6 +11,7 @@ import { replyDistance, replyPosition, UNITS } from './measures';
 import { type SearchForm, SearchQuery } from './search-query';
 
 const RADIUS = `radius <${UNITS}>`;
+const MATCHES = 'WITHCOORD WITHDIST WITHHASH: [text, ...(text | int | [text, text])[]][]; text[]';
 const DETAILS = '[WITHCOORD] [WITHDIST] [WITHHASH]';
 const COUNT = '[COUNT count [ANY]]';
 const AREA = `<FROMMEMBER member | FROMLONLAT longitude latitude> <BYRADIUS ${RADIUS} | BYBOX width height <${UNITS}>>`;
@@ -94,12 +95,13 @@ function radiusCommands(name: string, centre: 'position' | 'member'): CommandSpe
         arity,
         keys: [keyAt(1, 'RO access'), ...destinations],
         syntax: `${syntax} [STORE key | STOREDIST key]`,
+        reply: `STORE STOREDIST: int; ${MATCHES}`,
         summary: `Lists or stores ${matched}.`,
       },
       { centre, stores: true },
     ),
     searchCommand(
-      { name: `${name}_ro`, arity, syntax, summary: `Lists ${matched}.` },
+      { name: `${name}_ro`, arity, syntax, reply: MATCHES, summary: `Lists ${matched}.` },
       { centre, stores: false },
     ),
   ];
@@ -111,6 +113,7 @@ export const searchCommands: CommandSpec[] = [
       name: 'geosearch',
       arity: -7,
       syntax: `key ${AREA} [ASC | DESC] ${COUNT} ${DETAILS}`,
+      reply: MATCHES,
       summary: 'Lists the members inside a circle or a box.',
     },
     { centre: 'options', stores: false },
@@ -121,6 +124,7 @@ export const searchCommands: CommandSpec[] = [
       arity: -8,
       keys: [keyAt(1, 'OW update'), keyAt(2, 'RO access')],
       syntax: `destination source ${AREA} [ASC | DESC] ${COUNT} [STOREDIST]`,
+      reply: 'int',
       summary: 'Stores the members inside a circle or a box, with their positions or distances.',
     },
     { centre: 'options', stores: true },

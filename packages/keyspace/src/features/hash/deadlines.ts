@@ -88,6 +88,7 @@ function setter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
     flags: 'write fast',
     keys: [keyAt(1, 'RW update')],
     syntax: `key ${from === 'now' ? unit : `unix-time-${unit}`} [NX | XX | GT | LT] ${FIELDS_SYNTAX}`,
+    reply: 'int[]',
     summary: `Makes fields expire ${from === 'now' ? 'after some' : 'at a Unix time in'} ${unit}.`,
     run(client, args) {
       const { core, db, reply } = client;
@@ -125,6 +126,7 @@ function getter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
     tips: from === 'now' ? 'nondeterministic_output' : '',
     keys: [keyAt(1, 'RO access')],
     syntax: `key ${FIELDS_SYNTAX}`,
+    reply: 'int[]',
     summary: `Tells ${from === 'now' ? 'how long fields have left' : 'the Unix times at which fields expire'}, in ${unit}.`,
     run({ core, db, reply }, args) {
       const hash = db.read(args[1])?.as(HASH);
@@ -147,6 +149,7 @@ const persist: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
   syntax: `key ${FIELDS_SYNTAX}`,
+  reply: 'int[]',
   summary: 'Removes the deadlines of fields.',
   run(client, args) {
     const { core, db, reply } = client;

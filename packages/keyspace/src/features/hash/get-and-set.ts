@@ -46,6 +46,7 @@ const getAndDelete: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete')],
   syntax: `key ${FIELDS_SYNTAX}`,
+  reply: 'text?[]',
   summary: 'Deletes fields, and returns their values.',
   run(client, args) {
     const { db } = client;
@@ -68,6 +69,7 @@ const getAndExpire: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access update')],
   syntax: `key [${TIME_SYNTAX} | PERSIST] ${FIELDS_SYNTAX}`,
+  reply: 'text?[]',
   summary: 'Returns the values of fields, and sets or removes their deadlines.',
   run(client, args) {
     const { core, db } = client;
@@ -134,6 +136,7 @@ const setAndExpire: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],
   syntax: `key [FNX | FXX] [${TIME_SYNTAX} | KEEPTTL] FIELDS numfields field value [field value ...]`,
+  reply: 'int',
   summary:
     'Sets fields together with their deadline; with FNX only if all are new, with FXX only if none is.',
   run(client, args) {

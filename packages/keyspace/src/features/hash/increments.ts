@@ -34,6 +34,7 @@ const increment: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW access update')],
   syntax: 'key field increment',
+  reply: 'int',
   summary: "Adds an integer to a field's value, or to 0 if the field is new.",
   run({ core, db, reply }, args) {
     const key = args[1];

@@ -9,6 +9,7 @@ const get: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key field',
+  reply: 'text?',
   summary: "Returns a field's value.",
   run: ({ core, db, reply }, args) => reply.bulkOrNull(liveValue(core, readHash(db, args), args[2])),
 };
@@ -19,6 +20,7 @@ const getMany: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key field [field ...]',
+  reply: 'text?[]',
   summary: 'Returns the values of several fields.',
   run({ core, db, reply }, args) {
     const hash = readHash(db, args);
@@ -33,6 +35,7 @@ const exists: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key field',
+  reply: 'int',
   summary: 'Tells whether a hash has a field.',
   run: ({ core, db, reply }, args) => reply.integer(liveValue(core, readHash(db, args), args[2]) ? 1 : 0),
 };
@@ -43,6 +46,7 @@ const valueLength: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key field',
+  reply: 'int',
   summary: "Returns the length of a field's value, in bytes.",
   run: ({ core, db, reply }, args) =>
     reply.integer(liveValue(core, readHash(db, args), args[2])?.length ?? 0),
@@ -54,6 +58,7 @@ const count: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key',
+  reply: 'int',
   summary: 'Counts the fields of a hash, with any that have expired and are yet to be deleted.',
   run: ({ db, reply }, args) => reply.integer(db.read(args[1])?.as(HASH).size ?? 0),
 };

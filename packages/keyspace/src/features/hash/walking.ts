@@ -17,6 +17,7 @@ function lister(name: string, what: 'fields' | 'values' | 'fields and values'): 
     tips: 'nondeterministic_output_order',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key',
+    reply: 'text[]',
     summary: `Lists the ${what} of a hash.`,
     run({ core, db, reply }, args) {
       const hash = db.read(args[1])?.as(HASH);
@@ -41,6 +42,7 @@ const randomField: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key [count [WITHVALUES]]',
+  reply: 'more: text[]; text?',
   summary: 'Picks fields at random; with a negative count they may repeat.',
   run({ core, db, reply }, args) {
     const count = args.length === 2 ? undefined : drawCountArgument(args, 'withvalues');
@@ -67,6 +69,7 @@ const scan: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key cursor [MATCH pattern] [COUNT count] [NOVALUES]',
+  reply: '[text, text[]]',
   summary: "Takes one step of a walk over a hash's fields and values.",
   run({ core, db, reply }, args) {
     const from = cursorArgument(args[2]);

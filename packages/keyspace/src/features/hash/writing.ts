@@ -29,6 +29,7 @@ const set: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key field value [field value ...]',
+  reply: 'int',
   summary: 'Sets fields, clearing their deadlines, and counts those that are new.',
   run: ({ db, reply }, args) => reply.integer(setPairs(db, args, 'hset')),
 };
@@ -49,6 +50,7 @@ const setIfNew: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],
   syntax: 'key field value',
+  reply: 'int',
   summary: 'Sets a field unless the hash has it.',
   run({ db, reply }, args) {
     const key = args[1];
@@ -67,6 +69,7 @@ const remove: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],
   syntax: 'key field [field ...]',
+  reply: 'int',
   summary: 'Deletes fields, and counts those that were there.',
   run({ db, reply }, args) {
     const key = args[1];

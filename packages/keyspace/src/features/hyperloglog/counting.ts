@@ -75,6 +75,7 @@ const pfadd: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],
   syntax: 'key [element [element ...]]',
+  reply: 'int',
   summary: 'Shows elements to a HyperLogLog, and says whether it changed.',
   run: reportingDamage(({ core, db, reply }, args) => {
     const key = args[1];
@@ -98,6 +99,7 @@ const pfcount: CommandSpec = {
   flags: 'readonly may_replicate',
   keys: [keysFrom(1, 'RW access')],
   syntax: 'key [key ...]',
+  reply: 'int',
   summary: 'Estimates how many distinct elements some HyperLogLogs have seen between them.',
   run: reportingDamage((client, args) => {
     if (args.length === 2) return client.reply.integer(countOne(client, args[1]));
@@ -111,6 +113,7 @@ const pfmerge: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW access insert'), keysFrom(2, 'RO access')],
   syntax: 'destkey [sourcekey [sourcekey ...]]',
+  reply: 'ok',
   summary: 'Adds to a HyperLogLog all that others have seen.',
   run: reportingDamage((client, args) => {
     const { core, db, reply } = client;

@@ -56,6 +56,7 @@ const pfdebug: CommandSpec = {
   flags: 'write denyoom admin',
   keys: [keyAt(2, 'RW access')],
   syntax: '<GETREG | DECODE | ENCODING | TODENSE> key',
+  reply: 'any',
   summary: "Shows a HyperLogLog's registers, runs or encoding, or makes it dense.",
   run: reportingDamage((client, [, subcommand, key]) => {
     const { db, reply } = client;
@@ -83,6 +84,7 @@ function compareEstimates(sparse: Sds, dense: Sds, count: number): void {
 const pfselftest: CommandSpec = {
   name: 'pfselftest',
   arity: 1,
+  reply: 'ok',
   flags: 'admin',
   summary: 'Checks on a million random elements that both encodings agree, and that the estimate is close.',
   run({ core, reply }) {

@@ -16,6 +16,7 @@ const insert: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW insert')],
   syntax: 'key <BEFORE | AFTER> pivot element',
+  reply: 'int',
   summary: 'Inserts an element beside the first that equals a pivot.',
   run({ db, reply }, [, key, side, pivot, element]) {
     const after = side.is('after');
@@ -40,6 +41,7 @@ const replace: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key index element',
+  reply: 'ok',
   summary: 'Replaces the element at an index.',
   run({ db, reply }, [, key, indexText, element]) {
     const list = db.write(key)?.as(LIST);
@@ -61,6 +63,7 @@ const remove: CommandSpec = {
   flags: 'write',
   keys: [keyAt(1, 'RW delete')],
   syntax: 'key count element',
+  reply: 'int',
   summary: 'Removes the first, the last or all elements that equal a value.',
   run({ db, reply }, args) {
     const count = integerBetween(args[2], LEAST_COUNT, INT64_MAX);
@@ -78,6 +81,7 @@ const trim: CommandSpec = {
   flags: 'write',
   keys: [keyAt(1, 'RW delete')],
   syntax: 'key start stop',
+  reply: 'ok',
   summary: 'Keeps only the elements between two indexes.',
   run({ db, reply }, args) {
     const start = integerArgument(args[2]);

@@ -53,6 +53,7 @@ const move: CommandSpec = {
   flags: 'write denyoom',
   keys: KEYS,
   syntax: `source destination ${ENDS_SYNTAX}`,
+  reply: 'text?',
   summary: 'Moves an element from an end of one list to an end of another.',
   run(client, args) {
     if (!moveElement(client, args, endArgument(args[3]), endArgument(args[4]))) client.reply.null();
@@ -65,6 +66,7 @@ const moveTailToHead: CommandSpec = {
   flags: 'write denyoom',
   keys: KEYS,
   syntax: 'source destination',
+  reply: 'text?',
   summary: 'Moves the tail of one list to the head of another.',
   run(client, args) {
     if (!moveElement(client, args, TAIL, HEAD)) client.reply.null();
@@ -77,6 +79,7 @@ const blockingMove: CommandSpec = {
   flags: 'write denyoom blocking',
   keys: KEYS,
   syntax: `source destination ${ENDS_SYNTAX} timeout`,
+  reply: 'text?',
   summary: 'Moves an element from an end of one list to an end of another, or waits for one.',
   run: (client, args) => moveOrWait(client, args, endArgument(args[3]), endArgument(args[4]), 'LMOVE'),
 };
@@ -87,6 +90,7 @@ const blockingMoveTailToHead: CommandSpec = {
   flags: 'write denyoom blocking',
   keys: KEYS,
   syntax: 'source destination timeout',
+  reply: 'text?',
   summary: 'Moves the tail of one list to the head of another, or waits for one.',
   run: (client, args) => moveOrWait(client, args, TAIL, HEAD, 'RPOPLPUSH'),
 };

@@ -53,6 +53,7 @@ function pop(end: End): CommandSpec {
     flags: 'write fast',
     keys: [keyAt(1, POPPED)],
     syntax: 'key [count]',
+    reply: 'more: text[]?; text?',
     summary: `Takes elements from a list's ${end.name}.`,
     run(client, args) {
       if (args.length > 3) throw wrongArity(end.pop);
@@ -72,6 +73,7 @@ function blockingPop(end: End): CommandSpec {
     flags: 'write blocking',
     keys: [keysFrom(1, POPPED, { last: -2 })],
     syntax: 'key [key ...] timeout',
+    reply: '[text, text]?',
     summary: `Takes the ${end.name} of the first list that exists, or waits for one.`,
     run(client, args) {
       const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');
@@ -87,6 +89,7 @@ const multiPop: CommandSpec = {
   flags: 'write',
   keys: [keysCountedAt(1, POPPED)],
   syntax: MULTI_POP_SYNTAX,
+  reply: '[text, text[]]?',
   summary: 'Takes elements from the first list that exists.',
   run(client, args) {
     const { keys, end, count } = multiPopArguments(args, 1, endArgument);
@@ -100,6 +103,7 @@ const blockingMultiPop: CommandSpec = {
   flags: 'write blocking',
   keys: [keysCountedAt(2, POPPED)],
   syntax: `timeout ${MULTI_POP_SYNTAX}`,
+  reply: '[text, text[]]?',
   summary: 'Takes elements from the first list that exists, or waits for one.',
   run(client, args) {
     const { keys, end, count } = multiPopArguments(args, 2, endArgument);

@@ -22,6 +22,7 @@ function push(end: End): CommandSpec {
     flags: 'write denyoom fast',
     keys: [keyAt(1, 'RW insert')],
     syntax: 'key element [element ...]',
+    reply: 'int',
     summary: `Adds elements at a list's ${end.name}, creating the list if need be.`,
     run: (client, args) => pushAll(client, client.db.writeOrCreate(args[1], LIST), args, end),
   };

@@ -20,6 +20,7 @@ const length: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key',
+  reply: 'int',
   summary: "Counts a list's elements.",
   run: ({ db, reply }, args) => reply.integer(db.read(args[1])?.as(LIST).length ?? 0),
 };
@@ -30,6 +31,7 @@ const elementAt: CommandSpec = {
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key index',
+  reply: 'text?',
   summary: 'Reads the element at an index.',
   run({ db, reply }, args) {
     const list = db.read(args[1])?.as(LIST);
@@ -45,6 +47,7 @@ const range: CommandSpec = {
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key start stop',
+  reply: 'text[]',
   summary: 'Reads the elements between two indexes.',
   run({ db, reply }, args) {
     const start = integerArgument(args[2]);
@@ -95,6 +98,7 @@ const position: CommandSpec = {
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key element [RANK rank] [COUNT num-matches] [MAXLEN len]',
+  reply: 'COUNT: int[]; int?',
   summary: 'Finds the indexes at which a list holds an element.',
   run({ db, reply }, args) {
     const search = searchArguments(args);

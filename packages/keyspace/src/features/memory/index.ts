@@ -35,6 +35,7 @@ const subcommands: CommandSpec[] = [
     flags: 'readonly',
     keys: [keyAt(2, 'RO')],
     syntax: 'key [SAMPLES count]',
+    reply: 'int?',
     summary: 'Tells the bytes held for a key and its value. The count is exact, so SAMPLES changes nothing.',
     run({ db, reply }, args) {
       for (let i = 3; i < args.length; i += 2) {
@@ -49,18 +50,21 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'stats',
+    reply: 'any[]',
     summary: 'Breaks down the memory in use.',
     run: ({ core, reply }) => replyTree(reply, memoryStats(core)),
   },
   {
     ...report,
     name: 'doctor',
+    reply: 'text',
     summary: 'Points out wasted memory.',
     run: ({ core, reply }) => reply.verbatim(diagnosis(core)),
   },
   {
     ...report,
     name: 'malloc-stats',
+    reply: 'text',
     summary: "Lists the heap's pages.",
     run({ core, reply }) {
       const lines = core.context.heap
@@ -72,6 +76,7 @@ const subcommands: CommandSpec[] = [
   {
     name: 'purge',
     arity: 2,
+    reply: 'ok',
     tips: ON_ALL_SHARDS,
     summary: 'Trims the spare room of strings and compacts the heap.',
     run({ core, reply }) {
@@ -83,7 +88,15 @@ const subcommands: CommandSpec[] = [
 
 export const memoryManagement: Feature = {
   group: 'server',
-  commands: [{ name: 'memory', arity: -2, summary: 'Shows and trims the memory in use.', subcommands }],
+  commands: [
+    {
+      name: 'memory',
+      arity: -2,
+      reply: 'subcommand',
+      summary: 'Shows and trims the memory in use.',
+      subcommands,
+    },
+  ],
   settings: [...EVICTION_SETTINGS, maxMemoryClients],
   info: { memory: memoryInfo },
 };

@@ -125,6 +125,7 @@ const subcommands: CommandSpec[] = [
     ...report,
     name: 'latest',
     arity: 2,
+    reply: '[text, int, int, int][]',
     summary: 'Gives the latest and the worst spike of each event.',
     run({ core, reply }) {
       const { series } = core.use(LatencyEvents);
@@ -139,6 +140,7 @@ const subcommands: CommandSpec[] = [
     name: 'history',
     arity: 3,
     syntax: 'event',
+    reply: '[int, int][]',
     summary: "Lists an event's spikes.",
     run: ({ core, reply }, args) =>
       replyTree(reply, core.use(LatencyEvents).series.get(args[2].latin1())?.samples ?? []),
@@ -148,6 +150,7 @@ const subcommands: CommandSpec[] = [
     name: 'graph',
     arity: 3,
     syntax: 'event',
+    reply: 'text',
     summary: "Draws an event's spikes as text.",
     run({ core, reply }, args) {
       const event = quoted(args[2]);
@@ -160,6 +163,7 @@ const subcommands: CommandSpec[] = [
     ...report,
     name: 'doctor',
     arity: 2,
+    reply: 'text',
     summary: 'Sums up the spikes in words.',
     run: ({ core, reply }) => reply.verbatim(diagnosis(core.use(LatencyEvents))),
   },
@@ -168,6 +172,7 @@ const subcommands: CommandSpec[] = [
     name: 'histogram',
     arity: -2,
     syntax: '[command [command ...]]',
+    reply: 'any[]',
     summary: 'Counts the calls of commands that took up to 1, 2, 4... microseconds.',
     run: replyHistograms,
   },
@@ -177,6 +182,7 @@ const subcommands: CommandSpec[] = [
     flags: ADMIN_FLAGS,
     tips: 'request_policy:all_nodes response_policy:agg_sum',
     syntax: '[event [event ...]]',
+    reply: 'int',
     summary: 'Forgets the spikes of some events, or of all.',
     run({ core, reply }, [, , ...names]) {
       const { series } = core.use(LatencyEvents);
@@ -189,7 +195,9 @@ const subcommands: CommandSpec[] = [
 export const latency: Feature = {
   group: 'server',
   start: (core) => keepHistograms(core, latencyTracking.default),
-  commands: [{ name: 'latency', arity: -2, summary: 'Shows where time went.', subcommands }],
+  commands: [
+    { name: 'latency', arity: -2, reply: 'subcommand', summary: 'Shows where time went.', subcommands },
+  ],
   settings: [latencyTracking, infoPercentiles],
   info: { latencystats },
 };

@@ -67,6 +67,7 @@ class Monitors {
 const monitor: CommandSpec = {
   name: 'monitor',
   arity: 1,
+  reply: 'ok',
   flags: ADMIN_FLAGS,
   summary: 'Shows every command as it runs, with passwords left out.',
   run(client) {

@@ -118,6 +118,7 @@ const subcommands: CommandSpec[] = [
     flags,
     tips: 'request_policy:all_nodes nondeterministic_output',
     syntax: '[count]',
+    reply: '[int, int, int, text[], text, text, ...int[]][]',
     summary: 'Gives the latest entries: 10, or as many as asked; -1 is all.',
     run({ core, reply }, args) {
       if (args.length > 3) throw badSubcommand(args);
@@ -135,6 +136,7 @@ const subcommands: CommandSpec[] = [
   {
     name: 'len',
     arity: 2,
+    reply: 'int',
     flags,
     tips: 'request_policy:all_nodes response_policy:agg_sum nondeterministic_output',
     summary: 'Counts the entries.',
@@ -143,6 +145,7 @@ const subcommands: CommandSpec[] = [
   {
     name: 'reset',
     arity: 2,
+    reply: 'ok',
     flags,
     tips: ON_ALL_NODES,
     summary: 'Empties the log.',
@@ -155,7 +158,15 @@ const subcommands: CommandSpec[] = [
 
 export const slowLog: Feature = {
   group: 'server',
-  commands: [{ name: 'slowlog', arity: -2, summary: 'Shows the commands that took long.', subcommands }],
+  commands: [
+    {
+      name: 'slowlog',
+      arity: -2,
+      reply: 'subcommand',
+      summary: 'Shows the commands that took long.',
+      subcommands,
+    },
+  ],
   settings: [slowerThan, maxLength, maxArguments, maxArgumentLength, latencyMonitorThreshold],
   start: watchForSlowCommands,
 };

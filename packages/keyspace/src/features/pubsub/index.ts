@@ -38,6 +38,7 @@ function subscribing(kind: SubscriptionKind): CommandSpec[] {
     flags: `${FLAGS} noscript denyoom`,
     keys,
     syntax: `${noun} [${noun} ...]`,
+    reply: '[text, text, int]',
     summary: `Starts receiving the messages of each ${noun}.`,
     run(client, args) {
       if (kind === 'shard' && client.transaction !== undefined) {
@@ -56,6 +57,7 @@ function subscribing(kind: SubscriptionKind): CommandSpec[] {
     flags: `${FLAGS} noscript`,
     keys,
     syntax: `[${noun} [${noun} ...]]`,
+    reply: '[text, text?, int]',
     summary: `Stops receiving the messages of each ${noun}, or of all.`,
     run(client, args) {
       const pubsub = client.core.use(PubSub);
@@ -77,6 +79,7 @@ function publishing(kind: 'channel' | 'shard'): CommandSpec {
     flags: `${FLAGS} fast may_replicate`,
     keys: kind === 'shard' ? [keyAt(1, 'not_key')] : [],
     syntax: `${NOUNS[kind]} message`,
+    reply: 'int',
     summary: `Sends a message to the subscribers of a ${NOUNS[kind]}.`,
     run({ core, db, reply }, args) {
       const pubsub = core.use(PubSub);
@@ -96,6 +99,7 @@ function inspecting(kind: 'channel' | 'shard'): CommandSpec[] {
     arity: -2,
     flags: FLAGS,
     syntax: '[pattern]',
+    reply: 'text[]',
     summary: `Names each ${noun} that has a subscriber.`,
     run({ core, reply }, args) {
       if (args.length > 3) throw badSubcommand(args);
@@ -108,6 +112,7 @@ function inspecting(kind: 'channel' | 'shard'): CommandSpec[] {
     arity: -2,
     flags: FLAGS,
     syntax: `[${noun} [${noun} ...]]`,
+    reply: '(text | int)[]',
     summary: `Counts the subscribers of each ${noun}.`,
     run({ core, reply }, [, , ...names]) {
       reply.array(names.length * 2);
@@ -123,6 +128,7 @@ function inspecting(kind: 'channel' | 'shard'): CommandSpec[] {
 const numPat: CommandSpec = {
   name: 'numpat',
   arity: 2,
+  reply: 'int',
   flags: FLAGS,
   summary: 'Counts the patterns that have a subscriber.',
   run: ({ core, reply }) => reply.integer(core.use(PubSub).pattern.topics.size),
@@ -140,6 +146,7 @@ export const pubsub: Feature = {
     {
       name: 'pubsub',
       arity: -2,
+      reply: 'subcommand',
       summary: 'Shows the subscriptions.',
       subcommands: [...inspecting('channel'), ...inspecting('shard'), numPat],
     },

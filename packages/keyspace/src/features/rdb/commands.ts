@@ -13,6 +13,7 @@ const dumpCommand: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key',
+  reply: 'text?',
   summary: "Returns a key's value in the RDB format, for RESTORE.",
   run({ core, db, reply }, args) {
     const entry = db.read(args[1]);

@@ -106,6 +106,7 @@ export const restoreCommand: CommandSpec = {
   categories: 'dangerous',
   keys: [keyAt(1, 'OW update')],
   syntax: 'key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]',
+  reply: 'ok',
   summary: 'Makes a key from what DUMP returned.',
   run(client, args) {
     try {

@@ -24,6 +24,7 @@ const load: CommandSpec = {
   flags: 'write denyoom noscript',
   tips: ON_ALL_SHARDS,
   syntax: '[REPLACE] function-code',
+  reply: 'text',
   summary: 'Loads a library of functions, and returns its name.',
   run(client, args) {
     const unknown = args.slice(2, -1).find((option) => !option.is('replace'));
@@ -41,6 +42,7 @@ const remove: CommandSpec = {
   flags: 'write noscript',
   tips: ON_ALL_SHARDS,
   syntax: 'library-name',
+  reply: 'ok',
   summary: 'Deletes a library.',
   run(client, args) {
     if (!librariesOf(client).delete(args[2].latin1())) throw failure('Library not found');
@@ -55,6 +57,7 @@ const flush: CommandSpec = {
   flags: 'write noscript',
   tips: ON_ALL_SHARDS,
   syntax: '[ASYNC | SYNC]',
+  reply: 'ok',
   summary: 'Deletes every library.',
   run({ core, reply }, args) {
     if (args.length > 3) throw badSubcommand(args);
@@ -71,6 +74,7 @@ const list: CommandSpec = {
   flags: 'noscript',
   tips: 'nondeterministic_output_order',
   syntax: '[LIBRARYNAME library-name-pattern] [WITHCODE]',
+  reply: 'any[][]',
   summary: 'Describes the libraries and their functions.',
   run(client, args) {
     let withCode = false;
@@ -108,6 +112,7 @@ function describeLibrary({ name, functions, source }: Library, withCode: boolean
 const stats: CommandSpec = {
   name: 'stats',
   arity: 2,
+  reply: 'any[]',
   flags: 'noscript allow_busy',
   tips: 'nondeterministic_output request_policy:all_shards response_policy:special',
   summary: 'Describes the function that is running, and counts the libraries.',
@@ -132,6 +137,7 @@ const stats: CommandSpec = {
 const dump: CommandSpec = {
   name: 'dump',
   arity: 2,
+  reply: 'text',
   flags: 'noscript',
   summary: 'Returns every library as one payload for FUNCTION RESTORE.',
   run(client) {
@@ -145,6 +151,7 @@ const restore: CommandSpec = {
   flags: 'write denyoom noscript',
   tips: ON_ALL_SHARDS,
   syntax: 'serialized-value [FLUSH | APPEND | REPLACE]',
+  reply: 'ok',
   summary: 'Loads the libraries in a payload from FUNCTION DUMP.',
   run(client, args) {
     if (args.length > 4) throw badSubcommand(args);
@@ -171,6 +178,7 @@ function sourcesIn(payload: Slice): Slice[] {
 export const functionCommand: CommandSpec = {
   name: 'function',
   arity: -2,
+  reply: 'subcommand',
   summary: 'Manages libraries of Lua functions.',
   subcommands: [load, remove, flush, list, stats, killSubcommand('function'), dump, restore],
 };

@@ -34,6 +34,7 @@ function bothForms({ name, subject, summary, scriptFlags, run }: Runner): Comman
   const common = {
     arity: -3,
     syntax: `${subject} numkeys [key [key ...]] [arg [arg ...]]`,
+    reply: 'any',
     flagsFor: (client, args, declared) =>
       commandFlagsFor(scriptFlags(client, args[1]) ?? ScriptFlag.Undeclared, declared),
     run,

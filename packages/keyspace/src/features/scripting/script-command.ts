@@ -10,6 +10,7 @@ const load: CommandSpec = {
   flags: 'noscript stale',
   tips: ON_ALL_NODES,
   syntax: 'script',
+  reply: 'text',
   summary: 'Compiles and caches a script, and returns its SHA-1.',
   run({ core, reply }, args) {
     reply.text(core.use(ScriptCache).load(args[2], false).name);
@@ -22,6 +23,7 @@ const exists: CommandSpec = {
   flags: 'noscript',
   tips: 'request_policy:all_shards response_policy:agg_logical_and',
   syntax: 'sha1 [sha1 ...]',
+  reply: 'int[]',
   summary: 'Says which of these scripts are cached.',
   run({ core, reply }, args) {
     reply.array(args.length - 2);
@@ -35,6 +37,7 @@ const flush: CommandSpec = {
   flags: 'noscript',
   tips: ON_ALL_NODES,
   syntax: '[ASYNC | SYNC]',
+  reply: 'ok',
   summary: 'Forgets every cached script.',
   run({ core, reply }, args) {
     if (!hasValidFlushMode(args)) throw failure('SCRIPT FLUSH only support SYNC|ASYNC option');
@@ -48,6 +51,7 @@ const debug: CommandSpec = {
   arity: 3,
   flags: 'noscript',
   syntax: 'YES | SYNC | NO',
+  reply: 'ok',
   summary: 'Accepts only NO: Russet has no Lua debugger.',
   run({ reply }, [, , mode]) {
     if (mode.is('yes') || mode.is('sync')) throw failure('Russet has no Lua debugger');
@@ -59,6 +63,7 @@ const debug: CommandSpec = {
 export const script: CommandSpec = {
   name: 'script',
   arity: -2,
+  reply: 'subcommand',
   summary: 'Manages cached Lua scripts.',
   subcommands: [load, exists, flush, killSubcommand('script'), debug],
 };

@@ -11,6 +11,7 @@ export function killSubcommand(kind: ProgramKind): CommandSpec {
   return {
     name: 'kill',
     arity: 2,
+    reply: 'ok',
     flags: 'noscript allow_busy',
     tips: 'request_policy:all_shards response_policy:one_succeeded',
     summary: `Ends the ${kind} that keeps the server busy, unless it has written.`,

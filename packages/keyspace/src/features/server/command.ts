@@ -50,6 +50,7 @@ const subcommands: CommandSpec[] = [
   {
     name: 'count',
     arity: 2,
+    reply: 'int',
     summary: 'Counts the commands.',
     run: ({ core, reply }) => reply.integer(core.catalog.commands.length),
   },
@@ -58,6 +59,7 @@ const subcommands: CommandSpec[] = [
     arity: -2,
     tips,
     syntax: '[command-name [command-name ...]]',
+    reply: 'any[]',
     summary: 'Gives the arity, flags and keys of commands.',
     run: replyInfo,
   },
@@ -66,6 +68,7 @@ const subcommands: CommandSpec[] = [
     arity: -2,
     tips,
     syntax: '[command-name [command-name ...]]',
+    reply: 'any[]',
     summary: 'Gives the purpose and the arguments of commands.',
     run(client, args) {
       const known = named(client, args).filter((command) => command !== undefined);
@@ -77,6 +80,7 @@ const subcommands: CommandSpec[] = [
     arity: -2,
     tips,
     syntax: '[FILTERBY <MODULE module-name | ACLCAT category | PATTERN pattern>]',
+    reply: 'text[]',
     summary: 'Names the commands and subcommands.',
     run: ({ core, reply }, args) =>
       reply.texts(core.catalog.all.filter(listFilter(args)).map(({ fullName }) => fullName)),
@@ -85,6 +89,7 @@ const subcommands: CommandSpec[] = [
     name: 'getkeys',
     arity: -3,
     syntax: 'command [arg [arg ...]]',
+    reply: 'text[]',
     summary: 'Picks the keys out of a command.',
     run: (client, [, , ...args]) =>
       replyTree(
@@ -96,6 +101,7 @@ const subcommands: CommandSpec[] = [
     name: 'getkeysandflags',
     arity: -3,
     syntax: 'command [arg [arg ...]]',
+    reply: '[text, status[]][]',
     summary: 'Picks the keys out of a command, with what it does to each.',
     run(client, [, , ...args]) {
       replyTree(
@@ -112,6 +118,7 @@ export const commandTable: Feature = {
     {
       name: 'command',
       arity: -1,
+      reply: 'any[]',
       flags,
       tips,
       categories: 'connection',

@@ -20,6 +20,7 @@ const get: CommandSpec = {
   arity: -3,
   flags: ADMIN_FLAGS,
   syntax: 'parameter [parameter ...]',
+  reply: 'text[]',
   summary: 'Reads the settings whose names match the patterns.',
   run({ core, reply }, args) {
     const found = new Map<string, [name: string, setting: Setting]>();
@@ -63,6 +64,7 @@ const set: CommandSpec = {
   flags: ADMIN_FLAGS,
   tips: ON_ALL_NODES,
   syntax: 'parameter value [parameter value ...]',
+  reply: 'ok',
   summary: 'Changes settings: all of them, or none.',
   secretArguments({ core }, args) {
     const isSecret = (name: Slice) => core.catalog.settings.get(quoted(name).toLowerCase())?.secret;
@@ -88,6 +90,7 @@ const set: CommandSpec = {
 const resetStat: CommandSpec = {
   name: 'resetstat',
   arity: 2,
+  reply: 'ok',
   flags: ADMIN_FLAGS,
   tips: ON_ALL_NODES,
   summary: "Sets INFO's counters back to zero.",
@@ -100,6 +103,7 @@ const resetStat: CommandSpec = {
 const rewrite: CommandSpec = {
   name: 'rewrite',
   arity: 2,
+  reply: 'ok',
   flags: ADMIN_FLAGS,
   tips: ON_ALL_NODES,
   summary: 'Writes the present settings into the file that the server was started with.',
@@ -117,6 +121,7 @@ export const configuration: Feature = {
     {
       name: 'config',
       arity: -2,
+      reply: 'subcommand',
       summary: 'Reads and changes settings.',
       subcommands: [get, set, resetStat, rewrite],
     },

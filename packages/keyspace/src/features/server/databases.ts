@@ -39,6 +39,7 @@ const flushing = {
   categories: 'keyspace dangerous',
   tips: ON_ALL_SHARDS,
   syntax: '[ASYNC | SYNC]',
+  reply: 'ok',
 };
 
 const commands: CommandSpec[] = [
@@ -57,6 +58,7 @@ const commands: CommandSpec[] = [
   {
     name: 'dbsize',
     arity: 1,
+    reply: 'int',
     flags: 'readonly fast',
     categories: 'keyspace',
     tips: 'request_policy:all_shards response_policy:agg_sum',
@@ -69,6 +71,7 @@ const commands: CommandSpec[] = [
     flags: 'write fast',
     categories: 'keyspace dangerous',
     syntax: 'index1 index2',
+    reply: 'ok',
     summary: 'Exchanges the keys of two databases.',
     run(client, args) {
       int32Argument(args[1], failure('invalid first DB index'));

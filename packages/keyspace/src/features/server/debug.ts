@@ -22,6 +22,7 @@ const debug: CommandSpec = {
   arity: -2,
   flags: ADMIN_FLAGS,
   syntax: 'subcommand [arg [arg ...]]',
+  reply: 'any',
   summary: 'Tools for tests. Off unless enable-debug-command allows it.',
   run(client, args) {
     if (!isPermitted(client, enableDebugCommand)) throw NOT_ENABLED;

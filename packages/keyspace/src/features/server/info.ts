@@ -34,6 +34,7 @@ const info: CommandSpec = {
   categories: 'dangerous',
   tips: 'nondeterministic_output request_policy:all_shards response_policy:special',
   syntax: '[section [section ...]]',
+  reply: 'text',
   summary: "Reports the server's state and counters.",
   run({ core, reply }, args) {
     const asked = args.slice(1).map((name) => quoted(name).toLowerCase());
@@ -45,6 +46,7 @@ const info: CommandSpec = {
 const time: CommandSpec = {
   name: 'time',
   arity: 1,
+  reply: '[text, text]',
   flags: 'loading stale fast',
   tips: 'nondeterministic_output',
   summary: "Reads the engine's clock, as seconds and microseconds.",

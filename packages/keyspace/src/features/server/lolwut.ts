@@ -9,6 +9,7 @@ export const lolwut: CommandSpec = {
   arity: -1,
   flags: 'readonly fast',
   syntax: '[VERSION version]',
+  reply: 'text',
   summary: 'Draws a random skiplist, and names the version.',
   run({ core, reply }) {
     const heights = Array.from({ length: NODES }, () => 1 + Math.clz32(core.context.random.int32()));

@@ -77,6 +77,7 @@ function lister(operation: Operation): CommandSpec {
     tips: 'nondeterministic_output_order',
     keys: [keysFrom(1, 'RO access')],
     syntax: 'key [key ...]',
+    reply: 'text[]',
     summary: `Lists ${operation.members}.`,
     run(client, args) {
       const operands = readOperands(client.db, args.slice(1));
@@ -96,6 +97,7 @@ function storer(operation: Operation): CommandSpec {
     flags: 'write denyoom',
     keys: [keyAt(1, 'OW update'), keysFrom(2, 'RO access')],
     syntax: 'destination key [key ...]',
+    reply: 'int',
     summary: `Stores ${operation.members}, and counts them.`,
     run({ core, db, reply }, args) {
       const key = args[1];
@@ -121,6 +123,7 @@ const countIntersection: CommandSpec = {
   flags: 'readonly',
   keys: [keysCountedAt(1, 'RO access')],
   syntax: 'numkeys key [key ...] [LIMIT limit]',
+  reply: 'int',
   summary: 'Counts the members that all the sets have, up to a limit.',
   run({ db, reply }, args) {
     const end = 2 + integerBetween(args[1], 1, Number.POSITIVE_INFINITY, NO_KEYS);

@@ -16,6 +16,7 @@ const add: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],
   syntax: 'key member [member ...]',
+  reply: 'int',
   summary: 'Adds members to a set, and counts those that are new.',
   run({ db, reply }, args) {
     const set = db.writeOrCreate(args[1], SET);
@@ -33,6 +34,7 @@ const remove: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],
   syntax: 'key member [member ...]',
+  reply: 'int',
   summary: 'Removes members from a set, and counts those that were there.',
   run({ db, reply }, args) {
     const set = db.write(args[1])?.as(SET);
@@ -51,6 +53,7 @@ const move: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')],
   syntax: 'source destination member',
+  reply: 'int',
   summary: 'Takes a member out of a set and puts it into a second one, as one step.',
   run({ db, reply }, [, sourceKey, targetKey, member]) {
     const source = db.write(sourceKey)?.as(SET);
@@ -75,6 +78,7 @@ const isMember: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key member',
+  reply: 'int',
   summary: 'Tells whether a set has a member.',
   run: ({ db, reply }, args) => reply.integer(db.read(args[1])?.as(SET).has(args[2]) ? 1 : 0),
 };
@@ -85,6 +89,7 @@ const areMembers: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key member [member ...]',
+  reply: 'int[]',
   summary: 'Tells for each of several members whether a set has it.',
   run({ db, reply }, args) {
     const set = db.read(args[1])?.as(SET);
@@ -99,6 +104,7 @@ const count: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key',
+  reply: 'int',
   summary: 'Counts the members of a set.',
   run: ({ db, reply }, args) => reply.integer(db.read(args[1])?.as(SET).size ?? 0),
 };
@@ -110,6 +116,7 @@ const list: CommandSpec = {
   tips: 'nondeterministic_output_order',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key',
+  reply: 'text[]',
   summary: 'Lists the members of a set.',
   run: ({ db, reply }, args) => replyMembers(reply, db.read(args[1])?.as(SET)),
 };

@@ -60,6 +60,7 @@ const pop: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RW access delete')],
   syntax: 'key [count]',
+  reply: 'more: text[]; text?',
   summary: 'Removes members at random, and returns them.',
   run(client, args) {
     const { core, db, reply } = client;
@@ -84,6 +85,7 @@ const randomMember: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key [count]',
+  reply: 'more: text[]; text?',
   summary: 'Picks members at random; with a negative count they may repeat.',
   run({ db, reply }, args) {
     if (args.length > 3) throw SYNTAX_ERROR;
@@ -102,6 +104,7 @@ const scan: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key cursor [MATCH pattern] [COUNT count]',
+  reply: '[text, text[]]',
   summary: "Takes one step of a walk over a set's members.",
   run({ db, reply }, args) {
     const from = cursorArgument(args[2]);

@@ -74,6 +74,7 @@ function commandsFor(name: string, operation: Operation, outcome: string): Comma
     flags: 'readonly',
     keys: [keysCountedAt(1, 'RO access')],
     syntax: `${operands} [WITHSCORES]`,
+    reply: 'text[]',
     summary: `Lists ${outcome}.`,
     run(client, args) {
       const { reply } = client;
@@ -93,6 +94,7 @@ function commandsFor(name: string, operation: Operation, outcome: string): Comma
     flags: 'write denyoom',
     keys: [keyAt(1, 'OW update'), keysCountedAt(2, 'RO access')],
     syntax: `destination ${operands}`,
+    reply: 'int',
     summary: `Stores ${outcome}.`,
     run(client, args) {
       storeResult(client, args[1], compute(client, args, operation, true).result.pack(), store.name);
@@ -111,6 +113,7 @@ export const algebraCommands: CommandSpec[] = [
     flags: 'readonly',
     keys: [keysCountedAt(1, 'RO access')],
     syntax: `${KEYS} [LIMIT limit]`,
+    reply: 'int',
     summary: 'Counts the members that are in all of some sorted sets.',
     run(client, args) {
       const operands = readOperands(client, args, 1);

@@ -16,6 +16,7 @@ function rankCommand(name: string, reverse: boolean): CommandSpec {
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key member [WITHSCORE]',
+    reply: 'more: [int, text]?; int?',
     summary: `Finds a member's rank, with 0 for the ${reverse ? 'highest' : 'lowest'} score.`,
     run({ db, reply }, args) {
       if (args.length > 4) throw wrongArity(name);
@@ -43,6 +44,7 @@ export const memberCommands: CommandSpec[] = [
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO')],
     syntax: 'key',
+    reply: 'int',
     summary: 'Counts the members of a sorted set.',
     run({ db, reply }, args) {
       reply.integer(db.read(args[1])?.as(SORTED_SET).size ?? 0);
@@ -54,6 +56,7 @@ export const memberCommands: CommandSpec[] = [
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key member',
+    reply: 'text?',
     summary: "Reads a member's score.",
     run({ db, reply }, args) {
       replyScore(reply, db.read(args[1])?.as(SORTED_SET).score(args[2]));
@@ -65,6 +68,7 @@ export const memberCommands: CommandSpec[] = [
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key member [member ...]',
+    reply: 'text?[]',
     summary: 'Reads the scores of several members.',
     run({ db, reply }, args) {
       const set = db.read(args[1])?.as(SORTED_SET);

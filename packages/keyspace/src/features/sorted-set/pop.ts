@@ -27,6 +27,7 @@ function popCommand(name: string, highest: boolean): CommandSpec {
     flags: 'write fast',
     keys: [keyAt(1, POPS)],
     syntax: 'key [count]',
+    reply: 'text[]',
     summary: `Removes and returns the members with the ${highest ? 'highest' : 'lowest'} scores.`,
     run(client, args) {
       const { db, reply } = client;
@@ -73,6 +74,7 @@ function blockingPopCommand(name: string, highest: boolean): CommandSpec {
     flags: 'write blocking fast',
     keys: [keysFrom(1, POPS, { last: -2 })],
     syntax: 'key [key ...] timeout',
+    reply: '[text, text, text]?',
     summary: `Pops the ${highest ? 'highest' : 'lowest'} member of the first sorted set that has one, or waits for one.`,
     run(client, args) {
       const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');
@@ -98,6 +100,7 @@ export const popCommands: CommandSpec[] = [
     flags: 'write',
     keys: [keysCountedAt(1, POPS)],
     syntax: 'numkeys key [key ...] <MIN | MAX> [COUNT count]',
+    reply: '[text, [text, text][]]?',
     summary: 'Pops members from the first sorted set that has any.',
     run(client, args) {
       const { keys, end: highest, count } = multiPopArguments(args, 1, namesHighest);
@@ -110,6 +113,7 @@ export const popCommands: CommandSpec[] = [
     flags: 'write blocking',
     keys: [keysCountedAt(2, POPS)],
     syntax: 'timeout numkeys key [key ...] <MIN | MAX> [COUNT count]',
+    reply: '[text, [text, text][]]?',
     summary: 'Pops members from the first sorted set that has any, or waits for some.',
     run(client, args) {
       const { keys, end: highest, count } = multiPopArguments(args, 2, namesHighest);

@@ -15,6 +15,7 @@ function listCommand(name: string, by: By | undefined, syntax: string, summary: 
     flags: 'readonly',
     keys: [keyAt(1, 'RO access')],
     syntax,
+    reply: 'text[]',
     summary,
     run({ core, db, reply }, args) {
       const query = core.reuse(RangeQuery).read(args, 2, by, reverse, true);
@@ -32,6 +33,7 @@ function countCommand(name: string, by: By, summary: string): CommandSpec {
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key min max',
+    reply: 'int',
     summary,
     run({ core, db, reply }, args) {
       const query = core.reuse(RangeQuery).readPlain(args, by);
@@ -47,6 +49,7 @@ const zrangestore: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'OW update'), keyAt(2, 'RO access')],
   syntax: `dst src min max ${CHOICES}`,
+  reply: 'int',
   summary: 'Stores a range of a sorted set under another key.',
   run(client, args) {
     const query = client.core.reuse(RangeQuery).read(args, 3, undefined, false, false);

@@ -11,6 +11,7 @@ function removeRangeCommand(name: string, by: By, summary: string): CommandSpec 
     flags: 'write',
     keys: [keyAt(1, 'RW delete')],
     syntax: by === By.Rank ? 'key start stop' : 'key min max',
+    reply: 'int',
     summary,
     run(client, args) {
       const query = client.core.reuse(RangeQuery).readPlain(args, by);
@@ -33,6 +34,7 @@ export const removeCommands: CommandSpec[] = [
     flags: 'write fast',
     keys: [keyAt(1, 'RW delete')],
     syntax: 'key member [member ...]',
+    reply: 'int',
     summary: 'Removes members from a sorted set.',
     run(client, args) {
       const set = client.db.write(args[1])?.as(SORTED_SET);

@@ -34,6 +34,7 @@ export const samplingCommands: CommandSpec[] = [
     tips: 'nondeterministic_output',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key [count [WITHSCORES]]',
+    reply: 'more: text[]; text?',
     summary: 'Picks members at random; with a negative count they may repeat.',
     run({ db, reply }, args) {
       const count = args.length === 2 ? undefined : drawCountArgument(args, 'withscores');
@@ -50,6 +51,7 @@ export const samplingCommands: CommandSpec[] = [
     tips: 'nondeterministic_output',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key cursor [MATCH pattern] [COUNT count]',
+    reply: '[text, text[]]',
     summary: 'Takes one step of a walk over the members and their scores.',
     run({ db, reply }, args) {
       const from = cursorArgument(args[2]);

@@ -164,6 +164,7 @@ export const xadd: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RW update')],
   syntax: `key [NOMKSTREAM] ${POLICY_SYNTAX} [IDMPAUTO pid | IDMP pid iid] [${TRIM_SYNTAX}] <* | id> field value [field value ...]`,
+  reply: 'NOMKSTREAM before *: text?; text',
   summary: 'Appends an entry to a stream, and returns its ID.',
   run(client, args) {
     const { db } = client;

@@ -74,6 +74,7 @@ export const xclaim: CommandSpec = {
   keys: [keyAt(1, 'RW update')],
   syntax:
     'key group consumer min-idle-time id [id ...] [IDLE ms] [TIME unix-time-milliseconds] [RETRYCOUNT count] [FORCE] [JUSTID] [LASTID lastid]',
+  reply: 'JUSTID: text[]; [text, text[]][]',
   summary: 'Gives pending entries that have been idle for long enough to another consumer.',
   run(client, args) {
     const { core, db, reply } = client;
@@ -139,6 +140,7 @@ export const xautoclaim: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RW delete')],
   syntax: 'key group consumer min-idle-time start [COUNT count] [JUSTID]',
+  reply: 'JUSTID: [text, text[], text[]]; [text, [text, text[]][], text[]]',
   summary: 'Scans a group for idle pending entries and gives them to a consumer.',
   run(client, args) {
     const { db, reply } = client;

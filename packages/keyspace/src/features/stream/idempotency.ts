@@ -41,6 +41,7 @@ export const xidmprecord: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key pid iid stream-id',
+  reply: 'ok',
   summary: 'Ties an idempotency key to an existing entry, as a rewritten AOF does.',
   run({ core, db, reply }, [, key, producer, idempotencyKey, idText]) {
     const id = idArgument(idText, new StreamId());
@@ -70,6 +71,7 @@ export const xcfgset: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key [IDMP-DURATION idmp-duration] [IDMP-MAXSIZE idmp-maxsize]',
+  reply: 'ok',
   summary: 'Sets how long, and how many, idempotency keys a stream keeps. A change forgets them all.',
   run({ db, reply }, args) {
     const { idempotency } = existing(writeStream(db, args[1]));

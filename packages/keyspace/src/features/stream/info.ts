@@ -119,6 +119,7 @@ const stream: CommandSpec = {
   name: 'stream',
   arity: -3,
   syntax: 'key [FULL [COUNT count]]',
+  reply: 'any[]',
   summary: "Shows a stream's counters and ends, or with FULL its entries and groups.",
   run(client, args) {
     const { core, db } = client;
@@ -134,6 +135,7 @@ const groups: CommandSpec = {
   name: 'groups',
   arity: 3,
   syntax: 'key',
+  reply: 'any[][]',
   summary: "Lists a stream's groups, and how far each has read.",
   run({ db, reply }, args) {
     replyEach(reply, existing(readStream(db, args[2])).groups, (group) =>
@@ -153,6 +155,7 @@ const consumers: CommandSpec = {
   arity: 4,
   tips: 'nondeterministic_output',
   syntax: 'key group',
+  reply: 'any[][]',
   summary: "Lists a group's consumers, and how long each has been quiet.",
   run({ core, db, reply }, args) {
     const group = groupOfSubcommand(existing(readStream(db, args[2])), args);
@@ -170,6 +173,7 @@ const consumers: CommandSpec = {
 export const xinfo: CommandSpec = {
   name: 'xinfo',
   arity: -2,
+  reply: 'subcommand',
   summary: 'Describes streams, groups and consumers.',
   subcommands: [consumers, groups, stream],
 };

@@ -43,6 +43,7 @@ const create: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(2, 'RW insert')],
   syntax: 'key group <id | $> [MKSTREAM] [ENTRIESREAD entries-read]',
+  reply: 'ok',
   summary: 'Makes a consumer group that will be given the entries after an ID.',
   run({ db, reply }, args) {
     const [, , key, name, start] = args;
@@ -65,6 +66,7 @@ const setId: CommandSpec = {
   flags: 'write',
   keys: [keyAt(2, 'RW update')],
   syntax: 'key group <id | $> [ENTRIESREAD entries-read]',
+  reply: 'ok',
   summary: 'Sets the ID after which a group carries on.',
   run({ db, reply }, args) {
     const { entriesRead } = readGroupOptions(args, false);
@@ -84,6 +86,7 @@ const destroy: CommandSpec = {
   flags: 'write',
   keys: [keyAt(2, 'RW delete')],
   syntax: 'key group',
+  reply: 'int',
   summary: 'Removes a group, with its consumers and its pending list.',
   run({ core, db, reply }, [, , key, name]) {
     if (!requireStream(db, key).deleteGroup(name)) return reply.integer(0);
@@ -99,6 +102,7 @@ const createConsumer: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(2, 'RW insert')],
   syntax: 'key group consumer',
+  reply: 'int',
   summary: 'Adds a consumer to a group.',
   run({ core, db, reply }, args) {
     const group = groupOfSubcommand(requireStream(db, args[2]), args);
@@ -115,6 +119,7 @@ const deleteConsumer: CommandSpec = {
   flags: 'write',
   keys: [keyAt(2, 'RW delete')],
   syntax: 'key group consumer',
+  reply: 'int',
   summary: 'Removes a consumer, and counts the pending entries that go with it.',
   run({ db, reply }, args) {
     const group = groupOfSubcommand(requireStream(db, args[2]), args);
@@ -129,6 +134,7 @@ const deleteConsumer: CommandSpec = {
 export const xgroup: CommandSpec = {
   name: 'xgroup',
   arity: -2,
+  reply: 'subcommand',
   summary: 'Manages consumer groups.',
   subcommands: [create, createConsumer, deleteConsumer, destroy, setId],
 };
@@ -160,6 +166,7 @@ export const xsetid: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key last-id [ENTRIESADDED entries-added] [MAXDELETEDID max-deleted-id]',
+  reply: 'ok',
   summary: "Sets a stream's last ID and its counters.",
   run({ db, reply }, args) {
     const lastId = idArgument(args[2], new StreamId());

@@ -18,6 +18,7 @@ export const xack: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key group id [id ...]',
+  reply: 'int',
   summary: "Takes entries off a group's pending list, and counts those that were on it.",
   run({ db, reply }, args) {
     const group = consumeStream(db, args[1])?.group(args[2]);
@@ -77,6 +78,7 @@ export const xnack: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key group <SILENT | FAIL | FATAL> IDS numids id [id ...] [RETRYCOUNT count] [FORCE]',
+  reply: 'int',
   summary: 'Releases pending entries from their consumer, so that another may claim them at once.',
   run({ core, db, reply }, args) {
     const stream = writeStream(db, args[1]);
@@ -156,6 +158,7 @@ export const xpending: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key group [[IDLE min-idle-time] start end count [consumer]]',
+  reply: 'more: [text, text, int, int][]; [int, text?, text?, [text, text][]?]',
   summary: 'Sums up, or lists, the entries that a group has been given and has not acknowledged.',
   run(client, args) {
     if (args.length === 3)

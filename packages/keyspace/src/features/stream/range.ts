@@ -29,6 +29,7 @@ export const xrange: CommandSpec = {
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key start end [COUNT count]',
+  reply: 'COUNT: [text, text[]][]?; [text, text[]][]',
   summary: 'Returns the entries between two IDs, oldest first.',
   run: (client, args) => range(client, args, false),
 };
@@ -47,6 +48,7 @@ export const xlen: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key',
+  reply: 'int',
   summary: 'Counts the entries of a stream.',
   run: ({ db, reply }, args) => reply.integer(readStream(db, args[1])?.length ?? 0),
 };

@@ -153,6 +153,7 @@ export const xreadgroup: CommandSpec = {
   keys: [keysAfter('STREAMS', 4, 'RO access', { limit: 2 })],
   syntax:
     'GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
+  reply: '[text, [text, text[]?, ...int[]][]][]?',
   summary:
     'Hands a consumer the entries that its group has not seen, or those that it has yet to acknowledge.',
   run(client, args) {

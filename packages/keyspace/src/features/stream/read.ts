@@ -79,6 +79,7 @@ export const xread: CommandSpec = {
   flags: 'readonly blocking',
   keys: [keysAfter('STREAMS', 1, 'RO access', { limit: 2 })],
   syntax: '[COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]',
+  reply: '[text, [text, text[]][]][]?',
   summary: 'Returns the entries after an ID in each stream, and can wait for some to arrive.',
   run(client, args) {
     const { db, reply } = client;

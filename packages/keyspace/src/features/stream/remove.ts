@@ -17,6 +17,7 @@ export const xtrim: CommandSpec = {
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RW delete')],
   syntax: `key ${TRIM_SYNTAX} ${POLICY_SYNTAX}`,
+  reply: 'int',
   summary: 'Removes the oldest entries, down to a length or up to an ID.',
   run(client, args) {
     const trim = new TrimOptions();
@@ -40,6 +41,7 @@ export const xdel: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],
   syntax: 'key id [id ...]',
+  reply: 'int',
   summary: 'Removes entries by ID, and counts those that existed.',
   run({ db, reply }, args) {
     const stream = writeStream(db, args[1]);
@@ -118,6 +120,7 @@ export const xdelex: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],
   syntax: `key ${POLICY_SYNTAX} IDS numids id [id ...]`,
+  reply: 'int[]',
   summary: 'Removes entries by ID, with a choice of what to do about those that groups still need.',
   run(client, args) {
     const stream = writeStream(client.db, args[1]);
@@ -136,6 +139,7 @@ export const xackdel: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW update delete')],
   syntax: `key group ${POLICY_SYNTAX} IDS numids id [id ...]`,
+  reply: 'int[]',
   summary: 'Acknowledges pending entries and removes them from the stream.',
   run(client, args) {
     const stream = consumeStream(client.db, args[1]);

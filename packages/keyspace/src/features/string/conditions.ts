@@ -36,6 +36,7 @@ const digest: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key',
+  reply: 'text?',
   summary: "Gives a string's XXH3 hash, for use with IFDEQ and IFDNE.",
   run({ db, reply }, args) {
     const value = db.read(args[1])?.string();
@@ -50,6 +51,7 @@ const delex: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete variable_flags')],
   syntax: `key [${COMPARISON_SYNTAX}]`,
+  reply: 'int',
   summary: 'Deletes a key, if its string passes a comparison.',
   findKeys(args) {
     const compares = args.slice(2).some((word) => optionNamed(word) & Option.Comparison);

@@ -71,6 +71,7 @@ const incr: CommandSpec = {
   name: 'incr',
   arity: 2,
   syntax: 'key',
+  reply: 'int',
   summary: 'Adds 1 to an integer. A missing key counts as 0.',
   run: (client, args) => increment(client, args[1], 1),
 };
@@ -80,6 +81,7 @@ const decr: CommandSpec = {
   name: 'decr',
   arity: 2,
   syntax: 'key',
+  reply: 'int',
   summary: 'Takes 1 from an integer. A missing key counts as 0.',
   run: (client, args) => increment(client, args[1], -1),
 };
@@ -89,6 +91,7 @@ const incrby: CommandSpec = {
   name: 'incrby',
   arity: 3,
   syntax: 'key increment',
+  reply: 'int',
   summary: 'Adds to an integer. A missing key counts as 0.',
   run: (client, args) => increment(client, args[1], int64Argument(args[2])),
 };
@@ -98,6 +101,7 @@ const decrby: CommandSpec = {
   name: 'decrby',
   arity: 3,
   syntax: 'key decrement',
+  reply: 'int',
   summary: 'Takes from an integer. A missing key counts as 0.',
   run(client, args) {
     const amount = int64Argument(args[2]);
@@ -111,6 +115,7 @@ const incrbyfloat: CommandSpec = {
   name: 'incrbyfloat',
   arity: 3,
   syntax: 'key increment',
+  reply: 'text',
   summary: 'Adds to a decimal number, in 80-bit floating point.',
   run(client, args) {
     const { db, reply } = client;

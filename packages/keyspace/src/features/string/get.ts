@@ -10,6 +10,7 @@ const get: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key',
+  reply: 'text?',
   summary: 'Reads a string.',
   run({ db, reply }, args) {
     reply.bulkOrNull(db.read(args[1])?.string());
@@ -23,6 +24,7 @@ const mget: CommandSpec = {
   tips: 'request_policy:multi_shard',
   keys: [keysFrom(1, 'RO access')],
   syntax: 'key [key ...]',
+  reply: 'text?[]',
   summary: 'Reads several strings. A key of another type reads as null.',
   run({ db, reply }, args) {
     reply.array(args.length - 1);
@@ -39,6 +41,7 @@ const getdel: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete')],
   syntax: 'key',
+  reply: 'text?',
   summary: 'Reads a string and deletes its key.',
   run(client, args) {
     const entry = client.db.read(args[1]);
@@ -53,6 +56,7 @@ const getex: CommandSpec = {
   flags: 'write fast',
   keys: [keyAt(1, 'RW access update')],
   syntax: `key [${EXPIRY_SYNTAX} | PERSIST]`,
+  reply: 'text?',
   summary: 'Reads a string, and sets or removes its deadline.',
   run(client, args) {
     const { core, db, reply } = client;
@@ -77,6 +81,7 @@ const strlen: CommandSpec = {
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
   syntax: 'key',
+  reply: 'int',
   summary: "Gives a string's length in bytes.",
   run({ db, reply }, args) {
     reply.integer(db.read(args[1])?.string().length ?? 0);

@@ -121,6 +121,7 @@ export const increx: CommandSpec = {
   name: 'increx',
   arity: -2,
   syntax: `key [BYFLOAT float | BYINT integer] [SATURATE] [LBOUND lower] [UBOUND upper] [${EXPIRY_SYNTAX} | PERSIST] [ENX]`,
+  reply: 'BYFLOAT: [text, text]; [int, int]',
   summary: 'Adds to a number within bounds and sets its deadline. Gives the value, and how much was added.',
   run(client, args) {
     const request = new Request(args);

@@ -95,6 +95,7 @@ export const lcs: CommandSpec = {
   flags: 'readonly',
   keys: [keysFrom(1, 'RO access', { last: 1 })],
   syntax: 'key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]',
+  reply: 'IDX: [text, [[int, int], [int, int], ...int[]][], text, int]; LEN: int; text',
   summary: 'Finds the longest common subsequence of two strings.',
   run({ core, db, reply }, args) {
     const [a, b] = [db.read(args[1]), db.read(args[2])].map(bytesOf);

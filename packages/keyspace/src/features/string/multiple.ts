@@ -35,6 +35,7 @@ const mset: CommandSpec = {
   tips: SPREAD_OVER_SHARDS,
   keys: [keysFrom(1, 'OW update', { step: 2 })],
   syntax: 'key value [key value ...]',
+  reply: 'ok',
   summary: 'Stores several strings at once.',
   run(client, args) {
     if (args.length % 2 === 0) throw wrongArity('mset');
@@ -49,6 +50,7 @@ const msetnx: CommandSpec = {
   flags: 'write denyoom',
   keys: [keysFrom(1, 'OW insert', { step: 2 })],
   syntax: 'key value [key value ...]',
+  reply: 'int',
   summary: 'Stores several strings, or none if any of the keys exists.',
   run(client, args) {
     if (args.length % 2 === 0) throw wrongArity('msetnx');
@@ -65,6 +67,7 @@ const msetex: CommandSpec = {
   tips: SPREAD_OVER_SHARDS,
   keys: [keysCountedAt(1, 'OW update', 2)],
   syntax: `numkeys key value [key value ...] [NX | XX] [${EXPIRY_SYNTAX} | KEEPTTL]`,
+  reply: 'int',
   summary: 'Stores several strings with one deadline, if all or none of the keys exist.',
   run(client, args) {
     const { core, reply } = client;

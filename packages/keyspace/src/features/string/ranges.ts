@@ -24,6 +24,7 @@ const getrange: CommandSpec = {
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key start end',
+  reply: 'text',
   summary: 'Reads the bytes of a string from one index to another, both included.',
   run({ db, reply }, args) {
     const start = int64Argument(args[2]);
@@ -44,6 +45,7 @@ const setrange: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key offset value',
+  reply: 'int',
   summary: 'Overwrites a string from an offset, padding it with zeros up to there.',
   run(client, args) {
     const { db, reply } = client;
@@ -68,6 +70,7 @@ const append: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],
   syntax: 'key value',
+  reply: 'int',
   summary: 'Adds bytes to the end of a string.',
   run(client, args) {
     const { db, reply } = client;

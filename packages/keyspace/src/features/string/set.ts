@@ -40,6 +40,7 @@ const set: CommandSpec = {
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW access update variable_flags')],
   syntax: `key value [NX | XX | ${COMPARISON_SYNTAX}] [GET] [${EXPIRY_SYNTAX} | KEEPTTL]`,
+  reply: 'GET: text?; NX XX IFEQ IFNE IFDEQ IFDNE: ok?; ok',
   summary: 'Stores a string, replacing whatever the key held.',
   findKeys(args) {
     const named = args.slice(3).reduce((all, word) => all | optionNamed(word), 0);
@@ -73,6 +74,7 @@ function setterWithLifetime(name: string, option: Option, unit: string): Command
     flags: 'write denyoom',
     keys: [keyAt(1, 'OW update')],
     syntax: `key ${unit} value`,
+    reply: 'ok',
     summary: `Stores a string that expires after some ${unit}.`,
     run(client, args) {
       storeUntil(client, args[1], args[3], deadlineArgument(client, option, args[2]), option);
@@ -87,6 +89,7 @@ const setnx: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'OW insert')],
   syntax: 'key value',
+  reply: 'int',
   summary: 'Stores a string unless the key exists.',
   run({ db, reply }, args) {
     const isNew = db.write(args[1]) === undefined;
@@ -101,6 +104,7 @@ const getset: CommandSpec = {
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW access update')],
   syntax: 'key value',
+  reply: 'text?',
   summary: 'Stores a string and gives the one that it replaced.',
   run(client, args) {
     client.reply.bulkOrNull(client.db.read(args[1])?.string());

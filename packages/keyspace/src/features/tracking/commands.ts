@@ -78,6 +78,7 @@ const tracking: CommandSpec = {
   flags: CLIENT_FLAGS,
   syntax:
     '<ON | OFF> [REDIRECT client-id] [PREFIX prefix [PREFIX prefix ...]] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]',
+  reply: 'ok',
   summary: 'Asks to be told when keys that the client may have cached change.',
   run(client, args) {
     const options = parseOptions(client, args);
@@ -108,6 +109,7 @@ const caching: CommandSpec = {
   arity: 3,
   flags: CLIENT_FLAGS,
   syntax: '<YES | NO>',
+  reply: 'ok',
   summary: "Has the next command's keys tracked in OPTIN mode, or not tracked in OPTOUT mode.",
   run(client, [, , answer]) {
     const tracker = trackerOf(client);
@@ -131,6 +133,7 @@ const caching: CommandSpec = {
 const getRedirect: CommandSpec = {
   name: 'getredir',
   arity: 2,
+  reply: 'int',
   flags: CLIENT_FLAGS,
   summary: 'Tells which client gets the invalidations: 0 for this one, -1 if tracking is off.',
   run: (client) => client.reply.integer(trackerOf(client)?.redirect ?? -1),
@@ -151,6 +154,7 @@ function flagsOf({ mode, isCachingToggled, noLoop, isRedirectBroken }: Tracker):
 const trackingInfo: CommandSpec = {
   name: 'trackinginfo',
   arity: 2,
+  reply: 'any[]',
   flags: CLIENT_FLAGS,
   summary: "Describes the connection's tracking.",
   run(client) {

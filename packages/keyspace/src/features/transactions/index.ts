@@ -17,6 +17,7 @@ const RULES_CHANGED =
 const multi: CommandSpec = {
   name: 'multi',
   arity: 1,
+  reply: 'ok',
   flags: `${FLAGS} not_queued`,
   summary: 'Starts queueing commands for EXEC.',
   run(client) {
@@ -29,6 +30,7 @@ const multi: CommandSpec = {
 const discard: CommandSpec = {
   name: 'discard',
   arity: 1,
+  reply: 'ok',
   flags: `${FLAGS} not_queued`,
   summary: 'Drops the queued commands.',
   run(client) {
@@ -41,6 +43,7 @@ const discard: CommandSpec = {
 const exec: CommandSpec = {
   name: 'exec',
   arity: 1,
+  reply: 'any[]?',
   flags: 'noscript loading stale skip_slowlog not_queued',
   summary: 'Runs the queued commands as one step, unless a watched key has changed.',
   flagsFor: ({ transaction }, _, declared) => transaction?.flags(declared) ?? declared,
@@ -84,6 +87,7 @@ const watch: CommandSpec = {
   flags: `${FLAGS} not_queued`,
   keys: [keysFrom(1, 'RO')],
   syntax: 'key [key ...]',
+  reply: 'ok',
   summary: 'Makes the next EXEC do nothing if one of these keys changes first.',
   run(client, args) {
     if (client.transaction !== undefined) throw failure('WATCH inside MULTI is not allowed');
@@ -97,6 +101,7 @@ const watch: CommandSpec = {
 const unwatch: CommandSpec = {
   name: 'unwatch',
   arity: 1,
+  reply: 'ok',
   flags: FLAGS,
   summary: 'Forgets the watched keys.',
   run(client) {

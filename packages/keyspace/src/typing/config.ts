@@ -1,0 +1,13 @@
+/**
+ * The `config` option. `Text` is inferred from the strings in it: if one is known only at run time, any string will do.
+ */
+export type ConfigOf<Settings, Text = string> = {
+  [Name in keyof Settings]?: Settings[Name] | (string extends Text ? Text : never);
+};
+
+export type Whole = number | `${number}`;
+export type YesOrNo = boolean | 'yes' | 'no';
+
+type Unit = '' | 'b' | 'k' | 'kb' | 'm' | 'mb' | 'g' | 'gb';
+/** In bytes, or such as `'1gb'`. */
+export type Size = number | `${number}${Unit | Uppercase<Unit> | Capitalize<Unit>}`;
