@@ -5,6 +5,7 @@ import { FILE_COMMANDS } from './commands';
 import { FILE_SETTINGS } from './config/settings';
 import { FILE_DEBUGGING } from './debug';
 import { DumpFile } from './dump-file';
+import { DiskFaults } from './saving/refusals';
 import { keySaveDelay, SaveQueue } from './saving/save-queue';
 import { Storage } from './storage';
 
@@ -30,7 +31,7 @@ function dumpFields(core: Core): InfoFields {
 }
 
 function aofFields(core: Core): InfoFields {
-  const { isOn, fault, file } = core.use(AppendLog);
+  const { isOn, file } = core.use(AppendLog);
   const rewriter = core.use(Rewriter);
   const { attempts, currentSize, baseSize } = rewriter;
   const isScheduled = Number(rewriter.isScheduled);
@@ -50,7 +51,7 @@ function aofFields(core: Core): InfoFields {
     aof_last_bgrewrite_status: attempts.status,
     aof_rewrites: attempts.count,
     aof_rewrites_consecutive_failures: attempts.consecutiveFailures,
-    aof_last_write_status: fault === undefined ? 'ok' : 'err',
+    aof_last_write_status: core.use(DiskFaults).writeFault === undefined ? 'ok' : 'err',
     ...(isOn ? whileOn : {}),
   };
 }

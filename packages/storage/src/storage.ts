@@ -64,6 +64,17 @@ export class Storage {
     }
   }
 
+  /** Has all the data on the disk before it returns, in the AOF or else in the RDB file, or throws. */
+  secure(): void {
+    const { core } = this;
+    const log = core.use(AppendLog);
+    const dump = core.use(DumpFile);
+    if (!log.isOn) {
+      if (dump.unsavedChanges > 0) this.whenConsistent(() => dump.saveNow());
+    } else if (!log.isWhole) this.whenConsistent(() => core.use(Rewriter).rewriteNow());
+    else if (!log.syncNow()) throw log.fault;
+  }
+
   /** Half of a script's changes must never reach a file. */
   private whenConsistent(save: () => void): void {
     const ownDepth = this.core.caller === undefined ? 0 : 1;

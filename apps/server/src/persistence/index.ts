@@ -1,6 +1,6 @@
 import type { Feature } from '@russet/keyspace/host';
 import { persistence, Storage } from '@russet/storage';
-import { nodeDisk, nodeTimers } from '@russet/storage/node';
+import { nodeDisk } from '@russet/storage/node';
 import { SIGNAL_SETTINGS, shutdownTimeout } from './shutdown';
 import { shutDown } from './shutdown-command';
 
@@ -11,6 +11,6 @@ export const PERSISTENCE_FEATURES: Feature[] = [
     group: 'server',
     commands: [shutDown],
     settings: [shutdownTimeout, ...Object.values(SIGNAL_SETTINGS)],
-    start: (core) => core.use(Storage).attach(nodeDisk, nodeTimers),
+    start: (core) => core.use(Storage).attach(nodeDisk),
   },
 ];

@@ -36,6 +36,7 @@ export class AppendLog {
   /** The clients whose replies acknowledge something unwritten. */
   private readonly writers: Client[] = [];
   private wantedPosition = 0;
+  private lastSync: Promise<unknown> | undefined = undefined;
   private stampedSecond = 0;
   private isStamping = false;
 
@@ -122,13 +123,24 @@ export class AppendLog {
     const { file, position } = this;
     if (!this.isWhole || file === undefined || file.isSyncing || this.syncedPosition === position) return;
     if (!this.writeFile()) return;
-    void file
+    this.lastSync = file
       .syncInBackground()
       .then(
         () => this.markSynced(position),
         (error) => file === this.file && this.failToSync(error),
       )
       .then(() => this.syncedPosition < this.wantedPosition && this.syncSoon());
+  }
+
+  /** As `syncSoon`, and then says whether all that had been added is on the disk. */
+  async sync(): Promise<boolean> {
+    const { position } = this;
+    while (this.isWhole && this.syncedPosition < position) {
+      this.syncSoon();
+      if (this.fault !== undefined) break;
+      await this.lastSync;
+    }
+    return this.isOn && this.syncedPosition >= position;
   }
 
   /** Once a second. */

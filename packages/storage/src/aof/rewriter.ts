@@ -38,7 +38,7 @@ const QUICK_SYNC_BYTES = 1024 * 1024;
 export class Rewriter implements SaveJob, Rewrites {
   readonly attempts: Attempts;
   readonly lock: Lock;
-  /** The size of the AOF after the last rewrite or load. */
+  /** The size of the AOF after the last rewrite, or of its base after a load. */
   baseSize = 0;
   /** The size of the files before the open increment. */
   private closedSize = 0;
@@ -114,14 +114,19 @@ export class Rewriter implements SaveJob, Rewrites {
     folder.mark.create();
   }
 
-  requestIfDue(): void {
+  get hasGrown(): boolean {
     const { config } = this.core;
-    const { log, currentSize } = this;
+    const { currentSize } = this;
     const growth = config.get(rewriteGrowth);
-    const hasGrown =
+    return (
       growth > 0 &&
       currentSize > config.get(rewriteMinSize) &&
-      currentSize >= this.baseSize * (1 + growth / 100);
+      currentSize >= this.baseSize * (1 + growth / 100)
+    );
+  }
+
+  requestIfDue(): void {
+    const { log, hasGrown } = this;
     const isDue = log.isWhole
       ? hasGrown && log.fault === undefined && this.attempts.mayRetry(MAX_RETRY_DOUBLINGS)
       : this.attempts.mayRetry();
@@ -151,6 +156,8 @@ export class Rewriter implements SaveJob, Rewrites {
     this.log.switchTo(folder.openIncrement(part));
     if (part !== last) runNow(folder.commit([...folder.parts, part]));
     this.settle(folder);
+    // Were the increments counted, an engine that is often restarted would never find them grown.
+    this.baseSize = folder.parts[0].type === 'b' ? this.files.sizeOf(folder.paths[0]) : 0;
   }
 
   /** Clients wait while `begin` syncs the old increment, so most of that is done in the background first. */

@@ -1,5 +1,7 @@
 import type { Files } from './files';
 
+export class LockedError extends Error {}
+
 /** Keeps other engines off a file. */
 export class Lock {
   private path: string | undefined = undefined;
@@ -11,7 +13,7 @@ export class Lock {
   hold(path: string): boolean {
     if (path === this.path) return false;
     const unlock = this.files.disk.lock(path);
-    if (unlock === undefined) throw new Error(`Another server is using ${path}`);
+    if (unlock === undefined) throw new LockedError(`Another server is using ${path}`);
     this.release();
     this.path = path;
     this.unlock = unlock;

@@ -1,11 +1,4 @@
-import { standardTimers, type Timers } from '../saving/timers';
-
+export type { OpenOptions } from '../embedded/opening';
+export type { StoredEngine } from '../embedded/stored-engine';
 export { nodeDisk } from './disk';
-
-export const nodeTimers: Timers = {
-  ...standardTimers,
-  soon(task) {
-    const immediate = setImmediate(task);
-    return () => clearImmediate(immediate);
-  },
-};
+export { openEngine } from './open';

@@ -15,6 +15,7 @@ function appendFailed({ message }: Error): string {
 export class DiskFaults {
   private appendFault: Error | undefined = undefined;
   private hasSaveFailed = false;
+  private lateFault: Error | undefined = undefined;
 
   constructor(private readonly core: Core) {}
 
@@ -23,21 +24,31 @@ export class DiskFaults {
     this.update();
   }
 
+  /** For a disk that stores a write after it has taken it. */
+  setLateFault(fault: Error | undefined): void {
+    this.lateFault = fault;
+    this.update();
+  }
+
+  get writeFault(): Error | undefined {
+    return this.appendFault ?? this.lateFault;
+  }
+
   setSaveFailed(hasFailed: boolean): void {
     this.hasSaveFailed = hasFailed;
     this.update();
   }
 
   private update(): void {
-    const { appendFault, hasSaveFailed } = this;
-    const message = appendFault ? appendFailed(appendFault) : SAVE_FAILED;
+    const { writeFault, hasSaveFailed } = this;
+    const message = writeFault ? appendFailed(writeFault) : SAVE_FAILED;
     // PING, which is among the fast commands, fails too, so that health checks notice.
     const check = ({ command, flags }: Attempt): undefined => {
       if (flags & Flag.Write || command.name === 'ping') throw new CommandError(message);
     };
     this.core.admission.set(
       Stage.Disk,
-      appendFault || hasSaveFailed ? check : undefined,
+      writeFault || hasSaveFailed ? check : undefined,
       Flag.Write | Flag.Fast,
     );
   }
