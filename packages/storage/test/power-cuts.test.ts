@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { mountingIn } from './fake-opfs';
 import { POLICIES, Simulation } from './simulation';
 
 const CUTS = Number(process.env.POWER_CUTS ?? 1200);
@@ -19,6 +20,20 @@ test.for(POLICIES)(
   },
 );
 
+test.for([[['worker']], [['page']], [['worker', 'page']]])(
+  'nor does one at any operation on OPFS, in %j',
+  { timeout: 120_000 + CUTS * 40 },
+  async ([places]) => {
+    const total = { cuts: 0, kills: 0, duringRecovery: 0, fullSyncs: 0 };
+    for (let seed = SEED; total.kills < CUTS / 2; seed++) {
+      const policy = POLICIES[(seed - 1) % POLICIES.length];
+      const counts = await new Simulation(seed, policy, mountingIn(places, seed)).run();
+      for (const name in total) total[name] += counts[name];
+    }
+    if (process.env.POWER_CUTS) console.log(places, total);
+  },
+);
+
 function withoutFileSyncs(names) {
   return (disk) => {
     const open = disk.open.bind(disk);
@@ -26,6 +41,7 @@ function withoutFileSyncs(names) {
       names.test(path)
         ? { ...open(path, access), sync() {}, async syncInBackground() {} }
         : open(path, access);
+    return disk;
   };
 }
 
@@ -33,6 +49,7 @@ test.for([
   ['increments', withoutFileSyncs(/incr/)],
   ['bases', withoutFileSyncs(/base/)],
   ['folders', (disk) => Object.assign(disk, { syncFolder() {} })],
+  ["OPFS's tables", (disk) => mountingIn(['worker'], 1)(withoutFileSyncs(/table/)(disk))],
 ])('the simulation fails on a disk that does not sync %s', async ([, tamper]) => {
   await expect(new Simulation(1, 'always', tamper).run()).rejects.toThrow(
     /cuts after .*(was promised|does not start)/,

@@ -17,12 +17,16 @@ export class Simulation {
   readonly counts = { cuts: 0, kills: 0, duringRecovery: 0, fullSyncs: 0 };
   private readonly random: Random;
   private readonly config;
+  /** What is copied, and what the engine uses, which may be a layer over it. */
   private disk;
+  private mounted;
   private node;
   /** The digest after each transaction. */
   private states: string[] = [];
   /** The index of the latest state that must survive. */
   private promised = { cut: 0, kill: 0 };
+  /** On a disk that stores late, `promised` as it was when the last flush began. */
+  private flushed = this.promised;
   private crashes = [];
   /** Whether writes are promised to be in the AOF: not from when it is turned off until its next rewrite is done. */
   private isLogged = false;
@@ -37,8 +41,8 @@ export class Simulation {
   constructor(
     private readonly seed: number,
     private readonly policy: string,
-    /** For showing that the simulation can fail. */
-    private readonly tamper = (_disk) => {},
+    /** Gives the engine's disk. */
+    private readonly mount = async (disk) => disk,
   ) {
     this.random = new Random(seed);
     this.config =
@@ -55,17 +59,17 @@ export class Simulation {
       this.policy === 'rdb-only'
         ? common
         : [...common, rewrite, rewrite, fullSync, promote, toggleAof, second];
-    this.start(newDisk());
+    await this.start(newDisk());
     for (let i = 0; i < ACTIONS; i++) {
       await choices[this.random.below(choices.length)]();
       if (this.random.below(8) === 0) await this.settle();
       for (let steps = this.random.below(8); steps > 0; steps--) await this.node.step();
-      this.checkCrashes();
+      await this.checkCrashes();
     }
     await this.settle();
-    this.checkCrashes();
+    await this.checkCrashes();
     const litter = ['/data', '/data/appendonlydir'].flatMap((path) =>
-      this.disk.stat(path) ? this.disk.list(path) : [],
+      this.mounted.stat(path) ? this.mounted.list(path) : [],
     );
     if (litter.some((name) => /^temp-.*\.(rdb|manifest)$/.test(name))) this.fail(`it has left ${litter}`);
     this.stop();
@@ -119,18 +123,21 @@ export class Simulation {
     promote: () => {
       if (this.sync !== undefined) this.sync.isWanted = false;
     },
-    restart: () => {
-      const how = this.random.below(3);
+    restart: async () => {
+      // A page cannot sync, and promises nothing for a power cut.
+      const how = this.mounted.isLate ? 2 * this.random.below(2) : this.random.below(3);
       if (how === 0) {
         this.actions.promote();
         this.node.shutDown();
         this.promise(this.latest);
+        await this.flush();
       }
+      if (this.mounted.isLate) this.promised = this.flushed;
       const disk = how === 1 ? this.disk.afterPowerCut(() => this.random.fraction()) : this.disk.afterKill();
       if (how === 1) this.promised.kill = this.promised.cut;
       this.stop();
-      this.checkCrashes();
-      this.start(disk);
+      await this.checkCrashes();
+      await this.start(disk);
     },
   };
 
@@ -155,8 +162,8 @@ export class Simulation {
     for (const command of [...this.transaction(), ...this.transaction()]) primary.call(...command);
     const snapshot = primary.snapshot();
     primary.close();
-    const { disk } = this;
-    const pause = () => new Promise((resolve) => disk.defer(resolve));
+    const { mounted } = this;
+    const pause = () => new Promise((resolve) => mounted.defer(resolve));
     this.sync = sync;
     await receiveSnapshot(this.node.core, {
       chunks: (async function* () {
@@ -180,17 +187,18 @@ export class Simulation {
     if (this.sync === sync) this.sync = undefined;
   }
 
-  private start(disk) {
+  private async start(disk) {
     this.disk = disk;
-    this.tamper(disk);
     this.positions = [];
     this.pending = 0;
     disk.onOperation = (operation) => this.crashes.push(...this.crashesOf(disk, operation, this.promises()));
-    this.node = open(disk, this.config, (count) => this.random.below(count));
+    this.flushed = { ...this.promised };
+    this.mounted = await this.mount(disk);
+    this.node = open(this.mounted, this.config, (count) => this.random.below(count));
     this.isLogged = this.policy !== 'rdb-only';
     if (this.states.length === 0) this.noteState();
     const state = this.stateOf(this.node, 'a restart', this.promised.kill);
-    this.checkCrashes();
+    await this.checkCrashes();
     this.states.length = state + 1;
     this.promised.kill = state;
   }
@@ -205,9 +213,18 @@ export class Simulation {
   private async settle() {
     await this.node.settle();
     this.promise(this.pending);
+    await this.flush();
     if (this.isLogged || !this.info('aof_enabled')) return;
     this.isLogged = true;
     this.promised.kill = this.latest;
+  }
+
+  private async flush() {
+    if (!this.mounted.isLate) return;
+    const { cut } = this.flushed;
+    const { kill } = this.promised;
+    await Promise.all([this.mounted.stored(), this.node.settle()]);
+    this.flushed = { cut, kill };
   }
 
   private info(field) {
@@ -233,27 +250,29 @@ export class Simulation {
   private promises() {
     const synced = this.node?.core.use(AppendLog).syncedPosition;
     this.promise(this.positions.findLast(([position]) => position <= synced)?.[1] ?? 0);
-    return this.promised;
+    return this.mounted?.isLate ? this.flushed : this.promised;
   }
 
   private crashesOf(disk, operation, { cut, kill }) {
+    const killed = { kind: 'kills', operation, disk: disk.afterKill(), cut, kill };
+    if (this.mounted?.isLate) return [killed];
     return [
       { kind: 'cuts', operation, disk: disk.afterPowerCut(() => this.random.fraction()), cut, kill: cut },
-      { kind: 'kills', operation, disk: disk.afterKill(), cut, kill },
+      killed,
     ];
   }
 
-  private checkCrashes() {
+  private async checkCrashes() {
     if (this.failure !== undefined) throw this.failure;
     const complaint = this.node.log.find((line) => /Cannot|failed/.test(line));
     if (complaint !== undefined) this.fail(complaint);
     // What has been promised since the last operation must hold too.
     if (!this.node.core.isClosed)
       this.crashes.push(...this.crashesOf(this.disk, 'the last reply', this.promises()));
-    for (const crash of this.crashes.splice(0)) this.recover(crash, this.random.below(40) === 0);
+    for (const crash of this.crashes.splice(0)) await this.recover(crash, this.random.below(40) === 0);
   }
 
-  private recover(crash, crashesAgain) {
+  private async recover(crash, crashesAgain) {
     const { kind, operation, disk, kill } = crash;
     const place = `${kind} after ${operation}`;
     const further = [];
@@ -262,7 +281,7 @@ export class Simulation {
         further.push(...this.crashesOf(disk, `${next}, in recovery from ${place}`, crash));
     let node: ReturnType<typeof open>;
     try {
-      node = open(disk, this.config);
+      node = open(await this.mount(disk), this.config);
     } catch (error) {
       this.fail(`${place}: it does not start: ${error.message}`);
     }
@@ -270,7 +289,7 @@ export class Simulation {
     node.core.close();
     this.counts[kind]++;
     this.counts.duringRecovery += further.length / 2;
-    for (const each of further) this.recover(each, false);
+    for (const each of further) await this.recover(each, false);
   }
 
   private stateOf(node, place, promised) {

@@ -1,8 +1,10 @@
 import {
   Core,
   catalogSource,
+  checkOptions,
   configChanges,
   ENGINE_FEATURES,
+  ENGINE_OPTIONS,
   Engine,
   type EngineOptions,
 } from '@russet/keyspace/host';
@@ -23,10 +25,11 @@ export interface OpenOptions extends EngineOptions {
   rdb?: Uint8Array;
 }
 
-let catalogOf: ReturnType<typeof catalogSource> | undefined;
+const catalogOf = /* @__PURE__ */ catalogSource(/* @__PURE__ */ ENGINE_FEATURES.concat(persistence));
 
-export function checkOpenOptions(options: OpenOptions): void {
-  if (typeof options?.dir !== 'string' || options.dir === '')
+export function checkOpenOptions(options: OpenOptions = { dir: '' }): void {
+  checkOptions(options, { caller: 'openEngine', names: ['dir', ...ENGINE_OPTIONS], catalog: catalogOf });
+  if (typeof options.dir !== 'string' || options.dir === '')
     throw new TypeError("openEngine needs a folder, as in openEngine({ dir: 'data' })");
   if (Object.keys(options.config ?? {}).some((name) => name.toLowerCase() === 'dir'))
     throw new TypeError('openEngine takes dir as an option, not in config');
@@ -38,7 +41,6 @@ export function alreadyOpen(dir: string, where: string): Error {
 
 /** A core with its settings, and no file touched. */
 export function configuredCore(options: OpenOptions, disk: Disk): Core {
-  catalogOf ??= catalogSource([...ENGINE_FEATURES, persistence]);
   const core = new Core(catalogOf(options.extensions), options);
   core.use(Storage).attach(disk);
   core.config.change(configChanges({ dir: options.dir, ...options.config }));
