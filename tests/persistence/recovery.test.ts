@@ -178,7 +178,7 @@ describe('an RDB file and an AOF', () => {
 test('a long load logs its progress', async () => {
   const dir = await folderWith(resp(`SET a ${'x'.repeat(600_000)}`));
   let time = performance.now();
-  const clock = vi.spyOn(performance, 'now').mockImplementation(() => time);
+  const clock = vi.spyOn(Performance.prototype, 'now').mockImplementation(() => time);
   onTestFinished(() => clock.mockRestore());
   intercept('readSync', (read, ...args) => {
     time += 1500;

@@ -113,13 +113,13 @@ describe('a busy script', () => {
   });
 
   test('leaves no timer when the engine closes', () => {
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-    onTestFinished(() => vi.useRealTimers());
+    const timers = () => process.getActiveResourcesInfo().filter((name) => name === 'Timeout').length;
     const core = start(config);
+    const before = timers();
     connect(core).send('EVAL', SPIN, 0);
-    expect(vi.getTimerCount()).toBeGreaterThan(0);
+    expect(timers()).toBe(before + 1);
     core.close();
-    expect(vi.getTimerCount()).toBe(0);
+    expect(timers()).toBe(before);
   });
 });
 

@@ -6,7 +6,7 @@ import { pipeline, setUp, times } from './recording-engine';
 function withSlowKeys(...script) {
   const engine = setUp(...script);
   let time = 0;
-  const spy = vi.spyOn(performance, 'now').mockImplementation(() => time);
+  const spy = vi.spyOn(Performance.prototype, 'now').mockImplementation(() => time);
   onTestFinished(() => spy.mockRestore());
   const pass = (milliseconds) => {
     time += milliseconds;

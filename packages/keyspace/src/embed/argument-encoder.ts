@@ -1,10 +1,9 @@
-import { NO_BYTES, Slice } from '@russet/bytes/internals';
+import { NO_BYTES, Slice, utf8Encoder } from '@russet/bytes/internals';
 
 export type Argument = string | number | bigint | Uint8Array;
 
 /** Up to this length, a loop beats the call into the runtime. */
 const SHORT_TEXT = 64;
-const encoder = new TextEncoder();
 
 /** Short strings go into `scratch`, and so are valid until it is used again. Strings become UTF-8. */
 export function encodeArguments(values: readonly Argument[], scratch: Uint8Array = NO_BYTES): Slice[] {
@@ -42,7 +41,7 @@ function writeUtf8(text: string, bytes: Uint8Array, start: number): number {
   for (let i = 0; i < length; i++) {
     const unit = text.charCodeAt(i);
     if (unit > 127 || length > SHORT_TEXT)
-      return start + encoder.encodeInto(text, bytes.subarray(start)).written;
+      return start + utf8Encoder.encodeInto(text, bytes.subarray(start)).written;
     bytes[start + i] = unit;
   }
   return start + length;

@@ -35,6 +35,7 @@ export class Session {
 
   /** Takes one turn, and says whether it stopped only because the turn was over. */
   run(): boolean {
+    this.client.core.clock.catchUp();
     this.client.markActive();
     let hasMore = false;
     this.guard(() => {

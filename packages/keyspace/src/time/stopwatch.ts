@@ -7,8 +7,11 @@ export * from './timers';
 const source =
   builtinModule<{ performance: Performance }>('node:perf_hooks')?.performance ??
   unfaked(globalThis, 'performance');
+// Some also put a `now` on the real one, in front of its class's. In Bun, the class has none.
+const inherited = Object.getPrototypeOf(source);
+const methods: Performance = 'now' in inherited ? inherited : source;
 
 /** Milliseconds of real time, for durations and time slices. */
 export function stopwatch(): number {
-  return source.now();
+  return methods.now.call(source);
 }
