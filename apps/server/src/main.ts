@@ -7,20 +7,25 @@ import pino from 'pino';
 import { version } from '../package.json';
 import { applyDirectives } from './config/apply-directives';
 import { ConfigFile } from './config/config-file';
-import { readCommandLine } from './config/directives';
+import { type Directive, readCommandLine } from './config/directives';
 import { pathOf } from './config/paths';
 import { serverCatalog } from './features';
-import { Listeners } from './network/listeners';
+import { Listeners, port } from './network/listeners';
+import { unixSocket } from './network/settings';
+import { tlsPort } from './network/tls';
 import { Shutdown, SIGNAL_SETTINGS } from './persistence/shutdown';
 import { isLogged, logFile, pidFile } from './process/logging';
 import { usage } from './process/usage';
 import { collectDroppedPages, tuneCompiler } from './process/v8';
 import { RussetServer } from './server';
 import { StartupError } from './startup-error';
+import { splitCommand } from './wrapper/command-line';
+import { redisUrl } from './wrapper/redis-url';
+import { LaunchError, runCommand } from './wrapper/run-command';
 
 type Log = (level: LogLevel, message: string) => void;
 
-function openLog(core: Core): Log {
+function openLog(core: Core, descriptor: number): Log {
   const path = pathOf(core, logFile);
   try {
     const logger = pino(
@@ -32,7 +37,9 @@ function openLog(core: Core): Log {
         formatters: { level: (level) => ({ level }) },
       },
       // A log that cannot be written, as on a full disk or a closed terminal, must not take the server with it.
-      pino.destination({ dest: path || 1, sync: true, maxLength: 1024 * 1024 }).on('error', () => {}),
+      pino
+        .destination({ dest: path || descriptor, sync: true, maxLength: 1024 * 1024 })
+        .on('error', () => {}),
     );
     return (level, message) => isLogged(core, level) && logger[level](message);
   } catch (cause) {
@@ -78,33 +85,72 @@ function outliveTerminal(): void {
   });
 }
 
-async function serve(argv: string[]): Promise<void> {
-  outliveTerminal();
+/** Whether the settings name a folder, or ask for files in the default one. */
+function wantsFiles(directives: Directive[]): boolean {
+  const last = (setting: string) =>
+    directives
+      .filter(({ name }) => name === setting)
+      .at(-1)
+      ?.values.join('') ?? '';
+  return last('dir') !== '' || last('save') !== '' || last('appendonly').toLowerCase() === 'yes';
+}
+
+/** Port 0 is none, as in Redis, but only where that leaves a way in. */
+function wantsAnyPort({ config }: Core): boolean {
+  return (
+    !config.isSet(port) ||
+    (config.get(port) === 0 && config.get(tlsPort) === 0 && config.get(unixSocket) === '')
+  );
+}
+
+/** A server for one command has no files, no fixed port and little to say, unless it is told otherwise. */
+async function start(
+  flags: string[],
+  isForCommand: boolean,
+): Promise<{ core: Core; directives: Directive[] }> {
   let log: Log | undefined;
   const core = new Core(serverCatalog(), { log: (level, message) => log?.(level, message) });
-  const { file, directives } = readCommandLine(argv);
+  const { file, directives } = readCommandLine(flags);
+  if (isForCommand)
+    core.config.change([
+      ['loglevel', 'warning'],
+      ['bind', '127.0.0.1'],
+    ]);
   const ignored = applyDirectives(core, directives);
-  chooseFolder(core);
+  if (!isForCommand || wantsFiles(directives)) chooseFolder(core);
   if (file !== undefined) core.use(ConfigFile).path = file;
-  log = openLog(core);
+  log = openLog(core, isForCommand ? 2 : 1);
   if (ignored.length > 0) log('notice', `These settings do not apply to Russet: ${ignored.join(', ')}`);
   tuneCompiler();
   collectDroppedPages(core);
-  await RussetServer.start(core, false);
+  await RussetServer.start(core, isForCommand && wantsAnyPort(core));
   keepPidFile(core);
-  shutDownOnSignals(core);
+  if (!isForCommand) shutDownOnSignals(core);
   log('notice', `Ready to accept connections at ${core.use(Listeners).addresses.join(' and ')}`);
+  return { core, directives };
 }
 
-const argv = process.argv.slice(2);
-if (['-h', '--help'].includes(argv[0])) {
-  console.log(usage(serverCatalog()));
-} else if (['-v', '--version'].includes(argv[0])) {
-  console.log(`Russet server v=${version} redis_version=${REDIS_VERSION}`);
-} else {
-  await serve(argv).catch((error: unknown) => {
-    if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
-    console.error(`russet-server: ${JSON.stringify(error.message).slice(1, -1).replaceAll('\\"', '"')}`);
-    process.exit(1);
-  });
+function finish(core: Core): void {
+  try {
+    core.use(Shutdown).force();
+  } catch (cause) {
+    throw new StartupError(`The data could not be saved: ${(cause as Error).message}`, { cause });
+  }
 }
+
+async function main(argv: string[]): Promise<void> {
+  const { flags, command } = splitCommand(argv);
+  if (['-h', '--help'].includes(flags[0])) return console.log(usage(serverCatalog()));
+  if (['-v', '--version'].includes(flags[0]))
+    return console.log(`Russet server v=${version} redis_version=${REDIS_VERSION}`);
+  outliveTerminal();
+  const { core, directives } = await start(flags, command !== undefined);
+  if (command !== undefined)
+    process.exit(await runCommand(command, redisUrl(core, directives)).finally(() => finish(core)));
+}
+
+await main(process.argv.slice(2)).catch((error: unknown) => {
+  if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
+  console.error(`russet-server: ${JSON.stringify(error.message).slice(1, -1).replaceAll('\\"', '"')}`);
+  process.exit(error instanceof LaunchError ? error.status : 1);
+});

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -23,9 +23,10 @@ beforeAll(() =>
   }),
 );
 
-function start(flags, cwd = folderWith(), wrapper = []) {
-  const [program, ...args] = [...wrapper, process.execPath, outfile, ...flags.split(' ')];
-  const child = spawn(program, args, { cwd });
+function start(flags, cwd = folderWith(), wrapper = [], options = {}) {
+  const words = Array.isArray(flags) ? flags : flags.split(' ');
+  const [program, ...args] = [...wrapper, process.execPath, outfile, ...words];
+  const child = spawn(program, args, { cwd, ...options });
   onTestFinished(() => child.kill('SIGKILL'));
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
@@ -34,7 +35,7 @@ function start(flags, cwd = folderWith(), wrapper = []) {
     });
   }
   const ready = () => vi.waitUntil(() => output.stdout.includes('Ready to accept'), { timeout: 60_000 });
-  return { child, ready, finished: once(child, 'close').then(([code]) => ({ ...output, code })) };
+  return { child, output, ready, finished: once(child, 'close').then(([code]) => ({ ...output, code })) };
 }
 
 test('--help lists the settings', async () => {
@@ -136,4 +137,83 @@ describe.runIf(process.platform === 'linux')('with few file descriptors', () => 
       stderr: 'russet-server: ulimit -n is 64, and must be over 64\n',
     });
   });
+});
+
+describe('with a command after --', () => {
+  const node = (code) => ['--', process.execPath, '-e', code];
+  const USE_REDIS = node(`
+    const redis = new (require(${JSON.stringify(here('../../../node_modules/ioredis'))}))(process.env.REDIS_URL);
+    redis.incr('runs').then((runs) => (console.log('%s', process.env.REDIS_URL, runs), redis.disconnect()));`);
+
+  test('it serves a free port from memory, and says nothing itself', async () => {
+    const folder = folderWith();
+    const runs = await Promise.all(
+      [[], ['--port', '0']].map((flags) => start([...flags, ...USE_REDIS], folder).finished),
+    );
+    for (const run of runs)
+      expect(run).toEqual({
+        code: 0,
+        stderr: '',
+        stdout: expect.stringMatching(/^redis:\/\/127.0.0.1:\d{5} 1\n$/),
+      });
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
+  test('flags choose the port, the password, the log level and files', async () => {
+    const [port, folder] = [await freePort(), folderWith()];
+    for (const [runs, flags] of [
+      [1, ['--requirepass', 'p@ß/%', '--dir', '.']],
+      [2, ['--user', 'default', 'on', '>p@ß/%', '~*', '+@all', '--appendonly', 'yes']],
+    ]) {
+      const { finished } = start(
+        ['--port', `${port}`, '--loglevel', 'notice', ...flags, ...USE_REDIS],
+        folder,
+      );
+      expect(await finished).toEqual({
+        code: 0,
+        stdout: `redis://default:p%40%c3%9f%2f%25@127.0.0.1:${port} ${runs}\n`,
+        stderr: expect.stringContaining('Ready to accept'),
+      });
+    }
+  });
+
+  test('the command gets its own flags and the standard input', async () => {
+    const echo = node('console.log(process.argv.slice(1).join(), fs.readFileSync(0, "utf8"))');
+    const { child, finished } = start([...echo, '--', '--help', 'a b']);
+    child.stdin.end('typed');
+    expect((await finished).stdout).toBe('--help,a b typed\n');
+  });
+
+  test.each([
+    [node('process.exit(3)'), 3, ''],
+    [node('process.kill(process.pid, "SIGKILL")'), 137, ''],
+    ['-- no-such-program', 127, "russet-server: Cannot run 'no-such-program': there is no such program\n"],
+    ['-- ./', 126, "russet-server: Cannot run './': permission denied\n"],
+    ['--', 1, 'russet-server: A command must follow --; see --help\n'],
+    ['-- --version', 0, ''],
+  ])('%j exits with %i', async (flags, code, stderr) => {
+    expect(await start(flags).finished).toMatchObject({ code, stderr });
+  });
+
+  test.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'])(
+    '%s reaches it once, whether sent to the server or to their group, and the server outlasts it',
+    async (signal) => {
+      const folder = folderWith();
+      const counter = node(`
+        process.on('${signal}', () => console.log('signal'));
+        const socket = net.connect(new URL(process.env.REDIS_URL).port, '127.0.0.1', () => console.log('ready'));
+        process.stdin.on('data', () => socket.end('PING\\r\\n').pipe(process.stdout));`);
+      const { child, output, finished } = start(counter, folder, [], { detached: true });
+      const printed = (text) => vi.waitUntil(() => output.stdout === text, { timeout: 20_000 });
+      await printed('ready\n');
+      child.kill(signal);
+      await printed('ready\nsignal\n');
+      process.kill(-child.pid, signal);
+      await printed('ready\nsignal\nsignal\n');
+      child.stdin.end('go');
+      expect(await finished).toEqual({ code: 0, stdout: 'ready\nsignal\nsignal\n+PONG\r\n', stderr: '' });
+      expect(() => process.kill(-child.pid, 0)).toThrow('ESRCH');
+      expect(readdirSync(folder)).toEqual([]);
+    },
+  );
 });
