@@ -3,6 +3,7 @@ import { bundled, library, withLuaVm } from './scripts/tsup-presets';
 // Each has a place in the `exports` of package.json.
 const entries = {
   index: 'src/index.ts',
+  lazy: 'src/lazy.ts',
   browser: 'src/browser.ts',
   bytes: 'packages/bytes/src/index.ts',
   'bytes/internals': 'packages/bytes/src/internals.ts',
@@ -17,6 +18,7 @@ const entries = {
   'keyspace/host': 'packages/keyspace/src/host.ts',
   storage: 'packages/storage/src/index.ts',
   'storage/node': 'packages/storage/src/node/index.ts',
+  'storage/opfs': 'packages/storage/src/opfs/index.ts',
 };
 
 export default { ...withLuaVm(library(entries)), ...bundled };

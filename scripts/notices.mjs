@@ -11,7 +11,8 @@ export const keepNotices = {
   setup({ onLoad }) {
     onLoad({ filter: IN_A_PACKAGE }, ({ path }) => {
       const [, folder, name] = IN_A_PACKAGE.exec(path);
-      const licence = readFileSync(join(folder, 'LICENSE'), 'utf8');
+      // One curly quote would make V8 hold and scan the whole bundle at two bytes a character.
+      const licence = readFileSync(join(folder, 'LICENSE'), 'utf8').replace(/[“”]/g, '"');
       return { contents: `/*! ${name}\n\n${licence.trim()} */\n${readFileSync(path, 'utf8')}` };
     });
   },

@@ -26,7 +26,15 @@ export function library(entry: Record<string, string>): Options {
   };
   // Entries share chunks, so that all give the same classes. With `treeshake`, Rollup makes the CJS of a chunk, and
   // leaves its syntax alone; without, tsup turns each `?.` and `??` into a call with closures.
-  return { ...common, entry, format: ['esm', 'cjs'], dts, splitting: true, treeshake: true, clean: true };
+  return {
+    ...common,
+    entry,
+    format: ['esm', 'cjs'],
+    dts,
+    splitting: true,
+    treeshake: { moduleSideEffects: false },
+    clean: true,
+  };
 }
 
 /** Adds both forms of the Lua VM, between which the `imports` of package.json choose. */

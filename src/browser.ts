@@ -4,6 +4,7 @@
 import { StartupError } from '../apps/server/src/startup-error';
 
 export * from '@russet/keyspace';
+export { type OpenOptions, openEngine, type StoredEngine } from '@russet/storage/opfs';
 export { StartupError };
 
 export async function startServer(): Promise<never> {

@@ -9,7 +9,7 @@ const CALLS = 300_000;
 /** Each loads a library, and gives a function that makes an engine with data of its own. */
 const CONTENDERS = {
   async russet() {
-    const { createEngine } = await import('../../../dist/index.js');
+    const { createEngine } = await import('../../../dist/lazy.js');
     return () => {
       const db = createEngine();
       return { set: (key, value) => db.call('SET', key, value), get: (key) => db.call('GET', key) };

@@ -14,6 +14,7 @@ export * from './data/snapshot';
 export type { Argument } from './embed/argument-encoder';
 export * from './embed/connection';
 export * from './embed/engine';
+export * from './embed/options';
 export type { Reply } from './embed/reply';
 export * from './errors';
 export type * from './extension/interface';
