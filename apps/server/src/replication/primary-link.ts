@@ -7,7 +7,7 @@ import { tlsPort } from '../network/tls';
 import type { History } from './history';
 import { LinkReader, unexpectedReply } from './link-reader';
 import { whenWritable } from './outbound';
-import { paced } from './pacing';
+import { nextTurn, paced, TURN_MS } from './pacing';
 import { Replicas } from './replicas';
 import { announcedHost, announcedPort, linkTimeout, primaryPassword, primaryUser, usesTls } from './settings';
 import { Divergence, StreamApplier } from './stream-applier';
@@ -126,7 +126,9 @@ export class PrimaryLink {
       this.acknowledge();
       for await (const chunk of paced(this.reader.stream())) {
         core.stats.inputBytes += chunk.length;
-        await whenWritable(core, signal, () => this.apply(applier, chunk));
+        applier.feed(chunk);
+        // A few bytes can hold many slow commands.
+        while (!(await whenWritable(core, signal, () => this.apply(applier)))) await nextTurn();
       }
       throw new Error('the primary closed the connection');
     } finally {
@@ -134,9 +136,9 @@ export class PrimaryLink {
     }
   }
 
-  private apply(applier: StreamApplier, chunk: Uint8Array): void {
+  private apply(applier: StreamApplier): boolean {
     try {
-      applier.apply(chunk);
+      return applier.apply(stopwatch() + TURN_MS);
     } catch (cause) {
       // Resuming would skip the command, or repeat half a transaction.
       this.history.forget();

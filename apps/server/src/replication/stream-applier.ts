@@ -25,20 +25,29 @@ export class StreamApplier {
     this.decoder.limits = REPLAY_LIMITS;
   }
 
-  /** Whatever this throws, the history no longer describes the data. */
-  apply(chunk: Uint8Array): void {
+  /** Call `apply` next, until it is done. */
+  feed(chunk: Uint8Array): void {
+    this.decoder.feed(chunk, 0, chunk.length);
+  }
+
+  /**
+   * Runs commands until about `until`, a value of `stopwatch()`, and says whether none is left.
+   * Whatever this throws, the history no longer describes the data.
+   */
+  apply(until: number): boolean {
     const { client, decoder } = this;
     const { input } = decoder;
+    let isDone = false;
     client.markActive();
-    decoder.feed(chunk, 0, chunk.length);
-    while (!client.isClosed) {
+    do {
       const { bytes, start } = input;
-      const args = decoder.next();
-      if (args !== undefined) this.run(args);
+      const args = client.isClosed ? undefined : decoder.next();
+      if (args === undefined) isDone = true;
+      else this.run(args);
       if (input.start > start) this.account(this.consumed.point(bytes, start, input.start));
-      if (args === undefined) break;
-    }
+    } while (!isDone && client.commandEndedAt <= until);
     decoder.detach();
+    return isDone;
   }
 
   private run(args: Slice[]): void {
