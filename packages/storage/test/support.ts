@@ -72,7 +72,7 @@ export function open(disk, config = {}, choose = (_count) => 0) {
 export function read(disk, path) {
   const file = disk.open(path, 'read');
   const bytes = Buffer.alloc(file.size());
-  file.read(bytes, 0);
+  for (let at = 0; at < bytes.length; ) at += file.read(bytes.subarray(at), at);
   file.close();
   return bytes;
 }

@@ -1,3 +1,4 @@
+import type { StorageSettings } from '@russet/keyspace';
 import {
   Core,
   catalogSource,
@@ -18,7 +19,7 @@ import { DumpFile } from '../dump-file';
 import { persistence } from '../feature';
 import { Storage } from '../storage';
 
-export interface OpenOptions extends EngineOptions {
+export interface OpenOptions<Text = string> extends EngineOptions<StorageSettings, Text> {
   /** The folder for the data, which is made if it is missing. In a browser it is a path in OPFS. */
   dir: string;
   /** The first data of a new database. It is not used if `dir` holds one already, even an empty one. */
@@ -27,7 +28,7 @@ export interface OpenOptions extends EngineOptions {
 
 const catalogOf = /* @__PURE__ */ catalogSource(/* @__PURE__ */ ENGINE_FEATURES.concat(persistence));
 
-export function checkOpenOptions(options: OpenOptions = { dir: '' }): void {
+export function checkOpenOptions<Text>(options: OpenOptions<Text> = { dir: '' }): void {
   checkOptions(options, { caller: 'openEngine', names: ['dir', ...ENGINE_OPTIONS], catalog: catalogOf });
   if (typeof options.dir !== 'string' || options.dir === '')
     throw new TypeError("openEngine needs a folder, as in openEngine({ dir: 'data' })");
@@ -40,7 +41,7 @@ export function alreadyOpen(dir: string, where: string): Error {
 }
 
 /** A core with its settings, and no file touched. */
-export function configuredCore(options: OpenOptions, disk: Disk): Core {
+export function configuredCore<Text>(options: OpenOptions<Text>, disk: Disk): Core {
   const core = new Core(catalogOf(options.extensions), options);
   core.use(Storage).attach(disk);
   core.config.change(configChanges({ dir: options.dir, ...options.config }));

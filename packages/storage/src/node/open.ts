@@ -15,7 +15,9 @@ import { StoredEngine } from '../embedded/stored-engine';
 import { nodeDisk } from './disk';
 
 /** An engine that keeps its data in a folder, in the same files as `russet-server`. */
-export async function openEngine(options: OpenOptions): Promise<StoredEngine> {
+export async function openEngine<Text extends string = never>(
+  options: OpenOptions<Text>,
+): Promise<StoredEngine> {
   checkOpenOptions(options);
   const core = configuredCore(options, nodeDisk);
   keepWithinJsHeap(core, nodeHeap);

@@ -21,7 +21,9 @@ import { WorkerDisk } from './worker-disk';
 const REWRITE_MIN_BYTES = 4 * 1024 * 1024;
 
 /** An engine that keeps its data in a folder of the browser's origin private file system. */
-export async function openEngine(options: OpenOptions): Promise<StoredEngine> {
+export async function openEngine<Text extends string = never>(
+  options: OpenOptions<Text>,
+): Promise<StoredEngine> {
   checkOpenOptions(options);
   const root = resolvePath(options.dir);
   if (/^\/$|\\|\/\.\.(\/|$)/.test(root))
@@ -45,7 +47,7 @@ export async function openEngine(options: OpenOptions): Promise<StoredEngine> {
   }
 }
 
-async function start(options: OpenOptions, disk: WorkerDisk | PageDisk, release: Mount['release']) {
+async function start<Text>(options: OpenOptions<Text>, disk: WorkerDisk | PageDisk, release: Mount['release']) {
   const core = configuredCore(options, disk);
   const { config } = core;
   // Nobody could copy an RDB file out of OPFS, so beside an AOF it would only use up the quota.
