@@ -8,7 +8,9 @@ import { newDisk, open, put, read } from './support';
 const PLACES = ['worker', 'page'];
 
 const filesOf = (disk) =>
-  Object.fromEntries(disk.list('/data').map((name) => [name, read(disk, `/data/${name}`).toString('base64')]));
+  Object.fromEntries(
+    disk.list('/data').map((name) => [name, read(disk, `/data/${name}`).toString('base64')]),
+  );
 
 test.for([1, 2, 3])('files are those of a plain disk, whoever opens them next (seed %i)', async (seed) => {
   const random = new Random(seed);
@@ -34,9 +36,10 @@ test.for([1, 2, 3])('files are those of a plain disk, whoever opens them next (s
         }
       }
       if (random.below(2)) await disk.stored();
+      for (const file of disk.files.values())
+        mostSlots = Math.max(mostSlots, (file.slots ?? file.extents).length);
     }
     await disk.release();
-    mostSlots = Math.max(mostSlots, ...[...disk.files.values()].map(({ slots }) => slots.length));
     const needed = model.list('/data').reduce((sum, name) => sum + model.stat(`/data/${name}`).size, 0);
     expect(new FakeOpfs(raw).usage).toBe(needed + 2 * 4096);
   }

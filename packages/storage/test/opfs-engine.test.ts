@@ -14,7 +14,8 @@ function become(place, opfs) {
     storage: { getDirectory: async () => opfs },
     locks: { request: async (_name, _options, hold) => hold() },
   });
-  for (const name of ['addEventListener', 'removeEventListener']) vi.stubGlobal(name, events[name].bind(events));
+  for (const name of ['addEventListener', 'removeEventListener'])
+    vi.stubGlobal(name, events[name].bind(events));
   return (type) => events.dispatchEvent(new Event(type));
 }
 
@@ -88,6 +89,7 @@ test('a page stores a write by itself, and at once at pagehide', async () => {
 });
 
 test('a dir outside OPFS, or a browser without it, is refused', async () => {
-  for (const dir of ['/', '.', '../data']) await expect(openEngine({ dir })).rejects.toThrow('must name a folder');
+  for (const dir of ['/', '.', '../data'])
+    await expect(openEngine({ dir })).rejects.toThrow('must name a folder');
   await expect(openEngine({ dir: 'data' })).rejects.toThrow('needs OPFS and Web Locks');
 });

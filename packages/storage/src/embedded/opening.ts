@@ -41,7 +41,7 @@ export function alreadyOpen(dir: string, where: string): Error {
 }
 
 /** A core with its settings, and no file touched. */
-export function configuredCore<Text>(options: OpenOptions<Text>, disk: Disk): Core {
+export function configuredCore<Text extends string>(options: OpenOptions<Text>, disk: Disk): Core {
   const core = new Core(catalogOf(options.extensions), options);
   core.use(Storage).attach(disk);
   core.config.change(configChanges({ dir: options.dir, ...options.config }));

@@ -47,7 +47,11 @@ export async function openEngine<Text extends string = never>(
   }
 }
 
-async function start<Text>(options: OpenOptions<Text>, disk: WorkerDisk | PageDisk, release: Mount['release']) {
+async function start<Text extends string>(
+  options: OpenOptions<Text>,
+  disk: WorkerDisk | PageDisk,
+  release: Mount['release'],
+) {
   const core = configuredCore(options, disk);
   const { config } = core;
   // Nobody could copy an RDB file out of OPFS, so beside an AOF it would only use up the quota.
@@ -115,7 +119,7 @@ async function followPage(core: Core, disk: PageDisk): Promise<void> {
   };
   // A shared worker or a service worker has no document.
   disk.isHurried = () => globalThis.document?.hidden === true;
-  for (const event of ['pagehide', 'visibilitychange']) {
+  for (const event of ['beforeunload', 'pagehide', 'visibilitychange']) {
     globalThis.addEventListener(event, storeNow);
     core.hooks.closed.listen(() => globalThis.removeEventListener(event, storeNow));
   }

@@ -39,11 +39,13 @@ export class WorkerDisk extends TableDisk<SlotFile> {
 
   async stored(): Promise<void> {}
 
-  async release(): Promise<void> {
-    this.isReleased = true;
-    await this.restocking;
-    for (const handle of this.tables) handle.close();
-    for (const { handle } of this.slots.values()) handle.close();
+  release(): Promise<void> {
+    this.restocking = this.restocking.then(() => {
+      this.isReleased = true;
+      for (const handle of this.tables) handle.close();
+      for (const { handle } of this.slots.values()) handle.close();
+    });
+    return this.restocking;
   }
 
   protected record(): void {
@@ -126,7 +128,7 @@ export class WorkerDisk extends TableDisk<SlotFile> {
         await this.folder.discard([slotName(slot.number)]);
       }
       // Setting an AOF aside copies every file in one go.
-      while (!this.isReleased && this.spares.length < SPARE_SLOTS + this.files.size) {
+      while (this.spares.length < SPARE_SLOTS + this.files.size) {
         let number = 0;
         while (this.slots.has(number)) number++;
         const slot = await this.openSlot(number);
