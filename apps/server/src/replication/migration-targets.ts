@@ -1,6 +1,6 @@
 import { type Cancel, CommandError, type Core, realTimers, stopwatch } from '@russet/keyspace/host';
 import type { CommandArgument } from '@russet/resp';
-import type { Client as Target } from '@russet/resp/client';
+import { connect, ServerError, type Client as Target } from '@russet/resp/client';
 import { connectOptions, type Endpoint } from './outbound';
 
 const KEPT_MS = 10_000;
@@ -39,7 +39,6 @@ export class MigrationTargets {
    * error reply. Throws `CommandError` if it is not known what ran.
    */
   async send(destination: Destination, commands: CommandArgument[][]): Promise<(string | undefined)[]> {
-    const { ServerError } = await import('@russet/resp/client');
     const { host, port, timeout, credentials, database } = destination;
     const name = JSON.stringify([host, port, timeout, credentials]);
     const wasKept = this.kept.has(name);
@@ -70,7 +69,6 @@ export class MigrationTargets {
 
   private async open(name: string, destination: Destination): Promise<Kept> {
     const { core } = this;
-    const { connect } = await import('@russet/resp/client');
     const ending = new AbortController();
     this.connecting = ending;
     if (core.isClosed) ending.abort();

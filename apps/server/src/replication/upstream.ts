@@ -1,5 +1,6 @@
 import { type Core, realTimers, stopwatch } from '@russet/keyspace/host';
 import { RdbError } from '@russet/rdb';
+import { openSocket } from '@russet/resp/client';
 import { connectOptions, type Endpoint } from './outbound';
 import { PrimaryLink } from './primary-link';
 import { Replicas } from './replicas';
@@ -56,7 +57,8 @@ export class Upstream {
   private async connect(): Promise<never> {
     const { core } = this;
     const { signal } = this.stopping;
-    const { openSocket } = await import('@russet/resp/client');
+    // Not inside the command that asked for it.
+    await Promise.resolve();
     // A socket never lets go of the signal that it was opened with, so each has its own.
     const attempt = new AbortController();
     const abort = () => attempt.abort();

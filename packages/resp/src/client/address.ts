@@ -58,7 +58,9 @@ export async function openSocket(options: ConnectOptions): Promise<Socket> {
   const { host = '127.0.0.1', port = 6379, path, tls, timeout = 0, signal } = options;
   const target = path === undefined ? { host, port, signal } : { path, signal };
   const socket = tls
-    ? (await import('node:tls')).connect({ servername: isIP(host) ? undefined : host, ...tls, ...target })
+    ? process
+        .getBuiltinModule('node:tls')
+        .connect({ servername: isIP(host) ? undefined : host, ...tls, ...target })
     : connect(target);
   const giveUp = () => socket.destroy(new Error(`No connection within ${timeout} ms`));
   socket.setTimeout(timeout).once('timeout', giveUp);
