@@ -1,3 +1,4 @@
+import { appendFile } from 'node:fs/promises';
 import { bundled, library, withLuaVm } from './scripts/tsup-presets';
 
 // Each has a place in the `exports` of package.json.
@@ -19,6 +20,13 @@ const entries = {
   storage: 'packages/storage/src/index.ts',
   'storage/node': 'packages/storage/src/node/index.ts',
   'storage/opfs': 'packages/storage/src/opfs/index.ts',
+  ioredis: 'src/ioredis/index.ts',
+  'ioredis/register': 'src/ioredis/register.ts',
 };
 
-export default { ...withLuaVm(library(entries)), ...bundled };
+export default {
+  ...withLuaVm(library(entries)),
+  ...bundled,
+  // As with ioredis itself, `require` gives the class.
+  onSuccess: () => appendFile('dist/ioredis.cjs', 'module.exports = exports.default;\n'),
+};

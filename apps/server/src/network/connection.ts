@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { Client, type Core, type Job, Next, Session, stopwatch, type Transport } from '@russet/keyspace/host';
 import { Outbox } from './outbox';
-import { bytesTaken, readIntoSharedBuffer, writeAtOnce } from './raw-socket';
+import { bytesTaken, HAS_RAW_SOCKETS, readIntoSharedBuffer, writeAtOnce } from './raw-socket';
 import { clientQueryBufferLimit, outputLimitOf } from './settings';
 
 /**
@@ -35,7 +35,7 @@ export class Connection implements Transport, Job {
   isWoken = false;
   private readonly session: Session;
   private readonly outbox: Outbox;
-  private readonly isPlain: boolean;
+  private readonly isRaw: boolean;
   /** Its last turn ended with commands left to run. */
   private hasBacklog = false;
   private hasPeerEnded = false;
@@ -54,7 +54,7 @@ export class Connection implements Transport, Job {
     this.outbox = core.use(Outbox);
     this.client = new Client(core, 'normal', this);
     this.session = new Session(this.client);
-    this.isPlain = !('encrypted' in accepted);
+    this.isRaw = HAS_RAW_SOCKETS && !('encrypted' in accepted);
     this.socket = this.startReading(accepted);
     this.socket.on('drain', () => this.wake());
     this.socket.on('error', (error) => core.log('verbose', `Connection ${this.address}: ${error.message}`));
@@ -136,7 +136,7 @@ export class Connection implements Transport, Job {
     if (reply.overflowed || reply.length === 0) return !reply.overflowed;
     this.core.stats.outputBytes += reply.length;
     const { bytes, length } = reply;
-    const sent = this.isPlain && socket.writableLength === 0 ? writeAtOnce(socket, bytes, length) : 0;
+    const sent = this.isRaw && socket.writableLength === 0 ? writeAtOnce(socket, bytes, length) : 0;
     // The socket holds on to what it is given, so that is a copy, unless the buffer is too large to reuse anyway.
     if (length > BACK_PRESSURE_BYTES) socket.write(reply.take().subarray(sent));
     else if (sent < length) socket.write(bytes.slice(sent, length));
@@ -147,7 +147,7 @@ export class Connection implements Transport, Job {
   }
 
   private startReading(accepted: Socket): Socket {
-    if (this.isPlain) return readIntoSharedBuffer(accepted, (bytes, length) => this.receive(bytes, length));
+    if (this.isRaw) return readIntoSharedBuffer(accepted, (bytes, length) => this.receive(bytes, length));
     return accepted.on('data', (data: Buffer) =>
       this.receive(new Uint8Array(data.buffer, data.byteOffset, data.length), data.length),
     );

@@ -13,6 +13,7 @@ import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';
 import { Capacity } from './capacity';
 import { Connection, type Peer } from './connection';
+import { HAS_RAW_SOCKETS } from './raw-socket';
 import { protectedMode, tcpBacklog, tcpKeepAlive, unixSocket, unixSocketMode } from './settings';
 import { TlsServers, tlsPort } from './tls';
 
@@ -53,7 +54,7 @@ export class Listeners {
     const capacity = this.core.use(Capacity);
     capacity.fitToSystem();
     const plain = () =>
-      createServer({ pauseOnConnect: true }, (socket) => {
+      createServer({ pauseOnConnect: HAS_RAW_SOCKETS, allowHalfOpen: true }, (socket) => {
         const connection = this.accept(socket);
         if (connection !== undefined) capacity.hold(connection.socket);
       });

@@ -13,6 +13,9 @@ interface Handle {
 
 type WithHandle = Socket & { _handle: Handle | null };
 
+/** Bun and Deno imitate Node's sockets, but not what is private to them. */
+export const HAS_RAW_SOCKETS = process.versions.bun === undefined && process.versions.deno === undefined;
+
 /** One buffer serves every socket of the process, since each read is consumed before the next. */
 let buffer: Uint8Array | undefined;
 
@@ -53,6 +56,7 @@ export function writeAtOnce(socket: Socket, bytes: Uint8Array, length: number): 
 
 /** How much of what `socket.write` was given the kernel has taken. The stream shows nothing until a write is whole. */
 export function bytesTaken(socket: Socket): number {
+  if (!HAS_RAW_SOCKETS) return socket.bytesWritten - socket.writableLength;
   const handle = (socket as WithHandle)._handle;
   const plain = handle?._parent ?? handle;
   return plain === null ? 0 : plain.bytesWritten - plain.writeQueueSize;
