@@ -1,38 +1,18 @@
-import { Catalog, type CommandSpec, Core, Engine, failure } from '@russet/keyspace/host';
+import { Catalog, Core, Engine } from '@russet/keyspace/host';
 import { MemoryDisk, Storage } from '@russet/storage';
 import type { RedisOptions } from 'ioredis';
 import { serverCatalog } from '../../apps/server/src/features';
+import { keptInProcess, standalone } from './standalone';
 
 const THIS_MACHINE = /^(localhost|127\.0\.0\.1|::1|0\.0\.0\.0|)$/;
-
-/** The commands that would connect to another server, and when. */
-const DIALS_OUT: Record<string, (args: Parameters<NonNullable<CommandSpec['run']>>[1]) => boolean> = {
-  migrate: () => true,
-  replicaof: (args) => !(args[1].is('no') && args[2].is('one')),
-  slaveof: (args) => DIALS_OUT.replicaof(args),
-};
 
 const engines = new Map<string, Engine>();
 let catalog: Catalog | undefined;
 
-function keptInProcess(command: CommandSpec): CommandSpec {
-  if (!Object.hasOwn(DIALS_OUT, command.name)) return command;
-  return {
-    ...command,
-    run(client, args) {
-      if (DIALS_OUT[command.name](args))
-        throw failure(
-          `${command.name.toUpperCase()} would connect to another server, which russet/ioredis never does`,
-        );
-      command.run?.(client, args);
-    },
-  };
-}
-
 /** Has a server's commands and settings, which apps use too, but no port, and a disk in memory. */
 function startEngine(): Engine {
   catalog ??= new Catalog(
-    serverCatalog().features.map((feature) => ({
+    [...serverCatalog().features, standalone].map((feature) => ({
       ...feature,
       commands: feature.commands?.map(keptInProcess),
     })),

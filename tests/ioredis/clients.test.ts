@@ -216,6 +216,8 @@ test("a server's commands work, on a disk in memory", async () => {
   ]);
   expect(await redis.replicaof('NO', 'ONE')).toBe('OK');
   expect(await redis.info('persistence')).toContain('rdb_saves:1');
+  await expect(redis.cluster('INFO')).rejects.toThrow('ERR This instance has cluster support disabled');
+  await expect(redis.failover()).rejects.toThrow('ERR FAILOVER requires connected replicas.');
 });
 
 test('a cluster has one primary, and passes its options on', async () => {
