@@ -1,14 +1,15 @@
 // The user's ioredis, file by file: under a mock of 'ioredis', its main file would be this package.
 
-// Its files import each other in a circle, which must be entered here.
-import 'ioredis/built/Redis.js';
+import redis from 'ioredis/built/Redis.js';
+
+// These come second, since they and that file import each other.
+
 import type * as Ioredis from 'ioredis';
 import command from 'ioredis/built/Command.js';
 import abstractConnector from 'ioredis/built/connectors/AbstractConnector.js';
 import * as sentinels from 'ioredis/built/connectors/SentinelConnector/index.js';
 import * as errors from 'ioredis/built/errors/index.js';
 import pipeline from 'ioredis/built/Pipeline.js';
-import redis from 'ioredis/built/Redis.js';
 import scanStream from 'ioredis/built/ScanStream.js';
 import redisErrors from 'redis-errors';
 
