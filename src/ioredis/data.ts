@@ -2,7 +2,7 @@ import { inspect, types } from 'node:util';
 import type { Argument, Engine } from '@russet/keyspace/host';
 import type { RedisOptions } from 'ioredis';
 
-type Scalar = string | number | bigint | boolean | Uint8Array;
+type Scalar = string | number | bigint | boolean | Uint8Array | null | undefined;
 
 /** Keys to start with, as ioredis-mock takes them: a string, a list, a stream, a set, a sorted set or a hash. */
 export type Data = Record<
@@ -19,6 +19,8 @@ export type Data = Record<
 const STREAM_NOTE = /^stream:(.*):\d+-\d+$/s;
 
 function word(value: unknown): Argument {
+  // As ioredis sends them.
+  if (value === null || value === undefined) return '';
   if (types.isUint8Array(value)) return value;
   if (['string', 'number', 'bigint', 'boolean'].includes(typeof value)) return String(value);
   throw new TypeError(`${inspect(value, { depth: 0 })} is not a string, a number or a Buffer`);
@@ -32,10 +34,12 @@ function isStream(value: unknown): value is [unknown, unknown[]][] {
   return Array.isArray(value) && value.length > 0 && value.every((entry) => Array.isArray(entry?.[1]));
 }
 
+const byId = ([a]: unknown[], [b]: unknown[]) => String(a).localeCompare(String(b), 'en', { numeric: true });
+
 function commandsFor(key: string, value: unknown): Argument[][] {
   const each = <Item>(name: string, items: Iterable<Item>, wordsOf: (item: Item) => unknown[]) =>
     Array.from(items, (item) => [name, key, ...wordsOf(item).map(word)]);
-  if (isStream(value)) return each('XADD', value, ([id, fields]) => [id, ...fields]);
+  if (isStream(value)) return each('XADD', [...value].sort(byId), ([id, fields]) => [id, ...fields]);
   if (Array.isArray(value)) return each('RPUSH', value, (element) => [element]);
   if (types.isSet(value)) return each('SADD', value, (member) => [member]);
   if (types.isMap(value))

@@ -242,9 +242,12 @@ describe('the data option', () => {
           ['a', { score: 2, value: 'a' }],
           ['b', { score: Number.NEGATIVE_INFINITY, value: 'b' }],
         ]),
-        hash: { name: 'ann', age: 7 },
-        log: [['1-0', ['event', 'start']]],
-        'stream:log:1-0': { polled: false },
+        hash: { name: 'ann', age: 7, note: null },
+        log: [
+          ['10-0', ['event', 'stop']],
+          ['9-0', ['event', 'start']],
+        ],
+        'stream:log:9-0': { polled: false },
         empty: [],
       },
     });
@@ -253,8 +256,11 @@ describe('the data option', () => {
     expect(await redis.lrange('list', 0, -1)).toEqual(['a', '2']);
     expect(await redis.smembers('set')).toEqual(['a']);
     expect(await redis.zrange('zset', 0, -1, 'WITHSCORES')).toEqual(['b', '-inf', 'a', '2']);
-    expect(await redis.hgetall('hash')).toEqual({ name: 'ann', age: '7' });
-    expect(await redis.xrange('log', '-', '+')).toEqual([['1-0', ['event', 'start']]]);
+    expect(await redis.hgetall('hash')).toEqual({ name: 'ann', age: '7', note: '' });
+    expect(await redis.xrange('log', '-', '+')).toEqual([
+      ['9-0', ['event', 'start']],
+      ['10-0', ['event', 'stop']],
+    ]);
     expect(await redis.dbsize()).toBe(8);
   });
 
@@ -267,7 +273,7 @@ describe('the data option', () => {
   });
 
   test.each([
-    [{ k: null }, "Cannot load data['k']: null is not"],
+    [{ k: new Date(0) }, "Cannot load data['k']: 1970-01-01T00:00:00.000Z is not"],
     [{ k: { nested: {} } }, "Cannot load data['k']: {} is not"],
     [{ k: new Map([['a', 'b']]) }, "Cannot load data['k']: ERR value is not a valid float"],
     [new Map(), 'must be an object'],

@@ -130,7 +130,7 @@ test('the types take data, and lead to the clock', async () => {
     engineOf(redis).clock.advance(1);
     const value: Promise<string | null> = new Cluster([6379]).get('k');
     // @ts-expect-error
-    new Redis({ data: { k: null } });
+    new Redis({ data: { k: Symbol() } });
     // @ts-expect-error
     engineOf(own).clock.rewind();`;
   const files = ['esm.mts', 'cjs.cts'].map((name) => project.write(name, code));
