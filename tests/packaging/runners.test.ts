@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { env, Project, run } from './project';
+import { env, Project, root, run } from './project';
 
 const SCENARIOS = 12;
 
@@ -21,6 +23,16 @@ test('jest: fake timers before and after the import, in Node and jsdom, with no 
   expect(report.openHandles.filter(({ stack }) => !stack.includes('@redis/client'))).toEqual([]);
 });
 
+test('jest: an engine that is left open causes no warning, and lets jest end', async () => {
+  const config = JSON.stringify({
+    testMatch: ['<rootDir>/forgetful.case.cjs'],
+    globalTeardown: './linger.cjs',
+  });
+  const args = ['--throw-deprecation', 'node_modules/jest/bin/jest.js', '--json', '--config', config];
+  const report = JSON.parse(await run('node', args, { cwd: project.folder, timeout: 60_000 }));
+  expect(report.numPassedTests).toBe(1);
+});
+
 test.for([
   ['node', 'after'],
   ['node', 'before'],
@@ -33,4 +45,13 @@ test.for([
     env: { ...env, FAKES_FIRST: when === 'before' ? '1' : '' },
   });
   expect(output).toContain(`# pass ${SCENARIOS}\n# fail 0`);
+});
+
+test("the testing guide's example of fake timers passes", async () => {
+  const guide = readFileSync(join(root, 'docs/testing.md'), 'utf8');
+  const [, code] = /^\/\/ fake-timers.test.mjs\n(.*?)^```/ms.exec(guide);
+  const fresh = Project.withRusset();
+  expect(await fresh.run('npx', ...VITEST, fresh.write('guide.test.mjs', code))).toContain(
+    '"numPassedTests":1,',
+  );
 });

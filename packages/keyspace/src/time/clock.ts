@@ -1,21 +1,10 @@
+import { dateNow, isDateFake } from './date';
 import { type Cancel, realTimers } from './timers';
 
 const MAX_DELAY = 2 ** 31 - 1;
 /** Nothing tells of a jump in the source of time, so while an alarm is set it is read this often. */
 const WATCH_MS = 50;
 const FAKE_WATCH_MS = 2;
-
-let knownDate: DateConstructor | undefined;
-let isKnownDateFake = false;
-
-/** By the marks of @sinonjs/fake-timers, of node:test, and of vitest's `setSystemTime` on its own. */
-function isDateFake(): boolean {
-  if (Date !== knownDate) {
-    knownDate = Date;
-    isKnownDateFake = 'clock' in Date || 'isMock' in Date || Date.name === 'MockDate';
-  }
-  return isKnownDateFake;
-}
 
 export interface Alarm {
   time: number;
@@ -34,7 +23,7 @@ export class Clock {
   private caughtUpTo: number | undefined = undefined;
 
   constructor(
-    private readonly source: () => number = () => Date.now(),
+    private readonly source: () => number = dateNow,
     private readonly onMoved: () => void = () => {},
   ) {}
 
