@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { publint } from 'publint';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { examplesOf, pages, withAssertions } from '../support/doc-examples';
 import { freePort } from '../support/real-redis';
 import { env, Project, root, run } from './project';
 
@@ -13,6 +14,8 @@ const manifests = ['packages', 'apps'].flatMap((folder) =>
 );
 const rootManifest = JSON.parse(read('package.json'));
 const entriesOf = ({ name, exports = {} }) => Object.keys(exports).map((path) => name + path.slice(1));
+
+const isOfAPackage = (page) => /^(packages|apps)\//.test(page);
 
 const NODE_VERSIONS = [20, 24];
 const nodes = {};
@@ -31,6 +34,7 @@ async function installTarballs() {
   await tarballs.install(
     ...readdirSync(tarballs.folder).filter((name) => name.endsWith('.tgz')),
     '@types/node@20',
+    `vitest@${rootManifest.devDependencies.vitest}`,
   );
 }
 
@@ -70,6 +74,7 @@ describe.for([
     engine: '@russet/keyspace',
     server: '@russet/server',
     lua: '@russet/lua',
+    docs: pages.filter(isOfAPackage),
   },
   {
     from: 'a git URL',
@@ -78,8 +83,9 @@ describe.for([
     engine: 'russet',
     server: 'russet',
     lua: 'russet',
+    docs: pages.filter((page) => !isOfAPackage(page)),
   },
-])('installed from $from', ({ project, packages, engine, server, lua }) => {
+])('installed from $from', ({ project, packages, engine, server, lua, docs }) => {
   const entries = packages.flatMap(entriesOf);
   const header = (load) =>
     load('{ createEngine, ReplyError }', engine) +
@@ -113,6 +119,19 @@ describe.for([
     expect(holders.filter((file) => !notices.every((notice) => textOf(file).includes(notice)))).toEqual([]);
   });
 
+  test('the examples in its docs run', async () => {
+    const examples = docs.flatMap(examplesOf);
+    for (const { place, code } of examples)
+      project.write(`docs/${place.replace(/\W/g, '-')}.mts`, withAssertions(code));
+    project.write(
+      'docs/all.test.mjs',
+      `import { test } from 'vitest';
+      for (const [file, load] of Object.entries(import.meta.glob('./*.mts'))) test(file, () => load(), 60_000);`,
+    );
+    const report = await project.run('npx', 'vitest', 'run', 'docs/all', '--reporter=dot');
+    expect(report).toContain(`${examples.length} passed`);
+  });
+
   test('the types serve both module systems', async () => {
     const code = `${entries.map((entry) => `import '${entry}';\n`).join('')}${header(LOADERS.mjs)}${SERVE_A_CLIENT}
       // @ts-expect-error
@@ -133,17 +152,24 @@ describe.for([
   });
 
   describe.for(NODE_VERSIONS)('on Node %i', (version) => {
-    test.for(entries)('%s has the same exports under import and require', async (entry) => {
-      const namesOf = (module) =>
-        project.run(
-          nodes[version],
-          '-e',
-          `(async () => console.log(Object.keys(${module}).sort().join()))()`,
-        );
-      const imported = await namesOf(`await import('${entry}')`);
-      expect(imported).not.toBe('');
-      expect(await namesOf(`require('${entry}')`)).toBe(imported);
-    });
+    test.for(entries.filter((entry) => !entry.endsWith('/register')))(
+      '%s has the same exports under import and require',
+      async (entry) => {
+        const namesOf = (module) =>
+          project.run(
+            nodes[version],
+            '-e',
+            `(async () => console.log(Object.keys(${module}).sort().join()))()`,
+          );
+        const imported = await namesOf(`await import('${entry}')`);
+        const required = await namesOf(`require('${entry}')`);
+        expect(imported).not.toBe('');
+        // `require` gives a class, which has statics of its own.
+        if (entry === 'russet/ioredis')
+          expect(required.split(',')).toEqual(expect.arrayContaining(imported.split(',')));
+        else expect(required).toBe(imported);
+      },
+    );
 
     test.for(Object.keys(LOADERS))('the library serves a client from a .%s file', async (extension) => {
       const file = project.write(`serve.${extension}`, header(LOADERS[extension]) + SERVE_A_CLIENT);
@@ -172,12 +198,14 @@ describe.for([
   });
 });
 
-test('the root package depends on what its programs leave outside their bundles', () => {
+test('the root package depends on what its programs and russet/ioredis leave outside their bundles', () => {
   const programs = manifests.filter(({ bin }) => bin !== undefined);
   const outside = programs
     .flatMap(({ dependencies }) => Object.entries(dependencies))
     .filter(([name]) => !name.startsWith('@russet/'));
-  expect(rootManifest.dependencies).toEqual(Object.fromEntries(outside));
+  expect(rootManifest.dependencies).toMatchObject(Object.fromEntries(outside));
+  const ownNames = Object.keys(rootManifest.dependencies).filter((name) => !new Map(outside).has(name));
+  expect(ownNames).toEqual(['redis-errors']);
 });
 
 test.for([

@@ -1,0 +1,2 @@
+export { createEngine } from '../packages/keyspace/src/workerd';
+export * from './browser';
