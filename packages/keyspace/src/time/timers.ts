@@ -1,6 +1,7 @@
 // All of Russet's waiting. A test runner's fake timers must not reach it, or an engine would stop with them.
 
 import { builtinModule } from '@russet/bytes/internals';
+import { inspectDate } from './date';
 
 export type Cancel = () => void;
 type Task = () => void;
@@ -69,6 +70,13 @@ function findSource(): Source {
 const { setTimeout, clearTimeout, setImmediate, clearImmediate } = findSource();
 const queueMicrotask = unfaked(globalThis, 'queueMicrotask');
 
+function startTimeout(milliseconds: number, task: Task): Timeout {
+  return setTimeout(() => {
+    inspectDate();
+    task();
+  }, milliseconds);
+}
+
 export const realTimers = {
   /** Once the running code has returned. */
   microtask(task: Task): void {
@@ -83,13 +91,13 @@ export const realTimers = {
   },
 
   after(milliseconds: number, task: Task): Cancel {
-    const timeout = setTimeout(task, milliseconds);
+    const timeout = startTimeout(milliseconds, task);
     return () => clearTimeout(timeout);
   },
 
   /** As `after`, but does not keep a process alive. */
   afterUnref(milliseconds: number, task: Task): Cancel {
-    const timeout = setTimeout(task, milliseconds);
+    const timeout = startTimeout(milliseconds, task);
     timeout.unref?.();
     return () => clearTimeout(timeout);
   },
