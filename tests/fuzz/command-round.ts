@@ -10,6 +10,7 @@ import {
   Session,
 } from '@russet/keyspace/host';
 import { encodeCommand, type Frame, FrameDecoder } from '@russet/resp';
+import { ShapeCheck } from '../differential/harness/shapes';
 import { CallMaker } from './arguments';
 import { contentsOf, describe, save } from './contents';
 import { RollingSnapshots } from './rolling-snapshots';
@@ -49,6 +50,7 @@ function feedBytes(session: Session, bytes: Uint8Array): void {
 class Caller {
   readonly session: Session;
   readonly decoder = new FrameDecoder();
+  readonly shapes = new ShapeCheck();
   owedReplies = 0;
   isPaired = true;
 
@@ -162,6 +164,7 @@ export class CommandRound {
     const [reply] = caller.takeReplies();
     if (caller.isPaired && reply?.type === 'error') assertUnchanged();
     else if (command !== undefined) this.succeeded.add(command.fullName);
+    if (caller.isPaired && reply !== undefined) assert.equal(caller.shapes.faultIn(call, reply), undefined);
     if (reply?.type === 'bulk' && reply.bytes.length < 1000)
       this.maker.remember(new Slice(reply.bytes).latin1());
   }

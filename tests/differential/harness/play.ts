@@ -3,6 +3,7 @@ import { essence } from './comparisons';
 import { essenceOfPushes, nextReply } from './pushes';
 import { contentsCheck, isEncodingCheck, keysOf, planRound } from './round';
 import { exactly, type Generator, type Step } from './rules';
+import { ShapeCheck } from './shapes';
 
 /** A step, and the essence of Redis's reply to it. */
 export interface Exchange extends Step {
@@ -24,13 +25,16 @@ const INVARIANT_CHECK: Exchange[] = [
   { ...exactly('DEBUG', 'CHECK'), expected: '+OK\r\n', pushes: [] },
 ];
 
-/** Pipelines the steps. A lost connection ends the list with its cause. */
+/** Pipelines the steps. A lost connection, or a reply of an undeclared shape, ends the list with its cause. */
 async function play(connection: RawConnection, steps: Step[]): Promise<Answer[]> {
   connection.send(steps.map((step) => step.command));
   const answers: Answer[] = [];
+  const shapes = new ShapeCheck();
   try {
-    for (const { comparison, isExec } of steps) {
+    for (const { command, comparison, isExec } of steps) {
       const { reply, pushes } = await nextReply(connection);
+      const fault = shapes.faultIn(command, reply.frame);
+      if (fault !== undefined) throw new Error(fault);
       answers.push({ reply: essence(reply, comparison, isExec), pushes });
     }
   } catch (error) {

@@ -12,8 +12,6 @@ import { Connection } from './connection';
 import { checkOptions, ENGINE_OPTIONS } from './options';
 import { restoreState, saveState } from './state';
 
-export * from './options';
-
 export type ConfigValues = Record<string, string | number | boolean>;
 
 export interface EngineOptions<Settings = EngineSettings, Text = string> extends CoreOptions {

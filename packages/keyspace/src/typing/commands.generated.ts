@@ -50,11 +50,11 @@ export interface Commands<Text> {
   HSTRLEN: number;
   HLEN: number;
   HSET: number;
-  HMSET: number;
+  HMSET: 'OK';
   HSETNX: number;
   HDEL: number;
   HINCRBY: number;
-  HINCRBYFLOAT: number;
+  HINCRBYFLOAT: Text;
   HGETALL: Text[];
   HKEYS: Text[];
   HVALS: Text[];

@@ -1,8 +1,9 @@
 /**
  * The `config` option. `Text` is inferred from the strings in it: if one is known only at run time, any string will do.
+ * `& {}` keeps a setting's choices among an editor's completions.
  */
 export type ConfigOf<Settings, Text = string> = {
-  [Name in keyof Settings]?: Settings[Name] | (string extends Text ? Text : never);
+  [Name in keyof Settings]?: Settings[Name] | (string extends Text ? Text & {} : never);
 };
 
 export type Whole = number | `${number}`;

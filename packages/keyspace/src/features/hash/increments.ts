@@ -53,6 +53,7 @@ const increment: CommandSpec = {
 const incrementByFloat: CommandSpec = {
   ...increment,
   name: 'hincrbyfloat',
+  reply: 'text',
   summary: "Adds a decimal number to a field's value, or to 0 if the field is new.",
   run(client, [, key, field, amountText]) {
     const { db, reply } = client;

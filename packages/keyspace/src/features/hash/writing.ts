@@ -37,6 +37,7 @@ const set: CommandSpec = {
 const setMany: CommandSpec = {
   ...set,
   name: 'hmset',
+  reply: 'ok',
   summary: 'Sets fields as HSET does, and replies OK.',
   run({ db, reply }, args) {
     setPairs(db, args, 'hmset');
