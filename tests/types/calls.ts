@@ -102,6 +102,10 @@ export function generic<Key extends string, Rest extends Argument[]>(key: Key, .
   return [stored, pushed, read];
 }
 
+// Their types stay open until they are called, and must still fit in a declaration file.
+export const store = <Value extends Argument>(value: Value) => db.call('SET', 'k', 'v', 'EX', value);
+export const pop = <Rest extends Argument[]>(...rest: Rest) => db.callAsync('LPOP', 'k', ...rest);
+
 export const casts = [
   db.call('LRANGE', 'k', 0, -1) as string[],
   db.call('MGET', 'k') as string[],

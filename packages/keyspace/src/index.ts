@@ -20,7 +20,7 @@ export {
   ReplyError,
   type SubscribeOptions,
 } from './host';
-export type { CommandName, KnownCommand, ReplyTo } from './typing/call';
+export type { CallTyping, CommandName, KnownCommand, ReplyTo } from './typing/call';
 export type { Commands } from './typing/commands.generated';
 export type { ConfigOf } from './typing/config';
 export type { EngineSettings, ServerSettings, StorageSettings } from './typing/settings.generated';

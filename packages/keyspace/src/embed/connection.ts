@@ -5,7 +5,7 @@ import { Client, NO_TRANSPORT, type Transport } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import { dispatch } from '../runtime/dispatch';
 import { realTimers } from '../time/timers';
-import type { KnownCommand, ReplyTo } from '../typing/call';
+import type { CallTyping, KnownCommand, ReplyTo } from '../typing/call';
 import { type Argument, encodeArguments } from './argument-encoder';
 import { asBytes, asText, type Reply, ReplyReader } from './reply';
 
@@ -24,11 +24,6 @@ export interface CallOptions {
 }
 
 type WaitingCommand = Argument[] | [...Argument[], CallOptions];
-type WithoutOptions<Words> = Words extends readonly [...infer Rest, infer Last]
-  ? Last extends Argument
-    ? Words
-    : Rest
-  : Words;
 
 export interface KeyDescription {
   /** As TYPE, OBJECT ENCODING and MEMORY USAGE give them. */
@@ -128,14 +123,14 @@ export class Connection {
   /** Runs a command that may block. Other calls can go on meanwhile. */
   callAsync<const Words extends Readonly<WaitingCommand>>(
     ...command: KnownCommand<Words, CallOptions>
-  ): Promise<ReplyTo<WithoutOptions<Words>>>;
+  ): Promise<ReplyTo<CallTyping.WithoutOptions<Words>>>;
   callAsync(...command: WaitingCommand): Promise<Reply> {
     return this.callWaiting(command, asText);
   }
 
   callBytesAsync<const Words extends Readonly<WaitingCommand>>(
     ...command: KnownCommand<Words, CallOptions>
-  ): Promise<ReplyTo<WithoutOptions<Words>, Uint8Array>>;
+  ): Promise<ReplyTo<CallTyping.WithoutOptions<Words>, Uint8Array>>;
   callBytesAsync(...command: WaitingCommand): Promise<Reply<Uint8Array>> {
     return this.callWaiting(command, asBytes);
   }
