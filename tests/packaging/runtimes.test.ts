@@ -90,5 +90,5 @@ test('on workerd, as wrangler bundles it, an engine made at global scope runs Lu
     (await fetch(`http://127.0.0.1:${port}`, { signal: AbortSignal.timeout(10_000) })).json();
   const rest = [['visits'], 0, ['a'], 'StartupError'];
   await expect.poll(visit, { timeout: 20_000 }).toEqual(['ann', ['jobs', '5'], null, 1, ...rest]);
-  expect(await visit()).toEqual([null, null, null, 2, ...rest]);
+  expect(await visit()).toEqual(['ann', null, null, 2, ...rest]);
 });

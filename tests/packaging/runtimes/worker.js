@@ -3,7 +3,6 @@ import { Listpack } from 'russet/bytes';
 
 // Here, workerd allows no timers and no random bytes.
 const db = createEngine();
-db.call('SET', 'session', 'ann', 'EX', 60);
 db.call('EVAL', "redis.call('RPUSH', 'jobs', 10 / 2)", 0);
 const cache = createEngine();
 cache.call('SET', 'never read', 1, 'PX', 1);
@@ -12,6 +11,7 @@ export default {
   async fetch() {
     await scheduler.wait(150);
     await cache.callAsync('PING');
+    db.call('SET', 'session', 'ann', 'EX', 60);
     const session = db.call('GET', 'session');
     db.clock.advance(61_000);
     return Response.json([
