@@ -13,7 +13,8 @@ function compile(name, code) {
     module: 'nodenext',
     target: 'es2022',
     types: ['node'],
-    noEmit: true,
+    declaration: true,
+    emitDeclarationOnly: true,
   };
   project.write('tsconfig.json', JSON.stringify({ compilerOptions, files: [project.write(name, code)] }));
   return project.run('npx', 'tsc');
