@@ -8,13 +8,6 @@ const THIS_MACHINE = /^(localhost|127\.0\.0\.1|::1|0\.0\.0\.0|)$/;
 
 const engines = new Map<string, Engine>();
 let catalog: Catalog | undefined;
-let lastTime = 0;
-
-/** Nobody closes these engines. After a test file, jest makes `Date.now` a getter that warns, and their time stops. */
-function now(): number {
-  if (Object.getOwnPropertyDescriptor(Date, 'now')?.get === undefined) lastTime = Date.now();
-  return lastTime;
-}
 
 /** Has a server's commands and settings, which apps use too, but no port, and a disk in memory. */
 function startEngine(): Engine {
@@ -24,7 +17,7 @@ function startEngine(): Engine {
       commands: feature.commands?.map(keptInProcess),
     })),
   );
-  const core = new Core(catalog, { now });
+  const core = new Core(catalog, {});
   core.use(Storage).attach(new MemoryDisk());
   core.config.change([
     ['dir', '/'],
