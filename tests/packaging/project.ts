@@ -77,7 +77,8 @@ export class Project {
   }
 
   install(...packages) {
-    return this.run('npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...packages);
+    const flags = ['--no-audit', '--no-fund', '--prefer-offline'];
+    return run('npm', ['install', ...flags, ...packages], { cwd: this.folder, timeout: 600_000 });
   }
 
   remove() {
