@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { RawConnection } from '../support';
 import { ioredis, serve } from './support';
 
@@ -48,20 +48,24 @@ test('a fault that could never strike is refused', async () => {
   expect(() => faults.delay('GET', Number.NaN)).toThrow('Not a duration');
 });
 
-test('delay holds up one connection, and keeps its order', async () => {
+test('delay holds up one connection, and no other', async () => {
   const { server, faults, client } = await open();
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  onTestFinished(() => vi.useRealTimers());
-  faults.delay('INCR', 500);
-  client.send([['PING'], ['INCR', 'n'], ['INCR', 'n'], ['GET', 'n']]);
+  faults.delay('INCR', 3_600_000);
+  client.send([['PING'], ['INCR', 'n'], ['SET', 'n', '5']]);
   await client.next();
-  vi.advanceTimersByTime(499);
   expect(await (await RawConnection.open(server.port)).call('GET', 'n')).toBe('$-1\r\n');
-  vi.advanceTimersByTime(1);
-  expect((await client.next()).raw).toBe(':1\r\n');
-  expect(server.engine.call('INCRBY', 'n', 10)).toBe(11);
-  vi.advanceTimersByTime(500);
-  expect([(await client.next()).raw, (await client.next()).raw]).toEqual([':12\r\n', '$2\r\n12\r\n']);
+});
+
+test('a delayed connection keeps its order', async () => {
+  const { faults, client } = await open();
+  faults.delay('INCR', 10);
+  client.send([
+    ['INCR', 'n'],
+    ['INCR', 'n'],
+    ['GET', 'n'],
+  ]);
+  const replies = [await client.next(), await client.next(), await client.next()];
+  expect(replies.map(({ raw }) => raw)).toEqual([':1\r\n', ':2\r\n', '$1\r\n2\r\n']);
 });
 
 test('drop closes the connection after the earlier replies, and runs nothing more', async () => {

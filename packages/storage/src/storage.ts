@@ -1,4 +1,4 @@
-import { type Core, type LoadReport, stopwatch } from '@russet/keyspace/host';
+import { type Core, type LoadReport, realTimers, stopwatch } from '@russet/keyspace/host';
 import { AppendLog } from './aof/append-log';
 import { Rewriter } from './aof/rewriter';
 import { appendOnly, checkFolder, dir, Reconfiguration, savePoints } from './config/settings';
@@ -7,7 +7,7 @@ import { Files } from './disk/files';
 import { DumpFile } from './dump-file';
 import { recoverFromAof, recoverFromDump } from './recovery';
 import { SaveQueue } from './saving/save-queue';
-import { type Cancel, Scheduler, standardTimers } from './saving/timers';
+import { type Cancel, Scheduler, type Timers } from './saving/timers';
 
 const DEFAULT_SAVE_POINTS = '3600 1 300 100 60 10000';
 const TICK_MS = 1000;
@@ -26,7 +26,7 @@ export class Storage {
   }
 
   /** Before `dir` is set. */
-  attach(disk: Disk, timers = standardTimers): void {
+  attach(disk: Disk, timers: Timers = realTimers): void {
     this.core.use(Files).attach(disk);
     this.core.use(Scheduler).timers = timers;
   }

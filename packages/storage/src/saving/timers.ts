@@ -11,9 +11,7 @@ export interface Timers {
   every(milliseconds: number, task: () => void): Cancel;
 }
 
-export const standardTimers: Timers = realTimers;
-
 /** An engine's timers. */
 export class Scheduler {
-  timers = standardTimers;
+  timers: Timers = realTimers;
 }
