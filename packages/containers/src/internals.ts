@@ -57,4 +57,5 @@ export * from './stream/state';
 export { type ReferencePolicy, STREAM, Stream, type StreamFields } from './stream/stream';
 export type { StreamElementRole } from './stream/validate';
 export { validateStreamNode } from './stream/validate';
+export { TimedRefs } from './timed-refs';
 export * from './views';

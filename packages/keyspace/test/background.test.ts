@@ -38,7 +38,7 @@ test('the room for deadlines is given back when their keys go early', () => {
   for (let i = 0; i < 1000; i++) call(`SET k${i} v EX 1000`);
   for (let i = 1; i < 1000; i++) call(`DEL k${i}`);
   core.background.tick();
-  expect(deadlines.times.length).toBeLessThanOrEqual(8);
+  expect(deadlines.slots.capacity).toBeLessThanOrEqual(8);
 });
 
 test('removing elements, and no key, leads to a compaction', () => {

@@ -1,5 +1,6 @@
-import { allocating, type Heap, invariant, type Ref } from '@russet/bytes/internals';
+import { type Heap, invariant, type Ref } from '@russet/bytes/internals';
 import { setTag, tagOf } from '../dict';
+import { TimedRefs } from '../timed-refs';
 
 /** The deadline of a field that has none: later than any other. */
 export const NO_DEADLINE = Number.POSITIVE_INFINITY;
@@ -7,9 +8,8 @@ export const NO_DEADLINE = Number.POSITIVE_INFINITY;
 /** The latest Unix time in milliseconds that Redis lets a field expire at. */
 export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
 
-const MIN_SLOTS = 4;
-/** What the queue and its two arrays take in V8, apart from their contents. */
-const OBJECT_BYTES = 500;
+/** What the queue and its first page take in V8, apart from their contents. */
+const OBJECT_BYTES = 660;
 
 /**
  * A binary min-heap of dict entries by deadline. Slots count from 1, and an entry's tag is its slot,
@@ -21,32 +21,32 @@ const OBJECT_BYTES = 500;
  */
 export class DeadlineQueue {
   size = 0;
-  private deadlines = new Float64Array(0);
-  private entries = new Int32Array(0);
+  private readonly slots: TimedRefs;
 
   constructor(private readonly heap: Heap) {
+    this.slots = new TimedRefs(heap);
+    this.slots.reserve(1);
+    this.slots.setTime(0, NO_DEADLINE);
     heap.account(OBJECT_BYTES, OBJECT_BYTES);
-    this.resize(MIN_SLOTS);
-    this.deadlines[0] = NO_DEADLINE;
   }
 
   /** The entry with the earliest deadline, or 0. */
   get first(): Ref {
-    return this.entries[Math.min(this.size, 1)];
+    return this.slots.refAt(Math.min(this.size, 1));
   }
 
   get earliest(): number {
-    return this.deadlines[Math.min(this.size, 1)];
+    return this.slots.timeAt(Math.min(this.size, 1));
   }
 
   deadlineOf(entry: Ref): number {
-    return this.deadlines[tagOf(this.heap, entry)];
+    return this.slots.timeAt(tagOf(this.heap, entry));
   }
 
   set(entry: Ref, deadline: number): void {
     let slot = tagOf(this.heap, entry);
     if (slot === 0) {
-      if (this.size + 1 === this.entries.length) this.resize(this.entries.length * 2);
+      this.slots.reserve(this.size + 2);
       slot = ++this.size;
     }
     this.settle(slot, entry, deadline);
@@ -57,69 +57,62 @@ export class DeadlineQueue {
     if (slot === 0) return;
     setTag(this.heap, entry, 0);
     const last = this.size--;
-    if (slot !== last) this.settle(slot, this.entries[last], this.deadlines[last]);
-    const slots = this.entries.length;
-    if (slots > MIN_SLOTS && this.size < slots / 4) this.resize(slots / 2);
+    if (slot !== last) this.settle(slot, this.slots.refAt(last), this.slots.timeAt(last));
+    this.slots.trim(this.size + 1);
   }
 
   /** Follows an entry to its new block. */
   moved(entry: Ref): void {
     const slot = tagOf(this.heap, entry);
-    if (slot !== 0) this.entries[slot] = entry;
+    if (slot !== 0) this.slots.setRef(slot, entry);
   }
 
   /** The number of deadlines before `time`, in as many steps. */
   countBefore(time: number, slot = 1): number {
-    if (slot > this.size || this.deadlines[slot] >= time) return 0;
+    if (slot > this.size || this.slots.timeAt(slot) >= time) return 0;
     return 1 + this.countBefore(time, slot * 2) + this.countBefore(time, slot * 2 + 1);
   }
 
   memoryUsage(): number {
-    return OBJECT_BYTES + this.deadlines.byteLength + this.entries.byteLength;
+    return OBJECT_BYTES + this.slots.byteLength;
   }
 
   release(): void {
-    this.heap.account(-this.memoryUsage(), -OBJECT_BYTES);
+    this.slots.release();
+    this.heap.account(-OBJECT_BYTES, -OBJECT_BYTES);
   }
 
   check(): void {
-    const { deadlines } = this;
+    const { slots } = this;
+    slots.check();
     for (let slot = 1; slot <= this.size; slot++) {
-      invariant(tagOf(this.heap, this.entries[slot]) === slot, 'an entry knows its slot');
-      invariant(slot === 1 || deadlines[slot >> 1] <= deadlines[slot], 'no deadline precedes its parent');
+      invariant(tagOf(this.heap, this.slots.refAt(slot)) === slot, 'an entry knows its slot');
+      invariant(
+        slot === 1 || slots.timeAt(slot >> 1) <= slots.timeAt(slot),
+        'no deadline precedes its parent',
+      );
     }
   }
 
   /** Fills the hole at `slot`, moving it up or down to where the deadline belongs. */
   private settle(slot: number, entry: Ref, deadline: number): void {
-    const { deadlines, entries, size } = this;
-    for (let parent = slot >> 1; parent > 0 && deadlines[parent] > deadline; parent = slot >> 1) {
-      this.place(slot, entries[parent], deadlines[parent]);
+    const { slots, size } = this;
+    for (let parent = slot >> 1; parent > 0 && slots.timeAt(parent) > deadline; parent = slot >> 1) {
+      this.place(slot, slots.refAt(parent), slots.timeAt(parent));
       slot = parent;
     }
     for (let child = slot * 2; child <= size; child = slot * 2) {
-      if (child < size && deadlines[child + 1] < deadlines[child]) child++;
-      if (deadlines[child] >= deadline) break;
-      this.place(slot, entries[child], deadlines[child]);
+      if (child < size && slots.timeAt(child + 1) < slots.timeAt(child)) child++;
+      if (slots.timeAt(child) >= deadline) break;
+      this.place(slot, slots.refAt(child), slots.timeAt(child));
       slot = child;
     }
     this.place(slot, entry, deadline);
   }
 
   private place(slot: number, entry: Ref, deadline: number): void {
-    this.entries[slot] = entry;
-    this.deadlines[slot] = deadline;
+    this.slots.setRef(slot, entry);
+    this.slots.setTime(slot, deadline);
     setTag(this.heap, entry, slot);
-  }
-
-  private resize(slots: number): void {
-    const deadlines = allocating(() => new Float64Array(slots));
-    const entries = allocating(() => new Int32Array(slots));
-    deadlines.set(this.deadlines.subarray(0, slots));
-    entries.set(this.entries.subarray(0, slots));
-    this.release();
-    this.deadlines = deadlines;
-    this.entries = entries;
-    this.heap.account(this.memoryUsage(), OBJECT_BYTES);
   }
 }

@@ -55,9 +55,9 @@ export class ActiveExpiry implements Job {
     }
     let slot = Math.min(this.slot, deadlines.count);
     for (let work = 0; slot > 0 && work < WORK_PER_CHECK; work++) {
-      const time = deadlines.times[--slot];
+      const time = deadlines.slots.timeAt(--slot);
       if (time < now) {
-        this.expire(database, deadlines.entries[slot]);
+        this.expire(database, deadlines.slots.refAt(slot));
         work += WORK_PER_DELETION;
         // A client that the deletion woke may have deleted more.
         slot = Math.min(slot, deadlines.count);

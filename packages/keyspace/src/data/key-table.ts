@@ -74,7 +74,7 @@ export class KeyTable {
   setSlot(entry: Ref, slot: number): void {
     const view = this.heap.view(entry);
     setInt32At(view, slotOffset(view, entry), slot);
-    this.deadlines.entries[slot] = entry;
+    this.deadlines.slots.setRef(slot, entry);
   }
 
   removeSlot(slot: number): void {
@@ -131,10 +131,11 @@ export class KeyTable {
       if (!(tag & Tag.HasDeadline)) return;
       deadlineCount++;
       invariant(
-        deadlines.entries[this.slotOf(entry)] === entry,
+        deadlines.slots.refAt(this.slotOf(entry)) === entry,
         'a key and its deadline point at each other',
       );
     });
+    deadlines.slots.check();
     invariant(deadlineCount === deadlines.count, 'every deadline has a key');
     invariant(objectCount === this.objects.length - this.vacantHandles.length, 'every object has a key');
     for (const object of this.objects) object?.check();

@@ -35,8 +35,8 @@ export class SnapshotPart {
 
   /** What is left of a flushed table. */
   get heldBytes(): number {
-    const { times, entries } = this.table.deadlines;
-    return this.table.dict.memoryUsage() + times.byteLength + entries.byteLength + this.objectBytes;
+    const { slots } = this.table.deadlines;
+    return this.table.dict.memoryUsage() + slots.byteLength + this.objectBytes;
   }
 
   save(entry: Entry): void {

@@ -96,7 +96,7 @@ export class DrawnKeys extends Candidates {
     const open = entryReader(table);
     for (let i = 0; i < count; i++) {
       const ref = this.needsDeadline
-        ? deadlines.entries[table.context.random.below(deadlines.count)]
+        ? deadlines.slots.refAt(table.context.random.below(deadlines.count))
         : dict.randomEntry();
       this.consider(database, open(ref));
     }

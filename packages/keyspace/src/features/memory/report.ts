@@ -21,7 +21,7 @@ function measure({ context: { heap }, databases, clients }: Core) {
       index,
       size,
       buckets: dict.memoryUsage() - dict.entryBytes,
-      deadlines: deadlines.times.byteLength + deadlines.entries.byteLength,
+      deadlines: deadlines.slots.byteLength,
     }));
   const sum = <Item>(items: Item[], sizeOf: (item: Item) => number) =>
     items.reduce((all, item) => all + sizeOf(item), 0);

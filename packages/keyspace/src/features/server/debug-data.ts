@@ -88,7 +88,7 @@ const tableStats: DebugSpec = {
       );
     client.reply.verbatim(
       `[Dictionary HT]\n number of elements: ${dict.size}\n${tables.join('')}` +
-        `[Deadlines]\n number of elements: ${deadlines.count}\n slots: ${deadlines.times.length}\n`,
+        `[Deadlines]\n number of elements: ${deadlines.count}\n slots: ${deadlines.slots.capacity}\n`,
     );
   },
 };

@@ -83,7 +83,7 @@ function averageTimeToLive({ core, table: { deadlines } }: Database): number {
   let sum = 0;
   let count = 0;
   for (let slot = 0; slot < deadlines.count; slot += step, count++)
-    sum += Math.max(0, deadlines.times[slot] - core.now);
+    sum += Math.max(0, deadlines.slots.timeAt(slot) - core.now);
   return count === 0 ? 0 : Math.round(sum / count);
 }
 
