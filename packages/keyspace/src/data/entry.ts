@@ -204,7 +204,9 @@ export class Entry implements Cell {
 
   /** For `Database`, which also starts active expiry. */
   storeDeadline(deadline: Int64 | undefined): void {
-    this.reshape(this.length, deadline !== undefined, this.encoding === Encoding.RawString, true);
+    const hasDeadline = deadline !== undefined;
+    if (hasDeadline !== this.hasDeadline)
+      this.reshape(this.length, hasDeadline, this.encoding === Encoding.RawString, true);
     if (deadline !== undefined) this.table.deadlines.set(this.slot, deadline);
   }
 
