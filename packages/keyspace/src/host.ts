@@ -27,6 +27,7 @@ export { keepWithinJsHeap } from './features/memory/eviction';
 export { sizeFields } from './features/memory/report';
 export * from './features/rdb';
 export { rdbOptions } from './features/rdb/settings';
+export { KeyLocking } from './features/scripting/key-locking';
 export { Libraries } from './features/scripting/libraries';
 export { infoFields } from './features/server/info';
 export * from './random-hex';
