@@ -9,12 +9,14 @@ import { capacity, memory } from './sections/memory';
 import { persistence } from './sections/persistence';
 import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
+import { sweep } from './sections/sweep';
 import { markdownTable, type Row } from './support/report';
 
 const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   applications,
   pipelined,
   heavy,
+  sweep,
   memory,
   sizes,
   growth,
