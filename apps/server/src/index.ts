@@ -1,6 +1,7 @@
 import type { ServerSettings } from '@russet/keyspace';
 import { Core, checkOptions, configChanges, ENGINE_OPTIONS, type EngineOptions } from '@russet/keyspace/host';
 import { serverCatalog } from './features';
+import { bind } from './network/listeners';
 import { RussetServer } from './server';
 
 export type { CommandMatcher, FaultOptions, Faults } from './faults';
@@ -10,7 +11,7 @@ export { StartupError } from './startup-error';
 export interface ServerOptions<Text = string> extends EngineOptions<ServerSettings, Text> {
   /** 0, the default, takes any free port. */
   port?: number;
-  /** The default is 127.0.0.1. */
+  /** The default is 127.0.0.1, and ::1 where there is one. */
   host?: string;
   /** The folder for data files. Without it, data lives in memory only. */
   dir?: string;
@@ -22,7 +23,7 @@ export async function startServer<Text extends string = never>(
   options: ServerOptions<Text> = {},
 ): Promise<RussetServer> {
   checkOptions(options, { caller: 'startServer', names: SERVER_OPTIONS, catalog: serverCatalog });
-  const { port = 0, host = '127.0.0.1', dir, config } = options;
+  const { port = 0, host = bind.default, dir, config } = options;
   const core = new Core(serverCatalog(options.extensions), options);
   const settings = { port, bind: host, ...(dir === undefined ? {} : { dir }), ...config };
   core.config.change(configChanges(settings));

@@ -111,11 +111,7 @@ async function start(
   let log: Log | undefined;
   const core = new Core(serverCatalog(), { log: (level, message) => log?.(level, message) });
   const { file, directives } = readCommandLine(flags);
-  if (isForCommand)
-    core.config.change([
-      ['loglevel', 'warning'],
-      ['bind', '127.0.0.1'],
-    ]);
+  if (isForCommand) core.config.change([['loglevel', 'warning']]);
   const ignored = applyDirectives(core, directives);
   if (!isForCommand || wantsFiles(directives)) chooseFolder(core);
   if (file !== undefined) core.use(ConfigFile).path = file;

@@ -93,3 +93,15 @@ test('a server that would trust no one in particular does not start', async () =
     'Cannot set up TLS: set tls-ca-cert-file',
   );
 });
+
+test.each([
+  [{ 'tls-ciphersuites': 'TLS_CHACHA20_POLY1305_SHA256' }, [/^ECDHE-/, /^TLS_CHACHA20_POLY1305_SHA256$/]],
+  [{ 'tls-ciphers': 'ECDHE-ECDSA-CHACHA20-POLY1305' }, [/^ECDHE-ECDSA-CHACHA20-POLY1305$/, /^TLS_/]],
+])('%j leaves the other version of TLS its ciphers', async (config, ciphers) => {
+  const { dialAs } = await serveTls(config);
+  for (const [index, maxVersion] of ['TLSv1.2', 'TLSv1.3'].entries()) {
+    const { say, socket } = dialAs('trusted/friend', { maxVersion });
+    expect(await say('PING')).toBe('+PONG\r\n');
+    expect(socket.getCipher().name).toMatch(ciphers[index]);
+  }
+});

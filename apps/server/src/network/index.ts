@@ -15,6 +15,7 @@ export const network: Feature = {
     limits.protectedMode,
     limits.unixSocket,
     limits.unixSocketMode,
+    limits.unixSocketGroup,
     limits.tcpBacklog,
     limits.tcpKeepAlive,
     maxClients,

@@ -1,21 +1,14 @@
 import { once } from 'node:events';
-import { chmod, lstat, unlink } from 'node:fs/promises';
-import {
-  type AddressInfo,
-  connect,
-  createServer,
-  type ListenOptions,
-  type Server,
-  type Socket,
-} from 'node:net';
+import { type AddressInfo, createServer, type ListenOptions, type Server, type Socket } from 'node:net';
 import { type Core, integer, setting, TEXT, words } from '@russet/keyspace/host';
 import { pathOf } from '../config/paths';
 import { StartupError } from '../startup-error';
 import { Capacity } from './capacity';
 import { Connection, type Peer } from './connection';
 import { HAS_RAW_SOCKETS } from './raw-socket';
-import { protectedMode, tcpBacklog, tcpKeepAlive, unixSocket, unixSocketMode } from './settings';
+import { protectedMode, tcpBacklog, tcpKeepAlive, unixSocket } from './settings';
 import { TlsServers, tlsPort } from './tls';
+import { SocketFile } from './unix-socket';
 
 export const port = setting({
   name: 'port',
@@ -35,7 +28,8 @@ export const bind = setting({
 });
 
 const WILDCARDS: Record<string, string> = { '*': '0.0.0.0', '::*': '::' };
-const ADDRESS_UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
+const ADDRESS_UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT', 'ENOPROTOOPT'];
+const MAX_PORTS_TRIED = 16;
 const CAUSES: Record<string, string> = { EADDRINUSE: 'it is already in use', EACCES: 'permission denied' };
 
 const DENIED =
@@ -44,7 +38,10 @@ const DENIED =
 
 /** The listening sockets of a server, and who is let in through them. */
 export class Listeners {
-  private servers: Server[] = [];
+  /** Each opens a further port, for another protocol, once those for RESP are open. */
+  readonly others: (() => Promise<void>)[] = [];
+  private readonly servers: Server[] = [];
+  private socketFile: SocketFile | undefined = undefined;
 
   constructor(private readonly core: Core) {}
 
@@ -73,6 +70,7 @@ export class Listeners {
     }
     const path = pathOf(this.core, unixSocket);
     if (path !== '') await this.listenOnPath(plain(), path);
+    for (const open of this.others) await open();
     if (this.servers.length === 0) throw new StartupError('Nothing to listen on: set a port or a unixsocket');
   }
 
@@ -101,11 +99,25 @@ export class Listeners {
 
   /** Stops accepting. Open connections are left alone. */
   close(): void {
-    for (const server of this.servers.splice(0)) server.close();
+    this.closeFrom(0);
+    this.socketFile?.release();
   }
 
-  /** Listens on every bind address, and returns the port. */
-  private async listenOnTcp(wanted: number, makeServer: () => Server): Promise<number> {
+  /** Listens on one port of every bind address, and returns it. 0 asks for any that is free on them all. */
+  async listenOnTcp(wanted: number, makeServer: () => Server): Promise<number> {
+    const first = this.servers.length;
+    for (let tried = 1; ; tried++) {
+      try {
+        return await this.listenOnEachAddress(wanted, makeServer);
+      } catch (error) {
+        const isTaken = codeOf((error as Error).cause) === 'EADDRINUSE';
+        if (wanted !== 0 || !isTaken || tried === MAX_PORTS_TRIED) throw error;
+        this.closeFrom(first);
+      }
+    }
+  }
+
+  private async listenOnEachAddress(wanted: number, makeServer: () => Server): Promise<number> {
     let chosen = wanted;
     for (const address of words(this.core.config.get(bind))) {
       const name = address.replace(/^-/, '');
@@ -115,11 +127,15 @@ export class Listeners {
         await this.listen(server, { host, port: chosen, ipv6Only: host.includes(':') });
         chosen = (server.address() as AddressInfo).port;
       } catch (error) {
-        const isUnavailable = ADDRESS_UNAVAILABLE.includes((error as NodeJS.ErrnoException).code ?? '');
-        if (name === address || !isUnavailable) throw cannotListen(endpoint(host, chosen), error);
+        if (name === address || !ADDRESS_UNAVAILABLE.includes(codeOf(error)))
+          throw cannotListen(endpoint(host, chosen), error);
       }
     }
     return chosen;
+  }
+
+  private closeFrom(index: number): void {
+    for (const server of this.servers.splice(index)) server.close();
   }
 
   private accept(socket: Socket): Connection | undefined {
@@ -149,11 +165,12 @@ export class Listeners {
   }
 
   private async listenOnPath(server: Server, path: string): Promise<void> {
+    const file = new SocketFile(path);
+    this.socketFile = file;
     try {
-      if (await isAbandonedSocket(path)) await unlink(path);
-      await this.listen(server, { path });
-      const mode = this.core.config.get(unixSocketMode);
-      if (mode !== 0) await chmod(path, mode);
+      await file.prepare();
+      await this.listen(server, { path: file.address });
+      file.setPermissions(this.core.config);
     } catch (error) {
       throw cannotListen(path, error);
     }
@@ -168,9 +185,13 @@ export class Listeners {
   }
 }
 
+function codeOf(error: unknown): string {
+  return (error as NodeJS.ErrnoException | undefined)?.code ?? '';
+}
+
 function cannotListen(where: string, cause: unknown): StartupError {
-  const { code = '', message } = cause as NodeJS.ErrnoException;
-  return new StartupError(`Cannot listen on ${where}: ${CAUSES[code] ?? message}`, { cause });
+  const reason = CAUSES[codeOf(cause)] ?? (cause as Error).message.trim();
+  return new StartupError(`Cannot listen on ${where}: ${reason}`, { cause });
 }
 
 function endpoint(host: string, portNumber: number | undefined): string {
@@ -184,19 +205,4 @@ function peerOf({ remoteAddress, remotePort, localAddress, localPort }: Socket, 
     localAddress: endpoint(localAddress, localPort),
     isLocal: remoteAddress === '127.0.0.1' || remoteAddress === '::1',
   };
-}
-
-/** A socket file that a killed server left behind. */
-async function isAbandonedSocket(path: string): Promise<boolean> {
-  const stats = await lstat(path).catch(() => undefined);
-  if (!stats?.isSocket()) return false;
-  const probe = connect(path);
-  try {
-    await once(probe, 'connect');
-    return false;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ECONNREFUSED';
-  } finally {
-    probe.destroy();
-  }
 }

@@ -44,6 +44,14 @@ export const unixSocketMode = setting({
   summary: 'The permissions of `unixsocket`, in octal; 0 leaves them to the umask.',
 });
 
+export const unixSocketGroup = setting({
+  name: 'unixsocketgroup',
+  type: TEXT,
+  default: '',
+  access: 'startup',
+  summary: "The group that `unixsocket` belongs to, as in Valkey; empty leaves it the process's own.",
+});
+
 export const tcpBacklog = setting({
   name: 'tcp-backlog',
   type: integer(0, INT_MAX),

@@ -105,11 +105,19 @@ export function secureContextOptions(core: Core, role: 'client' | 'server' = 'cl
     passphrase: text(isApart ? clientPassphrase : passphrase),
     ca: trusted.length > 0 ? trusted : undefined,
     dhparam: file(dhParameters),
-    ciphers: [text(suites), text(ciphers)].filter(Boolean).join(':') || undefined,
+    ciphers: cipherList(text(suites), text(ciphers)),
     honorCipherOrder: config.get(prefersServerCiphers),
     minVersion: versions[0],
     maxVersion: versions.at(-1),
   };
+}
+
+/** Node takes one list for all versions, and turns off a version that has no cipher in it. */
+function cipherList(suites: string | undefined, older: string | undefined): string | undefined {
+  if (suites === undefined && older === undefined) return undefined;
+  const defaults = process.getBuiltinModule('node:tls').DEFAULT_CIPHERS.split(':');
+  const defaultsFor = (isSuite: boolean) => defaults.filter((name) => name.startsWith('TLS_') === isSuite);
+  return [suites ?? defaultsFor(true), older ?? defaultsFor(false)].flat().join(':');
 }
 
 function filesIn(folder: string): Buffer[] {

@@ -107,6 +107,7 @@ export interface ServerSettings extends StorageSettings {
   'protected-mode': YesOrNo;
   unixsocket: string;
   unixsocketperm: Whole;
+  unixsocketgroup: string;
   'tcp-backlog': Whole;
   'tcp-keepalive': Whole;
   maxclients: Whole;
