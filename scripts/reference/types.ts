@@ -64,6 +64,7 @@ export interface Commands<Text> ${commandTable(server.commands)}
 
 function valueType({ type: { takes }, default: value }: Setting): string {
   if (takes === 'size') return 'Size';
+  if (takes === 'release') return 'Release';
   if (takes !== undefined)
     return [...takes.map(quoted), ...(takes.includes('yes') ? ['boolean'] : [])].join(' | ');
   if (typeof value === 'boolean') return 'YesOrNo';
@@ -79,7 +80,7 @@ function settingsTable(catalog: Catalog, inherited?: Catalog): string {
 function settingsFile(): string {
   return `${GENERATED}
 
-import type { Size, Whole, YesOrNo } from './config';
+import type { Release, Size, Whole, YesOrNo } from './config';
 
 /** The settings of \`createEngine\`. An extension adds its own. */
 export interface EngineSettings ${settingsTable(engine)}

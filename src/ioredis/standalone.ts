@@ -22,6 +22,7 @@ export function keptInProcess(command: CommandSpec): CommandSpec {
 function clusterCommand(name: string, arity: number): CommandSpec {
   return {
     name,
+    since: '3.0.0',
     arity,
     reply: 'ok',
     flags: 'loading stale fast',
@@ -34,6 +35,7 @@ function clusterCommand(name: string, arity: number): CommandSpec {
 
 const failover: CommandSpec = {
   name: 'failover',
+  since: '6.2.0',
   arity: -1,
   reply: 'ok',
   flags: 'admin noscript stale',

@@ -5,6 +5,7 @@ export * from './catalog/catalog';
 export * from './catalog/command';
 export { ADMIN_FLAGS } from './catalog/common';
 export * from './catalog/key-specs';
+export { Offer } from './catalog/offer';
 export * from './config/config';
 export * from './config/setting';
 export * from './data/database';

@@ -34,6 +34,7 @@ export function wordsAmong<Word extends string>(
 
 const save: CommandSpec = {
   name: 'save',
+  since: '1.0.0',
   arity: 1,
   reply: 'ok',
   flags: `${FLAGS} no_multi`,
@@ -48,6 +49,7 @@ const save: CommandSpec = {
 
 const backgroundSave: CommandSpec = {
   name: 'bgsave',
+  since: '1.0.0',
   arity: -1,
   flags: FLAGS,
   syntax: '[SCHEDULE]',
@@ -68,6 +70,7 @@ const backgroundSave: CommandSpec = {
 
 const lastSave: CommandSpec = {
   name: 'lastsave',
+  since: '1.0.0',
   arity: 1,
   reply: 'int',
   flags: 'loading stale fast',
@@ -79,6 +82,7 @@ const lastSave: CommandSpec = {
 
 const rewrite: CommandSpec = {
   name: 'bgrewriteaof',
+  since: '1.0.0',
   arity: 1,
   reply: 'status',
   flags: FLAGS,

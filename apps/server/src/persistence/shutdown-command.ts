@@ -13,9 +13,11 @@ const SHUTDOWN_FAILED = failure('Errors trying to SHUTDOWN. Check logs.');
 
 export const shutDown: CommandSpec = {
   name: 'shutdown',
+  since: '1.0.0',
   arity: -1,
   flags: `${ADMIN_FLAGS} no_multi allow_busy`,
   syntax: '[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]',
+  additions: [{ since: '7.0.0', options: 'NOW FORCE ABORT' }],
   reply: 'ok?',
   summary: 'Finishes the files and stops the server.',
   run(client, args) {

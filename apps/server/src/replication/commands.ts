@@ -33,6 +33,7 @@ function startReplica(client: Client, from?: ResumePoint): void {
 
 const sync: CommandSpec = {
   name: 'sync',
+  since: '1.0.0',
   arity: 1,
   reply: 'any',
   flags: SYNC_FLAGS,
@@ -42,6 +43,7 @@ const sync: CommandSpec = {
 
 const psync: CommandSpec = {
   name: 'psync',
+  since: '2.8.0',
   arity: -3,
   flags: SYNC_FLAGS,
   syntax: 'replicationid offset',
@@ -93,6 +95,7 @@ function takeAcknowledgement(client: Client, args: Slice[]): void {
 
 const replconf: CommandSpec = {
   name: 'replconf',
+  since: '3.0.0',
   arity: -1,
   flags: 'admin noscript loading stale allow_busy',
   syntax: '[option value [option value ...]]',
@@ -115,6 +118,7 @@ const replconf: CommandSpec = {
 
 const replicaOf: CommandSpec = {
   name: 'replicaof',
+  since: '5.0.0',
   arity: 3,
   flags: 'admin noscript stale no_async_loading',
   syntax: '<host port | NO ONE>',
@@ -140,6 +144,7 @@ const replicaOf: CommandSpec = {
 
 const role: CommandSpec = {
   name: 'role',
+  since: '2.8.12',
   arity: 1,
   reply: 'any[]',
   flags: 'noscript loading stale fast',
@@ -167,6 +172,11 @@ const role: CommandSpec = {
   },
 };
 
-const slaveOf: CommandSpec = { ...replicaOf, name: 'slaveof', summary: 'The old name of REPLICAOF.' };
+const slaveOf: CommandSpec = {
+  ...replicaOf,
+  name: 'slaveof',
+  since: '1.0.0',
+  summary: 'The old name of REPLICAOF.',
+};
 
 export const REPLICATION_COMMANDS = [sync, psync, replconf, replicaOf, slaveOf, role];

@@ -79,6 +79,7 @@ function pack({ core, db }: Client, key: Slice): Parcel[] {
 
 export const migrate: CommandSpec = {
   name: 'migrate',
+  since: '2.6.0',
   arity: -6,
   flags: 'write',
   categories: 'dangerous',

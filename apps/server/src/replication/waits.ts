@@ -62,6 +62,7 @@ const WAITING = {
 export const wait: CommandSpec = {
   ...WAITING,
   name: 'wait',
+  since: '3.0.0',
   arity: 3,
   syntax: 'numreplicas timeout',
   reply: 'int',
@@ -85,6 +86,7 @@ export const wait: CommandSpec = {
 export const waitAof: CommandSpec = {
   ...WAITING,
   name: 'waitaof',
+  since: '7.2.0',
   arity: 4,
   syntax: 'numlocal numreplicas timeout',
   reply: '[int, int]',

@@ -1,11 +1,17 @@
 import { Slice } from '@russet/bytes';
 import type { Client } from '../runtime/client';
+import type { Version } from '../version';
+import type { Addition } from './additions';
 import { findKeysBySpecs, type KeySpec, type KeyUse } from './key-specs';
 
 /** A command as it is declared. This drives dispatch, COMMAND, ACL, the shell's hints and the docs. */
 export interface CommandSpec {
   /** In lower case. */
   name: string;
+  /** The first Redis that has it. */
+  since: Version;
+  /** What Redis has added to it since 6.2, which `redis-version` takes away. */
+  additions?: Addition[];
   /** The number of arguments with the name; negative means at least that many. */
   arity: number;
   /** Names from `FLAG_NAMES`, separated by spaces. `movablekeys` is derived. */

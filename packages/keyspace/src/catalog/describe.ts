@@ -1,15 +1,18 @@
 import { Labels, type Tree } from '../tree-reply';
 import { type Command, FLAG_NAMES, Flag, words } from './command';
 import type { KeySpec } from './key-specs';
+import type { Offer } from './offer';
 import { type ArgumentDoc, parseSyntax } from './syntax';
 
 /** A command as COMMAND INFO shows it. */
-export function commandInfo(command: Command): Tree {
+export function commandInfo(command: Command, offer: Offer): Tree {
   const flags = FLAG_NAMES.filter((_, bit) => 1 << bit < Flag.MayReplicate && command.is(1 << bit));
-  const subcommands = command.subcommands.map(commandInfo);
+  const subcommands = command.subcommands
+    .filter((each) => offer.has(each))
+    .map((each) => commandInfo(each, offer));
   return [
     command.fullName,
-    command.arity,
+    offer.arityOf(command),
     new Labels(flags),
     ...legacyKeyRange(command.keys),
     new Labels(command.categories().map((name) => `@${name}`)),
@@ -20,16 +23,31 @@ export function commandInfo(command: Command): Tree {
 }
 
 /** A command as COMMAND DOCS shows it. */
-export function commandDocs({ spec, group, subcommands }: Command): Tree {
+export function commandDocs(command: Command, offer: Offer): Tree {
+  const { spec, group } = command;
+  const subcommands = command.subcommands.filter((each) => offer.has(each));
+  const missing = offer.missingFrom(command).flatMap(({ options }) => words(options));
   return {
     summary: spec.summary,
+    since: group === 'module' ? undefined : spec.since,
     group,
-    arguments: spec.syntax ? parseSyntax(spec.syntax).map(argumentDocs) : undefined,
+    arguments: spec.syntax ? without(missing, parseSyntax(spec.syntax)).map(argumentDocs) : undefined,
     subcommands:
       subcommands.length > 0
-        ? new Map(subcommands.map((each) => [each.fullName, commandDocs(each)]))
+        ? new Map(subcommands.map((each) => [each.fullName, commandDocs(each, offer)]))
         : undefined,
   };
+}
+
+function without(options: string[], docs: ArgumentDoc[]): ArgumentDoc[] {
+  const isMissing = (doc: ArgumentDoc): boolean => {
+    const { token = '', type, arguments: parts = [] } = doc;
+    if (type === 'oneof') return parts.every(isMissing);
+    return type === 'block' ? isMissing(parts[0]) : options.includes(token);
+  };
+  return docs
+    .filter((doc) => !isMissing(doc))
+    .map((doc) => ({ ...doc, arguments: doc.arguments && without(options, doc.arguments) }));
 }
 
 function argumentDocs({ name, type, token, flags, arguments: parts }: ArgumentDoc): Tree {

@@ -18,6 +18,7 @@ export class Config {
   /** Set by a host that has a config file. Throws `CommandError`. */
   rewriteFile: (() => void) | undefined = undefined;
   private readonly values = new Map<Setting, unknown>();
+  private readonly implied = new Set<Setting>();
 
   constructor(private readonly core: Core) {}
 
@@ -27,7 +28,7 @@ export class Config {
 
   /** Whether it was given a value, even the default one. */
   isSet(setting: Setting): boolean {
-    return this.values.has(setting);
+    return this.values.has(setting) && !this.implied.has(setting);
   }
 
   format(setting: Setting): string {
@@ -39,9 +40,18 @@ export class Config {
     this.values.set(setting, value);
   }
 
+  /** Gives a setting another default, for the sake of one that it follows. Undefined gives it back its own. */
+  imply(name: string, value: unknown): void {
+    const setting = this.core.catalog.settings.get(name) as Setting;
+    if (this.isSet(setting)) return;
+    this.implied.add(setting);
+    this.values.set(setting, value);
+  }
+
   /** Makes all the changes, given as name and text, or none. Throws `ConfigError`. */
   change(changes: readonly (readonly [name: string, text: string])[]): void {
     const before = new Map(this.values);
+    const impliedBefore = [...this.implied];
     const applied: Setting[] = [];
     let current = '';
     try {
@@ -51,6 +61,7 @@ export class Config {
         const setting = this.core.catalog.settings.get(name.toLowerCase());
         if (setting === undefined) throw new SettingError('Russet has no such setting');
         this.values.set(setting, setting.type.parse(text, this.get(setting)));
+        this.implied.delete(setting);
         changed.set(setting, name);
       }
       const rank = ([{ irreversible }]: [Setting, string]) => (irreversible ? 1 : 0);
@@ -62,6 +73,7 @@ export class Config {
     } catch (error) {
       this.values.clear();
       for (const [setting, value] of before) this.values.set(setting, value);
+      for (const setting of impliedBefore) this.implied.add(setting);
       for (const setting of applied) setting.apply?.(this.core, this.get(setting));
       throw error instanceof SettingError ? new ConfigError(current, error.message) : error;
     }

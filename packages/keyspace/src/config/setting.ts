@@ -10,8 +10,8 @@ export interface SettingType<Value> {
   /** Throws `SettingError`. Text has one byte per character. */
   parse(text: string, current: Value): Value;
   format(value: Value): string;
-  /** For the type of the `config` option, where the default's type does not tell: the only words, or a size such as `1gb`. */
-  takes?: readonly string[] | 'size';
+  /** For the type of the `config` option, where the default's type does not tell: the only words, or a kind of value. */
+  takes?: readonly string[] | 'size' | 'release';
 }
 
 export interface Setting<Value = unknown> {

@@ -38,6 +38,8 @@ function commandOf(command: ExtensionCommand, category: string): CommandSpec {
   const usualKeyFlags = writes ? 'RW access update' : 'RO access';
   return {
     name,
+    // Like a module's, it is there whatever the version.
+    since: '1.0.0',
     arity,
     flags,
     categories: category,

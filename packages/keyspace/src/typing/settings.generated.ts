@@ -1,6 +1,6 @@
 // biome-ignore-all format: written by `npm run docs:reference`
 
-import type { Size, Whole, YesOrNo } from './config';
+import type { Release, Size, Whole, YesOrNo } from './config';
 
 /** The settings of `createEngine`. An extension adds its own. */
 export interface EngineSettings {
@@ -43,6 +43,7 @@ export interface EngineSettings {
   'lazyfree-lazy-server-del': YesOrNo;
   databases: Whole;
   hz: Whole;
+  'redis-version': Release;
   maxmemory: Size;
   'maxmemory-policy': 'volatile-lru' | 'volatile-lfu' | 'volatile-random' | 'volatile-ttl' | 'volatile-lrm' | 'allkeys-lru' | 'allkeys-lfu' | 'allkeys-random' | 'allkeys-lrm' | 'noeviction';
   'maxmemory-samples': Whole;

@@ -1,7 +1,9 @@
 import type { Slice } from '@russet/bytes';
 import { badSubcommand, integerArgument, quoted } from '../../arguments';
+import type { Addition } from '../../catalog/additions';
 import type { CommandSpec } from '../../catalog/command';
 import { ADMIN_FLAGS, CLIENT_FLAGS, ON_ALL_NODES } from '../../catalog/common';
+import { Offer } from '../../catalog/offer';
 import { failure, wrongArity } from '../../errors';
 import { randomHex } from '../../random-hex';
 import type { Client } from '../../runtime/client';
@@ -21,6 +23,7 @@ const afterSubcommand = (_: Client, args: Slice[]) => [...args.keys()].slice(2);
 function fileCommand(name: 'load' | 'save', summary: string, tips?: string): CommandSpec {
   return {
     name,
+    since: '6.0.0',
     arity: 2,
     reply: 'ok',
     flags: ADMIN_FLAGS,
@@ -35,13 +38,28 @@ function fileCommand(name: 'load' | 'save', summary: string, tips?: string): Com
   };
 }
 
+/** Selectors, keys that may only be read or written, and forbidding one subcommand. */
+const isRuleOfRedis7 = (rule: Slice) => /^([(%]|clearselectors$|-.*\|)/i.test(rule.latin1());
+
+const SELECTORS: Addition = {
+  since: '7.0.0',
+  isUsed: (args) => args.slice(3).some(isRuleOfRedis7),
+  refusal(args) {
+    const rule = quoted(args.slice(3).find(isRuleOfRedis7) as Slice);
+    const cause = rule.startsWith('-') ? 'Unknown command or category name in ACL' : 'Syntax error';
+    return failure(`Error in ACL SETUSER modifier '${rule}': ${cause}`);
+  },
+};
+
 const userCommands: CommandSpec[] = [
   {
     name: 'setuser',
+    since: '6.0.0',
     arity: -3,
     flags: ADMIN_FLAGS,
     tips: ON_ALL_NODES,
     syntax: 'username [rule [rule ...]]',
+    additions: [SELECTORS],
     reply: 'ok',
     summary: 'Creates or changes a user.',
     secretArguments: afterSubcommand,
@@ -64,6 +82,7 @@ const userCommands: CommandSpec[] = [
   },
   {
     name: 'deluser',
+    since: '6.0.0',
     arity: -3,
     flags: ADMIN_FLAGS,
     tips: ON_ALL_NODES,
@@ -79,6 +98,7 @@ const userCommands: CommandSpec[] = [
   },
   {
     name: 'getuser',
+    since: '6.0.0',
     arity: 3,
     flags: ADMIN_FLAGS,
     syntax: 'username',
@@ -94,6 +114,7 @@ const userCommands: CommandSpec[] = [
   },
   {
     name: 'list',
+    since: '6.0.0',
     arity: 2,
     reply: 'text[]',
     flags: ADMIN_FLAGS,
@@ -102,6 +123,7 @@ const userCommands: CommandSpec[] = [
   },
   {
     name: 'users',
+    since: '6.0.0',
     arity: 2,
     reply: 'text[]',
     flags: ADMIN_FLAGS,
@@ -121,6 +143,7 @@ const userCommands: CommandSpec[] = [
 const otherCommands: CommandSpec[] = [
   {
     name: 'whoami',
+    since: '6.0.0',
     arity: 2,
     reply: 'text',
     flags: CLIENT_FLAGS,
@@ -129,6 +152,7 @@ const otherCommands: CommandSpec[] = [
   },
   {
     name: 'cat',
+    since: '6.0.0',
     arity: -2,
     flags: CLIENT_FLAGS,
     syntax: '[category]',
@@ -136,11 +160,12 @@ const otherCommands: CommandSpec[] = [
     summary: 'Names the categories, or the commands in one.',
     run({ core, reply }, args) {
       if (args.length > 3) throw badSubcommand(args);
-      if (args.length === 2) return reply.texts(core.catalog.categories);
-      const category = core.catalog.categories.find((name) => args[2].is(name));
+      const offer = core.use(Offer);
+      if (args.length === 2) return reply.texts(offer.categories);
+      const category = offer.categories.find((name) => args[2].is(name));
       if (category === undefined) throw failure(`Unknown category '${quoted(args[2], 128)}'`);
       reply.texts(
-        core.catalog.all
+        offer.all
           .filter((command) => command.categories().includes(category))
           .map(({ fullName }) => fullName),
       );
@@ -148,6 +173,7 @@ const otherCommands: CommandSpec[] = [
   },
   {
     name: 'genpass',
+    since: '6.0.0',
     arity: -2,
     flags: CLIENT_FLAGS,
     syntax: '[bits]',
@@ -166,21 +192,24 @@ const otherCommands: CommandSpec[] = [
   },
   {
     name: 'dryrun',
+    since: '7.0.0',
     arity: -4,
     flags: ADMIN_FLAGS,
     syntax: 'username command [arg [arg ...]]',
     reply: 'ok | text',
     summary: 'Tells whether a user could run a command.',
     secretArguments(client, [, , , ...args]) {
-      const secret = client.core.catalog.resolve(args)?.spec.secretArguments?.(client, args) ?? [];
+      const secret = client.core.use(Offer).resolve(client, args)?.spec.secretArguments?.(client, args) ?? [];
       return secret.map((index) => index + 3);
     },
-    run({ core, reply }, [, , name, ...args]) {
+    run(client, [, , name, ...args]) {
+      const { core, reply } = client;
+      const offer = core.use(Offer);
       const user = core.use(Users).get(name.latin1());
       if (user === undefined) throw failure(`User '${quoted(name)}' not found`);
-      const command = core.catalog.resolve(args);
+      const command = offer.resolve(client, args);
       if (command === undefined) throw failure(`Command '${quoted(args[0])}' not found`);
-      if (!command.acceptsCount(args.length)) throw wrongArity(command.fullName);
+      if (!offer.acceptsCount(client, command, args.length)) throw wrongArity(command.fullName);
       const denial = user.check(command, args);
       if (denial === undefined) reply.ok();
       else reply.text(explain(user, denial, command, args));
@@ -188,6 +217,7 @@ const otherCommands: CommandSpec[] = [
   },
   {
     name: 'log',
+    since: '6.0.0',
     arity: -2,
     flags: ADMIN_FLAGS,
     syntax: '[count | RESET]',
@@ -206,6 +236,7 @@ const otherCommands: CommandSpec[] = [
 
 export const acl: CommandSpec = {
   name: 'acl',
+  since: '6.0.0',
   arity: -2,
   reply: 'subcommand',
   summary: 'Manages users and what they may do.',

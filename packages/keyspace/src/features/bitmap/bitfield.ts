@@ -149,6 +149,7 @@ function onlyReads(args: Slice[]): boolean {
 
 const bitfield: CommandSpec = {
   name: 'bitfield',
+  since: '3.2.0',
   arity: -2,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW access update variable_flags')],
@@ -162,6 +163,7 @@ const bitfield: CommandSpec = {
 
 const bitfieldReadOnly: CommandSpec = {
   name: 'bitfield_ro',
+  since: '6.0.0',
   arity: -2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],

@@ -9,10 +9,12 @@ const MISSING = new Slice();
 
 export const bitop: CommandSpec = {
   name: 'bitop',
+  since: '2.6.0',
   arity: -4,
   flags: 'write denyoom',
   keys: [keyAt(2, 'OW update'), keysFrom(3, 'RO access')],
   syntax: '<AND | OR | XOR | NOT | DIFF | DIFF1 | ANDOR | ONE> destkey key [key ...]',
+  additions: [{ since: '8.2.0', options: 'DIFF DIFF1 ANDOR ONE' }],
   reply: 'int',
   summary: 'Combines strings bit by bit, and stores the result.',
   run({ db, reply }, [, name, destination, ...keys]) {

@@ -36,6 +36,7 @@ function lastBitOf(value: Slice, end: number, unit: number): number {
 
 const getbit: CommandSpec = {
   name: 'getbit',
+  since: '2.2.0',
   arity: 3,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
@@ -51,6 +52,7 @@ const getbit: CommandSpec = {
 
 const setbit: CommandSpec = {
   name: 'setbit',
+  since: '2.2.0',
   arity: 4,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW access update')],
@@ -74,10 +76,12 @@ const setbit: CommandSpec = {
 
 const bitcount: CommandSpec = {
   name: 'bitcount',
+  since: '2.6.0',
   arity: -2,
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key [start end [BYTE | BIT]]',
+  additions: [{ since: '7.0.0', options: 'BYTE BIT' }],
   reply: 'int',
   summary: 'Counts the ones in a string, or in a range of it.',
   run({ db, reply }, args) {
@@ -95,10 +99,12 @@ const bitcount: CommandSpec = {
 
 const bitpos: CommandSpec = {
   name: 'bitpos',
+  since: '2.8.7',
   arity: -3,
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key bit [start [end [BYTE | BIT]]]',
+  additions: [{ since: '7.0.0', options: 'BYTE BIT' }],
   reply: 'int',
   summary: 'Finds the first one or zero in a string, or in a range of it.',
   run({ db, reply }, args) {

@@ -8,6 +8,7 @@ export const HANDSHAKE_FLAGS = 'noscript loading stale fast no_auth allow_busy';
 export const basicCommands: CommandSpec[] = [
   {
     name: 'ping',
+    since: '1.0.0',
     arity: -1,
     flags: 'fast',
     tips: ON_ALL_SHARDS,
@@ -23,6 +24,7 @@ export const basicCommands: CommandSpec[] = [
   },
   {
     name: 'echo',
+    since: '1.0.0',
     arity: 2,
     flags: 'loading stale fast',
     syntax: 'message',
@@ -32,6 +34,7 @@ export const basicCommands: CommandSpec[] = [
   },
   {
     name: 'select',
+    since: '1.0.0',
     arity: 2,
     flags: 'loading stale fast',
     syntax: 'index',
@@ -44,6 +47,7 @@ export const basicCommands: CommandSpec[] = [
   },
   {
     name: 'quit',
+    since: '1.0.0',
     arity: -1,
     reply: 'ok',
     flags: `${HANDSHAKE_FLAGS} not_queued`,
@@ -55,6 +59,7 @@ export const basicCommands: CommandSpec[] = [
   },
   {
     name: 'reset',
+    since: '6.2.0',
     arity: 1,
     reply: 'status',
     flags: `${HANDSHAKE_FLAGS} not_queued`,

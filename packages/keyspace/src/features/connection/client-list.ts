@@ -59,6 +59,7 @@ function kill({ core }: Client, filters: Filter[]): number {
 export const listSubcommands: CommandSpec[] = [
   {
     name: 'info',
+    since: '6.2.0',
     arity: 2,
     reply: 'text',
     flags: CLIENT_FLAGS,
@@ -68,6 +69,7 @@ export const listSubcommands: CommandSpec[] = [
   },
   {
     name: 'list',
+    since: '2.4.0',
     arity: -2,
     flags: ADMIN_FLAGS,
     tips: 'nondeterministic_output',
@@ -83,11 +85,13 @@ export const listSubcommands: CommandSpec[] = [
   },
   {
     name: 'kill',
+    since: '2.4.0',
     arity: -3,
     flags: ADMIN_FLAGS,
     syntax:
       '[ID client-id] [TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [USER username] [ADDR ip:port] [LADDR ip:port] ' +
       '[SKIPME <YES | NO>] [MAXAGE seconds]',
+    additions: [{ since: '7.4.0', options: 'MAXAGE' }],
     reply: 'int | ok',
     summary: 'Closes the connections that match every filter, or the one with a given address.',
     run(caller, args) {

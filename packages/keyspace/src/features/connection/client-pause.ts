@@ -49,6 +49,7 @@ class Pause {
 export const pauseSubcommands: CommandSpec[] = [
   {
     name: 'pause',
+    since: '3.0.0',
     arity: -3,
     flags: ADMIN_FLAGS,
     syntax: 'timeout [WRITE | ALL]',
@@ -66,6 +67,7 @@ export const pauseSubcommands: CommandSpec[] = [
   },
   {
     name: 'unpause',
+    since: '6.2.0',
     arity: 2,
     reply: 'ok',
     flags: ADMIN_FLAGS,

@@ -19,6 +19,7 @@ export function onOrOff(text: Slice): boolean {
 export const settingSubcommands: CommandSpec[] = [
   {
     name: 'id',
+    since: '5.0.0',
     arity: 2,
     reply: 'int',
     flags: CLIENT_FLAGS,
@@ -27,6 +28,7 @@ export const settingSubcommands: CommandSpec[] = [
   },
   {
     name: 'getname',
+    since: '2.6.9',
     arity: 2,
     reply: 'text?',
     flags: CLIENT_FLAGS,
@@ -35,6 +37,7 @@ export const settingSubcommands: CommandSpec[] = [
   },
   {
     name: 'setname',
+    since: '2.6.9',
     arity: 3,
     flags: CLIENT_FLAGS,
     tips: ON_ALL_NODES,
@@ -48,6 +51,7 @@ export const settingSubcommands: CommandSpec[] = [
   },
   {
     name: 'setinfo',
+    since: '7.2.0',
     arity: 4,
     flags: CLIENT_FLAGS,
     tips: ON_ALL_NODES,
@@ -63,6 +67,7 @@ export const settingSubcommands: CommandSpec[] = [
   },
   {
     name: 'reply',
+    since: '3.2.0',
     arity: 3,
     flags: CLIENT_FLAGS,
     syntax: '<ON | OFF | SKIP>',
@@ -79,6 +84,7 @@ export const settingSubcommands: CommandSpec[] = [
   },
   {
     name: 'no-evict',
+    since: '7.0.0',
     arity: 3,
     flags: ADMIN_FLAGS,
     syntax: '<ON | OFF>',
@@ -91,6 +97,7 @@ export const settingSubcommands: CommandSpec[] = [
   },
   {
     name: 'no-touch',
+    since: '7.2.0',
     arity: 3,
     flags: CLIENT_FLAGS,
     syntax: '<ON | OFF>',
@@ -103,6 +110,7 @@ export const settingSubcommands: CommandSpec[] = [
   },
   {
     name: 'unblock',
+    since: '5.0.0',
     arity: -3,
     flags: ADMIN_FLAGS,
     syntax: 'client-id [TIMEOUT | ERROR]',

@@ -1,9 +1,9 @@
 import type { Slice } from '@russet/bytes';
 import { integerArgument, quoted } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
+import { Offer } from '../../catalog/offer';
 import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import { replyTree } from '../../tree-reply';
-import { REDIS_VERSION } from '../../version';
 import { Users } from '../acl/users';
 import { HANDSHAKE_FLAGS } from './basics';
 import { nameArgument } from './client-settings';
@@ -21,6 +21,7 @@ function protocolArgument(text: Slice): 2 | 3 {
 
 export const hello: CommandSpec = {
   name: 'hello',
+  since: '6.0.0',
   arity: -1,
   flags: HANDSHAKE_FLAGS,
   syntax: '[protover [AUTH username password] [SETNAME clientname]]',
@@ -44,7 +45,7 @@ export const hello: CommandSpec = {
     reply.protocol = protocol;
     replyTree(reply, {
       server: 'redis',
-      version: REDIS_VERSION,
+      version: client.core.use(Offer).version,
       proto: protocol,
       id: client.id,
       mode: 'standalone',
@@ -56,6 +57,7 @@ export const hello: CommandSpec = {
 
 export const auth: CommandSpec = {
   name: 'auth',
+  since: '1.0.0',
   arity: -2,
   flags: HANDSHAKE_FLAGS,
   syntax: '[username] password',

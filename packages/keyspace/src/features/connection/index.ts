@@ -9,6 +9,7 @@ import { auth, hello } from './hello';
 
 const client: CommandSpec = {
   name: 'client',
+  since: '2.4.0',
   arity: -2,
   reply: 'subcommand',
   summary: 'Shows and controls connections.',

@@ -4,6 +4,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
 import { failure } from '../../errors';
+import type { Version } from '../../version';
 
 enum Only {
   WithoutDeadline = 1,
@@ -36,13 +37,15 @@ function allows(only: number, current: Int64 | undefined, wanted: Int64): boolea
   return only & Only.Sooner ? wanted < current : !(only & Only.WithoutDeadline);
 }
 
-function setter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpec {
+function setter(name: string, since: Version, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpec {
   return {
     name,
+    since,
     arity: -3,
     flags: 'write fast',
     keys: [keyAt(1, 'RW update')],
     syntax: `key ${from === 'now' ? unit : `unix-time-${unit}`} [NX | XX | GT | LT]`,
+    additions: [{ since: '7.0.0', options: 'NX XX GT LT', arityBefore: 3 }],
     reply: 'int',
     summary: `Makes a key expire ${from === 'now' ? 'after some' : 'at a Unix time in'} ${unit}.`,
     run(client, args) {
@@ -73,9 +76,10 @@ function nearestSeconds(milliseconds: Int64): Int64 {
     : narrow(BigInt.asIntN(64, milliseconds + 500n) / 1000n);
 }
 
-function getter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpec {
+function getter(name: string, since: Version, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpec {
   return {
     name,
+    since,
     arity: 2,
     flags: 'readonly fast',
     tips: from === 'now' ? 'nondeterministic_output' : '',
@@ -95,6 +99,7 @@ function getter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
 
 const persist: CommandSpec = {
   name: 'persist',
+  since: '2.2.0',
   arity: 2,
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
@@ -111,13 +116,13 @@ const persist: CommandSpec = {
 };
 
 export const expiryCommands = [
-  setter('expire', 'seconds', 'now'),
-  setter('pexpire', 'milliseconds', 'now'),
-  setter('expireat', 'seconds', 'epoch'),
-  setter('pexpireat', 'milliseconds', 'epoch'),
-  getter('ttl', 'seconds', 'now'),
-  getter('pttl', 'milliseconds', 'now'),
-  getter('expiretime', 'seconds', 'epoch'),
-  getter('pexpiretime', 'milliseconds', 'epoch'),
+  setter('expire', '1.0.0', 'seconds', 'now'),
+  setter('pexpire', '2.6.0', 'milliseconds', 'now'),
+  setter('expireat', '1.2.0', 'seconds', 'epoch'),
+  setter('pexpireat', '2.6.0', 'milliseconds', 'epoch'),
+  getter('ttl', '1.0.0', 'seconds', 'now'),
+  getter('pttl', '2.6.0', 'milliseconds', 'now'),
+  getter('expiretime', '7.0.0', 'seconds', 'epoch'),
+  getter('pexpiretime', '7.0.0', 'milliseconds', 'epoch'),
   persist,
 ];

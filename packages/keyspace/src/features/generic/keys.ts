@@ -5,7 +5,9 @@ import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
 
 /** A command that replies with the number of its keys for which `test` holds. */
-function counting(test: (db: Database, key: Slice) => boolean): Omit<CommandSpec, 'name' | 'summary'> {
+function counting(
+  test: (db: Database, key: Slice) => boolean,
+): Omit<CommandSpec, 'name' | 'since' | 'summary'> {
   return {
     arity: -2,
     tips: 'request_policy:multi_shard response_policy:agg_sum',
@@ -38,19 +40,22 @@ export const keyCommands: CommandSpec[] = [
   {
     ...deleting,
     name: 'del',
+    since: '1.0.0',
     flags: 'write',
     summary: 'Deletes keys. Large values are freed in the background.',
   },
-  { ...deleting, name: 'unlink', flags: 'write fast', summary: 'The same as DEL.' },
+  { ...deleting, name: 'unlink', since: '4.0.0', flags: 'write fast', summary: 'The same as DEL.' },
   {
     ...counting((db, key) => db.peek(key) !== undefined),
     ...probing,
     name: 'exists',
+    since: '1.0.0',
     summary: 'Counts the keys that exist.',
   },
-  { ...counting(touchKey), ...probing, name: 'touch', summary: 'Marks keys as just used.' },
+  { ...counting(touchKey), ...probing, name: 'touch', since: '3.2.1', summary: 'Marks keys as just used.' },
   {
     name: 'type',
+    since: '1.0.0',
     arity: 2,
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO')],

@@ -16,6 +16,7 @@ const MAX_DRAWS = 100;
 
 const keys: CommandSpec = {
   name: 'keys',
+  since: '1.0.0',
   arity: 2,
   flags: 'readonly',
   categories: 'dangerous',
@@ -41,6 +42,7 @@ const keys: CommandSpec = {
 
 const scan: CommandSpec = {
   name: 'scan',
+  since: '2.8.0',
   arity: -2,
   flags: 'readonly arbitrary_keys',
   tips: 'nondeterministic_output request_policy:special response_policy:special',
@@ -71,6 +73,7 @@ const scan: CommandSpec = {
 
 const randomKey: CommandSpec = {
   name: 'randomkey',
+  since: '1.0.0',
   arity: 1,
   reply: 'text?',
   flags: 'readonly arbitrary_keys',

@@ -54,6 +54,7 @@ function renameKey(db: Database, key: Slice, newKey: Slice, mayReplace: boolean)
 
 const rename: CommandSpec = {
   name: 'rename',
+  since: '1.0.0',
   arity: 3,
   flags: 'write',
   keys: [keyAt(1, 'RW access delete'), keyAt(2, 'OW update')],
@@ -68,6 +69,7 @@ const rename: CommandSpec = {
 
 const renameNx: CommandSpec = {
   name: 'renamenx',
+  since: '1.0.0',
   arity: 3,
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete'), keyAt(2, 'OW insert')],
@@ -79,6 +81,7 @@ const renameNx: CommandSpec = {
 
 const move: CommandSpec = {
   name: 'move',
+  since: '1.0.0',
   arity: 3,
   flags: 'write fast',
   keys: [keyAt(1, 'RW access update')],
@@ -112,6 +115,7 @@ function copyObject({ context }: Core, entry: ReadonlyEntry): LooseCell {
 
 const copy: CommandSpec = {
   name: 'copy',
+  since: '6.2.0',
   arity: -3,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RO access'), keyAt(2, 'OW update')],

@@ -15,6 +15,7 @@ import type { Client } from '../../runtime/client';
 import type { FeedArgument } from '../../runtime/feed';
 import { addMembers, addOption, COUNT_RESCORED, Scores } from '../sorted-set/add';
 import { readPosition, replyDistance, replyPosition, UNITS, unitArgument } from './measures';
+import { UPPER_CASE_UNITS } from './unit-case';
 
 const CONDITIONS = Update.OnlyNew | Update.OnlyExisting;
 const OPTIONS = CONDITIONS | COUNT_RESCORED;
@@ -47,6 +48,7 @@ function lookUpCommand(
 ): CommandSpec {
   return {
     name,
+    since: '3.2.0',
     arity: -2,
     flags: 'readonly',
     keys: [keyAt(1, 'RO access')],
@@ -68,6 +70,7 @@ function lookUpCommand(
 export const pointCommands: CommandSpec[] = [
   {
     name: 'geoadd',
+    since: '3.2.0',
     arity: -5,
     flags: 'write denyoom',
     keys: [keyAt(1, 'RW update')],
@@ -90,10 +93,12 @@ export const pointCommands: CommandSpec[] = [
   ),
   {
     name: 'geodist',
+    since: '3.2.0',
     arity: -4,
     flags: 'readonly',
     keys: [keyAt(1, 'RO access')],
     syntax: `key member1 member2 [${UNITS}]`,
+    additions: [UPPER_CASE_UNITS],
     reply: 'text?',
     summary: 'Measures the distance between two members.',
     run({ db, reply }, args) {

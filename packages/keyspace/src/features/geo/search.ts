@@ -9,6 +9,7 @@ import { storeResult } from '../sorted-set/results';
 import { Matches } from './matches';
 import { replyDistance, replyPosition, UNITS } from './measures';
 import { type SearchForm, SearchQuery } from './search-query';
+import { UPPER_CASE_UNITS } from './unit-case';
 
 const RADIUS = `radius <${UNITS}>`;
 const MATCHES = 'WITHCOORD WITHDIST WITHHASH: [text, ...(text | int | [text, text])[]][]; text[]';
@@ -73,6 +74,7 @@ function copyMatches({ ranking, cell }: ReadonlySortedSet, query: SearchQuery, m
 function searchCommand(spec: Omit<CommandSpec, 'flags' | 'run'>, form: SearchForm): CommandSpec {
   return {
     keys: [keyAt(1, 'RO access')],
+    additions: [UPPER_CASE_UNITS],
     ...spec,
     flags: form.stores ? 'write denyoom' : 'readonly',
     run: (client, args) => search(client, args, form),
@@ -92,6 +94,7 @@ function radiusCommands(name: string, centre: 'position' | 'member'): CommandSpe
     searchCommand(
       {
         name,
+        since: '3.2.0',
         arity,
         keys: [keyAt(1, 'RO access'), ...destinations],
         syntax: `${syntax} [STORE key | STOREDIST key]`,
@@ -101,7 +104,7 @@ function radiusCommands(name: string, centre: 'position' | 'member'): CommandSpe
       { centre, stores: true },
     ),
     searchCommand(
-      { name: `${name}_ro`, arity, syntax, reply: MATCHES, summary: `Lists ${matched}.` },
+      { name: `${name}_ro`, since: '3.2.10', arity, syntax, reply: MATCHES, summary: `Lists ${matched}.` },
       { centre, stores: false },
     ),
   ];
@@ -111,6 +114,7 @@ export const searchCommands: CommandSpec[] = [
   searchCommand(
     {
       name: 'geosearch',
+      since: '6.2.0',
       arity: -7,
       syntax: `key ${AREA} [ASC | DESC] ${COUNT} ${DETAILS}`,
       reply: MATCHES,
@@ -121,6 +125,7 @@ export const searchCommands: CommandSpec[] = [
   searchCommand(
     {
       name: 'geosearchstore',
+      since: '6.2.0',
       arity: -8,
       keys: [keyAt(1, 'OW update'), keyAt(2, 'RO access')],
       syntax: `destination source ${AREA} [ASC | DESC] ${COUNT} [STOREDIST]`,

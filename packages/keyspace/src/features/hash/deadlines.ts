@@ -84,6 +84,7 @@ function allows(condition: Condition | undefined, current: number, wanted: numbe
 function setter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpec {
   return {
     name,
+    since: '7.4.0',
     arity: -6,
     flags: 'write fast',
     keys: [keyAt(1, 'RW update')],
@@ -121,6 +122,7 @@ function setter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
 function getter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpec {
   return {
     name,
+    since: '7.4.0',
     arity: -5,
     flags: 'readonly fast',
     tips: from === 'now' ? 'nondeterministic_output' : '',
@@ -145,6 +147,7 @@ function getter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
 
 const persist: CommandSpec = {
   name: 'hpersist',
+  since: '7.4.0',
   arity: -5,
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],

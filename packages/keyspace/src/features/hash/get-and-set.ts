@@ -42,6 +42,7 @@ function replyAndChange(
 
 const getAndDelete: CommandSpec = {
   name: 'hgetdel',
+  since: '8.0.0',
   arity: -5,
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete')],
@@ -65,6 +66,7 @@ const getAndDelete: CommandSpec = {
 
 const getAndExpire: CommandSpec = {
   name: 'hgetex',
+  since: '8.0.0',
   arity: -5,
   flags: 'write fast',
   keys: [keyAt(1, 'RW access update')],
@@ -132,6 +134,7 @@ function setFields(client: Client, args: Slice[], hash: Hash, fields: Slice[], o
 
 const setAndExpire: CommandSpec = {
   name: 'hsetex',
+  since: '8.0.0',
   arity: -6,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],

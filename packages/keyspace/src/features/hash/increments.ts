@@ -14,6 +14,7 @@ import { HASH, NO_DEADLINE } from '@russet/containers/internals';
 import { int64Argument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
+import { Offer } from '../../catalog/offer';
 import { failure, NOT_A_FLOAT } from '../../errors';
 import { fieldChanged, writeHash } from './access';
 
@@ -30,6 +31,7 @@ class Digits {
 
 const increment: CommandSpec = {
   name: 'hincrby',
+  since: '2.0.0',
   arity: 4,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW access update')],
@@ -53,6 +55,7 @@ const increment: CommandSpec = {
 const incrementByFloat: CommandSpec = {
   ...increment,
   name: 'hincrbyfloat',
+  since: '2.6.0',
   reply: 'text',
   summary: "Adds a decimal number to a field's value, or to 0 if the field is new.",
   run(client, [, key, field, amountText]) {
@@ -70,9 +73,16 @@ const incrementByFloat: CommandSpec = {
     const target = hash ?? db.writeOrCreate(key, HASH);
     target.set(field, value, true);
     fieldChanged(db, key, 'hincrbyfloat', field);
-    // The result, since another machine may round the sum differently. Older replicas have no HSETEX.
-    if (target.deadlineOf(field) === NO_DEADLINE) client.propagate('HSET', key, field, value);
-    else client.propagate('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, value);
+    // The result, since another machine may round the sum differently.
+    const deadline = target.deadlineOf(field) ?? NO_DEADLINE;
+    if (deadline === NO_DEADLINE) {
+      client.propagate('HSET', key, field, value);
+    } else if (client.core.use(Offer).predates('8.0.0')) {
+      client.propagate('HSET', key, field, value);
+      client.propagate('HPEXPIREAT', key, deadline, 'FIELDS', 1, field);
+    } else {
+      client.propagate('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, value);
+    }
     reply.bulk(value);
   },
 };

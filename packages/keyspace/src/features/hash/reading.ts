@@ -5,6 +5,7 @@ import { liveValue, readHash } from './access';
 
 const get: CommandSpec = {
   name: 'hget',
+  since: '2.0.0',
   arity: 3,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
@@ -16,6 +17,7 @@ const get: CommandSpec = {
 
 const getMany: CommandSpec = {
   name: 'hmget',
+  since: '2.0.0',
   arity: -3,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
@@ -31,6 +33,7 @@ const getMany: CommandSpec = {
 
 const exists: CommandSpec = {
   name: 'hexists',
+  since: '2.0.0',
   arity: 3,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
@@ -42,6 +45,7 @@ const exists: CommandSpec = {
 
 const valueLength: CommandSpec = {
   name: 'hstrlen',
+  since: '3.2.0',
   arity: 3,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
@@ -54,6 +58,7 @@ const valueLength: CommandSpec = {
 
 const count: CommandSpec = {
   name: 'hlen',
+  since: '2.0.0',
   arity: 2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],

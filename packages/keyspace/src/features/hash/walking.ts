@@ -12,6 +12,7 @@ function lister(name: string, what: 'fields' | 'values' | 'fields and values'): 
   const withValues = what !== 'fields';
   return {
     name,
+    since: '2.0.0',
     arity: 2,
     flags: 'readonly',
     tips: 'nondeterministic_output_order',
@@ -37,6 +38,7 @@ function lister(name: string, what: 'fields' | 'values' | 'fields and values'): 
 
 const randomField: CommandSpec = {
   name: 'hrandfield',
+  since: '6.2.0',
   arity: -2,
   flags: 'readonly',
   tips: 'nondeterministic_output',
@@ -64,11 +66,13 @@ const randomField: CommandSpec = {
 
 const scan: CommandSpec = {
   name: 'hscan',
+  since: '2.8.0',
   arity: -3,
   flags: 'readonly',
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RO access')],
   syntax: 'key cursor [MATCH pattern] [COUNT count] [NOVALUES]',
+  additions: [{ since: '7.4.0', options: 'NOVALUES' }],
   reply: '[text, text[]]',
   summary: "Takes one step of a walk over a hash's fields and values.",
   run({ core, db, reply }, args) {

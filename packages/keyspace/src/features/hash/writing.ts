@@ -25,6 +25,7 @@ function setPairs(db: Database, args: Slice[], commandName: string): number {
 
 const set: CommandSpec = {
   name: 'hset',
+  since: '2.0.0',
   arity: -4,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],
@@ -37,6 +38,7 @@ const set: CommandSpec = {
 const setMany: CommandSpec = {
   ...set,
   name: 'hmset',
+  since: '2.0.0',
   reply: 'ok',
   summary: 'Sets fields as HSET does, and replies OK.',
   run({ db, reply }, args) {
@@ -47,6 +49,7 @@ const setMany: CommandSpec = {
 
 const setIfNew: CommandSpec = {
   name: 'hsetnx',
+  since: '2.0.0',
   arity: 4,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],
@@ -66,6 +69,7 @@ const setIfNew: CommandSpec = {
 
 const remove: CommandSpec = {
   name: 'hdel',
+  since: '2.0.0',
   arity: -3,
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],

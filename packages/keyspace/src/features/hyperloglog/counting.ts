@@ -71,6 +71,7 @@ function countOne({ core, db }: Client, key: Slice): Int64 {
 
 const pfadd: CommandSpec = {
   name: 'pfadd',
+  since: '2.8.9',
   arity: -2,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],
@@ -95,6 +96,7 @@ const pfadd: CommandSpec = {
 
 const pfcount: CommandSpec = {
   name: 'pfcount',
+  since: '2.8.9',
   arity: -2,
   flags: 'readonly may_replicate',
   keys: [keysFrom(1, 'RW access')],
@@ -109,6 +111,7 @@ const pfcount: CommandSpec = {
 
 const pfmerge: CommandSpec = {
   name: 'pfmerge',
+  since: '2.8.9',
   arity: -2,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW access insert'), keysFrom(2, 'RO access')],

@@ -52,6 +52,7 @@ function runsAsText(sketch: Entry): string {
 
 const pfdebug: CommandSpec = {
   name: 'pfdebug',
+  since: '2.8.9',
   arity: 3,
   flags: 'write denyoom admin',
   keys: [keyAt(2, 'RW access')],
@@ -83,6 +84,7 @@ function compareEstimates(sparse: Sds, dense: Sds, count: number): void {
 
 const pfselftest: CommandSpec = {
   name: 'pfselftest',
+  since: '2.8.9',
   arity: 1,
   reply: 'ok',
   flags: 'admin',

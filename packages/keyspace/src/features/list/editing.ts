@@ -12,6 +12,7 @@ const LEAST_COUNT = -INT64_MAX;
 
 const insert: CommandSpec = {
   name: 'linsert',
+  since: '2.2.0',
   arity: 5,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW insert')],
@@ -37,6 +38,7 @@ function low32Bits(index: Int64): number {
 
 const replace: CommandSpec = {
   name: 'lset',
+  since: '1.0.0',
   arity: 4,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW update')],
@@ -59,6 +61,7 @@ const replace: CommandSpec = {
 
 const remove: CommandSpec = {
   name: 'lrem',
+  since: '1.0.0',
   arity: 4,
   flags: 'write',
   keys: [keyAt(1, 'RW delete')],
@@ -77,6 +80,7 @@ const remove: CommandSpec = {
 
 const trim: CommandSpec = {
   name: 'ltrim',
+  since: '1.0.0',
   arity: 4,
   flags: 'write',
   keys: [keyAt(1, 'RW delete')],

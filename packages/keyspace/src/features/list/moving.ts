@@ -49,6 +49,7 @@ function moveOrWait(client: Client, args: Slice[], from: End, to: End, plainName
 
 const move: CommandSpec = {
   name: 'lmove',
+  since: '6.2.0',
   arity: 5,
   flags: 'write denyoom',
   keys: KEYS,
@@ -62,6 +63,7 @@ const move: CommandSpec = {
 
 const moveTailToHead: CommandSpec = {
   name: 'rpoplpush',
+  since: '1.2.0',
   arity: 3,
   flags: 'write denyoom',
   keys: KEYS,
@@ -75,6 +77,7 @@ const moveTailToHead: CommandSpec = {
 
 const blockingMove: CommandSpec = {
   name: 'blmove',
+  since: '6.2.0',
   arity: 6,
   flags: 'write denyoom blocking',
   keys: KEYS,
@@ -86,6 +89,7 @@ const blockingMove: CommandSpec = {
 
 const blockingMoveTailToHead: CommandSpec = {
   name: 'brpoplpush',
+  since: '2.2.0',
   arity: 4,
   flags: 'write denyoom blocking',
   keys: KEYS,

@@ -49,6 +49,7 @@ function popFirst(client: Client, keys: Slice[], end: End, count: number | undef
 function pop(end: End): CommandSpec {
   return {
     name: end.pop,
+    since: '1.0.0',
     arity: -2,
     flags: 'write fast',
     keys: [keyAt(1, POPPED)],
@@ -69,6 +70,7 @@ function pop(end: End): CommandSpec {
 function blockingPop(end: End): CommandSpec {
   return {
     name: `b${end.pop}`,
+    since: '2.0.0',
     arity: -3,
     flags: 'write blocking',
     keys: [keysFrom(1, POPPED, { last: -2 })],
@@ -85,6 +87,7 @@ function blockingPop(end: End): CommandSpec {
 
 const multiPop: CommandSpec = {
   name: 'lmpop',
+  since: '7.0.0',
   arity: -4,
   flags: 'write',
   keys: [keysCountedAt(1, POPPED)],
@@ -99,6 +102,7 @@ const multiPop: CommandSpec = {
 
 const blockingMultiPop: CommandSpec = {
   name: 'blmpop',
+  since: '7.0.0',
   arity: -5,
   flags: 'write blocking',
   keys: [keysCountedAt(2, POPPED)],

@@ -18,6 +18,7 @@ function pushAll({ db, reply }: Client, list: List, args: Slice[], end: End): vo
 function push(end: End): CommandSpec {
   return {
     name: end.push,
+    since: '1.0.0',
     arity: -3,
     flags: 'write denyoom fast',
     keys: [keyAt(1, 'RW insert')],
@@ -32,6 +33,7 @@ function pushIfPresent(end: End): CommandSpec {
   return {
     ...push(end),
     name: `${end.push}x`,
+    since: '2.2.0',
     summary: `Adds elements at the ${end.name} of a list that exists.`,
     run(client, args) {
       const list = client.db.write(args[1])?.as(LIST);

@@ -16,6 +16,7 @@ const NEGATIVE_MAXLEN = failure("MAXLEN can't be negative");
 
 const length: CommandSpec = {
   name: 'llen',
+  since: '1.0.0',
   arity: 2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
@@ -27,6 +28,7 @@ const length: CommandSpec = {
 
 const elementAt: CommandSpec = {
   name: 'lindex',
+  since: '1.0.0',
   arity: 3,
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
@@ -43,6 +45,7 @@ const elementAt: CommandSpec = {
 
 const range: CommandSpec = {
   name: 'lrange',
+  since: '1.0.0',
   arity: 4,
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
@@ -94,6 +97,7 @@ function indexesOf(list: ReadonlyList, element: Slice, { rank, count = 1, maxLen
 
 const position: CommandSpec = {
   name: 'lpos',
+  since: '6.0.6',
   arity: -3,
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],

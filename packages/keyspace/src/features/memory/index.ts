@@ -31,6 +31,7 @@ const report = {
 const subcommands: CommandSpec[] = [
   {
     name: 'usage',
+    since: '4.0.0',
     arity: -3,
     flags: 'readonly',
     keys: [keyAt(2, 'RO')],
@@ -50,6 +51,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'stats',
+    since: '4.0.0',
     reply: 'any[]',
     summary: 'Breaks down the memory in use.',
     run: ({ core, reply }) => replyTree(reply, memoryStats(core)),
@@ -57,6 +59,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'doctor',
+    since: '4.0.0',
     reply: 'text',
     summary: 'Points out wasted memory.',
     run: ({ core, reply }) => reply.verbatim(diagnosis(core)),
@@ -64,6 +67,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'malloc-stats',
+    since: '4.0.0',
     reply: 'text',
     summary: "Lists the heap's pages.",
     run({ core, reply }) {
@@ -75,6 +79,7 @@ const subcommands: CommandSpec[] = [
   },
   {
     name: 'purge',
+    since: '4.0.0',
     arity: 2,
     reply: 'ok',
     tips: ON_ALL_SHARDS,
@@ -91,6 +96,7 @@ export const memoryManagement: Feature = {
   commands: [
     {
       name: 'memory',
+      since: '4.0.0',
       arity: -2,
       reply: 'subcommand',
       summary: 'Shows and trims the memory in use.',

@@ -124,6 +124,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'latest',
+    since: '2.8.13',
     arity: 2,
     reply: '[text, int, int, int][]',
     summary: 'Gives the latest and the worst spike of each event.',
@@ -138,6 +139,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'history',
+    since: '2.8.13',
     arity: 3,
     syntax: 'event',
     reply: '[int, int][]',
@@ -148,6 +150,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'graph',
+    since: '2.8.13',
     arity: 3,
     syntax: 'event',
     reply: 'text',
@@ -162,6 +165,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'doctor',
+    since: '2.8.13',
     arity: 2,
     reply: 'text',
     summary: 'Sums up the spikes in words.',
@@ -170,6 +174,7 @@ const subcommands: CommandSpec[] = [
   {
     ...report,
     name: 'histogram',
+    since: '7.0.0',
     arity: -2,
     syntax: '[command [command ...]]',
     reply: 'any[]',
@@ -178,6 +183,7 @@ const subcommands: CommandSpec[] = [
   },
   {
     name: 'reset',
+    since: '2.8.13',
     arity: -2,
     flags: ADMIN_FLAGS,
     tips: 'request_policy:all_nodes response_policy:agg_sum',
@@ -196,7 +202,14 @@ export const latency: Feature = {
   group: 'server',
   start: (core) => keepHistograms(core, latencyTracking.default),
   commands: [
-    { name: 'latency', arity: -2, reply: 'subcommand', summary: 'Shows where time went.', subcommands },
+    {
+      name: 'latency',
+      since: '2.8.13',
+      arity: -2,
+      reply: 'subcommand',
+      summary: 'Shows where time went.',
+      subcommands,
+    },
   ],
   settings: [latencyTracking, infoPercentiles],
   info: { latencystats },

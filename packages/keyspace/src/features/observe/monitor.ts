@@ -66,6 +66,7 @@ class Monitors {
 
 const monitor: CommandSpec = {
   name: 'monitor',
+  since: '1.0.0',
   arity: 1,
   reply: 'ok',
   flags: ADMIN_FLAGS,

@@ -114,6 +114,7 @@ const flags = 'admin loading stale';
 const subcommands: CommandSpec[] = [
   {
     name: 'get',
+    since: '2.2.12',
     arity: -2,
     flags,
     tips: 'request_policy:all_nodes nondeterministic_output',
@@ -135,6 +136,7 @@ const subcommands: CommandSpec[] = [
   },
   {
     name: 'len',
+    since: '2.2.12',
     arity: 2,
     reply: 'int',
     flags,
@@ -144,6 +146,7 @@ const subcommands: CommandSpec[] = [
   },
   {
     name: 'reset',
+    since: '2.2.12',
     arity: 2,
     reply: 'ok',
     flags,
@@ -161,6 +164,7 @@ export const slowLog: Feature = {
   commands: [
     {
       name: 'slowlog',
+      since: '2.2.12',
       arity: -2,
       reply: 'subcommand',
       summary: 'Shows the commands that took long.',

@@ -13,6 +13,7 @@ import { PubSub, type SubscriptionKind } from './pubsub';
 
 const PREFIXES = { channel: '', pattern: 'p', shard: 's' };
 const NOUNS = { channel: 'channel', pattern: 'pattern', shard: 'shardchannel' };
+const SINCE = { channel: '2.0.0', pattern: '2.0.0', shard: '7.0.0' } as const;
 const FLAGS = 'pubsub loading stale';
 
 function confirm(client: Client, kind: SubscriptionKind, action: string, name: string | undefined): void {
@@ -34,6 +35,7 @@ function subscribing(kind: SubscriptionKind): CommandSpec[] {
   const keys = kind === 'shard' ? [keysFrom(1, 'not_key')] : [];
   const subscribe: CommandSpec = {
     name: `${PREFIXES[kind]}subscribe`,
+    since: SINCE[kind],
     arity: -2,
     flags: `${FLAGS} noscript denyoom`,
     keys,
@@ -53,6 +55,7 @@ function subscribing(kind: SubscriptionKind): CommandSpec[] {
   };
   const unsubscribe: CommandSpec = {
     name: `${PREFIXES[kind]}unsubscribe`,
+    since: SINCE[kind],
     arity: -1,
     flags: `${FLAGS} noscript`,
     keys,
@@ -75,6 +78,7 @@ function subscribing(kind: SubscriptionKind): CommandSpec[] {
 function publishing(kind: 'channel' | 'shard'): CommandSpec {
   return {
     name: `${PREFIXES[kind]}publish`,
+    since: SINCE[kind],
     arity: 3,
     flags: `${FLAGS} fast may_replicate`,
     keys: kind === 'shard' ? [keyAt(1, 'not_key')] : [],
@@ -92,10 +96,12 @@ function publishing(kind: 'channel' | 'shard'): CommandSpec {
 }
 
 function inspecting(kind: 'channel' | 'shard'): CommandSpec[] {
+  const since = kind === 'shard' ? SINCE.shard : '2.8.0';
   const prefix = kind === 'shard' ? 'shard' : '';
   const noun = NOUNS[kind];
   const channels: CommandSpec = {
     name: `${prefix}channels`,
+    since,
     arity: -2,
     flags: FLAGS,
     syntax: '[pattern]',
@@ -109,6 +115,7 @@ function inspecting(kind: 'channel' | 'shard'): CommandSpec[] {
   };
   const numSub: CommandSpec = {
     name: `${prefix}numsub`,
+    since,
     arity: -2,
     flags: FLAGS,
     syntax: `[${noun} [${noun} ...]]`,
@@ -127,6 +134,7 @@ function inspecting(kind: 'channel' | 'shard'): CommandSpec[] {
 
 const numPat: CommandSpec = {
   name: 'numpat',
+  since: '2.8.0',
   arity: 2,
   reply: 'int',
   flags: FLAGS,
@@ -145,6 +153,7 @@ export const pubsub: Feature = {
     publishing('shard'),
     {
       name: 'pubsub',
+      since: '2.8.0',
       arity: -2,
       reply: 'subcommand',
       summary: 'Shows the subscriptions.',

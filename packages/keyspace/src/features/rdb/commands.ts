@@ -8,6 +8,7 @@ import { RDB_SETTINGS } from './settings';
 
 const dumpCommand: CommandSpec = {
   name: 'dump',
+  since: '2.6.0',
   arity: 2,
   flags: 'readonly',
   tips: 'nondeterministic_output',
@@ -24,6 +25,7 @@ const dumpCommand: CommandSpec = {
 const restoreAsking: CommandSpec = {
   ...restoreCommand,
   name: 'restore-asking',
+  since: '3.0.0',
   flags: 'write denyoom asking',
   summary: 'RESTORE, as the nodes of a cluster send it.',
 };

@@ -9,6 +9,7 @@ import { EventClass } from '../../data/events';
 import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
+import { BAD_FOOTER, PAYLOAD_VERSIONS } from '../shared/rdb-versions';
 import { restoreAccess } from './storing';
 import { ValueBuilder } from './value-builder';
 
@@ -65,9 +66,7 @@ function build(core: Core, payload: Slice): Cell {
   } catch (error) {
     if (!(error instanceof RdbError)) throw error;
     core.log('verbose', `RESTORE refused a payload: ${error.reason}`);
-    if (error.code === 'checksum' || error.code === 'version') {
-      throw failure('DUMP payload version or checksum are wrong');
-    }
+    if (error.code === 'checksum' || error.code === 'version') throw BAD_FOOTER;
     throw failure(error.code === 'unsupported' ? `Bad data format: ${error.reason}` : 'Bad data format');
   }
 }
@@ -101,11 +100,13 @@ function restore(client: Client, args: Slice[]): void {
 
 export const restoreCommand: CommandSpec = {
   name: 'restore',
+  since: '2.6.0',
   arity: -4,
   flags: 'write denyoom',
   categories: 'dangerous',
   keys: [keyAt(1, 'OW update')],
   syntax: 'key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]',
+  additions: PAYLOAD_VERSIONS,
   reply: 'ok',
   summary: 'Makes a key from what DUMP returned.',
   run(client, args) {

@@ -7,6 +7,7 @@ import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { stopwatch } from '../../time/stopwatch';
 import { Labels, replyTree, type Tree } from '../../tree-reply';
+import { PAYLOAD_VERSIONS } from '../shared/rdb-versions';
 import { busyError, Executor } from './executor';
 import { Libraries, type Library, type LoadPolicy } from './libraries';
 import { SCRIPT_FLAG_NAMES } from './shebang';
@@ -20,6 +21,7 @@ function librariesOf({ core }: Client): Libraries {
 
 const load: CommandSpec = {
   name: 'load',
+  since: '7.0.0',
   arity: -3,
   flags: 'write denyoom noscript',
   tips: ON_ALL_SHARDS,
@@ -38,6 +40,7 @@ const load: CommandSpec = {
 
 const remove: CommandSpec = {
   name: 'delete',
+  since: '7.0.0',
   arity: 3,
   flags: 'write noscript',
   tips: ON_ALL_SHARDS,
@@ -53,6 +56,7 @@ const remove: CommandSpec = {
 
 const flush: CommandSpec = {
   name: 'flush',
+  since: '7.0.0',
   arity: -2,
   flags: 'write noscript',
   tips: ON_ALL_SHARDS,
@@ -70,6 +74,7 @@ const flush: CommandSpec = {
 
 const list: CommandSpec = {
   name: 'list',
+  since: '7.0.0',
   arity: -2,
   flags: 'noscript',
   tips: 'nondeterministic_output_order',
@@ -111,6 +116,7 @@ function describeLibrary({ name, functions, source }: Library, withCode: boolean
 
 const stats: CommandSpec = {
   name: 'stats',
+  since: '7.0.0',
   arity: 2,
   reply: 'any[]',
   flags: 'noscript allow_busy',
@@ -136,6 +142,7 @@ const stats: CommandSpec = {
 
 const dump: CommandSpec = {
   name: 'dump',
+  since: '7.0.0',
   arity: 2,
   reply: 'text',
   flags: 'noscript',
@@ -147,10 +154,12 @@ const dump: CommandSpec = {
 
 const restore: CommandSpec = {
   name: 'restore',
+  since: '7.0.0',
   arity: -3,
   flags: 'write denyoom noscript',
   tips: ON_ALL_SHARDS,
   syntax: 'serialized-value [FLUSH | APPEND | REPLACE]',
+  additions: PAYLOAD_VERSIONS,
   reply: 'ok',
   summary: 'Loads the libraries in a payload from FUNCTION DUMP.',
   run(client, args) {
@@ -177,6 +186,7 @@ function sourcesIn(payload: Slice): Slice[] {
 
 export const functionCommand: CommandSpec = {
   name: 'function',
+  since: '7.0.0',
   arity: -2,
   reply: 'subcommand',
   summary: 'Manages libraries of Lua functions.',

@@ -4,6 +4,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keysCountedAt } from '../../catalog/key-specs';
 import { CommandError, failure } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { SHEBANGS } from './additions';
 import { Executor } from './executor';
 import { Libraries } from './libraries';
 import { NAME_LENGTH, ScriptCache } from './script-cache';
@@ -20,8 +21,7 @@ function keyCountOf(args: Slice[], error?: CommandError): number {
   return count;
 }
 
-interface Runner {
-  name: string;
+interface Runner extends Pick<CommandSpec, 'name' | 'since' | 'additions'> {
   /** What the first argument is. */
   subject: string;
   summary: string;
@@ -30,7 +30,7 @@ interface Runner {
 }
 
 /** A command and its read-only form. */
-function bothForms({ name, subject, summary, scriptFlags, run }: Runner): CommandSpec[] {
+function bothForms({ name, since, additions, subject, summary, scriptFlags, run }: Runner): CommandSpec[] {
   const common = {
     arity: -3,
     syntax: `${subject} numkeys [key [key ...]] [arg [arg ...]]`,
@@ -43,6 +43,8 @@ function bothForms({ name, subject, summary, scriptFlags, run }: Runner): Comman
     {
       ...common,
       name,
+      since,
+      additions,
       flags: `${FLAGS} may_replicate`,
       keys: [keysCountedAt(2, 'RW access update')],
       summary: `${summary}.`,
@@ -50,6 +52,7 @@ function bothForms({ name, subject, summary, scriptFlags, run }: Runner): Comman
     {
       ...common,
       name: `${name}_ro`,
+      since: '7.0.0',
       flags: `readonly ${FLAGS}`,
       keys: [keysCountedAt(2, 'RO access')],
       summary: `${summary}, and lets it only read.`,
@@ -59,6 +62,8 @@ function bothForms({ name, subject, summary, scriptFlags, run }: Runner): Comman
 
 const evalSource: Runner = {
   name: 'eval',
+  since: '2.6.0',
+  additions: [SHEBANGS],
   subject: 'script',
   summary: 'Runs a Lua script',
   scriptFlags(_, source) {
@@ -78,6 +83,7 @@ const evalSource: Runner = {
 
 const evalSha: Runner = {
   name: 'evalsha',
+  since: '2.6.0',
   subject: 'sha1',
   summary: 'Runs a cached Lua script by its SHA-1',
   scriptFlags: ({ core }, name) => core.peek(ScriptCache)?.find(name)?.flags,
@@ -93,6 +99,7 @@ const evalSha: Runner = {
 
 const fcall: Runner = {
   name: 'fcall',
+  since: '7.0.0',
   subject: 'function',
   summary: 'Calls a function of a library',
   scriptFlags: ({ core }, name) => core.peek(Libraries)?.find(name)?.flags,

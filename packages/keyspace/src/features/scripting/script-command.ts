@@ -1,15 +1,18 @@
 import type { CommandSpec } from '../../catalog/command';
 import { ON_ALL_NODES } from '../../catalog/common';
 import { failure } from '../../errors';
+import { SHEBANGS } from './additions';
 import { ScriptCache } from './script-cache';
 import { hasValidFlushMode, killSubcommand } from './subcommands';
 
 const load: CommandSpec = {
   name: 'load',
+  since: '2.6.0',
   arity: 3,
   flags: 'noscript stale',
   tips: ON_ALL_NODES,
   syntax: 'script',
+  additions: [SHEBANGS],
   reply: 'text',
   summary: 'Compiles and caches a script, and returns its SHA-1.',
   run({ core, reply }, args) {
@@ -19,6 +22,7 @@ const load: CommandSpec = {
 
 const exists: CommandSpec = {
   name: 'exists',
+  since: '2.6.0',
   arity: -3,
   flags: 'noscript',
   tips: 'request_policy:all_shards response_policy:agg_logical_and',
@@ -33,6 +37,7 @@ const exists: CommandSpec = {
 
 const flush: CommandSpec = {
   name: 'flush',
+  since: '2.6.0',
   arity: -2,
   flags: 'noscript',
   tips: ON_ALL_NODES,
@@ -48,6 +53,7 @@ const flush: CommandSpec = {
 
 const debug: CommandSpec = {
   name: 'debug',
+  since: '3.2.0',
   arity: 3,
   flags: 'noscript',
   syntax: 'YES | SYNC | NO',
@@ -62,6 +68,7 @@ const debug: CommandSpec = {
 
 export const script: CommandSpec = {
   name: 'script',
+  since: '2.6.0',
   arity: -2,
   reply: 'subcommand',
   summary: 'Manages cached Lua scripts.',

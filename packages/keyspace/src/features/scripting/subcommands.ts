@@ -10,6 +10,7 @@ export function hasValidFlushMode(args: Slice[]): boolean {
 export function killSubcommand(kind: ProgramKind): CommandSpec {
   return {
     name: 'kill',
+    since: kind === 'function' ? '7.0.0' : '2.6.0',
     arity: 2,
     reply: 'ok',
     flags: 'noscript allow_busy',

@@ -4,6 +4,7 @@ import type { Feature } from '../../catalog/catalog';
 import { type Command, type CommandSpec, Flag, words } from '../../catalog/command';
 import { commandDocs, commandInfo } from '../../catalog/describe';
 import type { KeyUse } from '../../catalog/key-specs';
+import { Offer } from '../../catalog/offer';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { Labels, replyTree } from '../../tree-reply';
@@ -13,15 +14,14 @@ const tips = 'nondeterministic_output_order';
 
 /** The commands that the arguments name, or all if they name none. */
 function named({ core }: Client, args: Slice[]): (Command | undefined)[] {
-  return args.length <= 2
-    ? core.catalog.commands
-    : args.slice(2).map((name) => core.catalog.named(quoted(name)));
+  const offer = core.use(Offer);
+  return args.length <= 2 ? offer.commands : args.slice(2).map((name) => offer.named(quoted(name)));
 }
 
 function replyInfo(client: Client, args: Slice[]): void {
   replyTree(
     client.reply,
-    named(client, args).map((command) => (command ? commandInfo(command) : null)),
+    named(client, args).map((command) => (command ? commandInfo(command, client.core.use(Offer)) : null)),
   );
 }
 
@@ -34,12 +34,14 @@ function listFilter([, , keyword, kind, value, extra]: Slice[]): (command: Comma
   throw SYNTAX_ERROR;
 }
 
-function keysOf({ core }: Client, args: Slice[]): KeyUse[] {
-  const command = core.catalog.resolve(args);
+function keysOf(client: Client, args: Slice[]): KeyUse[] {
+  const offer = client.core.use(Offer);
+  const command = offer.resolve(client, args);
   if (command === undefined) throw failure('Invalid command specified');
   if (command.keys.every((spec) => spec.flags.includes('not_key')))
     throw failure('The command has no key arguments');
-  if (!command.acceptsCount(args.length)) throw failure('Invalid number of arguments specified for command');
+  if (!offer.acceptsCount(client, command, args.length))
+    throw failure('Invalid number of arguments specified for command');
   const uses = command.findKeys(args) ?? [];
   if (uses.length === 0 && !command.is(Flag.NoMandatoryKeys))
     throw failure('Invalid arguments specified for command');
@@ -49,13 +51,15 @@ function keysOf({ core }: Client, args: Slice[]): KeyUse[] {
 const subcommands: CommandSpec[] = [
   {
     name: 'count',
+    since: '2.8.13',
     arity: 2,
     reply: 'int',
     summary: 'Counts the commands.',
-    run: ({ core, reply }) => reply.integer(core.catalog.commands.length),
+    run: ({ core, reply }) => reply.integer(core.use(Offer).commands.length),
   },
   {
     name: 'info',
+    since: '2.8.13',
     arity: -2,
     tips,
     syntax: '[command-name [command-name ...]]',
@@ -65,6 +69,7 @@ const subcommands: CommandSpec[] = [
   },
   {
     name: 'docs',
+    since: '7.0.0',
     arity: -2,
     tips,
     syntax: '[command-name [command-name ...]]',
@@ -72,23 +77,34 @@ const subcommands: CommandSpec[] = [
     summary: 'Gives the purpose and the arguments of commands.',
     run(client, args) {
       const known = named(client, args).filter((command) => command !== undefined);
-      replyTree(client.reply, new Map(known.map((command) => [command.fullName, commandDocs(command)])));
+      replyTree(
+        client.reply,
+        new Map(known.map((command) => [command.fullName, commandDocs(command, client.core.use(Offer))])),
+      );
     },
   },
   {
     name: 'list',
+    since: '7.0.0',
     arity: -2,
     tips,
     syntax: '[FILTERBY <MODULE module-name | ACLCAT category | PATTERN pattern>]',
     reply: 'text[]',
     summary: 'Names the commands and subcommands.',
     run: ({ core, reply }, args) =>
-      reply.texts(core.catalog.all.filter(listFilter(args)).map(({ fullName }) => fullName)),
+      reply.texts(
+        core
+          .use(Offer)
+          .all.filter(listFilter(args))
+          .map(({ fullName }) => fullName),
+      ),
   },
   {
     name: 'getkeys',
+    since: '2.8.13',
     arity: -3,
     syntax: 'command [arg [arg ...]]',
+    additions: [{ since: '7.2.0', arityBefore: -4 }],
     reply: 'text[]',
     summary: 'Picks the keys out of a command.',
     run: (client, [, , ...args]) =>
@@ -99,8 +115,10 @@ const subcommands: CommandSpec[] = [
   },
   {
     name: 'getkeysandflags',
+    since: '7.0.0',
     arity: -3,
     syntax: 'command [arg [arg ...]]',
+    additions: [{ since: '7.2.0', arityBefore: -4 }],
     reply: '[text, status[]][]',
     summary: 'Picks the keys out of a command, with what it does to each.',
     run(client, [, , ...args]) {
@@ -117,6 +135,7 @@ export const commandTable: Feature = {
   commands: [
     {
       name: 'command',
+      since: '2.8.13',
       arity: -1,
       reply: 'any[]',
       flags,

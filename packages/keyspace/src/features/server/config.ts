@@ -1,5 +1,6 @@
 import { globMatches, Slice } from '@russet/bytes';
 import { quoted } from '../../arguments';
+import { unplacedSubcommand } from '../../catalog/additions';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { ADMIN_FLAGS, ON_ALL_NODES } from '../../catalog/common';
@@ -8,6 +9,7 @@ import { ENGINE_SETTINGS, enableProtectedConfigs } from '../../config/engine-set
 import type { Setting } from '../../config/setting';
 import { type CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { redisVersion } from './redis-version';
 
 /** For enable-debug-command and enable-protected-configs. */
 export function isPermitted(client: Client, permission: Setting<'no' | 'yes' | 'local'>): boolean {
@@ -17,9 +19,11 @@ export function isPermitted(client: Client, permission: Setting<'no' | 'yes' | '
 
 const get: CommandSpec = {
   name: 'get',
+  since: '2.0.0',
   arity: -3,
   flags: ADMIN_FLAGS,
   syntax: 'parameter [parameter ...]',
+  additions: [{ since: '7.0.0', isUsed: (args) => args.length > 3, refusal: unplacedSubcommand }],
   reply: 'text[]',
   summary: 'Reads the settings whose names match the patterns.',
   run({ core, reply }, args) {
@@ -60,10 +64,12 @@ function checkChangeable(client: Client, names: string[]): void {
 
 const set: CommandSpec = {
   name: 'set',
+  since: '2.0.0',
   arity: -4,
   flags: ADMIN_FLAGS,
   tips: ON_ALL_NODES,
   syntax: 'parameter value [parameter value ...]',
+  additions: [{ since: '7.0.0', isUsed: (args) => args.length > 4, refusal: unplacedSubcommand }],
   reply: 'ok',
   summary: 'Changes settings: all of them, or none.',
   secretArguments({ core }, args) {
@@ -89,6 +95,7 @@ const set: CommandSpec = {
 
 const resetStat: CommandSpec = {
   name: 'resetstat',
+  since: '2.0.0',
   arity: 2,
   reply: 'ok',
   flags: ADMIN_FLAGS,
@@ -102,6 +109,7 @@ const resetStat: CommandSpec = {
 
 const rewrite: CommandSpec = {
   name: 'rewrite',
+  since: '2.8.0',
   arity: 2,
   reply: 'ok',
   flags: ADMIN_FLAGS,
@@ -116,10 +124,11 @@ const rewrite: CommandSpec = {
 
 export const configuration: Feature = {
   group: 'server',
-  settings: ENGINE_SETTINGS,
+  settings: [...ENGINE_SETTINGS, redisVersion],
   commands: [
     {
       name: 'config',
+      since: '2.0.0',
       arity: -2,
       reply: 'subcommand',
       summary: 'Reads and changes settings.',

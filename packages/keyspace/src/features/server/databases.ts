@@ -46,17 +46,20 @@ const commands: CommandSpec[] = [
   {
     ...flushing,
     name: 'flushdb',
+    since: '1.0.0',
     summary: 'Deletes every key of the selected database.',
     run: (client, args) => flush(client, args, [client.db]),
   },
   {
     ...flushing,
     name: 'flushall',
+    since: '1.0.0',
     summary: 'Deletes every key of every database.',
     run: (client, args) => flush(client, args, client.core.databases),
   },
   {
     name: 'dbsize',
+    since: '1.0.0',
     arity: 1,
     reply: 'int',
     flags: 'readonly fast',
@@ -67,6 +70,7 @@ const commands: CommandSpec[] = [
   },
   {
     name: 'swapdb',
+    since: '4.0.0',
     arity: 3,
     flags: 'write fast',
     categories: 'keyspace dangerous',

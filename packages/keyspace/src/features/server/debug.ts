@@ -19,6 +19,7 @@ const NOT_ENABLED = failure(
 
 const debug: CommandSpec = {
   name: 'debug',
+  since: '1.0.0',
   arity: -2,
   flags: ADMIN_FLAGS,
   syntax: 'subcommand [arg [arg ...]]',

@@ -29,11 +29,13 @@ function sectionText(core: Core, title: string): string {
 
 const info: CommandSpec = {
   name: 'info',
+  since: '1.0.0',
   arity: -1,
   flags: 'loading stale',
   categories: 'dangerous',
   tips: 'nondeterministic_output request_policy:all_shards response_policy:special',
   syntax: '[section [section ...]]',
+  additions: [{ since: '7.0.0', isUsed: (args) => args.length > 2 }],
   reply: 'text',
   summary: "Reports the server's state and counters.",
   run({ core, reply }, args) {
@@ -45,6 +47,7 @@ const info: CommandSpec = {
 
 const time: CommandSpec = {
   name: 'time',
+  since: '2.6.0',
   arity: 1,
   reply: '[text, text]',
   flags: 'loading stale fast',

@@ -1,11 +1,12 @@
 import type { CommandSpec } from '../../catalog/command';
-import { REDIS_VERSION } from '../../version';
+import { Offer } from '../../catalog/offer';
 
 const LEVELS = 6;
 const NODES = 24;
 
 export const lolwut: CommandSpec = {
   name: 'lolwut',
+  since: '5.0.0',
   arity: -1,
   flags: 'readonly fast',
   syntax: '[VERSION version]',
@@ -17,7 +18,7 @@ export const lolwut: CommandSpec = {
       heights.map((height) => (height >= LEVELS - row ? '>o' : '--')).join('-'),
     );
     reply.verbatim(
-      `${rows.map((row) => `o-${row}->|\n`).join('')}\nRusset, as Redis ver. ${REDIS_VERSION}\n`,
+      `${rows.map((row) => `o-${row}->|\n`).join('')}\nRusset, as Redis ver. ${core.use(Offer).version}\n`,
     );
   },
 };

@@ -72,6 +72,7 @@ const DIFFERENCE: Operation = {
 function lister(operation: Operation): CommandSpec {
   return {
     name: operation.name,
+    since: '1.0.0',
     arity: -2,
     flags: 'readonly',
     tips: 'nondeterministic_output_order',
@@ -93,6 +94,7 @@ function storer(operation: Operation): CommandSpec {
   const name = `${operation.name}store`;
   return {
     name,
+    since: '1.0.0',
     arity: -3,
     flags: 'write denyoom',
     keys: [keyAt(1, 'OW update'), keysFrom(2, 'RO access')],
@@ -119,6 +121,7 @@ const NEGATIVE_LIMIT = failure("LIMIT can't be negative");
 
 const countIntersection: CommandSpec = {
   name: 'sintercard',
+  since: '7.0.0',
   arity: -3,
   flags: 'readonly',
   keys: [keysCountedAt(1, 'RO access')],

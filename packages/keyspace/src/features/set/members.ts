@@ -12,6 +12,7 @@ export function replyMembers(reply: ReplyWriter, set: ReadonlyMemberSet | undefi
 
 const add: CommandSpec = {
   name: 'sadd',
+  since: '1.0.0',
   arity: -3,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],
@@ -30,6 +31,7 @@ const add: CommandSpec = {
 
 const remove: CommandSpec = {
   name: 'srem',
+  since: '1.0.0',
   arity: -3,
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],
@@ -49,6 +51,7 @@ const remove: CommandSpec = {
 
 const move: CommandSpec = {
   name: 'smove',
+  since: '1.0.0',
   arity: 4,
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')],
@@ -74,6 +77,7 @@ const move: CommandSpec = {
 
 const isMember: CommandSpec = {
   name: 'sismember',
+  since: '1.0.0',
   arity: 3,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
@@ -85,6 +89,7 @@ const isMember: CommandSpec = {
 
 const areMembers: CommandSpec = {
   name: 'smismember',
+  since: '6.2.0',
   arity: -3,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
@@ -100,6 +105,7 @@ const areMembers: CommandSpec = {
 
 const count: CommandSpec = {
   name: 'scard',
+  since: '1.0.0',
   arity: 2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],
@@ -111,6 +117,7 @@ const count: CommandSpec = {
 
 const list: CommandSpec = {
   name: 'smembers',
+  since: '1.0.0',
   arity: 2,
   flags: 'readonly',
   tips: 'nondeterministic_output_order',

@@ -55,6 +55,7 @@ function popSome(client: Client, key: Slice, set: MemberSet, count: number): voi
 
 const pop: CommandSpec = {
   name: 'spop',
+  since: '1.0.0',
   arity: -2,
   flags: 'write fast',
   tips: 'nondeterministic_output',
@@ -80,6 +81,7 @@ const pop: CommandSpec = {
 
 const randomMember: CommandSpec = {
   name: 'srandmember',
+  since: '1.0.0',
   arity: -2,
   flags: 'readonly',
   tips: 'nondeterministic_output',
@@ -99,6 +101,7 @@ const randomMember: CommandSpec = {
 
 const scan: CommandSpec = {
   name: 'sscan',
+  since: '2.8.0',
   arity: -3,
   flags: 'readonly',
   tips: 'nondeterministic_output',

@@ -119,6 +119,7 @@ const READ_KEYS = [keyAt(1, 'RO access'), unknownKeys('RO access')];
 
 const sort: CommandSpec = {
   name: 'sort',
+  since: '1.0.0',
   arity: -2,
   flags: 'write denyoom',
   categories: CATEGORIES,
@@ -132,6 +133,7 @@ const sort: CommandSpec = {
 
 const sortReadOnly: CommandSpec = {
   name: 'sort_ro',
+  since: '7.0.0',
   arity: -2,
   flags: 'readonly',
   categories: CATEGORIES,

@@ -79,6 +79,7 @@ function add(client: Client, args: Slice[], flags: number): void {
 export const addCommands: CommandSpec[] = [
   {
     name: 'zadd',
+    since: '1.2.0',
     arity: -4,
     flags: 'write denyoom fast',
     keys: [keyAt(1, 'RW update')],
@@ -89,6 +90,7 @@ export const addCommands: CommandSpec[] = [
   },
   {
     name: 'zincrby',
+    since: '1.2.0',
     arity: 4,
     flags: 'write denyoom fast',
     keys: [keyAt(1, 'RW access update')],

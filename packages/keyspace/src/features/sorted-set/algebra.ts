@@ -68,12 +68,16 @@ function compute(client: Client, args: Slice[], operation: Operation, stores: bo
 /** The command that lists a result, and the one that stores it. */
 function commandsFor(name: string, operation: Operation, outcome: string): CommandSpec[] {
   const operands = operation === 'difference' ? KEYS : KEYS + WEIGHING;
+  const additions: CommandSpec['additions'] =
+    operation === 'difference' ? [] : [{ since: '8.8.0', options: 'COUNT' }];
   const list: CommandSpec = {
     name,
+    since: '6.2.0',
     arity: -3,
     flags: 'readonly',
     keys: [keysCountedAt(1, 'RO access')],
     syntax: `${operands} [WITHSCORES]`,
+    additions,
     reply: 'text[]',
     summary: `Lists ${outcome}.`,
     run(client, args) {
@@ -90,10 +94,12 @@ function commandsFor(name: string, operation: Operation, outcome: string): Comma
   };
   const store: CommandSpec = {
     name: `${name}store`,
+    since: operation === 'difference' ? '6.2.0' : '2.0.0',
     arity: -4,
     flags: 'write denyoom',
     keys: [keyAt(1, 'OW update'), keysCountedAt(2, 'RO access')],
     syntax: `destination ${operands}`,
+    additions,
     reply: 'int',
     summary: `Stores ${outcome}.`,
     run(client, args) {
@@ -109,6 +115,7 @@ export const algebraCommands: CommandSpec[] = [
   ...commandsFor('zdiff', 'difference', 'the members of the first sorted set that are in none of the others'),
   {
     name: 'zintercard',
+    since: '7.0.0',
     arity: -3,
     flags: 'readonly',
     keys: [keysCountedAt(1, 'RO access')],

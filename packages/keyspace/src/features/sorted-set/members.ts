@@ -12,10 +12,12 @@ function replyScore(reply: ReplyWriter, score: number | undefined): void {
 function rankCommand(name: string, reverse: boolean): CommandSpec {
   return {
     name,
+    since: '2.0.0',
     arity: -3,
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],
     syntax: 'key member [WITHSCORE]',
+    additions: [{ since: '7.2.0', options: 'WITHSCORE', arityBefore: 3 }],
     reply: 'more: [int, text]?; int?',
     summary: `Finds a member's rank, with 0 for the ${reverse ? 'highest' : 'lowest'} score.`,
     run({ db, reply }, args) {
@@ -40,6 +42,7 @@ function rankCommand(name: string, reverse: boolean): CommandSpec {
 export const memberCommands: CommandSpec[] = [
   {
     name: 'zcard',
+    since: '1.2.0',
     arity: 2,
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO')],
@@ -52,6 +55,7 @@ export const memberCommands: CommandSpec[] = [
   },
   {
     name: 'zscore',
+    since: '1.2.0',
     arity: 3,
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],
@@ -64,6 +68,7 @@ export const memberCommands: CommandSpec[] = [
   },
   {
     name: 'zmscore',
+    since: '6.2.0',
     arity: -3,
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],

@@ -23,6 +23,7 @@ function removeAimed(client: Client, key: Slice, set: SortedSet, span: RankSpan)
 function popCommand(name: string, highest: boolean): CommandSpec {
   return {
     name,
+    since: '5.0.0',
     arity: -2,
     flags: 'write fast',
     keys: [keyAt(1, POPS)],
@@ -70,6 +71,7 @@ function popFirst(client: Client, keys: Slice[], highest: boolean, count: number
 function blockingPopCommand(name: string, highest: boolean): CommandSpec {
   return {
     name,
+    since: '5.0.0',
     arity: -3,
     flags: 'write blocking fast',
     keys: [keysFrom(1, POPS, { last: -2 })],
@@ -96,6 +98,7 @@ export const popCommands: CommandSpec[] = [
   blockingPopCommand('bzpopmax', true),
   {
     name: 'zmpop',
+    since: '7.0.0',
     arity: -4,
     flags: 'write',
     keys: [keysCountedAt(1, POPS)],
@@ -109,6 +112,7 @@ export const popCommands: CommandSpec[] = [
   },
   {
     name: 'bzmpop',
+    since: '7.0.0',
     arity: -5,
     flags: 'write blocking',
     keys: [keysCountedAt(2, POPS)],

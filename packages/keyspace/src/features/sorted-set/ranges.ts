@@ -1,16 +1,24 @@
 import { filled, SORTED_SET, SortedSet, Update } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
+import type { Version } from '../../version';
 import { By, RangeQuery } from './range-query';
 import { layoutFor, replySpan, storeResult } from './results';
 
 const LIMIT = '[LIMIT offset count]';
 const CHOICES = `[BYSCORE | BYLEX] [REV] ${LIMIT}`;
 
-function listCommand(name: string, by: By | undefined, syntax: string, summary: string): CommandSpec {
+function listCommand(
+  name: string,
+  since: Version,
+  by: By | undefined,
+  syntax: string,
+  summary: string,
+): CommandSpec {
   const reverse = name.startsWith('zrev');
   return {
     name,
+    since,
     arity: -4,
     flags: 'readonly',
     keys: [keyAt(1, 'RO access')],
@@ -26,9 +34,10 @@ function listCommand(name: string, by: By | undefined, syntax: string, summary: 
   };
 }
 
-function countCommand(name: string, by: By, summary: string): CommandSpec {
+function countCommand(name: string, since: Version, by: By, summary: string): CommandSpec {
   return {
     name,
+    since,
     arity: 4,
     flags: 'readonly fast',
     keys: [keyAt(1, 'RO access')],
@@ -45,6 +54,7 @@ function countCommand(name: string, by: By, summary: string): CommandSpec {
 
 const zrangestore: CommandSpec = {
   name: 'zrangestore',
+  since: '6.2.0',
   arity: -5,
   flags: 'write denyoom',
   keys: [keyAt(1, 'OW update'), keyAt(2, 'RO access')],
@@ -81,26 +91,47 @@ const zrangestore: CommandSpec = {
 export const rangeCommands: CommandSpec[] = [
   listCommand(
     'zrange',
+    '1.2.0',
     undefined,
     `key start stop ${CHOICES} [WITHSCORES]`,
     'Lists a range of ranks, scores or members.',
   ),
-  listCommand('zrevrange', By.Rank, 'key start stop [WITHSCORES]', 'Lists a range of ranks, highest first.'),
-  listCommand('zrangebyscore', By.Score, `key min max [WITHSCORES] ${LIMIT}`, 'Lists a range of scores.'),
+  listCommand(
+    'zrevrange',
+    '1.2.0',
+    By.Rank,
+    'key start stop [WITHSCORES]',
+    'Lists a range of ranks, highest first.',
+  ),
+  listCommand(
+    'zrangebyscore',
+    '1.0.5',
+    By.Score,
+    `key min max [WITHSCORES] ${LIMIT}`,
+    'Lists a range of scores.',
+  ),
   listCommand(
     'zrevrangebyscore',
+    '2.2.0',
     By.Score,
     `key max min [WITHSCORES] ${LIMIT}`,
     'Lists a range of scores, highest first.',
   ),
-  listCommand('zrangebylex', By.Lex, `key min max ${LIMIT}`, 'Lists a range of members of equal score.'),
+  listCommand(
+    'zrangebylex',
+    '2.8.9',
+    By.Lex,
+    `key min max ${LIMIT}`,
+    'Lists a range of members of equal score.',
+  ),
   listCommand(
     'zrevrangebylex',
+    '2.8.9',
     By.Lex,
     `key max min ${LIMIT}`,
     'Lists a range of members of equal score, last first.',
   ),
-  countCommand('zcount', By.Score, 'Counts the members in a range of scores.'),
-  countCommand('zlexcount', By.Lex, 'Counts a range of members of equal score.'),
+  countCommand('zcount', '2.0.0', By.Score, 'Counts the members in a range of scores.'),
+  countCommand('zlexcount', '2.8.9', By.Lex, 'Counts a range of members of equal score.'),
   zrangestore,
 ];

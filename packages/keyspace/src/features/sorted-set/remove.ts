@@ -1,12 +1,14 @@
 import { SORTED_SET } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
+import type { Version } from '../../version';
 import { By, RangeQuery } from './range-query';
 import { reportRemoval } from './results';
 
-function removeRangeCommand(name: string, by: By, summary: string): CommandSpec {
+function removeRangeCommand(name: string, since: Version, by: By, summary: string): CommandSpec {
   return {
     name,
+    since,
     arity: 4,
     flags: 'write',
     keys: [keyAt(1, 'RW delete')],
@@ -30,6 +32,7 @@ function removeRangeCommand(name: string, by: By, summary: string): CommandSpec 
 export const removeCommands: CommandSpec[] = [
   {
     name: 'zrem',
+    since: '1.2.0',
     arity: -3,
     flags: 'write fast',
     keys: [keyAt(1, 'RW delete')],
@@ -45,7 +48,7 @@ export const removeCommands: CommandSpec[] = [
       reportRemoval(client, args[1], set, 'zrem', count);
     },
   },
-  removeRangeCommand('zremrangebyrank', By.Rank, 'Removes a range of ranks.'),
-  removeRangeCommand('zremrangebyscore', By.Score, 'Removes the members in a range of scores.'),
-  removeRangeCommand('zremrangebylex', By.Lex, 'Removes a range of members of equal score.'),
+  removeRangeCommand('zremrangebyrank', '2.0.0', By.Rank, 'Removes a range of ranks.'),
+  removeRangeCommand('zremrangebyscore', '1.2.0', By.Score, 'Removes the members in a range of scores.'),
+  removeRangeCommand('zremrangebylex', '2.8.9', By.Lex, 'Removes a range of members of equal score.'),
 ];

@@ -29,6 +29,7 @@ function replySample(
 export const samplingCommands: CommandSpec[] = [
   {
     name: 'zrandmember',
+    since: '6.2.0',
     arity: -2,
     flags: 'readonly',
     tips: 'nondeterministic_output',
@@ -46,6 +47,7 @@ export const samplingCommands: CommandSpec[] = [
   },
   {
     name: 'zscan',
+    since: '2.8.0',
     arity: -3,
     flags: 'readonly',
     tips: 'nondeterministic_output',

@@ -159,11 +159,21 @@ function addOnce(client: Client, args: Slice[], request: AddRequest, stream: Str
 
 export const xadd: CommandSpec = {
   name: 'xadd',
+  since: '5.0.0',
   arity: -5,
   flags: 'write denyoom fast',
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RW update')],
   syntax: `key [NOMKSTREAM] ${POLICY_SYNTAX} [IDMPAUTO pid | IDMP pid iid] [${TRIM_SYNTAX}] <* | id> field value [field value ...]`,
+  additions: [
+    {
+      since: '7.0.0',
+      isUsed: (_, named) => named.get('id')?.latin1().endsWith('-*') === true,
+      refusal: () => INVALID_ID,
+    },
+    { since: '8.2.0', options: 'KEEPREF DELREF ACKED', refusal: () => INVALID_ID },
+    { since: '8.6.0', options: 'IDMP IDMPAUTO', refusal: () => INVALID_ID },
+  ],
   reply: 'NOMKSTREAM before *: text?; text',
   summary: 'Appends an entry to a stream, and returns its ID.',
   run(client, args) {

@@ -68,6 +68,7 @@ function replyClaimed({ core, reply }: Client, stream: Stream, id: StreamId, jus
 
 export const xclaim: CommandSpec = {
   name: 'xclaim',
+  since: '5.0.0',
   arity: -6,
   flags: 'write fast',
   tips: 'nondeterministic_output',
@@ -135,6 +136,7 @@ function findIdle(stream: Stream, delivery: Delivery, from: StreamId, minIdle: n
 
 export const xautoclaim: CommandSpec = {
   name: 'xautoclaim',
+  since: '6.2.0',
   arity: -6,
   flags: 'write fast',
   tips: 'nondeterministic_output',

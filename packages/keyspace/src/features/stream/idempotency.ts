@@ -37,6 +37,7 @@ export function rememberKey({ idempotency }: Stream, producer: Slice, key: Slice
 
 export const xidmprecord: CommandSpec = {
   name: 'xidmprecord',
+  since: '8.6.2',
   arity: 5,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],
@@ -67,6 +68,7 @@ const LIMITS = [
 
 export const xcfgset: CommandSpec = {
   name: 'xcfgset',
+  since: '8.6.0',
   arity: -2,
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],

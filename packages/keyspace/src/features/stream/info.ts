@@ -117,6 +117,7 @@ const READS_KEY = { flags: 'readonly', keys: [keyAt(2, 'RO access')] };
 const stream: CommandSpec = {
   ...READS_KEY,
   name: 'stream',
+  since: '5.0.0',
   arity: -3,
   syntax: 'key [FULL [COUNT count]]',
   reply: 'any[]',
@@ -133,6 +134,7 @@ const stream: CommandSpec = {
 const groups: CommandSpec = {
   ...READS_KEY,
   name: 'groups',
+  since: '5.0.0',
   arity: 3,
   syntax: 'key',
   reply: 'any[][]',
@@ -152,6 +154,7 @@ const groups: CommandSpec = {
 const consumers: CommandSpec = {
   ...READS_KEY,
   name: 'consumers',
+  since: '5.0.0',
   arity: 4,
   tips: 'nondeterministic_output',
   syntax: 'key group',
@@ -172,6 +175,7 @@ const consumers: CommandSpec = {
 
 export const xinfo: CommandSpec = {
   name: 'xinfo',
+  since: '5.0.0',
   arity: -2,
   reply: 'subcommand',
   summary: 'Describes streams, groups and consumers.',

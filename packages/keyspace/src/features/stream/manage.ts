@@ -1,6 +1,7 @@
 import type { Int64, Slice } from '@russet/bytes';
 import { STREAM, type Stream, StreamId } from '@russet/containers/internals';
 import { badSubcommand, int64Argument } from '../../arguments';
+import { unplacedSubcommand } from '../../catalog/additions';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import type { Database } from '../../data/database';
@@ -39,10 +40,12 @@ function capped(entriesRead: Int64, { entriesAdded }: Stream): Int64 {
 
 const create: CommandSpec = {
   name: 'create',
+  since: '5.0.0',
   arity: -5,
   flags: 'write denyoom',
   keys: [keyAt(2, 'RW insert')],
   syntax: 'key group <id | $> [MKSTREAM] [ENTRIESREAD entries-read]',
+  additions: [{ since: '7.0.0', options: 'ENTRIESREAD', refusal: unplacedSubcommand }],
   reply: 'ok',
   summary: 'Makes a consumer group that will be given the entries after an ID.',
   run({ db, reply }, args) {
@@ -62,10 +65,12 @@ const create: CommandSpec = {
 
 const setId: CommandSpec = {
   name: 'setid',
+  since: '5.0.0',
   arity: -5,
   flags: 'write',
   keys: [keyAt(2, 'RW update')],
   syntax: 'key group <id | $> [ENTRIESREAD entries-read]',
+  additions: [{ since: '7.0.0', options: 'ENTRIESREAD', refusal: unplacedSubcommand }],
   reply: 'ok',
   summary: 'Sets the ID after which a group carries on.',
   run({ db, reply }, args) {
@@ -82,6 +87,7 @@ const setId: CommandSpec = {
 
 const destroy: CommandSpec = {
   name: 'destroy',
+  since: '5.0.0',
   arity: 4,
   flags: 'write',
   keys: [keyAt(2, 'RW delete')],
@@ -98,6 +104,7 @@ const destroy: CommandSpec = {
 
 const createConsumer: CommandSpec = {
   name: 'createconsumer',
+  since: '6.2.0',
   arity: 5,
   flags: 'write denyoom',
   keys: [keyAt(2, 'RW insert')],
@@ -115,6 +122,7 @@ const createConsumer: CommandSpec = {
 
 const deleteConsumer: CommandSpec = {
   name: 'delconsumer',
+  since: '5.0.0',
   arity: 5,
   flags: 'write',
   keys: [keyAt(2, 'RW delete')],
@@ -133,6 +141,7 @@ const deleteConsumer: CommandSpec = {
 
 export const xgroup: CommandSpec = {
   name: 'xgroup',
+  since: '5.0.0',
   arity: -2,
   reply: 'subcommand',
   summary: 'Manages consumer groups.',
@@ -162,10 +171,12 @@ function readCounters(args: Slice[], lastId: StreamId): { entriesAdded?: Int64; 
 
 export const xsetid: CommandSpec = {
   name: 'xsetid',
+  since: '5.0.0',
   arity: -3,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW update')],
   syntax: 'key last-id [ENTRIESADDED entries-added] [MAXDELETEDID max-deleted-id]',
+  additions: [{ since: '7.0.0', options: 'ENTRIESADDED MAXDELETEDID', arityBefore: 3 }],
   reply: 'ok',
   summary: "Sets a stream's last ID and its counters.",
   run({ db, reply }, args) {

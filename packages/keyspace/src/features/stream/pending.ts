@@ -14,6 +14,7 @@ import { replyId, replyName } from './replies';
 
 export const xack: CommandSpec = {
   name: 'xack',
+  since: '5.0.0',
   arity: -4,
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
@@ -74,6 +75,7 @@ function readRelease(args: Slice[]): Release {
 
 export const xnack: CommandSpec = {
   name: 'xnack',
+  since: '8.8.0',
   arity: -7,
   flags: 'write fast',
   keys: [keyAt(1, 'RW update')],
@@ -153,6 +155,7 @@ function listPending({ core, db, reply }: Client, args: Slice[]): void {
 
 export const xpending: CommandSpec = {
   name: 'xpending',
+  since: '5.0.0',
   arity: -3,
   flags: 'readonly',
   tips: 'nondeterministic_output',

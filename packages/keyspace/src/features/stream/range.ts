@@ -25,6 +25,7 @@ function range({ core, db, reply }: Client, args: Slice[], reverse: boolean): vo
 
 export const xrange: CommandSpec = {
   name: 'xrange',
+  since: '5.0.0',
   arity: -4,
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
@@ -37,6 +38,7 @@ export const xrange: CommandSpec = {
 export const xrevrange: CommandSpec = {
   ...xrange,
   name: 'xrevrange',
+  since: '5.0.0',
   syntax: 'key end start [COUNT count]',
   summary: 'Returns the entries between two IDs, newest first.',
   run: (client, args) => range(client, args, true),
@@ -44,6 +46,7 @@ export const xrevrange: CommandSpec = {
 
 export const xlen: CommandSpec = {
   name: 'xlen',
+  since: '5.0.0',
   arity: 2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],

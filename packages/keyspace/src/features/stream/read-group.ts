@@ -148,11 +148,13 @@ function block(client: Client, args: Slice[], options: ReadOptions, deadline: nu
 
 export const xreadgroup: CommandSpec = {
   name: 'xreadgroup',
+  since: '5.0.0',
   arity: -7,
   flags: 'write blocking',
   keys: [keysAfter('STREAMS', 4, 'RO access', { limit: 2 })],
   syntax:
     'GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
+  additions: [{ since: '8.4.0', options: 'CLAIM' }],
   reply: '[text, [text, text[]?, ...int[]][]][]?',
   summary:
     'Hands a consumer the entries that its group has not seen, or those that it has yet to acknowledge.',

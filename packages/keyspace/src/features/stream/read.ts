@@ -75,6 +75,7 @@ function pinned({ db }: Client, args: Slice[], { keysAt, keyCount }: ReadOptions
 
 export const xread: CommandSpec = {
   name: 'xread',
+  since: '5.0.0',
   arity: -4,
   flags: 'readonly blocking',
   keys: [keysAfter('STREAMS', 1, 'RO access', { limit: 2 })],

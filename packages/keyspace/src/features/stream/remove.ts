@@ -12,11 +12,13 @@ import { POLICY_SYNTAX, policyNamed, TRIM_SYNTAX, TrimOptions } from './trim-opt
 
 export const xtrim: CommandSpec = {
   name: 'xtrim',
+  since: '5.0.0',
   arity: -4,
   flags: 'write',
   tips: 'nondeterministic_output',
   keys: [keyAt(1, 'RW delete')],
   syntax: `key ${TRIM_SYNTAX} ${POLICY_SYNTAX}`,
+  additions: [{ since: '8.2.0', options: 'KEEPREF DELREF ACKED' }],
   reply: 'int',
   summary: 'Removes the oldest entries, down to a length or up to an ID.',
   run(client, args) {
@@ -37,6 +39,7 @@ export const xtrim: CommandSpec = {
 
 export const xdel: CommandSpec = {
   name: 'xdel',
+  since: '5.0.0',
   arity: -3,
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],
@@ -116,6 +119,7 @@ function deleteEach(
 
 export const xdelex: CommandSpec = {
   name: 'xdelex',
+  since: '8.2.0',
   arity: -5,
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete')],
@@ -135,6 +139,7 @@ export const xdelex: CommandSpec = {
 
 export const xackdel: CommandSpec = {
   name: 'xackdel',
+  since: '8.2.0',
   arity: -6,
   flags: 'write fast',
   keys: [keyAt(1, 'RW update delete')],

@@ -32,6 +32,7 @@ export function meetsComparison(
 
 const digest: CommandSpec = {
   name: 'digest',
+  since: '8.4.0',
   arity: 2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
@@ -47,6 +48,7 @@ const digest: CommandSpec = {
 
 const delex: CommandSpec = {
   name: 'delex',
+  since: '8.4.0',
   arity: -2,
   flags: 'write fast',
   keys: [keyAt(1, 'RW delete variable_flags')],

@@ -69,6 +69,7 @@ function increment({ db, reply }: Client, key: Slice, amount: Int64): void {
 const incr: CommandSpec = {
   ...COUNTER,
   name: 'incr',
+  since: '1.0.0',
   arity: 2,
   syntax: 'key',
   reply: 'int',
@@ -79,6 +80,7 @@ const incr: CommandSpec = {
 const decr: CommandSpec = {
   ...COUNTER,
   name: 'decr',
+  since: '1.0.0',
   arity: 2,
   syntax: 'key',
   reply: 'int',
@@ -89,6 +91,7 @@ const decr: CommandSpec = {
 const incrby: CommandSpec = {
   ...COUNTER,
   name: 'incrby',
+  since: '1.0.0',
   arity: 3,
   syntax: 'key increment',
   reply: 'int',
@@ -99,6 +102,7 @@ const incrby: CommandSpec = {
 const decrby: CommandSpec = {
   ...COUNTER,
   name: 'decrby',
+  since: '1.0.0',
   arity: 3,
   syntax: 'key decrement',
   reply: 'int',
@@ -113,6 +117,7 @@ const decrby: CommandSpec = {
 const incrbyfloat: CommandSpec = {
   ...COUNTER,
   name: 'incrbyfloat',
+  since: '2.6.0',
   arity: 3,
   syntax: 'key increment',
   reply: 'text',

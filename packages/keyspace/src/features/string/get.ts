@@ -6,6 +6,7 @@ import { EXPIRY_SYNTAX, Option, Options } from './options';
 
 const get: CommandSpec = {
   name: 'get',
+  since: '1.0.0',
   arity: 2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO access')],
@@ -19,6 +20,7 @@ const get: CommandSpec = {
 
 const mget: CommandSpec = {
   name: 'mget',
+  since: '1.0.0',
   arity: -2,
   flags: 'readonly fast',
   tips: 'request_policy:multi_shard',
@@ -37,6 +39,7 @@ const mget: CommandSpec = {
 
 const getdel: CommandSpec = {
   name: 'getdel',
+  since: '6.2.0',
   arity: 2,
   flags: 'write fast',
   keys: [keyAt(1, 'RW access delete')],
@@ -52,6 +55,7 @@ const getdel: CommandSpec = {
 
 const getex: CommandSpec = {
   name: 'getex',
+  since: '6.2.0',
   arity: -2,
   flags: 'write fast',
   keys: [keyAt(1, 'RW access update')],
@@ -77,6 +81,7 @@ const getex: CommandSpec = {
 
 const strlen: CommandSpec = {
   name: 'strlen',
+  since: '2.2.0',
   arity: 2,
   flags: 'readonly fast',
   keys: [keyAt(1, 'RO')],

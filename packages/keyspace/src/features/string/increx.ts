@@ -119,6 +119,7 @@ function settleDeadline(
 export const increx: CommandSpec = {
   ...COUNTER,
   name: 'increx',
+  since: '8.8.0',
   arity: -2,
   syntax: `key [BYFLOAT float | BYINT integer] [SATURATE] [LBOUND lower] [UBOUND upper] [${EXPIRY_SYNTAX} | PERSIST] [ENX]`,
   reply: 'BYFLOAT: [text, text]; [int, int]',

@@ -91,6 +91,7 @@ function joined(a: Uint8Array, matches: Match[], total: number): Slice {
 
 export const lcs: CommandSpec = {
   name: 'lcs',
+  since: '7.0.0',
   arity: -3,
   flags: 'readonly',
   keys: [keysFrom(1, 'RO access', { last: 1 })],

@@ -30,6 +30,7 @@ function storePairs({ db }: Client, args: Slice[], from: number, to: number, dea
 
 const mset: CommandSpec = {
   name: 'mset',
+  since: '1.0.1',
   arity: -3,
   flags: 'write denyoom',
   tips: SPREAD_OVER_SHARDS,
@@ -46,6 +47,7 @@ const mset: CommandSpec = {
 
 const msetnx: CommandSpec = {
   name: 'msetnx',
+  since: '1.0.1',
   arity: -3,
   flags: 'write denyoom',
   keys: [keysFrom(1, 'OW insert', { step: 2 })],
@@ -62,6 +64,7 @@ const msetnx: CommandSpec = {
 
 const msetex: CommandSpec = {
   name: 'msetex',
+  since: '8.4.0',
   arity: -4,
   flags: 'write denyoom',
   tips: SPREAD_OVER_SHARDS,

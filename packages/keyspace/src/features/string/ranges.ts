@@ -20,6 +20,7 @@ export function isReversedFromEnd(start: Int64, end: Int64): boolean {
 
 const getrange: CommandSpec = {
   name: 'getrange',
+  since: '2.4.0',
   arity: 4,
   flags: 'readonly',
   keys: [keyAt(1, 'RO access')],
@@ -37,10 +38,16 @@ const getrange: CommandSpec = {
   },
 };
 
-const substr: CommandSpec = { ...getrange, name: 'substr', summary: 'The old name of GETRANGE.' };
+const substr: CommandSpec = {
+  ...getrange,
+  name: 'substr',
+  since: '1.0.0',
+  summary: 'The old name of GETRANGE.',
+};
 
 const setrange: CommandSpec = {
   name: 'setrange',
+  since: '2.2.0',
   arity: 4,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW update')],
@@ -66,6 +73,7 @@ const setrange: CommandSpec = {
 
 const append: CommandSpec = {
   name: 'append',
+  since: '2.0.0',
   arity: 3,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW insert')],

@@ -4,6 +4,7 @@ import { keyAt } from '../../catalog/key-specs';
 import type { Database, NewDeadline } from '../../data/database';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
+import type { Version } from '../../version';
 import { meetsComparison } from './conditions';
 import { expireAtOnce } from './deletion';
 import { COMPARISON_SYNTAX, deadlineArgument, EXPIRY_SYNTAX, Option, Options, optionNamed } from './options';
@@ -36,11 +37,16 @@ function isAllowed(db: Database, key: Slice, options: Options): boolean {
 
 const set: CommandSpec = {
   name: 'set',
+  since: '1.0.0',
   arity: -3,
   flags: 'write denyoom',
   keys: [keyAt(1, 'RW access update variable_flags')],
   syntax: `key value [NX | XX | ${COMPARISON_SYNTAX}] [GET] [${EXPIRY_SYNTAX} | KEEPTTL]`,
   reply: 'GET: text?; NX XX IFEQ IFNE IFDEQ IFDNE: ok?; ok',
+  additions: [
+    { since: '7.0.0', isUsed: (_, named) => named.has('NX') && named.has('GET') },
+    { since: '8.4.0', options: 'IFEQ IFNE IFDEQ IFDNE' },
+  ],
   summary: 'Stores a string, replacing whatever the key held.',
   findKeys(args) {
     const named = args.slice(3).reduce((all, word) => all | optionNamed(word), 0);
@@ -67,9 +73,10 @@ const set: CommandSpec = {
   },
 };
 
-function setterWithLifetime(name: string, option: Option, unit: string): CommandSpec {
+function setterWithLifetime(name: string, since: Version, option: Option, unit: string): CommandSpec {
   return {
     name,
+    since,
     arity: 4,
     flags: 'write denyoom',
     keys: [keyAt(1, 'OW update')],
@@ -85,6 +92,7 @@ function setterWithLifetime(name: string, option: Option, unit: string): Command
 
 const setnx: CommandSpec = {
   name: 'setnx',
+  since: '1.0.0',
   arity: 3,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'OW insert')],
@@ -100,6 +108,7 @@ const setnx: CommandSpec = {
 
 const getset: CommandSpec = {
   name: 'getset',
+  since: '1.0.0',
   arity: 3,
   flags: 'write denyoom fast',
   keys: [keyAt(1, 'RW access update')],
@@ -115,8 +124,8 @@ const getset: CommandSpec = {
 
 export const setCommands = [
   set,
-  setterWithLifetime('setex', Option.Ex, 'seconds'),
-  setterWithLifetime('psetex', Option.Px, 'milliseconds'),
+  setterWithLifetime('setex', '2.0.0', Option.Ex, 'seconds'),
+  setterWithLifetime('psetex', '2.6.0', Option.Px, 'milliseconds'),
   setnx,
   getset,
 ];

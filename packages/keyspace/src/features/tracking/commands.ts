@@ -74,6 +74,7 @@ function checkOverlaps(added: string[], existing: string[]): void {
 
 const tracking: CommandSpec = {
   name: 'tracking',
+  since: '6.0.0',
   arity: -3,
   flags: CLIENT_FLAGS,
   syntax:
@@ -106,6 +107,7 @@ const tracking: CommandSpec = {
 
 const caching: CommandSpec = {
   name: 'caching',
+  since: '6.0.0',
   arity: 3,
   flags: CLIENT_FLAGS,
   syntax: '<YES | NO>',
@@ -132,6 +134,7 @@ const caching: CommandSpec = {
 
 const getRedirect: CommandSpec = {
   name: 'getredir',
+  since: '6.0.0',
   arity: 2,
   reply: 'int',
   flags: CLIENT_FLAGS,
@@ -153,6 +156,7 @@ function flagsOf({ mode, isCachingToggled, noLoop, isRedirectBroken }: Tracker):
 
 const trackingInfo: CommandSpec = {
   name: 'trackinginfo',
+  since: '6.2.0',
   arity: 2,
   reply: 'any[]',
   flags: CLIENT_FLAGS,

@@ -16,6 +16,7 @@ const RULES_CHANGED =
 
 const multi: CommandSpec = {
   name: 'multi',
+  since: '1.2.0',
   arity: 1,
   reply: 'ok',
   flags: `${FLAGS} not_queued`,
@@ -29,6 +30,7 @@ const multi: CommandSpec = {
 
 const discard: CommandSpec = {
   name: 'discard',
+  since: '2.0.0',
   arity: 1,
   reply: 'ok',
   flags: `${FLAGS} not_queued`,
@@ -42,6 +44,7 @@ const discard: CommandSpec = {
 
 const exec: CommandSpec = {
   name: 'exec',
+  since: '1.2.0',
   arity: 1,
   reply: 'any[]?',
   flags: 'noscript loading stale skip_slowlog not_queued',
@@ -83,6 +86,7 @@ function runQueue(client: Client, transaction: Transaction): void {
 
 const watch: CommandSpec = {
   name: 'watch',
+  since: '2.2.0',
   arity: -2,
   flags: `${FLAGS} not_queued`,
   keys: [keysFrom(1, 'RO')],
@@ -100,6 +104,7 @@ const watch: CommandSpec = {
 
 const unwatch: CommandSpec = {
   name: 'unwatch',
+  since: '2.2.0',
   arity: 1,
   reply: 'ok',
   flags: FLAGS,
