@@ -7,6 +7,9 @@ export class CommandError {
   constructor(readonly message: string) {}
 }
 
+/** A cluster node does not serve these keys. Clients act on its code, so EXEC does not wrap it in EXECABORT. */
+export class RoutingError extends CommandError {}
+
 /** An error with the code `ERR`. */
 export function failure(cause: string): CommandError {
   return new CommandError(`ERR ${cause}`);

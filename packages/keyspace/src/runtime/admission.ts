@@ -6,6 +6,7 @@ import type { Client } from './client';
 export enum Stage {
   Authentication,
   Acl,
+  Cluster,
   Memory,
   Disk,
   EnoughReplicas,

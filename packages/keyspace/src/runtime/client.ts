@@ -79,6 +79,8 @@ export class Client {
   /** Channels, patterns and shard channels together. */
   subscriptionCount = 0;
   isMonitor = false;
+  /** After READONLY: a cluster's replica serves its reads. */
+  readsFromReplica = false;
   replyMode: 'on' | 'off' | 'skip-next' | 'skip' = 'on';
   touchesKeys = true;
   isEvictable = true;

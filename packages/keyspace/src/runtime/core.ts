@@ -156,6 +156,10 @@ export class Core {
     return this.demands.met.isReplica;
   }
 
+  get isCluster(): boolean {
+    return this.demands.met.isCluster;
+  }
+
   get areWritesPaused(): boolean {
     return this.demands.met.areWritesPaused;
   }

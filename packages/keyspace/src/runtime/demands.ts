@@ -2,6 +2,8 @@
 export interface Demand {
   /** A replica hides expired keys, and waits for its primary to delete them. */
   isReplica: boolean;
+  /** Keys belong to hash slots, and there is only database 0. */
+  isCluster: boolean;
   /** No key is expired or evicted. */
   areWritesPaused: boolean;
   /** A new client must authenticate. */
@@ -27,6 +29,7 @@ export class Demands {
 function combine(demands: Partial<Demand>[]): Demand {
   return {
     isReplica: demands.some((each) => each.isReplica),
+    isCluster: demands.some((each) => each.isCluster),
     areWritesPaused: demands.some((each) => each.areWritesPaused),
     requiresPassword: demands.some((each) => each.requiresPassword),
     keepsHistograms: demands.some((each) => each.keepsHistograms),

@@ -1,7 +1,7 @@
 import { OutOfMemoryError, type Slice } from '@russet/bytes';
 import { copyArguments, quoted } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
-import { CommandError, failure, wrongArity } from '../errors';
+import { CommandError, failure, RoutingError, wrongArity } from '../errors';
 import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
 import { recordCall } from './timing';
@@ -99,11 +99,12 @@ function allocationFailure({ message }: OutOfMemoryError): CommandError {
   return new CommandError(`OOM command not allowed: ${message}`);
 }
 
-function refuse(client: Client, command: Command | undefined, { message }: CommandError): void {
+function refuse(client: Client, command: Command | undefined, error: CommandError): void {
+  const { message } = error;
   if (command !== undefined) client.core.stats.of(command).rejected++;
   if (client.transaction !== undefined) client.transaction.isDoomed = true;
-  if (command?.name === 'exec') {
-    client.endTransaction();
+  if (command?.name === 'exec') client.endTransaction();
+  if (command?.name === 'exec' && !(error instanceof RoutingError)) {
     client.replyError(`EXECABORT Transaction discarded because of: ${message.replace(/^ERR /, '')}`);
   } else {
     client.replyError(message);

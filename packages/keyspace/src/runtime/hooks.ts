@@ -49,6 +49,8 @@ export class Hooks {
   readonly commandExecuted = new Hook<Client, Command, Slice[]>();
   /** After the outermost command or background step, once its effects are in the feed. */
   readonly unitEnded = new Hook();
+  /** In a cluster: a channel and a message for the other nodes, and whether it is a shard channel. */
+  readonly published = new Hook<Slice, Slice, boolean>();
   readonly transactionEnded = new Hook<Client>();
   /** On RESET, and before `clientClosed`. */
   readonly clientReset = new Hook<Client>();

@@ -21,6 +21,8 @@ export class Clock {
   private readonly alarms = new Set<Alarm>();
   private cancelWatch: Cancel | undefined = undefined;
   private caughtUpTo: number | undefined = undefined;
+  /** The clocks that move with it, itself included. */
+  private linked: readonly Clock[] = [this];
 
   constructor(
     private readonly source: () => number = dateNow,
@@ -56,9 +58,12 @@ export class Clock {
 
   /** Undoes every move and freeze, so that it tells the time of its source again. */
   reset(): void {
-    this.offset = 0;
-    this.frozenAt = undefined;
-    this.settle();
+    this.adjust(0, undefined);
+  }
+
+  /** @internal From now on these clocks, which have one source and have not been moved, move as one. */
+  static link(clocks: readonly Clock[]): void {
+    for (const clock of clocks) clock.linked = clocks;
   }
 
   /** @internal Before commands run: what a test runner's advance has made due must happen first. */
@@ -92,9 +97,15 @@ export class Clock {
   private move(time: number, isFrozen: boolean): void {
     if (!(time >= 0 && time <= Number.MAX_SAFE_INTEGER))
       throw new RangeError(`Not a time in milliseconds: ${time}`);
-    this.offset = Math.floor(time) - Math.floor(this.source());
-    this.frozenAt = isFrozen ? Math.floor(time) : undefined;
-    this.settle();
+    this.adjust(Math.floor(time) - Math.floor(this.source()), isFrozen ? Math.floor(time) : undefined);
+  }
+
+  private adjust(offset: number, frozenAt: number | undefined): void {
+    for (const clock of this.linked) {
+      clock.offset = offset;
+      clock.frozenAt = frozenAt;
+    }
+    for (const clock of this.linked) clock.settle();
   }
 
   private settle(): void {

@@ -18,6 +18,7 @@ function flagLetters(client: Client): string {
     d: client.core.peek(Watches)?.isTouched(client),
     c: client.closesAfterReply,
     U: client.transport.address.endsWith(':0'),
+    r: client.readsFromReplica,
     e: !client.isEvictable,
     T: !client.touchesKeys,
   };

@@ -90,7 +90,8 @@ function publishing(kind: 'channel' | 'shard'): CommandSpec {
       reply.integer(
         kind === 'shard' ? pubsub.publishToShard(args[1], args[2]) : pubsub.publish(args[1], args[2]),
       );
-      core.feed.append(db.index, args, FeedTarget.Replicas);
+      if (core.isCluster) core.hooks.published.emit(args[1], args[2], kind === 'shard');
+      else core.feed.append(db.index, args, FeedTarget.Replicas);
     },
   };
 }
