@@ -40,7 +40,7 @@ export class Config {
     this.values.set(setting, value);
   }
 
-  /** Gives a setting another default, for the sake of one that it follows. Undefined gives it back its own. */
+  /** Gives a setting another default, for the sake of one that it follows. */
   imply(name: string, value: unknown): void {
     const setting = this.core.catalog.settings.get(name) as Setting;
     if (this.isSet(setting)) return;

@@ -1,7 +1,7 @@
 import { Offer } from '../../catalog/offer';
 import { SettingError, type SettingType, setting } from '../../config/setting';
 import { REDIS_VERSION, SERIES, type Version } from '../../version';
-import { RDB_VERSIONS_SINCE } from '../shared/rdb-versions';
+import { newestRdbVersion } from '../shared/rdb-versions';
 
 /** Parts that are left out are 0, so `7.0` has only what every 7.0.x has. The number 7.0 arrives as `7`. */
 const RELEASE: SettingType<Version> = {
@@ -25,9 +25,7 @@ export const redisVersion = setting({
   summary:
     'The Redis to stand in for, from 6.2 on: newer commands and options are refused, and `rdb-version` follows.',
   apply(core, version) {
-    const offer = core.use(Offer);
-    offer.standInFor(version);
-    const [tooNew] = RDB_VERSIONS_SINCE.find(([, since]) => offer.predates(since)) ?? [];
-    core.config.imply('rdb-version', tooNew === undefined ? undefined : tooNew - 1);
+    core.use(Offer).standInFor(version);
+    core.config.imply('rdb-version', newestRdbVersion(core));
   },
 });
