@@ -40,6 +40,7 @@ export * from './runtime/feed';
 export type { JsHeap } from './runtime/object-limit';
 export * from './runtime/session';
 export * from './runtime/timing';
+export * from './runtime/user-data';
 export * from './slots';
 export * from './time/background';
 export * from './time/clock';

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { type Client, dispatch, quoted } from '@russet/keyspace/host';
+import { type Client, dispatch, quoted, userText } from '@russet/keyspace/host';
 import { ReplyWriter, RequestDecoder } from '@russet/resp';
 import { REPLAY_LIMITS } from '@russet/storage';
 import type { History } from './history';
@@ -57,7 +57,8 @@ export class StreamApplier {
     if (core.stats.errorReplies !== errorReplies) {
       // The error may be one reply of an EXEC's, or that of a client which this command unblocked.
       const error = /^-(.*)/m.exec(new Slice(reply.view()).latin1())?.[1];
-      if (error !== undefined) throw new Divergence(`cannot apply its ${quoted(args[0], 64)}: ${error}`);
+      if (error !== undefined)
+        throw new Divergence(`cannot apply its ${quoted(args[0], 64)}: ${userText(core, error)}`);
     }
     reply.clear();
   }

@@ -44,6 +44,7 @@ export interface EngineSettings {
   databases: Whole;
   hz: Whole;
   'redis-version': Release;
+  'hide-user-data-from-log': YesOrNo;
   maxmemory: Size;
   'maxmemory-policy': 'volatile-lru' | 'volatile-lfu' | 'volatile-random' | 'volatile-ttl' | 'volatile-lrm' | 'allkeys-lru' | 'allkeys-lfu' | 'allkeys-random' | 'allkeys-lrm' | 'noeviction';
   'maxmemory-samples': Whole;

@@ -1,4 +1,5 @@
 import type { Feature } from '../../catalog/catalog';
+import { hidesUserData } from '../../runtime/user-data';
 import { accessControl } from '../acl';
 import { memoryManagement } from '../memory';
 import { latency } from '../observe/latency';
@@ -14,6 +15,7 @@ export const serverFeatures: Feature[] = [
   information,
   databases,
   configuration,
+  { group: 'server', settings: [hidesUserData] },
   commandTable,
   debugging,
   memoryManagement,
