@@ -54,3 +54,18 @@ export function withLuaVm(options: Options): Options {
 export function program(main: string): Options {
   return { ...common, ...bundled, entry: { main }, format: 'esm' };
 }
+
+/**
+ * As `program`, inside one function. V8 takes a function's variables for constants, but checks a module's at every
+ * use, which costs a server a tenth of its time. An `import()` of bundled code would make them variable again.
+ */
+export function fastProgram(main: string): Options {
+  return {
+    ...program(main),
+    splitting: false,
+    banner: { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" },
+    esbuildOptions(options) {
+      options.format = 'iife';
+    },
+  };
+}
