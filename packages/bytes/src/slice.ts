@@ -1,27 +1,28 @@
 import { utf8Decoder, utf8Encoder } from './platform';
-import { int32At, setInt32At } from './words';
+import { float64At, int32At, setFloat64At, setInt32At } from './words';
 
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
 /** Below these lengths, a loop over bytes or over words beats the call into the runtime and the view that `set` needs. */
 const SHORT_COPY = 48;
-const SHORT_WORD_COPY = 160;
+const SHORT_WORD_COPY = 96;
 
 /** A symbol, since V8 will not optimise the look-up of a missing name on a typed array. */
 const WORDS = Symbol('words');
 type WithWords = Uint8Array & { readonly [WORDS]?: DataView };
 
 /**
- * A long-lived array that carries a DataView of itself. Copies and comparisons between two such arrays move four
- * bytes a step, which is three times as fast; any other array works too.
+ * A long-lived array that carries a DataView of itself. Copies and comparisons between two such arrays move
+ * whole words, which is several times as fast; any other array works too.
  */
 export function wordAddressable(source: number | ArrayBuffer): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(source as ArrayBuffer);
   return Object.defineProperty(bytes, WORDS, { value: new DataView(bytes.buffer) });
 }
 
-/** V8 keeps strings up to this long flat, so adding characters one by one is cheap. */
-const SHORT_TEXT = 12;
+/** Up to this long, a text is made from a plain array of its length, which V8 spreads far faster than bytes. */
+const SHORT_TEXT = 64;
+const codeLists: number[][] = new Array(SHORT_TEXT + 1);
 
 /** What the friendly methods of each structure accept. Strings are read as UTF-8. */
 export type BytesLike = string | Uint8Array | Slice;
@@ -110,13 +111,15 @@ export class Slice {
 
   /** One character per byte: lossless, so it serves as a `Map` key and in error texts. */
   latin1(): string {
-    const { bytes, end } = this;
-    let text = '';
-    if (this.length <= SHORT_TEXT) {
-      for (let i = this.start; i < end; i++) text += String.fromCharCode(bytes[i]);
-      return text;
+    const { bytes, start, end } = this;
+    if (end - start <= SHORT_TEXT) {
+      codeLists[end - start] ??= Array.from({ length: end - start }, () => 0);
+      const codes = codeLists[end - start];
+      for (let i = 0; i < codes.length; i++) codes[i] = bytes[start + i];
+      return String.fromCharCode.apply(undefined, codes);
     }
-    for (let at = this.start; at < end; at += 8192) {
+    let text = '';
+    for (let at = start; at < end; at += 8192) {
       text += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, Math.min(at + 8192, end)));
     }
     return text;
@@ -169,16 +172,46 @@ export function copyBytes(
   const length = end - start;
   const from = (source as WithWords)[WORDS];
   const to = (target as WithWords)[WORDS];
-  if (length >= 4 && length <= SHORT_WORD_COPY && from !== undefined && to !== undefined) {
+  if (length < 4 || length > SHORT_WORD_COPY || from === undefined || to === undefined) {
+    copyWithoutWords(source, start, end, target, at);
+  } else if (length <= 8) {
     // The last word overlaps the one before it, in place of a loop over the odd bytes.
-    for (let i = 0; i < length - 4; i += 4) setInt32At(to, at + i, int32At(from, start + i));
+    setInt32At(to, at, int32At(from, start));
     setInt32At(to, at + length - 4, int32At(from, end - 4));
-  } else if (length > SHORT_COPY) {
-    target.set(source.subarray(start, end), at);
   } else {
-    for (let i = 0; i < length; i++) target[at + i] = source[start + i];
+    copyEights(from, start, length, to, at);
   }
   return at + length;
+}
+
+/** A double carries any eight bytes unchanged, but for those that spell a NaN. */
+function copyEights(from: DataView, start: number, length: number, to: DataView, at: number): void {
+  for (let done = 0; done < length; done += 8) {
+    const i = Math.min(done, length - 8);
+    const word = float64At(from, start + i);
+    if (Number.isNaN(word)) {
+      setInt32At(to, at + i, int32At(from, start + i));
+      setInt32At(to, at + i + 4, int32At(from, start + i + 4));
+    } else {
+      setFloat64At(to, at + i, word);
+    }
+  }
+}
+
+function copyWithoutWords(
+  source: Uint8Array,
+  start: number,
+  end: number,
+  target: Uint8Array,
+  at: number,
+): void {
+  if (end - start <= SHORT_COPY) {
+    for (let i = start; i < end; i++) target[at++] = source[i];
+  } else {
+    // A third quicker than `subarray`, which looks up a species.
+    const words = (source as WithWords)[WORDS];
+    target.set(words ? new Uint8Array(words.buffer, start, end - start) : source.subarray(start, end), at);
+  }
 }
 
 export function areBytesEqual(

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { Client, type Core, type Job, Next, Session, stopwatch, type Transport } from '@russet/keyspace/host';
 import { Outbox } from './outbox';
-import { bytesTaken, HAS_RAW_SOCKETS, readIntoSharedBuffer, writeAtOnce } from './raw-socket';
+import { bytesTaken, descriptorOf, HAS_RAW_SOCKETS, readIntoSharedBuffer, writeAtOnce } from './raw-socket';
 import { clientQueryBufferLimit, outputLimitOf } from './settings';
 
 /**
@@ -36,6 +36,7 @@ export class Connection implements Transport, Job {
   private readonly session: Session;
   private readonly outbox: Outbox;
   private readonly isRaw: boolean;
+  private readonly descriptor: number;
   /** Its last turn ended with commands left to run. */
   private hasBacklog = false;
   private hasPeerEnded = false;
@@ -56,6 +57,7 @@ export class Connection implements Transport, Job {
     this.session = new Session(this.client);
     this.isRaw = HAS_RAW_SOCKETS && !('encrypted' in accepted);
     this.socket = this.startReading(accepted);
+    this.descriptor = this.isRaw ? descriptorOf(this.socket) : -1;
     this.socket.on('drain', () => this.wake());
     this.socket.on('error', (error) => core.log('verbose', `Connection ${this.address}: ${error.message}`));
     this.socket.on('close', () => this.client.close());
@@ -136,7 +138,9 @@ export class Connection implements Transport, Job {
     if (reply.overflowed || reply.length === 0) return !reply.overflowed;
     this.core.stats.outputBytes += reply.length;
     const { bytes, length } = reply;
-    const sent = this.isRaw && socket.writableLength === 0 ? writeAtOnce(socket, bytes, length) : 0;
+    // A destroyed socket's descriptor may be another's already.
+    const sent =
+      socket.destroyed || socket.writableLength > 0 ? 0 : writeAtOnce(this.descriptor, bytes, length);
     // The socket holds on to what it is given, so that is a copy, unless the buffer is too large to reuse anyway.
     if (length > BACK_PRESSURE_BYTES) socket.write(reply.take().subarray(sent));
     else if (sent < length) socket.write(bytes.slice(sent, length));

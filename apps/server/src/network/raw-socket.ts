@@ -40,12 +40,16 @@ export function readIntoSharedBuffer(
   return new Socket({ handle, allowHalfOpen: true, onread: { buffer, callback } } as SocketConstructorOpts);
 }
 
+/** For `writeAtOnce`. Windows has none, and gives -1. */
+export function descriptorOf(socket: Socket): number {
+  return (socket as WithHandle)._handle?.fd ?? -1;
+}
+
 /**
  * Writes what the kernel takes at once, past the stream machinery, and returns how much that was. The rest, like any error,
- * is left to `socket.write`. The socket must be plain, with nothing queued. Windows has no descriptor for it, so takes nothing.
+ * is left to `socket.write`. The socket must be plain and open, with nothing queued.
  */
-export function writeAtOnce(socket: Socket, bytes: Uint8Array, length: number): number {
-  const descriptor = (socket as WithHandle)._handle?.fd ?? -1;
+export function writeAtOnce(descriptor: number, bytes: Uint8Array, length: number): number {
   if (descriptor < 0) return 0;
   try {
     return writeSync(descriptor, bytes, 0, length);

@@ -21,6 +21,8 @@ export enum Stage {
   InjectedFault,
 }
 
+const STAGE_COUNT = Stage.InjectedFault + 1;
+
 export interface Attempt {
   client: Client;
   command: Command;
@@ -49,15 +51,11 @@ export enum Scope {
 
 const EVERY_FLAG = Scope.Unauthenticated - 1;
 
-interface Installed {
-  check: Check;
-  scope: number;
-}
-
 /** A check is installed only while it can refuse something, and costs nothing to the calls outside its scope. */
 export class Admission {
-  private readonly byStage: (Installed | undefined)[] = [];
-  private installed: readonly Installed[] = [];
+  // By stage. Eviction comes and goes with every write to a full cache, so `set` makes nothing.
+  private readonly checks: (Check | undefined)[] = new Array(STAGE_COUNT).fill(undefined);
+  private readonly scopeOf: number[] = new Array(STAGE_COUNT).fill(0);
   private scopes = 0;
 
   /** Whether no check concerns this client's commands with these flags. */
@@ -67,25 +65,24 @@ export class Admission {
 
   /** The check sees the calls that match any bit of `scope`, of `Scope` or of `Flag`. Undefined removes it. */
   set(stage: Stage, check: Check | undefined, scope: number = Scope.Everything): void {
-    this.byStage[stage] = check && { check, scope };
-    this.installed = this.byStage.filter((each) => each !== undefined);
-    this.scopes = this.installed.reduce((scopes, each) => scopes | each.scope, 0);
+    this.checks[stage] = check;
+    this.scopeOf[stage] = check === undefined ? 0 : scope;
+    this.scopes = this.scopeOf.reduce((scopes, each) => scopes | each, 0);
   }
 
   /** Says whether the command may run now. */
   admit(attempt: Attempt): boolean {
-    const { installed } = this;
+    const { checks, scopeOf } = this;
     const matches = attempt.flags | scopesOf(attempt.client);
-    for (let i = 0; i < installed.length; i++) {
-      if (installed[i].scope & matches && installed[i].check(attempt) === 'postpone') return false;
+    for (let stage = 0; stage < STAGE_COUNT; stage++) {
+      if (scopeOf[stage] & matches && checks[stage]?.(attempt) === 'postpone') return false;
     }
     return true;
   }
 
   /** One stage alone, for commands inside a script or a transaction. */
   checkStage(stage: Stage, attempt: Attempt): void {
-    const installed = this.byStage[stage];
-    if (installed && installed.scope & (attempt.flags | scopesOf(attempt.client))) installed.check(attempt);
+    if (this.scopeOf[stage] & (attempt.flags | scopesOf(attempt.client))) this.checks[stage]?.(attempt);
   }
 }
 

@@ -110,6 +110,8 @@ export class Blocking {
   }
 
   private serveAll(): void {
+    // The command that fed them may have taken long.
+    this.core.holdTime(undefined);
     // A retry may signal more keys; a Map's iterator goes on to them.
     for (const [waiters, [database, key]] of this.ready) {
       this.ready.delete(waiters);

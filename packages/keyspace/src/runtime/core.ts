@@ -66,6 +66,7 @@ export class Core {
   private hasClosed = false;
   private id: string | undefined = undefined;
   private unitTime = NOT_READ;
+  private heldTime = NOT_READ;
   private readonly parts = new Map<unknown, unknown>();
   private readonly tools = new Map<unknown, unknown>();
 
@@ -210,6 +211,11 @@ export class Core {
     return this.unitTime;
   }
 
+  /** Units that begin from here on take this reading of the clock, in place of one each. Undefined ends that. */
+  holdTime(time: number | undefined): void {
+    this.heldTime = time ?? NOT_READ;
+  }
+
   /** Whether the commands come from a primary or an AOF, which say themselves when keys expire. */
   get isReplaying(): boolean {
     return this.isLoading || this.caller?.isReplaying === true;
@@ -232,7 +238,7 @@ export class Core {
 
   /** Opens a unit: changes that reach the feed as one transaction. Units nest. */
   beginUnit(): void {
-    if (this.openUnits++ === 0) this.unitTime = NOT_READ;
+    if (this.openUnits++ === 0) this.unitTime = this.heldTime;
   }
 
   endUnit(isAtomic = true): void {
@@ -275,6 +281,7 @@ export class Core {
   }
 
   private catchUpWithClock(): void {
+    this.holdTime(undefined);
     this.access.setTime(this.clock.now());
     if (this.depth > 0) return;
     this.expiry.runToEnd();

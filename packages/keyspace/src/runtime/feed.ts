@@ -1,4 +1,4 @@
-import { type Int64, Slice } from '@russet/bytes';
+import { copyBytes, type Int64, Slice } from '@russet/bytes/internals';
 import { ReplyWriter } from '@russet/resp';
 
 /** An argument for the feed. A string has one byte per character. */
@@ -14,6 +14,7 @@ export enum FeedTarget {
 export const ANY_DATABASE = -1;
 
 const MULTI = Slice.fromLatin1('*1\r\n$5\r\nMULTI\r\n').bytes;
+const EXEC = Slice.fromLatin1('*1\r\n$4\r\nEXEC\r\n').bytes;
 
 /** One reader of the feed. */
 export class FeedSubscription {
@@ -35,8 +36,8 @@ export class FeedSubscription {
   }
 
   append(databaseIndex: number, args: readonly FeedArgument[]): void {
-    // MULTI goes in front every time, and is skipped if no second command follows.
-    if (this.count++ === 0) this.out.raw(MULTI);
+    // Room is left for MULTI, in case a second command follows.
+    if (this.count++ === 0) this.out.length = MULTI.length;
     if (databaseIndex !== ANY_DATABASE && databaseIndex !== this.selected) {
       this.selected = databaseIndex;
       this.encode(['SELECT', databaseIndex]);
@@ -48,7 +49,10 @@ export class FeedSubscription {
     if (this.count === 0) return;
     const { out } = this;
     const isTransaction = isAtomic && this.count > 1;
-    if (isTransaction) this.encode(['EXEC']);
+    if (isTransaction) {
+      out.raw(EXEC);
+      copyBytes(MULTI, 0, MULTI.length, out.bytes, 0);
+    }
     this.count = 0;
     if (out.overflowed) {
       out.overflowed = false;

@@ -1,9 +1,15 @@
-import type { Slice } from '@russet/bytes';
+import { Slice } from '@russet/bytes';
 import type { Database } from '../data/database';
+
+const MARKS = 512;
+/** Keys tend to differ at their ends. */
+const MARKED_BYTES = 8;
 
 /** Sets of watchers or waiters by database and key, each in order of arrival. */
 export class KeyMap<Member> {
   private readonly databases = new Map<Database, Map<string, Set<Member>>>();
+  /** How many keys have each `markOf`. Every write asks about its key, and most are spared making a string. */
+  private marks: Int32Array | undefined = undefined;
 
   get isEmpty(): boolean {
     return this.databases.size === 0;
@@ -14,7 +20,7 @@ export class KeyMap<Member> {
   }
 
   get(database: Database, key: Slice): Set<Member> | undefined {
-    return this.databases.get(database)?.get(key.latin1());
+    return this.marks?.[markOf(key)] ? this.databases.get(database)?.get(key.latin1()) : undefined;
   }
 
   /** Keys have one byte per character. */
@@ -24,6 +30,7 @@ export class KeyMap<Member> {
 
   add(database: Database, key: string, member: Member): void {
     const keys = this.databases.get(database) ?? new Map<string, Set<Member>>();
+    if (!keys.has(key)) this.countMark(key, 1);
     this.databases.set(database, keys.set(key, (keys.get(key) ?? new Set<Member>()).add(member)));
   }
 
@@ -31,7 +38,18 @@ export class KeyMap<Member> {
     const keys = this.databases.get(database);
     const members = keys?.get(key);
     members?.delete(member);
-    if (members?.size === 0) keys?.delete(key);
+    if (members?.size === 0 && keys?.delete(key)) this.countMark(key, -1);
     if (keys?.size === 0) this.databases.delete(database);
   }
+
+  private countMark(key: string, change: number): void {
+    this.marks ??= new Int32Array(MARKS);
+    this.marks[markOf(Slice.fromLatin1(key.slice(-MARKED_BYTES)))] += change;
+  }
+}
+
+function markOf({ bytes, start, end }: Slice): number {
+  let mark = 0;
+  for (let i = Math.max(start, end - MARKED_BYTES); i < end; i++) mark = (mark * 31 + bytes[i]) & (MARKS - 1);
+  return mark;
 }

@@ -14,6 +14,8 @@ const BEFORE_AUTHENTICATION: RequestLimits = {
 /** A turn ends after this much output or time, so that one deep pipeline neither hoards memory nor starves others. */
 const TURN_OUTPUT_BYTES = 128 * 1024;
 const TURN_MS = 2;
+/** The clock counts whole milliseconds, so commands this close together share one reading of it. */
+const HELD_TIME_MS = 0.05;
 /** What an argument takes of the JavaScript heap, with the lists that commands make of them. */
 const ARGUMENT_BYTES = 128;
 
@@ -30,28 +32,45 @@ export class Session {
   /** Takes input, which is read in place until `run` returns. */
   receive(bytes: Uint8Array, start: number, end: number): void {
     this.client.core.stats.inputBytes += end - start;
-    this.guard(() => this.decoder.feed(bytes, start, end));
+    try {
+      this.decoder.feed(bytes, start, end);
+    } catch (error) {
+      this.giveUp(error);
+    }
   }
 
   /** Takes one turn, and says whether it stopped only because the turn was over. */
   run(): boolean {
-    this.client.core.clock.catchUp();
-    this.client.markActive();
-    let hasMore = false;
-    this.guard(() => {
-      hasMore = this.runCommands();
+    const { client } = this;
+    client.core.clock.catchUp();
+    client.markActive();
+    client.core.holdTime(client.lastActiveAt);
+    try {
+      const hasMore = this.runCommands();
       this.decoder.detach();
-    });
-    return hasMore;
+      return hasMore;
+    } catch (error) {
+      this.giveUp(error);
+      return false;
+    } finally {
+      client.core.holdTime(undefined);
+    }
   }
 
   private runCommands(): boolean {
     const { client, decoder } = this;
-    const turnEnd = stopwatch() + TURN_MS;
+    const { core } = client;
+    const started = stopwatch();
+    let heldUntil = started + HELD_TIME_MS;
     while (!client.isSuspended && !client.closesAfterReply) {
-      if (client.commandEndedAt > turnEnd || client.reply.length > TURN_OUTPUT_BYTES)
+      const { commandEndedAt } = client;
+      if (commandEndedAt > started + TURN_MS || client.reply.length > TURN_OUTPUT_BYTES)
         return decoder.input.length > 0;
-      decoder.limits = client.isAuthenticated ? client.core.requestLimits : BEFORE_AUTHENTICATION;
+      if (commandEndedAt > heldUntil) {
+        core.holdTime(core.clock.now());
+        heldUntil = commandEndedAt + HELD_TIME_MS;
+      }
+      decoder.limits = client.isAuthenticated ? core.requestLimits : BEFORE_AUTHENTICATION;
       const args = client.postponed ?? decoder.next();
       if (args === undefined) break;
       client.postponed = undefined;
@@ -60,14 +79,10 @@ export class Session {
     return false;
   }
 
-  private guard(work: () => void): void {
-    try {
-      work();
-    } catch (error) {
-      if (error instanceof RequestError) this.client.replyError(`ERR ${error.message}`);
-      else if (error instanceof OutOfMemoryError) this.client.replyError(`OOM ${error.message}`);
-      else throw error;
-      this.client.closesAfterReply = true;
-    }
+  private giveUp(error: unknown): void {
+    if (error instanceof RequestError) this.client.replyError(`ERR ${error.message}`);
+    else if (error instanceof OutOfMemoryError) this.client.replyError(`OOM ${error.message}`);
+    else throw error;
+    this.client.closesAfterReply = true;
   }
 }

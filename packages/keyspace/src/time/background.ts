@@ -20,6 +20,9 @@ export interface Job {
 }
 
 const SLICE_MS = 2;
+/** Where busy clients keep urgent work waiting, its slice grows to this share of the wait, or it would fall ever further behind. */
+const SHARE_OF_WAIT = 0.5;
+const MAX_SLICE_MS = 25;
 
 /** Runs housekeeping between commands. With no job there is no timer. */
 export class Background {
@@ -32,6 +35,8 @@ export class Background {
   /** When the next tick is wanted. */
   private next = Next.Done;
   private lastFailure = '';
+  /** Since when, by `stopwatch()`, the tick has been urgent. */
+  private urgentSince = 0;
 
   constructor(private readonly core: Core) {}
 
@@ -47,19 +52,22 @@ export class Background {
 
   /** Gives each job one time slice, unless a script is half done. */
   tick(): void {
+    const waited = this.next === Next.Soon ? stopwatch() - this.urgentSince : 0;
+    const sliceMs = Math.max(SLICE_MS, Math.min(waited * SHARE_OF_WAIT, MAX_SLICE_MS));
     this.arm(Next.Done);
     const mayRun = !this.isPaused && this.core.depth === 0;
     for (const job of this.jobs.splice(0)) {
       job.isScheduled = false;
-      const next = mayRun ? this.run(job) : Next.Later;
+      const next = mayRun ? this.run(job, sliceMs) : Next.Later;
       if (next !== Next.Done) this.schedule(job, next);
     }
+    this.urgentSince = stopwatch();
   }
 
   /** An error that reached the timer would end the process, and the data with it. */
-  private run(job: Job): Next {
+  private run(job: Job, sliceMs: number): Next {
     try {
-      return job.run(stopwatch() + SLICE_MS);
+      return job.run(stopwatch() + sliceMs);
     } catch (error) {
       const failure = `Internal error in background work: ${(error as Error).stack}`;
       if (String(error) !== this.lastFailure) this.core.log('warning', failure);
@@ -72,6 +80,7 @@ export class Background {
   private arm(when: Next): void {
     this.cancelTick?.();
     this.next = when;
+    if (when === Next.Soon) this.urgentSince = stopwatch();
     if (when === Next.Done || this.core.isClosed) return;
     this.cancelTick =
       when === Next.Soon

@@ -15,6 +15,7 @@ import { Marker } from '../marker';
 
 const CR = 13;
 const LF = 10;
+const SPACE = 32;
 const ZERO = 48;
 const LETTER_K = 75;
 const LETTER_O = 79;
@@ -79,12 +80,12 @@ export class ReplyWriter {
   }
 
   status(text: string): void {
-    this.line(`+${oneLine(text)}`);
+    this.simple(Marker.Status, text);
   }
 
   /** `text` starts with its code, such as `ERR`. */
   error(text: string): void {
-    this.line(`-${oneLine(text)}`);
+    this.simple(Marker.Error, text);
   }
 
   integer(value: Int64): void {
@@ -125,8 +126,12 @@ export class ReplyWriter {
 
   /** A bulk string. */
   text(text: string): void {
-    this.header(Marker.Bulk, text.length);
-    this.line(text);
+    if (!this.reserve(MAX_HEADER + text.length + 2)) return;
+    const { bytes } = this;
+    this.length = endLine(
+      bytes,
+      writeLatin1(bytes, writeHeader(bytes, this.length, Marker.Bulk, text.length), text),
+    );
   }
 
   /** An array of bulk strings. */
@@ -154,12 +159,12 @@ export class ReplyWriter {
   /** A double that is already text. */
   doubleText(text: string): void {
     if (this.protocol === 2) this.text(text);
-    else this.line(`,${oneLine(text)}`);
+    else this.simple(Marker.Double, text);
   }
 
   bigNumber(digits: string): void {
     if (this.protocol === 2) this.text(digits);
-    else this.line(`(${oneLine(digits)}`);
+    else this.simple(Marker.BigNumber, digits);
   }
 
   /** `format` is three characters. */
@@ -248,6 +253,19 @@ export class ReplyWriter {
       this.length = endLine(this.bytes, writeLatin1(this.bytes, this.length, text));
   }
 
+  /** A line end in a user's text would start a reply of its own. */
+  private simple(marker: Marker, text: string): void {
+    if (!this.reserve(text.length + 3)) return;
+    const { bytes } = this;
+    let at = this.length;
+    bytes[at++] = marker;
+    for (let i = 0; i < text.length; i++) {
+      const byte = text.charCodeAt(i) & 0xff;
+      bytes[at++] = byte === CR || byte === LF ? SPACE : byte;
+    }
+    this.length = endLine(bytes, at);
+  }
+
   private fillDeferred(mark: number, marker: Marker, count: number): void {
     const shift = decimalLength(count) + 3 - DEFERRED_HEADER;
     if (!this.reserve(shift) || this.overflowed) return;
@@ -278,9 +296,4 @@ function endLine(bytes: Uint8Array, at: number): number {
   bytes[at] = CR;
   bytes[at + 1] = LF;
   return at + 2;
-}
-
-/** A line end in a user's text would start a reply of its own. */
-function oneLine(text: string): string {
-  return text.replace(/[\r\n]/g, ' ');
 }

@@ -194,7 +194,8 @@ export class AppendLog {
   private answerWriters(): void {
     const { fault, writers } = this;
     if (fault !== undefined) for (const client of new Set(writers)) retractReplies(client, fault);
-    writers.length = 0;
+    // Setting the length would call into the runtime, and drop the array's room.
+    while (writers.length > 0) writers.pop();
   }
 
   private markSynced(position: number): void {

@@ -1,4 +1,4 @@
-import { copyBytes, type Slice } from '@russet/bytes/internals';
+import { copyBytes, type Slice, wordAddressable } from '@russet/bytes/internals';
 import type { OpenFile } from '../disk/open-file';
 import type { Syncable } from '../disk/steps';
 
@@ -13,7 +13,7 @@ export class Increment {
   private syncedSize: number;
   /** As `syncedSize`, if it has not been marked yet. */
   private unmarkedSize: number | undefined = undefined;
-  private buffer = new Uint8Array(BUFFER_BYTES);
+  private buffer = wordAddressable(BUFFER_BYTES);
 
   constructor(
     private readonly file: OpenFile,
@@ -49,7 +49,7 @@ export class Increment {
     }
     this.size += unwritten;
     this.unwritten = 0;
-    if (buffer.length > 16 * BUFFER_BYTES) this.buffer = new Uint8Array(BUFFER_BYTES);
+    if (buffer.length > 16 * BUFFER_BYTES) this.buffer = wordAddressable(BUFFER_BYTES);
   }
 
   sync(): void {
@@ -88,7 +88,7 @@ export class Increment {
   }
 
   private grow(needed: number): void {
-    const larger = new Uint8Array(Math.ceil(needed * 1.5));
+    const larger = wordAddressable(Math.ceil(needed * 1.5));
     larger.set(this.buffer.subarray(0, this.unwritten));
     this.buffer = larger;
   }
