@@ -1,6 +1,7 @@
 import type { Slice } from '@russet/bytes';
 import { ReplyWriter } from '@russet/resp';
 import type { Command } from '../catalog/command';
+import { Offer } from '../catalog/offer';
 import type { Database } from '../data/database';
 import type { Waiter } from './blocking';
 import type { Core } from './core';
@@ -44,6 +45,8 @@ export class Client {
   readonly id: number;
   readonly createdAt: number;
   readonly reply = new ReplyWriter();
+  /** Set where `redis-version` or `rename-command` hides part of the catalog. */
+  readonly offer: Offer | undefined;
   db: Database;
   lastActiveAt: number;
   name = '';
@@ -96,6 +99,7 @@ export class Client {
   ) {
     const isListed = kind !== 'script' && kind !== 'aof';
     this.id = isListed ? ++core.lastClientId : 0;
+    this.offer = Offer.ifNarrowed(core);
     this.db = core.databases[0];
     this.createdAt = core.clock.now();
     this.lastActiveAt = this.createdAt;
@@ -107,6 +111,17 @@ export class Client {
   /** Whether its commands have been accepted elsewhere already, so that no check may refuse them. */
   get isReplaying(): boolean {
     return this.kind === 'primary' || this.kind === 'aof';
+  }
+
+  /** The command that `args` call, among those that it is offered. */
+  resolve(args: Slice[]): Command | undefined {
+    return this.offer === undefined ? this.core.catalog.resolve(args) : this.offer.resolve(this, args);
+  }
+
+  fitsArity(command: Command, count: number): boolean {
+    return this.offer === undefined
+      ? command.acceptsCount(count)
+      : this.offer.acceptsCount(this, command, count);
   }
 
   /** Call before each batch of commands: it also moves the clock that keys' idle times go by. */

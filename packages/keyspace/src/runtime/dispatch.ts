@@ -1,22 +1,22 @@
 import { OutOfMemoryError, type Slice } from '@russet/bytes';
-import { copyArguments, quoted } from '../arguments';
+import { copyArguments } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
+import { Offer } from '../catalog/offer';
 import { CommandError, failure, RoutingError, wrongArity } from '../errors';
 import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
 import { recordCall } from './timing';
 
 const NOT_IN_TRANSACTION = failure('Command not allowed inside a transaction');
-const MAX_ECHOED = 128;
 
 /** The path of one request: look it up, admit it, then queue or run it. */
 export function dispatch(client: Client, args: Slice[]): void {
   const { core, reply } = client;
-  const command = core.catalog.resolve(args);
+  const command = client.resolve(args);
   const mark = reply.length;
   client.command = command;
-  if (command === undefined) refuse(client, undefined, unknownCommand(client, args));
-  else if (!command.acceptsCount(args.length)) refuse(client, command, wrongArity(command.fullName));
+  if (command === undefined) refuse(client, undefined, core.use(Offer).unknownCommand(args));
+  else if (!client.fitsArity(command, args.length)) refuse(client, command, wrongArity(command.fullName));
   else if (admit(client, command, args)) execute(client, command, args);
   if (client.replyMode !== 'on' && !client.isSuspended) silence(client, mark);
   client.releasePushes();
@@ -43,6 +43,7 @@ export function execute(client: Client, command: Command, args: Slice[]): unknow
 
   const started = stopwatch();
   try {
+    client.offer?.checkArguments(client, command, args);
     if (command.is(Flag.DenyOom)) core.context.heap.ensureRoom(mostAddedBy(args));
     (command.run as NonNullable<Command['run']>)(client, args);
   } catch (error) {
@@ -122,18 +123,6 @@ function fail(client: Client, command: Command, mark: number, error: unknown): v
     client.core.log('warning', `Internal error in ${command.fullName}: ${(error as Error).stack}`);
     client.replyError(`ERR internal error in '${command.fullName}': ${error}`);
   }
-}
-
-function unknownCommand({ core }: Client, args: Slice[]): CommandError {
-  const name = quoted(args[0], MAX_ECHOED);
-  if (core.catalog.find(args[0]) !== undefined) {
-    return failure(`unknown subcommand '${quoted(args[1], MAX_ECHOED)}'. Try ${name.toUpperCase()} HELP.`);
-  }
-  let echo = '';
-  for (let i = 1; i < args.length && echo.length < MAX_ECHOED; i++) {
-    echo += `'${quoted(args[i], MAX_ECHOED - echo.length)}' `;
-  }
-  return failure(`unknown command '${name}'${args.length > 1 ? `, with args beginning with: ${echo}` : ''}`);
 }
 
 /** CLIENT REPLY OFF and SKIP. Subscription commands answer with pushes, which are never silenced. */
