@@ -145,7 +145,7 @@ async function main(argv: string[]): Promise<void> {
     process.exit(await runCommand(command, redisUrl(core, directives)).finally(() => finish(core)));
 }
 
-await main(process.argv.slice(2)).catch((error: unknown) => {
+main(process.argv.slice(2)).catch((error: unknown) => {
   if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
   console.error(`russet-server: ${JSON.stringify(error.message).slice(1, -1).replaceAll('\\"', '"')}`);
   process.exit(error instanceof LaunchError ? error.status : 1);
