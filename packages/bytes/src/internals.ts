@@ -71,8 +71,10 @@ export { readZipmap } from './legacy/zipmap';
 export type { ListpackDescription, ListpackElementDescription } from './listpack/describe';
 export { describeListpack } from './listpack/describe';
 export type { ListpackValue } from './listpack/element';
+export { integerAt, sizeAt, sizeBefore, stringHeadSize, stringLengthAt } from './listpack/element';
 export { checkListpack, Listpack } from './listpack/listpack';
 export {
+  headerCount,
   LISTPACK_EMPTY_SIZE,
   LISTPACK_HEADER_SIZE,
   ListpackReader,

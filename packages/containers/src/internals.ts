@@ -40,6 +40,7 @@ export type { Skiplist } from './sorted-set/skiplist';
 export { type Scored, SORTED_SET, SortedSet, Update, UpdateOutcome } from './sorted-set/sorted-set';
 export { MemberBound, RankSpan } from './sorted-set/span';
 export { StreamBuilder } from './stream/builder';
+export type { Consumer } from './stream/consumer';
 export { StreamCursor } from './stream/cursor';
 export type { StreamDescription, StreamLookupDescription, StreamNodeDescription } from './stream/describe';
 export { describeStreamNode } from './stream/describe';
@@ -49,7 +50,7 @@ export { MAX_ID_PART, RAW_ID_BYTES, StreamId, type StreamIdLike } from './stream
 export { type ConsumerImage, type GroupImage, StreamImage } from './stream/image';
 export type { StreamEntry } from './stream/node-reader';
 export { streamNodeEntries } from './stream/node-reader';
-export { type Consumer, deliveredAtIn, deliveriesIn, type Pending } from './stream/pending';
+export { deliveredAtIn, deliveriesIn, type Pending, PendingWalk } from './stream/pending';
 export { estimateEntriesRead, type StreamCounters, wrappingAdd } from './stream/progress';
 export type { RadixDescription, RadixNodeDescription } from './stream/radix/describe';
 export { RadixTree, type RadixWalk } from './stream/radix/radix-tree';

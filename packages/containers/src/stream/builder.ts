@@ -1,8 +1,9 @@
 import type { Int64, Slice } from '@russet/bytes';
 import { AgeOrder } from './age-order';
+import type { Consumer } from './consumer';
 import type { ConsumerGroup } from './group';
 import { StreamId } from './id';
-import type { Consumer, Pending } from './pending';
+import type { Pending } from './pending';
 import type { StreamCounters } from './progress';
 import type { Stream } from './stream';
 import { corruptStream } from './validate';

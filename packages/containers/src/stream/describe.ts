@@ -93,7 +93,7 @@ export function describeLookup({ nodes }: StreamEntries, id: StreamId): StreamLo
   if (cursor.node === 0 || cursor.masterId.compare(id) > 0) return lookup;
   lookup.masterId = `${cursor.masterId}`;
   lookup.path = describePath(nodes, keyOf(cursor.masterId));
-  while (cursor.nextEntry()) {
+  for (cursor.rewind(); cursor.nextEntry(); ) {
     lookup.scanned.push(`${cursor.id}`);
     if (cursor.isDeleted || cursor.id.compare(id) < 0) continue;
     lookup.found = cursor.id.compare(id) === 0;

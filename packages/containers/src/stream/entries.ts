@@ -10,10 +10,10 @@ import {
 import type { Limits } from '../context';
 import { StreamCursor } from './cursor';
 import type { Footprint } from './footprint';
-import { keyOf, StreamId } from './id';
-import { StreamNodeReader } from './node-reader';
+import { StreamId } from './id';
+import { NodeIndex } from './node-index';
+import { liveCountOf, StreamNodeReader } from './node-reader';
 import { StreamNodeWriter, USUAL_NODE_BYTES } from './node-writer';
-import { RadixIndex } from './radix/radix-index';
 import { validateStreamNode } from './validate';
 
 /** No node grows past this, and no entry may be larger. */
@@ -40,27 +40,23 @@ const writer = scratch(() => new StreamNodeWriter());
 
 /** The entries of a stream: a radix tree from master IDs to nodes. */
 export class StreamEntries {
-  readonly nodes: RadixIndex;
+  readonly nodes: NodeIndex;
   length = 0;
-  /** The last node, which takes new entries, or 0. */
-  private tail: Ref = 0;
-  private readonly tailId = new StreamId();
 
   constructor(private readonly footprint: Footprint) {
-    this.nodes = new RadixIndex(footprint);
+    this.nodes = new NodeIndex(footprint);
   }
 
   /** Adds the fields and values `items[from]` up to `items[to]`, under an ID above that of every live entry. */
   append(id: StreamId, items: readonly Slice[], from: number, to: number, limits: Limits): void {
+    const { nodes } = this;
     // Only after the last ID was set back can a node lie past it, and then all its entries are deleted.
-    while (this.tail !== 0 && this.tailId.compare(id) >= 0) this.removeNode(this.tailId, this.tail);
-    let rawBytes = 0;
-    for (let i = from; i < to; i++) rawBytes += items[i].length;
-    if (this.tail !== 0) this.preserve(this.tailId);
-    if (!this.openTail(rawBytes, limits)) this.startNode(id, items, from, to);
-    writer.append(id, this.tailId, reader.hasMasterFields(items, from, to), items, from, to);
-    writer.setCounts(reader.liveCount + 1, reader.deletedCount);
-    this.refile(this.tailId, this.tail, writer.ref);
+    while (nodes.tail !== 0 && nodes.tailId.compare(id) >= 0) nodes.remove(nodes.tailId, nodes.tail);
+    let textBytes = 0;
+    for (let i = from; i < to; i++) textBytes += items[i].length;
+    if (!this.openTail(textBytes, limits)) this.startNode(id, items, from, to);
+    writer.append(id, nodes.tailId, items, from, to, textBytes);
+    nodes.refile(nodes.tailId, nodes.tail, writer.ref);
     this.length++;
   }
 
@@ -68,8 +64,8 @@ export class StreamEntries {
   appendNode({ masterId, listpack }: StreamNode): void {
     const ref = this.footprint.allocate(listpack.length);
     listpack.copyTo(this.footprint.heap.bytes(ref), offsetOf(ref));
-    this.fileTail(masterId, ref);
-    this.length += reader.openNode(listpack.bytes, listpack.start, masterId).liveCount;
+    this.nodes.fileTail(masterId, ref);
+    this.length += liveCountOf(listpack.bytes, listpack.start);
   }
 
   has(id: StreamId): boolean {
@@ -78,15 +74,18 @@ export class StreamEntries {
 
   /** The ID of the first or last live entry, valid until the next call on any stream; 0-0 if there is none. */
   edgeId(last: boolean): StreamId {
-    return cursor.open(this.nodes, StreamId.MIN, StreamId.MAX, last).advance() ? cursor.id : StreamId.MIN;
+    const { nodes } = this;
+    if (!cursor.open(nodes, StreamId.MIN, StreamId.MAX, last).advance()) return StreamId.MIN;
+    if (!last && cursor.node === nodes.head) nodes.firstLivePlace = cursor.place;
+    return cursor.id;
   }
 
   delete(id: StreamId): boolean {
     if (!this.has(id)) return false;
-    this.preserve(cursor.masterId);
+    this.nodes.preserve(cursor.masterId);
     writer.open(this.footprint, cursor.node).markDeleted(cursor.entryStart);
     this.length--;
-    if (cursor.liveCount === 1) this.removeNode(cursor.masterId, cursor.node);
+    if (cursor.liveCount === 1) this.nodes.remove(cursor.masterId, cursor.node);
     else this.recount(1);
     return true;
   }
@@ -94,18 +93,18 @@ export class StreamEntries {
   /** Removes entries from the front, except those that `mayDelete` refuses, and returns how many. */
   trim(rule: TrimRule, mayDelete?: (id: StreamId) => boolean): number {
     const before = this.length;
-    if (rule.minId === undefined && before <= rule.maxLength) return 0;
+    if (rule.minId === undefined && before - this.leastRemoved(rule, mayDelete) < rule.maxLength) return 0;
     cursor.open(this.nodes, StreamId.MIN, StreamId.MAX);
     while (cursor.node !== 0 && (rule.minId !== undefined || this.length > rule.maxLength)) {
       const { node, liveCount, masterId } = cursor;
       if (before - this.length + liveCount > rule.limit) break;
       const coversNode = this.coversNode(rule);
       if (!coversNode && rule.approximate && mayDelete === undefined) break;
-      this.preserve(masterId);
+      this.nodes.preserve(masterId);
       const deleted = coversNode && mayDelete === undefined ? liveCount : this.markFront(rule, mayDelete);
       this.length -= deleted;
       if (coversNode && deleted === liveCount) {
-        this.removeNode(masterId, node);
+        this.nodes.remove(masterId, node);
         this.resumeAfter(masterId);
         continue;
       }
@@ -130,11 +129,7 @@ export class StreamEntries {
   }
 
   compact(budget: number): boolean {
-    return this.nodes.compact(budget, (node) => {
-      const moved = this.footprint.relocate(node);
-      if (node === this.tail) this.tail = moved;
-      return moved;
-    });
+    return this.nodes.compactNodes(budget);
   }
 
   /** Frees up to `budget` nodes, and returns what is left of the budget. */
@@ -146,68 +141,54 @@ export class StreamEntries {
     this.nodes.check();
     let length = 0;
     let greatest: StreamId | undefined;
-    let lastNode: Ref = 0;
     for (const { masterId, listpack } of this) {
       checkListpack(listpack);
       const { liveCount, lastId } = validateStreamNode(masterId, listpack.view());
       invariant(greatest === undefined || greatest.compare(masterId) < 0, 'nodes do not overlap');
       greatest = lastId ?? masterId;
       length += liveCount;
-      lastNode = this.nodes.get(keyOf(masterId));
     }
     invariant(length === this.length, 'a stream counts its live entries');
-    invariant(lastNode === this.tail, 'the tail is the last node');
+    this.nodes.checkEnds();
+    this.checkFirstLivePlace();
   }
 
-  /** Points the reader and the writer at the tail, and says whether it has room. */
-  private openTail(rawBytes: number, limits: Limits): boolean {
-    if (this.tail === 0) return false;
-    const { bytes, start, end } = writer.open(this.footprint, this.tail);
-    const { liveCount, deletedCount } = reader.openNode(bytes, start, this.tailId);
-    const maxBytes = Math.min(limits.streamNodeMaxBytes || Infinity, MAX_STREAM_NODE_BYTES);
-    return (
-      end - start + rawBytes < maxBytes &&
-      liveCount + deletedCount < (limits.streamNodeMaxEntries || Infinity)
-    );
+  private checkFirstLivePlace(): void {
+    const { firstLivePlace } = this.nodes;
+    if (firstLivePlace === 0) return;
+    cursor.open(this.nodes, StreamId.MIN, StreamId.MAX).rewind();
+    while (cursor.nextEntry() && cursor.place < firstLivePlace && cursor.isDeleted);
+    invariant(cursor.place === firstLivePlace, 'only deleted entries are passed over in the first node');
+  }
+
+  /** Points the writer at the tail, and says whether it has room. */
+  private openTail(textBytes: number, { streamNodeMaxBytes, streamNodeMaxEntries }: Limits): boolean {
+    const { nodes } = this;
+    if (nodes.tail === 0) return false;
+    nodes.preserve(nodes.tailId);
+    const { start, end, liveCount, deletedCount } = writer.open(this.footprint, nodes.tail);
+    const maxBytes = Math.min(streamNodeMaxBytes || MAX_STREAM_NODE_BYTES, MAX_STREAM_NODE_BYTES);
+    if (end - start + textBytes >= maxBytes) return false;
+    return streamNodeMaxEntries === 0 || liveCount + deletedCount < streamNodeMaxEntries;
   }
 
   private startNode(id: StreamId, items: readonly Slice[], from: number, to: number): void {
+    const { nodes } = this;
     // A node tends to grow as large as the one before it, so it gets that room at once.
     let capacity = 0;
-    if (this.tail !== 0) {
+    if (nodes.tail !== 0) {
       writer.fit();
-      this.refile(this.tailId, this.tail, writer.ref);
+      nodes.refile(nodes.tailId, nodes.tail, writer.ref);
       capacity = Math.min(writer.end - writer.start, USUAL_NODE_BYTES);
     }
-    this.fileTail(id, writer.create(this.footprint, capacity, items, from, to).ref);
-    reader.openNode(writer.bytes, writer.start, id);
+    nodes.fileTail(id, writer.create(this.footprint, capacity, items, from, to).ref);
   }
 
-  private preserve(masterId: StreamId): void {
-    this.nodes.image?.preserve(keyOf(masterId));
-  }
-
-  private fileTail(masterId: StreamId, node: Ref): void {
-    this.preserve(masterId);
-    this.nodes.set(keyOf(masterId), node);
-    this.tail = node;
-    this.tailId.copy(masterId);
-  }
-
-  private refile(masterId: StreamId, from: Ref, to: Ref): void {
-    if (from === to) return;
-    this.nodes.set(keyOf(masterId), to);
-    if (from === this.tail) this.tail = to;
-  }
-
-  private removeNode(masterId: StreamId, node: Ref): void {
-    this.preserve(masterId);
-    this.nodes.delete(keyOf(masterId));
-    this.footprint.free(node);
-    if (node !== this.tail) return;
-    const last = new StreamCursor().open(this.nodes, StreamId.MIN, StreamId.MAX, true);
-    this.tail = last.node;
-    this.tailId.copy(last.masterId);
+  /** The fewest entries that a trim by length takes if it takes any. */
+  private leastRemoved({ approximate }: TrimRule, mayDelete: unknown): number {
+    const { head, heap } = this.nodes;
+    if (!approximate || mayDelete !== undefined || head === 0) return 1;
+    return Math.max(1, liveCountOf(heap.bytes(head), offsetOf(head)));
   }
 
   /** Puts the cursor on the node that follows one just removed. */
@@ -241,7 +222,7 @@ export class StreamEntries {
   /** Counts entries just flagged in the cursor's node, on which the writer is open. */
   private recount(deleted: number): void {
     writer.setCounts(cursor.liveCount - deleted, cursor.deletedCount + deleted);
-    if (cursor.node !== this.tail) writer.fit();
-    this.refile(cursor.masterId, cursor.node, writer.ref);
+    if (cursor.node !== this.nodes.tail) writer.fit();
+    this.nodes.refile(cursor.masterId, cursor.node, writer.ref);
   }
 }

@@ -1,4 +1,4 @@
-import type { Heap, Ref } from '@russet/bytes/internals';
+import { blockSizeFor, type Heap, type Ref } from '@russet/bytes/internals';
 
 /** A heap as one owner sees it: it keeps the total of that owner's blocks and JavaScript objects. */
 export class Footprint {
@@ -8,7 +8,7 @@ export class Footprint {
 
   allocate(size: number): Ref {
     const ref = this.heap.allocate(size);
-    this.bytes += this.heap.capacity(ref);
+    this.bytes += blockSizeFor(size);
     return ref;
   }
 

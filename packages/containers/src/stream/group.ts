@@ -1,17 +1,17 @@
 import { type BytesLike, type Int64, requireWhole, Slice } from '@russet/bytes/internals';
+import { Consumer } from './consumer';
 import type { Footprint } from './footprint';
 import { StreamId, type StreamIdLike } from './id';
 import type { StreamEntry } from './node-reader';
-import { Consumer, PendingList } from './pending';
+import { PendingList } from './pending';
 import { entriesReadAfter, lagOf, UNKNOWN_COUNT } from './progress';
-import { RadixCursor } from './radix/cursor';
 import { RadixIndex } from './radix/radix-index';
 import { RadixTree } from './radix/radix-tree';
 import type { Stream } from './stream';
 
 /** What the JavaScript objects of a group and of a consumer take in V8, apart from the name's bytes. */
-const GROUP_OBJECT_BYTES = 1200;
-const CONSUMER_OBJECT_BYTES = 480;
+const GROUP_OBJECT_BYTES = 600;
+const CONSUMER_OBJECT_BYTES = 220;
 
 /** Shares the entries of a stream among consumers, and remembers which have not been acknowledged. */
 export class ConsumerGroup {
@@ -21,19 +21,23 @@ export class ConsumerGroup {
   entriesRead: Int64 = UNKNOWN_COUNT;
   readonly pending: PendingList;
   readonly consumers: RadixTree<Consumer>;
-  private lastSerial = 0;
   private isDeleted = false;
   /** The indexes that the current pass of `compact` has yet to finish. */
   private uncompacted: Consumer[] | undefined = undefined;
 
   constructor(
-    readonly name: Uint8Array,
+    /** The name, with one character per byte: an array of its own would take ten times the room. */
+    readonly label: string,
     private readonly stream: Stream,
     private readonly footprint: Footprint,
   ) {
-    this.pending = new PendingList(footprint);
     this.consumers = new RadixTree(footprint);
-    footprint.account(GROUP_OBJECT_BYTES + name.length);
+    this.pending = new PendingList(footprint, this.consumers);
+    footprint.account(GROUP_OBJECT_BYTES + label.length);
+  }
+
+  get name(): Uint8Array {
+    return Slice.fromLatin1(this.label).bytes;
   }
 
   /** How many entries are yet to be delivered, if that can be known. */
@@ -70,27 +74,22 @@ export class ConsumerGroup {
 
   /** The name must be new. */
   createConsumer(name: BytesLike, now: number): Consumer {
-    const { owners } = this.pending;
-    do this.lastSerial = (this.lastSerial % 0x3fffffff) + 1;
-    while (owners.has(this.lastSerial));
+    const text = Slice.from(name);
     const consumer = new Consumer(
-      Slice.from(name).toBytes(),
-      this.lastSerial,
+      text.latin1(),
+      this.consumers.nextSlot,
       new RadixIndex(this.footprint),
+      now,
     );
-    consumer.seenAt = now;
-    this.consumers.set(name, consumer);
-    owners.set(consumer.serial, consumer);
-    this.footprint.account(CONSUMER_OBJECT_BYTES + consumer.name.length);
+    this.consumers.set(text, consumer);
+    this.footprint.account(CONSUMER_OBJECT_BYTES + text.length);
     return consumer;
   }
 
   /** Its pending entries go with it. */
   deleteConsumer(consumer: Consumer): void {
     const id = new StreamId();
-    const cursor = new RadixCursor();
-    while (consumer.pending.size > 0)
-      this.pending.delete(this.pending.readId(cursor.last(consumer.pending), id));
+    while (consumer.pending.size > 0) this.pending.delete(this.pending.readId(consumer.pending.last(), id));
     this.consumers.delete(consumer.name);
     this.forget(consumer);
   }
@@ -104,7 +103,8 @@ export class ConsumerGroup {
       this.uncompacted = this.consumers.values();
     }
     for (let next = this.uncompacted.at(-1); next !== undefined; next = this.uncompacted.at(-1)) {
-      if (budget <= 0 || (pending.owners.has(next.serial) && !next.pending.compact(budget))) return false;
+      const isPresent = this.consumers.valueIn(next.slot) === next;
+      if (budget <= 0 || (isPresent && !next.pending.compact(budget))) return false;
       budget -= next.pending.size + 1;
       this.uncompacted.pop();
     }
@@ -117,17 +117,17 @@ export class ConsumerGroup {
     this.isDeleted = true;
     this.pending.image?.preserveAll();
     budget = this.pending.byId.drain(budget, (entry) => this.footprint.free(entry));
-    for (const consumer of this.pending.owners.values()) {
+    for (let consumer = this.consumers.last(); consumer !== undefined; consumer = this.consumers.last()) {
       budget = consumer.pending.drain(budget);
       if (budget <= 0) return 0;
+      this.consumers.deleteLast();
       this.forget(consumer);
       budget--;
     }
-    budget = this.consumers.index.drain(budget);
     if (budget <= 0) return 0;
     this.pending.byId.free();
     this.consumers.free();
-    this.footprint.account(-GROUP_OBJECT_BYTES - this.name.length);
+    this.footprint.account(-GROUP_OBJECT_BYTES - this.label.length);
     return budget;
   }
 
@@ -142,8 +142,7 @@ export class ConsumerGroup {
   }
 
   private forget(consumer: Consumer): void {
-    this.pending.owners.delete(consumer.serial);
     consumer.pending.free();
-    this.footprint.account(-CONSUMER_OBJECT_BYTES - consumer.name.length);
+    this.footprint.account(-CONSUMER_OBJECT_BYTES - consumer.label.length);
   }
 }

@@ -1,4 +1,11 @@
-import { type Int64, narrow, readBigEndian32, Slice, writeBigEndian32 } from '@russet/bytes/internals';
+import {
+  type Int64,
+  narrow,
+  readBigEndian32,
+  Slice,
+  wordAddressable,
+  writeBigEndian32,
+} from '@russet/bytes/internals';
 
 export const RAW_ID_BYTES = 16;
 
@@ -46,12 +53,24 @@ function signedDifference(high: number, low: number): Int64 {
   return narrow(BigInt.asIntN(64, (BigInt(high) << 32n) + BigInt(low)));
 }
 
+function isDigit(byte: number): boolean {
+  return byte >= ZERO && byte <= ZERO + 9;
+}
+
+/** Whether the digits that make `value` are the whole text, and it is exact. */
+function isPlain(value: number, start: number, digitsEnd: number, end: number): boolean {
+  return digitsEnd === end && end > start && value <= Number.MAX_SAFE_INTEGER;
+}
+
 function parseUnsigned(bytes: Uint8Array, start: number, end: number): Int64 | undefined {
   let value = 0;
   let at = start;
-  while (at < end && bytes[at] >= ZERO && bytes[at] <= ZERO + 9) value = value * 10 + (bytes[at++] - ZERO);
-  if (at === end && at > start && value <= Number.MAX_SAFE_INTEGER) return value;
-  // Redis falls back on strtoull, which allows spaces and a sign, and wraps what is too negative for 64 bits.
+  while (at < end && isDigit(bytes[at])) value = value * 10 + (bytes[at++] - ZERO);
+  return isPlain(value, start, at, end) ? value : parseOddly(bytes, start, end);
+}
+
+/** Redis falls back on strtoull, which allows spaces and a sign, and wraps what is too negative for 64 bits. */
+function parseOddly(bytes: Uint8Array, start: number, end: number): Int64 | undefined {
   const text = new Slice(bytes, start, end).latin1();
   const [, sign, digits] = /^[ \t-\r]*([+-]?)(\d+)$/.exec(text) ?? [];
   if (digits === undefined || BigInt(digits) > UINT64_MAX) return undefined;
@@ -183,12 +202,32 @@ export class StreamId {
     return target;
   }
 
+  /** @internal As `readRaw`, a word at a time. */
+  load(view: DataView, at: number): this {
+    this.msHigh = view.getInt32(at);
+    this.msLow = view.getInt32(at + 4);
+    this.seqHigh = view.getInt32(at + 8);
+    this.seqLow = view.getInt32(at + 12);
+    return this;
+  }
+
+  /** @internal As `writeRaw`, a word at a time. */
+  store(view: DataView, at: number): void {
+    view.setInt32(at, this.msHigh);
+    view.setInt32(at + 4, this.msLow);
+    view.setInt32(at + 8, this.seqHigh);
+    view.setInt32(at + 12, this.seqLow);
+  }
+
   /** Reads `ms-seq` or `ms`, and says whether the text was one of those. */
   parse(bytes: Uint8Array, start: number, end: number, missingSeq: Int64): boolean {
     if (end - start > MAX_PARSED_BYTES) return false;
     let dash = start;
+    let digits = 0;
+    while (dash < end && isDigit(bytes[dash])) digits = digits * 10 + (bytes[dash++] - ZERO);
+    const digitsEnd = dash;
     while (dash < end && bytes[dash] !== DASH) dash++;
-    const ms = parseUnsigned(bytes, start, dash);
+    const ms = isPlain(digits, start, digitsEnd, dash) ? digits : parseOddly(bytes, start, dash);
     const seq = dash === end ? missingSeq : parseUnsigned(bytes, dash + 1, end);
     if (ms === undefined || seq === undefined) return false;
     this.set(ms, seq);
@@ -200,10 +239,11 @@ export class StreamId {
   }
 }
 
-const rawKey = new Slice(new Uint8Array(RAW_ID_BYTES));
+const rawKey = new Slice(wordAddressable(RAW_ID_BYTES));
+const rawKeyView = new DataView(rawKey.bytes.buffer);
 
 /** An ID as a radix tree key, valid until the next call. */
 export function keyOf(id: StreamId): Slice {
-  id.writeRaw(rawKey.bytes);
+  id.store(rawKeyView, 0);
   return rawKey;
 }

@@ -4,10 +4,11 @@
 import { type Int64, listpackSize, offsetOf, type Ref, Slice } from '@russet/bytes/internals';
 import { EntryTable, readValue } from '../dict';
 import type { Image, Instant } from '../instant';
+import type { Consumer } from './consumer';
 import type { ConsumerGroup } from './group';
 import { RAW_ID_BYTES, type StreamId } from './id';
 import type { Producer } from './idempotency';
-import { type Consumer, PENDING_DATA_BYTES, type Pending, type PendingList } from './pending';
+import { PENDING_DATA_BYTES, type Pending, type PendingList } from './pending';
 import { BlockImage, IndexImage, TreeImage } from './radix/image';
 import type { Stream } from './stream';
 
@@ -124,7 +125,7 @@ export class GroupImage implements Image {
 
   private preserveOwned(id: Slice, owner: Consumer | undefined): void {
     if (owner === undefined) return;
-    this.group.consumers.preserve(owner.name);
+    this.group.consumers.index.image?.preserve(Slice.fromLatin1(owner.label));
     owner.pending.image?.preserve(id);
   }
 }

@@ -9,46 +9,53 @@
 
 import {
   type Int64,
+  integerAt,
   LISTPACK_HEADER_SIZE,
   ListpackReader,
   listpackEnd,
-  listpackInteger,
-  listpackPrevious,
-  listpackSkip,
   NO_BYTES,
   Slice,
+  sizeAt,
+  sizeBefore,
 } from '@russet/bytes/internals';
 import { StreamId } from './id';
 
 export const DELETED = 1;
 export const SAME_FIELDS = 2;
 
+/** Most of a node's integers are 0 to 127, which a listpack holds as that byte and a backlen of 1. */
+export const SMALL_INTEGER_SIZE = 2;
+
 export interface StreamEntry {
   id: StreamId;
   fields: [field: Uint8Array, value: Uint8Array][];
 }
 
-/** Walks the entries of one valid node, deleted ones too. */
+export function liveCountOf(bytes: Uint8Array, start: number): number {
+  return integerAt(bytes, start + LISTPACK_HEADER_SIZE) as number;
+}
+
+/** Walks the entries of one valid node, deleted ones too. Its offsets are into `bytes`. */
 export class StreamNodeReader {
   readonly masterId = new StreamId();
   liveCount = 0;
   deletedCount = 0;
-  masterFieldCount = 0;
+  bytes = NO_BYTES;
 
   /** Of the current entry. */
   readonly id = new StreamId();
   flags = 0;
   fieldCount = 0;
-  /** The position of the current entry's flags. */
+  /** Where its flags are. */
   entryStart = 0;
+  /** Where its next name is, if it has the master entry's, and its next element of its own. */
+  fieldAt = 0;
+  at = 0;
 
-  private bytes = NO_BYTES;
-  private start = 0;
-  private end = 0;
+  private masterFieldCount = 0;
   private masterFields = 0;
-  private fieldAt = 0;
-  /** The position of the next element to read, and how many are left of the current entry. */
-  private at = 0;
+  private end = 0;
+  /** The elements from `at` up to the next entry. */
   private unread = 0;
   private readonly names = new ListpackReader();
   private readonly values = new ListpackReader();
@@ -56,16 +63,15 @@ export class StreamNodeReader {
   /** Stands before the first entry. */
   openNode(bytes: Uint8Array, start: number, masterId: StreamId): this {
     this.bytes = bytes;
-    this.start = start;
     this.masterId.copy(masterId);
-    this.at = LISTPACK_HEADER_SIZE;
+    this.at = start + LISTPACK_HEADER_SIZE;
     this.liveCount = this.readInteger() as number;
     this.deletedCount = this.readInteger() as number;
     this.masterFieldCount = this.readInteger() as number;
     this.masterFields = this.at;
-    this.unread = this.masterFieldCount + 1;
-    this.end = listpackEnd(bytes, start);
+    this.end = start + listpackEnd(bytes, start);
     this.entryStart = this.end;
+    this.rewind();
     return this;
   }
 
@@ -73,28 +79,62 @@ export class StreamNodeReader {
     return (this.flags & DELETED) !== 0;
   }
 
+  get hasMasterFields(): boolean {
+    return (this.flags & SAME_FIELDS) !== 0;
+  }
+
+  /** Where the current entry is, in a measure that holds when the node moves or its counts change size. */
+  get place(): number {
+    return this.entryStart - this.masterFields;
+  }
+
+  /** Stands before the first entry again. */
+  rewind(): void {
+    this.at = this.masterFields;
+    this.unread = this.masterFieldCount + 1;
+  }
+
+  /** Stands before the entry that had this `place`. */
+  standBefore(place: number): void {
+    this.at = this.masterFields + place;
+    this.unread = 0;
+  }
+
+  /** Right after `openNode`: passes over the live entries below `id`, having looked only at the others. */
+  seekFromEnd(id: StreamId): void {
+    for (let left = this.liveCount; left > 0 && this.previousEntry(); ) {
+      if (this.isDeleted) continue;
+      const order = this.id.compare(id);
+      if (order < 0) return;
+      left = order === 0 ? 0 : left - 1;
+    }
+    this.standBefore(this.place);
+  }
+
   nextEntry(): boolean {
-    const position = listpackSkip(this.bytes, this.start, this.at, this.unread);
-    if (position === this.end) return false;
-    this.readEntry(position);
+    const { bytes } = this;
+    let { at } = this;
+    for (let left = this.unread; left > 0; left--) at += sizeAt(bytes, at);
+    if (at === this.end) return false;
+    this.readEntry(at);
     return true;
   }
 
   /** Right after `openNode`, this goes to the last entry. */
   previousEntry(): boolean {
-    const { bytes, start } = this;
-    let position = listpackPrevious(bytes, start, this.entryStart);
-    const count = listpackInteger(bytes, start, position) as number;
+    const { bytes } = this;
+    let at = this.entryStart - sizeBefore(bytes, this.entryStart);
+    const count = integerAt(bytes, at) as number;
     if (count === 0) return false;
-    for (let i = 0; i < count; i++) position = listpackPrevious(bytes, start, position);
-    this.readEntry(position);
+    for (let left = count; left > 0; left--) at -= sizeBefore(bytes, at);
+    this.readEntry(at);
     return true;
   }
 
   /** Call this and `nextValue` in turn, up to `fieldCount` times. */
   nextField(): Slice {
-    if ((this.flags & SAME_FIELDS) === 0) return this.readText(this.names);
-    const name = this.names.read(this.bytes, this.start, this.fieldAt);
+    if (!this.hasMasterFields) return this.readText(this.names);
+    const name = this.names.read(this.bytes, 0, this.fieldAt);
     this.fieldAt = this.names.next;
     return name;
   }
@@ -103,27 +143,24 @@ export class StreamNodeReader {
     return this.readText(this.values);
   }
 
+  /** For whoever has read all the fields straight from `bytes`, and found them to end at `at`. */
+  passFields(at: number): void {
+    this.at = at;
+    this.unread = 1;
+  }
+
   /** A copy of the current entry, whose fields must still be unread. */
   toEntry(): StreamEntry {
     const pair = (): [Uint8Array, Uint8Array] => [this.nextField().toBytes(), this.nextValue().toBytes()];
     return { id: this.id.clone(), fields: Array.from({ length: this.fieldCount }, pair) };
   }
 
-  /** Whether every other one of `items`, from `from` up to `to`, is the master entry's field in that place. */
-  hasMasterFields(items: readonly Slice[], from: number, to: number): boolean {
-    if (to - from !== this.masterFieldCount * 2) return false;
-    for (let i = from, at = this.masterFields; i < to; i += 2, at = this.names.next) {
-      if (!this.names.read(this.bytes, this.start, at).equals(items[i])) return false;
-    }
-    return true;
-  }
-
-  private readEntry(position: number): void {
-    this.entryStart = position;
-    this.at = position;
-    this.flags = this.readInteger() as number;
+  private readEntry(at: number): void {
+    this.entryStart = at;
+    this.flags = this.bytes[at];
+    this.at = at + SMALL_INTEGER_SIZE;
     this.id.setOffset(this.masterId, this.readInteger(), this.readInteger());
-    if (this.flags & SAME_FIELDS) {
+    if (this.hasMasterFields) {
       this.fieldCount = this.masterFieldCount;
       this.fieldAt = this.masterFields;
       this.unread = this.fieldCount + 1;
@@ -134,15 +171,14 @@ export class StreamNodeReader {
   }
 
   private readInteger(): Int64 {
-    const { bytes, start, at } = this;
-    // Most are 0 to 127: that byte and a backlen.
-    const head = bytes[start + at];
-    this.at = head < 128 ? at + 2 : listpackSkip(bytes, start, at, 1);
-    return head < 128 ? head : (listpackInteger(bytes, start, at) as Int64);
+    const { bytes, at } = this;
+    const head = bytes[at];
+    this.at = at + (head < 128 ? SMALL_INTEGER_SIZE : sizeAt(bytes, at));
+    return head < 128 ? head : integerAt(bytes, at);
   }
 
   private readText(reader: ListpackReader): Slice {
-    const text = reader.read(this.bytes, this.start, this.at);
+    const text = reader.read(this.bytes, 0, this.at);
     this.at = reader.next;
     this.unread--;
     return text;

@@ -12,11 +12,13 @@ import {
   setInt32At,
   writeInteger,
 } from '@russet/bytes/internals';
+import type { Consumer } from './consumer';
 import type { Footprint } from './footprint';
 import { keyOf, RAW_ID_BYTES, StreamId } from './id';
 import type { GroupImage } from './image';
 import { RadixCursor } from './radix/cursor';
 import { RadixIndex } from './radix/radix-index';
+import type { RadixTree } from './radix/radix-tree';
 
 /**
  * An entry that was delivered and not yet acknowledged, as a heap block:
@@ -47,19 +49,28 @@ export function deliveriesIn(heap: Heap, entry: Pending): Int64 {
   return readInt64(heap.bytes(entry), offsetOf(entry) + DELIVERIES);
 }
 
-export class Consumer {
-  /** When it last asked for entries. */
-  seenAt = 0;
-  /** When it last got any, or -1. */
-  activeAt = -1;
+/** Pending entries in ID order. */
+export class PendingWalk {
+  private readonly cursor = new RadixCursor();
+  private index: RadixIndex | undefined = undefined;
+  private upcoming: Pending = 0;
 
-  constructor(
-    readonly name: Uint8Array,
-    /** What its pending entries know it by; never 0. */
-    readonly serial: number,
-    /** Its pending entries by raw ID. */
-    readonly pending: RadixIndex,
-  ) {}
+  open(index: RadixIndex, from: StreamId): this {
+    this.index = index;
+    this.upcoming = this.cursor.ceiling(index, keyOf(from));
+    return this;
+  }
+
+  /** 0 at the end. */
+  next(): Pending {
+    const entry = this.upcoming;
+    if (entry !== 0) this.upcoming = this.cursor.next(this.index as RadixIndex);
+    return entry;
+  }
+
+  *[Symbol.iterator](): Generator<Pending> {
+    for (let entry = this.next(); entry !== 0; entry = this.next()) yield entry;
+  }
 }
 
 /**
@@ -68,7 +79,6 @@ export class Consumer {
  */
 export class PendingList {
   readonly byId: RadixIndex;
-  readonly owners = new Map<number, Consumer>();
   oldest: Pending = 0;
   newest: Pending = 0;
   releasedCount = 0;
@@ -76,7 +86,10 @@ export class PendingList {
   private lastReleased: Pending = 0;
   private readonly heap: Heap;
 
-  constructor(private readonly footprint: Footprint) {
+  constructor(
+    private readonly footprint: Footprint,
+    private readonly consumers: RadixTree<Consumer>,
+  ) {
     this.heap = footprint.heap;
     this.byId = new RadixIndex(footprint);
   }
@@ -91,7 +104,7 @@ export class PendingList {
   }
 
   readId(entry: Pending, into: StreamId): StreamId {
-    return into.readRaw(this.heap.bytes(entry), offsetOf(entry));
+    return into.load(this.heap.view(entry), offsetOf(entry));
   }
 
   rawId(entry: Pending, into: Slice): Slice {
@@ -107,7 +120,8 @@ export class PendingList {
   }
 
   owner(entry: Pending): Consumer | undefined {
-    return this.owners.get(this.field(entry, OWNER));
+    const slot = this.field(entry, OWNER);
+    return slot > 0 ? this.consumers.valueIn(slot) : undefined;
   }
 
   older(entry: Pending): Pending {
@@ -121,23 +135,30 @@ export class PendingList {
   /** Makes an ID pending, if it is not yet, with this owner, time and count. No owner means released. */
   assign(id: StreamId, owner: Consumer | undefined, time: number, deliveries: Int64): void {
     const key = keyOf(id);
-    let entry = this.byId.get(key);
+    this.image?.preserve(key, this.byId.get(key), owner);
+    const entry = this.createEntry(id);
+    const present = this.byId.add(key, entry);
+    if (present !== 0) {
+      this.footprint.free(entry);
+      this.reassign(present, owner, time, deliveries);
+      return;
+    }
+    owner?.pending.add(key, entry);
+    this.stamp(entry, owner?.slot ?? 0, time, deliveries);
+    this.link(entry);
+  }
+
+  /** As `assign`, for an entry that is pending. */
+  reassign(entry: Pending, owner: Consumer | undefined, time: number, deliveries: Int64): void {
+    const key = keyOf(this.readId(entry, scratchId));
+    const previousOwner = this.owner(entry);
     this.image?.preserve(key, entry, owner);
-    const previousOwner = entry === 0 ? undefined : this.owner(entry);
-    if (entry === 0) {
-      entry = this.footprint.allocate(PENDING_BYTES);
-      key.copyTo(this.heap.bytes(entry), offsetOf(entry));
-      this.byId.set(key, entry);
-    } else {
-      this.unlink(entry);
-    }
     if (previousOwner !== owner) {
+      owner?.pending.add(key, entry);
       previousOwner?.pending.delete(key);
-      owner?.pending.set(key, entry);
     }
-    this.setField(entry, OWNER, owner?.serial ?? 0);
-    setFloat64At(this.heap.view(entry), offsetOf(entry) + DELIVERED_AT, time);
-    writeInteger(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES, 8, deliveries);
+    this.unlink(entry);
+    this.stamp(entry, owner?.slot ?? 0, time, deliveries);
     this.link(entry);
   }
 
@@ -154,14 +175,10 @@ export class PendingList {
 
   /** For `StreamBuilder`: adds a new ID with no owner and no place by age. `claim` and `enlist` follow, in either order. */
   addUnclaimed(id: StreamId, time: number, deliveries: Int64): Pending {
-    const key = keyOf(id);
-    const entry = this.footprint.allocate(PENDING_BYTES);
-    key.copyTo(this.heap.bytes(entry), offsetOf(entry));
-    setFloat64At(this.heap.view(entry), offsetOf(entry) + DELIVERED_AT, time);
-    writeInteger(this.heap.bytes(entry), offsetOf(entry) + DELIVERIES, 8, deliveries);
-    this.setField(entry, OWNER, UNCLAIMED);
+    const entry = this.createEntry(id);
+    this.stamp(entry, UNCLAIMED, time, deliveries);
     this.setField(entry, OLDER, 0);
-    this.byId.append(key, entry);
+    this.byId.append(keyOf(id), entry);
     return entry;
   }
 
@@ -172,7 +189,7 @@ export class PendingList {
   /** Gives an unclaimed entry its owner, or releases it. */
   claim(entry: Pending, owner: Consumer | undefined): void {
     if (owner === undefined && (entry === this.oldest || this.field(entry, OLDER) !== 0)) this.unlink(entry);
-    this.setField(entry, OWNER, owner?.serial ?? 0);
+    this.setField(entry, OWNER, owner?.slot ?? 0);
     if (owner === undefined) this.link(entry);
     else owner.pending.append(keyOf(this.readId(entry, scratchId)), entry);
   }
@@ -184,17 +201,12 @@ export class PendingList {
 
   /** The least and the greatest pending ID. There must be some. */
   idRange(): StreamId[] {
-    const cursor = new RadixCursor();
-    return [cursor.first(this.byId), cursor.last(this.byId)].map((entry) =>
-      this.readId(entry, new StreamId()),
-    );
+    return [this.readId(this.byId.first(), new StreamId()), this.readId(this.byId.last(), new StreamId())];
   }
 
   /** Those of one consumer, or all, in ID order. None may come, go or change owner during the walk. */
-  *inIdOrder(consumer?: Consumer, from = StreamId.MIN): Generator<Pending> {
-    const index = consumer?.pending ?? this.byId;
-    const cursor = new RadixCursor();
-    for (let entry = cursor.ceiling(index, keyOf(from)); entry !== 0; entry = cursor.next(index)) yield entry;
+  inIdOrder(consumer?: Consumer, from = StreamId.MIN, walk = new PendingWalk()): PendingWalk {
+    return walk.open(consumer?.pending ?? this.byId, from);
   }
 
   compact(budget: number): boolean {
@@ -224,12 +236,26 @@ export class PendingList {
       invariant(isInOrder, 'owned entries are in order of delivery');
     }
     let owned = 0;
-    for (const { pending } of this.owners.values()) {
+    for (const { pending } of this.consumers.values()) {
       pending.check();
       owned += pending.size;
     }
     invariant(older === this.newest && count === this.size, 'the list by age has every pending entry');
     invariant(owned + this.releasedCount === count, 'consumers list no other entries');
+  }
+
+  private createEntry(id: StreamId): Pending {
+    const entry = this.footprint.allocate(PENDING_BYTES);
+    id.store(this.heap.view(entry), offsetOf(entry));
+    return entry;
+  }
+
+  private stamp(entry: Pending, owner: number, time: number, deliveries: Int64): void {
+    const view = this.heap.view(entry);
+    const start = offsetOf(entry);
+    setInt32At(view, start + OWNER, owner);
+    setFloat64At(view, start + DELIVERED_AT, time);
+    writeInteger(this.heap.bytes(entry), start + DELIVERIES, 8, deliveries);
   }
 
   private link(entry: Pending): void {

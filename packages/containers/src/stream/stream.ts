@@ -173,7 +173,7 @@ export class Stream implements LargeValue {
     if (policy === 'keep') return true;
     for (const group of this.groups) {
       if (policy === 'delete') {
-        this.groupsByName?.preserve(group.name);
+        this.groupsByName?.index.image?.preserve(Slice.fromLatin1(group.label));
         group.pending.delete(id);
       } else if (group.lastId.compare(id) < 0 || group.pending.find(id) !== 0) {
         return false;
@@ -190,7 +190,7 @@ export class Stream implements LargeValue {
   createGroup(name: BytesLike, lastId: StreamIdLike = StreamId.MIN): ConsumerGroup {
     if (this.group(name)) throw new RangeError(`There is already a group named ${Slice.from(name)}`);
     const after = StreamId.from(lastId);
-    const group = new ConsumerGroup(Slice.from(name).toBytes(), this, this.footprint);
+    const group = new ConsumerGroup(Slice.from(name).latin1(), this, this.footprint);
     group.lastId.copy(after);
     this.groupsByName ??= new RadixTree(this.footprint);
     this.groupsByName.set(name, group);
@@ -237,10 +237,10 @@ export class Stream implements LargeValue {
     const { groupsByName } = this;
     budget = this.idempotency.drain(this.entries.drain(budget));
     for (let group = groupsByName?.last(); group !== undefined && budget > 0; group = groupsByName?.last()) {
-      groupsByName?.preserve(group.name);
+      groupsByName?.index.image?.preserveAll();
       budget = group.drain(budget);
       if (budget <= 0) return false;
-      groupsByName?.delete(group.name);
+      groupsByName?.deleteLast();
       budget -= 1;
     }
     if (budget <= 0) return false;

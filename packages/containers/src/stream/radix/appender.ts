@@ -70,9 +70,9 @@ export class RadixAppender {
     let first = this.top;
     while (first > 0 && edges[first - COLUMNS] === depth) first -= COLUMNS;
     const count = (this.top - first) / COLUMNS;
-    this.createNode(count, count);
+    this.createNode(1, count);
     for (let edge = 0, at = first; edge < count; edge++, at += COLUMNS) {
-      node.bytes[node.labelStart + edge] = edges[at + BYTE];
+      node.setByte(edge, edges[at + BYTE]);
       node.setEdge(edge, edges[at + KIND], edges[at + TARGET]);
     }
     this.top = first;
@@ -82,7 +82,7 @@ export class RadixAppender {
   private closeRun(depth: number): void {
     if (depth === this.depth) return;
     this.createNode(this.depth - depth, 1).setEdge(0, this.kind, this.target);
-    copyBytes(this.latest, depth, this.depth, node.bytes, node.labelStart);
+    copyBytes(this.latest, depth, this.depth, this.index.heap.bytes(node.ref), node.labelStart(0));
     this.leadToNode(depth);
   }
 
@@ -95,10 +95,10 @@ export class RadixAppender {
     this.top += COLUMNS;
   }
 
-  private createNode(labelLength: number, edgeCount: number): RadixNode {
-    const ref = this.footprint.allocate(nodeSize(labelLength, edgeCount));
+  private createNode(stride: number, edgeCount: number): RadixNode {
+    const ref = this.footprint.allocate(nodeSize(stride, edgeCount));
     this.index.nodeCount++;
-    return node.format(this.index.heap, ref, 0, labelLength, edgeCount);
+    return node.format(this.index.heap, ref, 0, stride, edgeCount);
   }
 
   private leadToNode(depth: number): void {

@@ -1,5 +1,14 @@
-import { copyBytes, type Heap, type Ref, type Slice } from '@russet/bytes/internals';
-import { EdgeKind, RadixNode } from './node';
+import { type Heap, int32At, offsetOf, type Ref, type Slice } from '@russet/bytes/internals';
+import {
+  byteAt,
+  EdgeKind,
+  edgeCountOf,
+  FIRST_EDGE,
+  labelAt,
+  lowerBound,
+  sharedLength,
+  strideOf,
+} from './node';
 
 /** In a path, the place of a node's own value, which sorts before its edges. */
 export const OWN_VALUE = -1;
@@ -20,17 +29,14 @@ export class RadixCursor {
   top = -1;
   /** After `locate`: how many bytes of the key lead to the top node. */
   consumed = 0;
-  private readonly node = new RadixNode();
 
   first(index: Rooted): number {
-    this.top = -1;
-    this.push(index.anchor, 0);
+    this.endAt(0, index.anchor, 0);
     return this.settle(index.heap, 1);
   }
 
   last(index: Rooted): number {
-    this.top = -1;
-    this.push(index.anchor, 0);
+    this.endAt(0, index.anchor, 0);
     return this.settle(index.heap, -1);
   }
 
@@ -55,49 +61,57 @@ export class RadixCursor {
   }
 
   /** Follows `key` as far as it goes. If it is missing, the top edge is the first that sorts after it. */
-  locate(index: Rooted, key: Slice): number {
-    const { bytes, end } = key;
-    const { heap } = index;
-    const node = this.node.open(heap, index.anchor);
-    let at = key.start;
+  locate({ heap, anchor }: Rooted, { bytes, start: keyStart, end }: Slice): number {
+    let ref = anchor;
+    let view = heap.view(ref);
+    let link = offsetOf(ref) + FIRST_EDGE;
+    let at = keyStart;
     let edge = 0;
-    this.top = -1;
+    let top = 0;
     this.consumed = 0;
-    while (node.kind(edge) === EdgeKind.Node) {
-      this.push(node.ref, edge);
-      node.open(heap, node.target(edge));
-      this.consumed = at - key.start;
-      if (at === end) return this.stop(OWN_VALUE, node.value);
-      if (node.isRun) {
-        const shared = node.sharedLength(bytes, at, end);
-        if (shared < node.labelLength) {
-          const isAfter = at + shared < end && bytes[at + shared] > node.bytes[node.labelStart + shared];
-          return this.stop(isAfter ? 1 : 0, 0);
-        }
-        edge = 0;
+    while (byteAt(view, link) === EdgeKind.Node) {
+      this.endAt(top++, ref, edge);
+      ref = int32At(view, link + 1);
+      view = heap.view(ref);
+      const start = offsetOf(ref);
+      const edgeCount = edgeCountOf(view, start);
+      this.consumed = at - keyStart;
+      if (at === end) {
+        this.endAt(top, ref, OWN_VALUE);
+        return int32At(view, start);
+      }
+      if (edgeCount === 1) {
+        const shared = sharedLength(view, start, bytes, at, end);
+        link = start + FIRST_EDGE + shared;
         at += shared;
+        edge = 0;
+        if (shared < strideOf(view, start))
+          return this.miss(top, ref, at < end && bytes[at] > byteAt(view, link) ? 1 : 0);
       } else {
-        edge = node.lowerBound(bytes[at]);
-        if (edge === node.edgeCount || node.bytes[node.labelStart + edge] !== bytes[at++])
-          return this.stop(edge, 0);
+        edge = lowerBound(view, start, edgeCount, bytes[at]);
+        link = labelAt(start, edge) + 1;
+        if (edge === edgeCount || byteAt(view, link - 1) !== bytes[at++]) return this.miss(top, ref, edge);
       }
     }
-    return at === end ? this.stop(edge, node.target(edge)) : this.stop(edge + 1, 0);
+    if (at < end) return this.miss(top, ref, edge + 1);
+    this.endAt(top, ref, edge);
+    return int32At(view, link + 1);
   }
 
   keyLength({ heap }: Rooted): number {
     let length = 0;
     for (let level = 1; level <= this.top && this.edges[level] !== OWN_VALUE; level++)
-      length += this.node.open(heap, this.nodes[level]).stride;
+      length += strideOf(heap.view(this.nodes[level]), offsetOf(this.nodes[level]));
     return length;
   }
 
   /** Spells out the key that the cursor is at. */
   copyKey({ heap }: Rooted, target: Uint8Array): Uint8Array {
     for (let level = 1, at = 0; level <= this.top && this.edges[level] !== OWN_VALUE; level++) {
-      const node = this.node.open(heap, this.nodes[level]);
-      const start = node.labelStart + this.edges[level];
-      at = copyBytes(node.bytes, start, start + node.stride, target, at);
+      const view = heap.view(this.nodes[level]);
+      const start = offsetOf(this.nodes[level]);
+      let label = labelAt(start, this.edges[level]);
+      for (const end = label + strideOf(view, start); label < end; ) target[at++] = byteAt(view, label++);
     }
     return target;
   }
@@ -106,32 +120,39 @@ export class RadixCursor {
     return this.copyKey(index, new Uint8Array(this.keyLength(index)));
   }
 
-  private stop(edge: number, value: number): number {
-    this.push(this.node.ref, edge);
-    return value;
+  private endAt(top: number, node: Ref, edge: number): void {
+    this.top = top;
+    this.nodes[top] = node;
+    this.edges[top] = edge;
   }
 
-  private push(node: Ref, edge: number): void {
-    this.nodes[++this.top] = node;
-    this.edges[this.top] = edge;
+  private miss(top: number, node: Ref, edge: number): 0 {
+    this.endAt(top, node, edge);
+    return 0;
   }
 
   /** Goes to the nearest value in one direction, starting with the top edge itself. */
   private settle(heap: Heap, step: 1 | -1): number {
-    const { node, edges } = this;
+    const { nodes, edges } = this;
     while (this.top >= 0) {
-      const edge = edges[this.top];
-      node.open(heap, this.nodes[this.top]);
-      if (edge < OWN_VALUE || edge >= node.edgeCount) {
+      const { top } = this;
+      const edge = edges[top];
+      const view = heap.view(nodes[top]);
+      const start = offsetOf(nodes[top]);
+      if (edge < OWN_VALUE || edge >= edgeCountOf(view, start)) {
         if (--this.top >= 0) edges[this.top] += step;
-      } else if (edge !== OWN_VALUE && node.kind(edge) === EdgeKind.Node) {
-        node.open(heap, node.target(edge));
-        this.push(node.ref, step > 0 ? OWN_VALUE : node.edgeCount - 1);
-      } else {
-        const value = edge === OWN_VALUE ? node.value : node.target(edge);
-        if (value !== 0) return value;
-        edges[this.top] += step;
+        continue;
       }
+      const link = labelAt(start, edge) + strideOf(view, start);
+      const target = int32At(view, edge === OWN_VALUE ? start : link + 1);
+      if (edge !== OWN_VALUE && byteAt(view, link) === EdgeKind.Node)
+        this.endAt(
+          top + 1,
+          target,
+          step > 0 ? OWN_VALUE : edgeCountOf(heap.view(target), offsetOf(target)) - 1,
+        );
+      else if (target !== 0) return target;
+      else edges[top] += step;
     }
     return 0;
   }

@@ -28,11 +28,16 @@ export interface RadixStep {
   taken: Uint8Array;
 }
 
+function labelOf(bytes: Uint8Array, node: RadixNode): Uint8Array {
+  if (node.isRun) return bytes.slice(node.labelStart(0), node.labelStart(0) + node.stride);
+  return Uint8Array.from({ length: node.edgeCount }, (_, edge) => node.byte(edge));
+}
+
 function stepsOf(index: RadixIndex, cursor: RadixCursor): RadixStep[] {
   const node = new RadixNode();
   return cursor.nodes.slice(1, cursor.top + 1).map((ref, i) => {
     const edge = cursor.edges[i + 1];
-    const label = node.open(index.heap, ref).bytes.slice(node.labelStart, node.labelEnd);
+    const label = labelOf(index.heap.bytes(ref), node.open(index.heap, ref));
     const taken = edge < 0 ? new Uint8Array(0) : label.slice(edge, edge + node.stride);
     return { kind: node.isRun ? 'run' : 'branch', label, taken };
   });

@@ -1,23 +1,23 @@
-import {
-  blockSizeFor,
-  copyBytes,
-  type Heap,
-  invariant,
-  type Ref,
-  Slice,
-  scratch,
-} from '@russet/bytes/internals';
+import { copyBytes, type Heap, invariant, type Ref, Slice, scratch } from '@russet/bytes/internals';
 import type { Footprint } from '../footprint';
 import { RadixAppender } from './appender';
 import { OWN_VALUE, RadixCursor } from './cursor';
 import type { IndexImage } from './image';
-import { EdgeKind, nodeSize, RadixNode } from './node';
+import { EdgeKind, lowerBound, nodeSize, RadixNode, sharedLength } from './node';
+
+const MAX_EDGES = 256;
 
 // Scratch space, shared by all indexes: a stream with many consumers has one index for each.
 const path = scratch(() => new RadixCursor());
 const node = scratch(() => new RadixNode());
 const other = scratch(() => new RadixNode());
 const fresh = scratch(() => new RadixNode());
+
+/** Copies a run's label to `at` in `fresh`, and returns the offset after it. */
+function copyLabel(heap: Heap, run: RadixNode, at: number): number {
+  const start = run.labelStart(0);
+  return copyBytes(heap.bytes(run.ref), start, start + run.stride, heap.bytes(fresh.ref), at);
+}
 
 /** An ordered map from bytes to non-zero 32-bit integers, such as heap addresses, that lives in a heap. */
 export class RadixIndex {
@@ -32,7 +32,7 @@ export class RadixIndex {
   private compactFrom: Slice | undefined = undefined;
   private appender: RadixAppender | undefined = undefined;
 
-  constructor(private readonly footprint: Footprint) {
+  constructor(protected readonly footprint: Footprint) {
     this.heap = footprint.heap;
     this.anchor = footprint.allocate(nodeSize(0, 1));
     fresh.format(this.heap, this.anchor, 0, 0, 1).setEdge(0, EdgeKind.Nothing, 0);
@@ -43,15 +43,33 @@ export class RadixIndex {
     return path.locate(this, key);
   }
 
+  /** The value of the least key, or 0. */
+  first(): number {
+    return path.first(this);
+  }
+
+  last(): number {
+    return path.last(this);
+  }
+
   set(key: Slice, value: number): void {
-    const isNew = path.locate(this, key) === 0;
+    if (this.add(key, value) === 0) return;
     const edge = path.edges[path.top];
     this.openLevel(node, path.top);
     if (edge === OWN_VALUE) node.value = value;
-    else if (!isNew) node.setEdge(edge, EdgeKind.Value, value);
+    else node.setEdge(edge, EdgeKind.Value, value);
+  }
+
+  /** Returns 0, or else the value that the key has already and keeps. */
+  add(key: Slice, value: number): number {
+    const present = path.locate(this, key);
+    if (present !== 0) return present;
+    this.openLevel(node, path.top);
+    if (path.edges[path.top] === OWN_VALUE) node.value = value;
     else if (node.isRun) this.leaveRun(key, value);
     else this.leaveBranch(key, value);
-    if (isNew) this.size++;
+    this.size++;
+    return 0;
   }
 
   /** As `set`, and far quicker while ascending keys of one length fill an empty index. `settle` must follow the last. */
@@ -131,12 +149,11 @@ export class RadixIndex {
     for (const ref of refs) {
       node.open(this.heap, ref);
       if (node.value !== 0) keys++;
-      invariant(ref === this.anchor || node.labelLength > 0, 'a node has a label');
-      invariant(node.isRun || node.labelLength === node.edgeCount, 'a branch has a byte for each edge');
+      invariant(ref === this.anchor || node.stride > 0, 'a node has a label');
+      invariant(node.isRun || node.stride === 1, 'a branch has a byte for each edge');
       invariant(ref === this.anchor || !this.continuesRun(), 'runs are as long as they can be');
       for (let edge = 0; edge < node.edgeCount; edge++) {
-        const at = node.labelStart + edge;
-        invariant(edge === 0 || node.bytes[at - 1] < node.bytes[at], 'the bytes of a branch ascend');
+        invariant(edge === 0 || node.byte(edge - 1) < node.byte(edge), 'the bytes of a branch ascend');
         if (node.kind(edge) === EdgeKind.Node) refs.push(node.target(edge));
         else if (node.kind(edge) === EdgeKind.Value) keys++;
         else invariant(this.size === 0, 'only an empty tree has an edge to nothing');
@@ -152,56 +169,67 @@ export class RadixIndex {
   /** Adds a key that parts from the tree within, or right after, the run at the end of the path. */
   private leaveRun(key: Slice, value: number): void {
     const at = key.start + path.consumed;
-    const shared = node.sharedLength(key.bytes, at, key.end);
-    if (shared === node.labelLength) {
-      this.extendEdge(0, key, at + shared, value);
+    const shared = sharedLength(node.view, node.start, key.bytes, at, key.end);
+    if (shared === node.stride) {
+      this.extendEdge(node, 0, key, at + shared, value);
       return;
     }
-    if (shared > 0) this.splitRun(shared);
+    const label = this.heap.bytes(node.ref);
+    const parting = node.labelStart(0) + shared;
+    let rest: Ref;
     if (at + shared === key.end) {
-      node.value = value;
-      return;
+      rest = this.createRun(value, label, parting, parting + node.stride - shared).ref;
+      fresh.setEdge(0, node.kind(0), node.target(0));
+    } else {
+      rest = this.fork(shared, key, at + shared, value);
     }
-    if (node.labelLength > 1) {
-      this.splitRun(1);
-      this.openLevel(node, --path.top);
+    if (shared > 0)
+      this.createRun(node.value, label, parting - shared, parting).setEdge(0, EdgeKind.Node, rest);
+    this.freeNode(node.ref);
+    this.relink(path.top, shared > 0 ? fresh.ref : rest);
+  }
+
+  /** Makes a branch to what follows the first `shared` bytes of the run in `node`, and to a key from `at` on. */
+  private fork(shared: number, key: Slice, at: number, value: number): Ref {
+    const label = this.heap.bytes(node.ref);
+    const parting = node.labelStart(0) + shared;
+    const keyEdge = key.bytes[at] > label[parting] ? 1 : 0;
+    const runEdge = 1 - keyEdge;
+    const branch = this.createNode(other, shared === 0 ? node.value : 0, 1, 2);
+    branch.setByte(runEdge, label[parting]);
+    if (shared + 1 === node.stride) {
+      branch.setEdge(runEdge, node.kind(0), node.target(0));
+    } else {
+      this.createRun(0, label, parting + 1, parting + node.stride - shared);
+      fresh.setEdge(0, node.kind(0), node.target(0));
+      branch.setEdge(runEdge, EdgeKind.Node, fresh.ref);
     }
-    path.consumed += shared;
-    this.leaveBranch(key, value);
+    branch.setByte(keyEdge, key.bytes[at]);
+    branch.setEdge(keyEdge, EdgeKind.Nothing, 0);
+    this.extendEdge(branch, keyEdge, key, at + 1, value);
+    return branch.ref;
   }
 
   private leaveBranch(key: Slice, value: number): void {
     const at = key.start + path.consumed;
-    const edge = node.lowerBound(key.bytes[at]);
-    if (edge === node.edgeCount || node.bytes[node.labelStart + edge] !== key.bytes[at]) {
-      this.resizeBranch(path.top, node.edgeCount + 1);
-      node.insertEdge(edge, key.bytes[at]);
+    const { edgeCount } = node;
+    const edge = lowerBound(node.view, node.start, edgeCount, key.bytes[at]);
+    if (edge === edgeCount || node.byte(edge) !== key.bytes[at]) {
+      if (nodeSize(1, edgeCount + 1) > this.heap.capacity(node.ref)) this.resizeBranch(path.top);
+      node.insertEdge(this.heap, edge, key.bytes[at]);
       node.setEdge(edge, EdgeKind.Nothing, 0);
     }
-    this.extendEdge(edge, key, at + 1, value);
+    this.extendEdge(node, edge, key, at + 1, value);
   }
 
   /** Hangs the rest of a key on an edge that has no node yet. A value on that edge moves into the new run. */
-  private extendEdge(edge: number, key: Slice, at: number, value: number): void {
+  private extendEdge(parent: RadixNode, edge: number, key: Slice, at: number, value: number): void {
     if (at === key.end) {
-      node.setEdge(edge, EdgeKind.Value, value);
+      parent.setEdge(edge, EdgeKind.Value, value);
       return;
     }
-    this.createRun(node.target(edge), key.bytes, at, key.end).setEdge(0, EdgeKind.Value, value);
-    node.setEdge(edge, EdgeKind.Node, fresh.ref);
-  }
-
-  /** Cuts the run at the end of the path after `length` bytes, and extends the path to its second part. */
-  private splitRun(length: number): void {
-    const { bytes, labelStart, labelEnd } = node;
-    this.createRun(0, bytes, labelStart + length, labelEnd).setEdge(0, node.kind(0), node.target(0));
-    const rest = fresh.ref;
-    this.createRun(node.value, bytes, labelStart, labelStart + length).setEdge(0, EdgeKind.Node, rest);
-    this.freeNode(node.ref);
-    this.relink(path.top, fresh.ref);
-    path.edges[path.top] = 0;
-    path.nodes[++path.top] = rest;
-    node.open(this.heap, rest);
+    this.createRun(parent.target(edge), key.bytes, at, key.end).setEdge(0, EdgeKind.Value, value);
+    parent.setEdge(edge, EdgeKind.Node, fresh.ref);
   }
 
   /** Removes the edge that the path takes at `level`, and with it every run that led only there. */
@@ -217,8 +245,9 @@ export class RadixIndex {
       this.openLevel(node, 0).setEdge(0, EdgeKind.Nothing, 0);
       return;
     }
-    node.removeEdge(path.edges[level]);
-    this.resizeBranch(level, node.edgeCount);
+    node.removeEdge(this.heap, path.edges[level]);
+    if (nodeSize(1, node.edgeCount) * 4 < this.heap.capacity(node.ref)) this.resizeBranch(level);
+    if (!node.isRun) return;
     this.joinRuns(level);
     this.joinRuns(level - 1);
   }
@@ -232,20 +261,20 @@ export class RadixIndex {
   private joinRuns(level: number): void {
     this.openLevel(node, level);
     if (level === 0 || !this.continuesRun()) return;
-    this.createRun(node.value, node.bytes, node.labelStart, node.labelEnd, other.labelLength);
-    copyBytes(other.bytes, other.labelStart, other.labelEnd, fresh.bytes, fresh.labelEnd - other.labelLength);
+    const { heap } = this;
+    this.createNode(fresh, node.value, node.stride + other.stride, 1);
+    copyLabel(heap, other, copyLabel(heap, node, fresh.labelStart(0)));
     fresh.setEdge(0, other.kind(0), other.target(0));
     this.freeNode(node.ref);
     this.freeNode(other.ref);
     this.relink(level, fresh.ref);
   }
 
-  /** Gives the branch in `node` a block for `edgeCount` edges, unless its own is near enough in size. */
-  private resizeBranch(level: number, edgeCount: number): void {
-    const size = nodeSize(edgeCount, edgeCount);
-    const capacity = this.heap.capacity(node.ref);
-    if (size <= capacity && blockSizeFor(size) * 2 > capacity) return;
-    const moved = this.footprint.reallocate(node.ref, size, Math.min(size, capacity));
+  /** Gives the branch in `node` a block with room for a few more edges. */
+  private resizeBranch(level: number): void {
+    const { edgeCount } = node;
+    const size = nodeSize(1, Math.min(edgeCount + 3 + (edgeCount >> 2), MAX_EDGES));
+    const moved = this.footprint.reallocate(node.ref, size, nodeSize(1, edgeCount));
     this.relink(level, moved);
     node.open(this.heap, moved);
   }
@@ -255,13 +284,17 @@ export class RadixIndex {
     this.openLevel(other, level - 1).setEdge(path.edges[level - 1], EdgeKind.Node, ref);
   }
 
-  /** Opens a new run in `fresh`, with `spare` bytes of its label left to fill. */
-  private createRun(value: number, label: Uint8Array, start: number, end: number, spare = 0): RadixNode {
-    const length = end - start + spare;
-    fresh.format(this.heap, this.footprint.allocate(nodeSize(length, 1)), value, length, 1);
-    copyBytes(label, start, end, fresh.bytes, fresh.labelStart);
-    this.nodeCount++;
+  /** Opens a new run in `fresh`. */
+  private createRun(value: number, label: Uint8Array, start: number, end: number): RadixNode {
+    this.createNode(fresh, value, end - start, 1);
+    copyBytes(label, start, end, this.heap.bytes(fresh.ref), fresh.labelStart(0));
     return fresh;
+  }
+
+  private createNode(window: RadixNode, value: number, stride: number, edgeCount: number): RadixNode {
+    const ref = this.footprint.allocate(nodeSize(stride, edgeCount));
+    this.nodeCount++;
+    return window.format(this.heap, ref, value, stride, edgeCount);
   }
 
   private freeNode(ref: Ref): void {

@@ -1,4 +1,4 @@
-import { type BytesLike, Heap, Slice } from '@russet/bytes/internals';
+import { type BytesLike, Heap, Slice, scratch } from '@russet/bytes/internals';
 import { Footprint } from '../footprint';
 import { RadixCursor } from './cursor';
 import { describeRadix, type RadixDescription } from './describe';
@@ -10,12 +10,14 @@ export interface RadixWalk {
   reverse?: boolean;
 }
 
+const walk = scratch(() => new RadixCursor());
+
 /** An ordered map from bytes to any values, as a path-compressed radix tree. */
 export class RadixTree<Value> {
   readonly index: RadixIndex;
   /** The index holds positions in here, counted from 1. */
   private slots: (Value | undefined)[] = [];
-  private vacant: number[] = [];
+  private vacant: number[] | undefined = undefined;
 
   constructor(footprint = new Footprint(new Heap())) {
     this.index = new RadixIndex(footprint);
@@ -27,6 +29,11 @@ export class RadixTree<Value> {
 
   get nodeCount(): number {
     return this.index.nodeCount;
+  }
+
+  /** @internal The number that the next new key will have in `index`, for as long as it stays. */
+  get nextSlot(): number {
+    return this.vacant?.at(-1) ?? this.slots.length + 1;
   }
 
   has(key: BytesLike): boolean {
@@ -42,20 +49,19 @@ export class RadixTree<Value> {
   set(key: BytesLike, value: Value): this {
     const name = Slice.from(key);
     this.preserve(name);
-    const slot = this.index.get(name) || (this.vacant.pop() ?? this.slots.length + 1);
-    this.index.set(name, slot);
-    this.slots[slot - 1] = value;
+    const { nextSlot } = this;
+    const slot = this.index.add(name, nextSlot) || (this.vacant?.pop() ?? nextSlot);
+    // Most trees of groups or consumers hold one, and a push would make room for seventeen.
+    if (this.slots.length === 0) this.slots = [value];
+    else this.slots[slot - 1] = value;
     return this;
   }
 
   delete(key: BytesLike): boolean {
     this.preserve(key);
     const slot = this.index.delete(Slice.from(key));
-    if (slot === 0) return false;
-    this.slots[slot - 1] = undefined;
-    this.vacant.push(slot);
-    if (this.size === 0) [this.slots, this.vacant] = [[], []];
-    return true;
+    if (slot !== 0) this.vacate(slot);
+    return slot !== 0;
   }
 
   /** The pair with the greatest key that is not above `key`. */
@@ -70,7 +76,14 @@ export class RadixTree<Value> {
 
   /** The value of the greatest key. */
   last(): Value | undefined {
-    return this.size === 0 ? undefined : this.valueIn(new RadixCursor().last(this.index));
+    return this.size === 0 ? undefined : this.valueIn(this.index.last());
+  }
+
+  /** @internal For a tree that is being freed, and is not empty. */
+  deleteLast(): void {
+    const slot = this.index.last();
+    this.index.drain(1);
+    this.vacate(slot);
   }
 
   /** The pairs in key order. The tree may change during the walk. */
@@ -92,10 +105,9 @@ export class RadixTree<Value> {
 
   /** The values in key order. */
   values(): Value[] {
-    const cursor = new RadixCursor();
-    const values: Value[] = [];
-    for (let slot = cursor.first(this.index); slot !== 0; slot = cursor.next(this.index))
-      values.push(this.slots[slot - 1] as Value);
+    const values = new Array<Value>(this.size);
+    for (let i = 0, slot = walk.first(this.index); slot !== 0; slot = walk.next(this.index))
+      values[i++] = this.valueIn(slot);
     return values;
   }
 
@@ -125,5 +137,16 @@ export class RadixTree<Value> {
 
   check(): void {
     this.index.check();
+  }
+
+  private vacate(slot: number): void {
+    if (this.size === 0) {
+      this.slots = [];
+      this.vacant = undefined;
+      return;
+    }
+    this.slots[slot - 1] = undefined;
+    this.vacant ??= [];
+    this.vacant.push(slot);
   }
 }
