@@ -51,7 +51,7 @@ export interface ReadonlySortedSet
 }
 
 export interface ReadonlyConsumerGroup
-  extends Reading<ConsumerGroup, 'name' | 'lastId' | 'entriesRead' | 'lag' | 'consumers'> {
+  extends Reading<ConsumerGroup, 'label' | 'lastId' | 'entriesRead' | 'lag' | 'consumers'> {
   readonly pending: Reading<
     PendingList,
     'size' | 'releasedCount' | 'readId' | 'deliveredAt' | 'deliveries' | 'owner' | 'idRange' | 'inIdOrder'

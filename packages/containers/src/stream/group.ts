@@ -28,7 +28,7 @@ export class ConsumerGroup {
   constructor(
     /** The name, with one character per byte: an array of its own would take ten times the room. */
     readonly label: string,
-    private readonly stream: Stream,
+    readonly stream: Stream,
     private readonly footprint: Footprint,
   ) {
     this.consumers = new RadixTree(footprint);

@@ -6,6 +6,7 @@ import { memory, SettingError } from '../../config/setting';
 import type { ReadonlyEntry } from '../../data/entry';
 import { failure, NO_SUCH_KEY } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { userText } from '../../runtime/user-data';
 
 const THRESHOLD = memory(0, 2 ** 32 - 2 ** 20);
 
@@ -28,7 +29,7 @@ function existing({ db }: Client, key: Slice): ReadonlyEntry {
 
 /** JSON, so that the elements stay on one line of the log. */
 function print({ core, reply }: Client, name: string, description: object): void {
-  core.log('notice', `${name}: ${JSON.stringify(description)}`);
+  core.log('notice', `${name}: ${userText(core, JSON.stringify(description))}`);
   reply.status(`${name} structure printed on stdout`);
 }
 

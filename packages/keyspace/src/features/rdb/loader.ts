@@ -221,7 +221,9 @@ export class RdbLoader {
     if (database === undefined) {
       throw new RdbError(
         'unsupported',
-        `database ${db} is beyond the ${this.targets.length} that "databases" allows`,
+        this.core.isCluster
+          ? `it is in database ${db}, and cluster mode has only database 0`
+          : `database ${db} is beyond the ${this.targets.length} that "databases" allows`,
       );
     }
     return database;

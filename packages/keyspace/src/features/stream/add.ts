@@ -107,13 +107,16 @@ class AddRequest {
 
 function propagate(client: Client, args: Slice[], request: AddRequest, stream: Stream, id: StreamId): void {
   const { idAt, idempotencyAt, trim } = request;
-  const replayed: FeedArgument[] = args.slice();
-  replayed[idAt] = idText(client.core, id);
+  const replayed: FeedArgument[] = [args[0], args[1]];
   if (trim.approximate) {
     const idempotencyLength = idempotencyAt === 0 ? 0 : args[idempotencyAt].is('idmp') ? 3 : 2;
-    const idempotency = args.slice(idempotencyAt, idempotencyAt + idempotencyLength);
-    replayed.splice(2, idAt - 2, ...idempotency, ...trim.replayed(stream));
+    for (let i = 0; i < idempotencyLength; i++) replayed.push(args[idempotencyAt + i]);
+    trim.addReplayed(replayed, stream);
+  } else {
+    for (let i = 2; i < idAt; i++) replayed.push(args[i]);
   }
+  replayed.push(idText(client.core, id));
+  for (let i = idAt + 1; i < args.length; i++) replayed.push(args[i]);
   client.propagateAll(replayed);
 }
 

@@ -9,12 +9,19 @@ import { RefList } from '../shared/ref-list';
 import { consumeStream, requireGroup } from './access';
 import { Delivery, ensureConsumerRoom } from './delivery';
 import { boundArgument, idArgument, isId } from './ids';
-import { entryAt, replyEntry, replyId } from './replies';
+import { entriesIn, entryAt, pendingFrom, replyEntry, replyId } from './replies';
 
 const FIRST_ID = 5;
 /** XAUTOCLAIM looks at this many pending entries for each that it may return. */
 const ATTEMPTS_PER_CLAIM = 10;
 const MAX_AUTOCLAIM_COUNT = INT64_MAX / 16n;
+
+const BAD_CLAIM_IDLE = failure('Invalid min-idle-time argument for XCLAIM');
+const BAD_AUTOCLAIM_IDLE = failure('Invalid min-idle-time argument for XAUTOCLAIM');
+const BAD_COUNT = failure('COUNT must be > 0');
+const BAD_IDLE = failure('Invalid IDLE option argument for XCLAIM');
+const BAD_TIME = failure('Invalid TIME option argument for XCLAIM');
+const BAD_RETRY_COUNT = failure('Invalid RETRYCOUNT option argument for XCLAIM');
 
 interface ClaimOptions {
   force: boolean;
@@ -33,16 +40,15 @@ function readClaimOptions(args: Slice[], from: number, now: number): ClaimOption
     deliveries: -1,
     lastId: StreamId.MIN,
   };
-  const integerAt = (at: number, option: string) =>
-    int64Argument(args[at], failure(`Invalid ${option} option argument for XCLAIM`));
   for (let i = from; i < args.length; i++) {
     const word = args[i];
     const hasValue = i + 1 < args.length;
     if (word.is('force')) options.force = true;
     else if (word.is('justid')) options.justId = true;
-    else if (hasValue && word.is('idle')) options.time = now - Number(integerAt(++i, 'IDLE'));
-    else if (hasValue && word.is('time')) options.time = Number(integerAt(++i, 'TIME'));
-    else if (hasValue && word.is('retrycount')) options.deliveries = integerAt(++i, 'RETRYCOUNT');
+    else if (hasValue && word.is('idle')) options.time = now - integerArgument(args[++i], BAD_IDLE);
+    else if (hasValue && word.is('time')) options.time = integerArgument(args[++i], BAD_TIME);
+    else if (hasValue && word.is('retrycount'))
+      options.deliveries = int64Argument(args[++i], BAD_RETRY_COUNT);
     else if (hasValue && word.is('lastid')) options.lastId = idArgument(args[++i], new StreamId());
     else throw failure(`Unrecognized XCLAIM option '${quoted(word)}'`);
   }
@@ -61,11 +67,6 @@ function deliveriesAfterClaim(delivery: Delivery, entry: Pending, justId: boolea
   return justId ? delivery.group.pending.deliveries(entry) : delivery.deliveriesAfter(entry);
 }
 
-function replyClaimed({ core, reply }: Client, stream: Stream, id: StreamId, justId: boolean): void {
-  if (justId) replyId(reply, id);
-  else replyEntry(reply, entryAt(core, stream, id) as StreamCursor);
-}
-
 export const xclaim: CommandSpec = {
   name: 'xclaim',
   since: '5.0.0',
@@ -82,7 +83,7 @@ export const xclaim: CommandSpec = {
     const [, key, groupName, consumerName] = args;
     const stream = consumeStream(db, key) as Stream;
     const group = requireGroup(stream, key, groupName);
-    const minIdle = integerArgument(args[4], failure('Invalid min-idle-time argument for XCLAIM'));
+    const minIdle = integerArgument(args[4], BAD_CLAIM_IDLE);
     let idsEnd = FIRST_ID;
     while (idsEnd < args.length && isId(args[idsEnd])) idsEnd++;
     const { force, justId, time, deliveries, lastId } = readClaimOptions(args, idsEnd, core.now);
@@ -98,11 +99,14 @@ export const xclaim: CommandSpec = {
     for (let i = FIRST_ID; i < idsEnd; i++) {
       const id = idArgument(args[i]);
       const entry = group.pending.find(id);
-      if (!stream.entries.has(id)) {
+      const found = entryAt(core, stream, id);
+      if (found === undefined) {
         delivery.drop(id);
       } else if (entry === 0 ? force : isClaimable(delivery, entry, minIdle)) {
-        delivery.hand(id, deliveries >= 0 ? deliveries : deliveriesAfterClaim(delivery, entry, justId), time);
-        replyClaimed(client, stream, id, justId);
+        const count = deliveries >= 0 ? deliveries : deliveriesAfterClaim(delivery, entry, justId);
+        delivery.hand(id, entry, count, time);
+        if (justId) replyId(reply, id);
+        else replyEntry(reply, found);
         claimed++;
       }
     }
@@ -119,16 +123,24 @@ interface Sweep {
   next: StreamId;
 }
 
-function findIdle(stream: Stream, delivery: Delivery, from: StreamId, minIdle: number, count: number): Sweep {
-  const { pending } = delivery.group;
+function findIdle(
+  { core }: Client,
+  delivery: Delivery,
+  from: StreamId,
+  minIdle: number,
+  count: number,
+): Sweep {
+  const { group } = delivery;
+  const entries = entriesIn(core, group.stream, from, StreamId.MAX);
+  const walk = pendingFrom(core, group, undefined, from);
   const claimed = new RefList();
   const deleted = new RefList();
   const id = new StreamId();
   let attempts = count * ATTEMPTS_PER_CLAIM;
-  for (const entry of pending.inIdOrder(undefined, from)) {
-    pending.readId(entry, id);
+  for (let entry = walk.next(); entry !== 0; entry = walk.next()) {
+    group.pending.readId(entry, id);
     if (attempts-- === 0 || claimed.length + deleted.length === count) return { claimed, deleted, next: id };
-    if (!stream.entries.has(id)) deleted.push(entry);
+    if (!entries.advanceTo(id)) deleted.push(entry);
     else if (isClaimable(delivery, entry, minIdle)) claimed.push(entry);
   }
   return { claimed, deleted, next: StreamId.MIN };
@@ -145,34 +157,41 @@ export const xautoclaim: CommandSpec = {
   reply: 'JUSTID: [text, text[], text[]]; [text, [text, text[]][], text[]]',
   summary: 'Scans a group for idle pending entries and gives them to a consumer.',
   run(client, args) {
-    const { db, reply } = client;
+    const { core, db, reply } = client;
     const [, key, groupName, consumerName] = args;
     // As in Redis, a missing key is a miss even if an argument is wrong.
     const isMissing = db.find(key) === undefined;
     if (isMissing) db.peek(key);
-    const minIdle = integerArgument(args[4], failure('Invalid min-idle-time argument for XAUTOCLAIM'));
+    const minIdle = integerArgument(args[4], BAD_AUTOCLAIM_IDLE);
     const from = boundArgument(args[5], 'start', new StreamId());
     let count = 100;
     let justId = false;
     for (let i = 6; i < args.length; i++) {
       if (args[i].is('justid')) justId = true;
       else if (!args[i].is('count') || i + 1 === args.length) throw SYNTAX_ERROR;
-      else count = integerBetween(args[++i], 1, MAX_AUTOCLAIM_COUNT, failure('COUNT must be > 0'));
+      else count = integerBetween(args[++i], 1, MAX_AUTOCLAIM_COUNT, BAD_COUNT);
     }
     const stream = (isMissing ? undefined : consumeStream(db, key)) as Stream;
     const group = requireGroup(stream, key, groupName);
 
     ensureConsumerRoom(client, group, consumerName);
     const delivery = new Delivery(client, key, group, groupName, consumerName);
-    const { claimed, deleted, next } = findIdle(stream, delivery, from, minIdle, count);
+    const { claimed, deleted, next } = findIdle(client, delivery, from, minIdle, count);
     reply.array(3);
     replyId(reply, next);
     reply.array(claimed.length);
     const id = new StreamId();
+    let entries: StreamCursor | undefined;
     for (let i = 0; i < claimed.length; i++) {
       const entry = claimed.at(i);
-      delivery.hand(group.pending.readId(entry, id), deliveriesAfterClaim(delivery, entry, justId));
-      replyClaimed(client, stream, id, justId);
+      delivery.hand(group.pending.readId(entry, id), entry, deliveriesAfterClaim(delivery, entry, justId));
+      if (justId) {
+        replyId(reply, id);
+      } else {
+        entries ??= entriesIn(core, stream, id, StreamId.MAX);
+        entries.advanceTo(id);
+        replyEntry(reply, entries);
+      }
     }
     reply.array(deleted.length);
     for (let i = 0; i < deleted.length; i++) {

@@ -1,20 +1,22 @@
 import { addInt64, type Int64, type Slice } from '@russet/bytes/internals';
 import type { Consumer, ConsumerGroup, Pending, StreamId } from '@russet/containers/internals';
-import { STREAM } from '@russet/containers/internals';
-import type { ReadonlyEntry } from '../../data/entry';
+import { Offer } from '../../catalog/offer';
 import type { Client } from '../../runtime/client';
 import { changedQuietly } from './access';
-import { idText } from './ids';
+import { IdPrinter, idText } from './ids';
 
 /** About what a consumer takes of the JavaScript heap. */
-const CONSUMER_BYTES = 500;
+const CONSUMER_BYTES = 250;
 
 /** Reading and claiming go on when memory is short, but cannot make a consumer then. They may make `count` of them. */
 export function ensureConsumerRoom({ core }: Client, group: ConsumerGroup, name: Slice, count = 1): void {
   const { heap } = core.context;
-  const bytes = count * CONSUMER_BYTES;
+  const bytes = count * (CONSUMER_BYTES + name.length);
   if (!heap.hasObjectRoom(bytes) && !group.consumers.has(name)) heap.ensureObjectRoom(bytes);
 }
+
+/** For the second ID of a command in the feed. */
+class LastIdPrinter extends IdPrinter {}
 
 /**
  * One consumer's visit to its group. What it is handed depends on the clock, so the feed does not get the
@@ -55,21 +57,20 @@ export class Delivery {
     return Math.max(0, this.now - this.group.pending.deliveredAt(entry));
   }
 
-  /** Makes an entry pending for the consumer, who thereby counts as active. */
-  hand(id: StreamId, deliveries: Int64, time = this.now): void {
+  /** Makes an ID pending for the consumer, who thereby counts as active. `entry` is 0 if it has not been looked up or found. */
+  hand(id: StreamId, entry: Pending, deliveries: Int64, time = this.now): void {
     this.consumer.activeAt = this.now;
     this.hasChanged = true;
-    this.record(id, deliveries, time);
+    this.record(id, entry, deliveries, time);
   }
 
   /** By itself this is a consumer rereading its history, which Redis does not count as a change. */
-  record(id: StreamId, deliveries: Int64, time = this.now): void {
-    const { client, key, group, groupName, consumerName } = this;
-    group.pending.assign(id, this.consumer, time, deliveries);
+  record(id: StreamId, entry: Pending, deliveries: Int64, time = this.now): void {
+    const { group, consumer } = this;
+    if (entry === 0) group.pending.assign(id, consumer, time, deliveries);
+    else group.pending.reassign(entry, consumer, time, deliveries);
     this.isConsumerNew = false;
-    if (!client.core.feed.isActive) return;
-    const options = ['TIME', time, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', `${group.lastId}`];
-    client.propagate('XCLAIM', key, groupName, consumerName, 0, idText(client.core, id), ...options);
+    if (this.client.core.feed.isActive) this.propagateClaim(id, deliveries, time);
   }
 
   /** For a pending ID whose entry has been deleted. */
@@ -90,26 +91,37 @@ export class Delivery {
     if (this.isConsumerNew) client.propagate('XGROUP', 'CREATECONSUMER', key, groupName, this.consumerName);
   }
 
+  private propagateClaim(id: StreamId, deliveries: Int64, time: number): void {
+    const { client, key, groupName, consumerName } = this;
+    const claimed = idText(client.core, id);
+    const last = client.core.reuse(LastIdPrinter).print(this.group.lastId);
+    // biome-ignore format: the words of one command
+    client.propagate(
+      'XCLAIM', key, groupName, consumerName, 0, claimed,
+      'TIME', time, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID', 'LASTID', last,
+    );
+  }
+
   /** A group that was set back can count more entries than were added. SETID would cap that, so the total is raised meanwhile. */
   private propagateAdvance(): void {
-    const { client, key, group, groupName } = this;
-    const { entriesAdded, lastId, length, maxDeletedId } = (client.db.findStored(key) as ReadonlyEntry).as(
-      STREAM,
-    ).stream;
+    const { client, key, groupName } = this;
+    const { core } = client;
+    const { entriesRead, stream } = this.group;
+    if (core.use(Offer).predates('7.0.0')) {
+      client.propagate('XGROUP', 'SETID', key, groupName, idText(core, this.group.lastId));
+      return;
+    }
+    const { entriesAdded, lastId, maxDeletedId } = stream;
     const needsRoom =
-      group.entriesRead > entriesAdded && entriesAdded >= length && lastId.compare(maxDeletedId) >= 0;
-    const setTotal = (total: Int64) =>
-      client.propagate('XSETID', key, idText(client.core, lastId), 'ENTRIESADDED', total);
-    if (needsRoom) setTotal(group.entriesRead);
-    client.propagate(
-      'XGROUP',
-      'SETID',
-      key,
-      groupName,
-      idText(client.core, group.lastId),
-      'ENTRIESREAD',
-      group.entriesRead,
-    );
-    if (needsRoom) setTotal(entriesAdded);
+      entriesRead > entriesAdded && entriesAdded >= stream.length && lastId.compare(maxDeletedId) >= 0;
+    if (needsRoom) this.propagateTotal(entriesRead);
+    const last = idText(core, this.group.lastId);
+    client.propagate('XGROUP', 'SETID', key, groupName, last, 'ENTRIESREAD', entriesRead);
+    if (needsRoom) this.propagateTotal(entriesAdded);
+  }
+
+  private propagateTotal(total: Int64): void {
+    const { client, key, group } = this;
+    client.propagate('XSETID', key, idText(client.core, group.stream.lastId), 'ENTRIESADDED', total);
   }
 }

@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import type { Int64, Slice } from '@russet/bytes';
 import { type Consumer, StreamId } from '@russet/containers';
 import type { ReadonlyConsumerGroup, ReadonlyStream } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
@@ -6,103 +6,120 @@ import { badSubcommand, integerArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import type { Client } from '../../runtime/client';
-import { replyTree, type Tree } from '../../tree-reply';
 import { consumeStream, existing, groupOfSubcommand, readStream } from './access';
-import { entriesIn, replyEntries, replyId, replyName, replyRange } from './replies';
-
-type InfoMap = Record<string, Tree>;
+import { entriesIn, pendingFrom, replyEntries, replyId, replyRange } from './replies';
 
 const DEFAULT_FULL_COUNT = 10;
+/** The pairs that `replyProgress` and `replyCounters` write. */
+const PROGRESS_PAIRS = 3;
+const COUNTER_PAIRS = 13;
 
-function progressInfo({ lastId, entriesRead, lag }: ReadonlyConsumerGroup): InfoMap {
-  return {
-    'last-delivered-id': `${lastId}`,
-    'entries-read': entriesRead === -1 ? null : entriesRead,
-    lag: lag ?? null,
-  };
+function numberPair(reply: ReplyWriter, name: string, value: Int64 | undefined): void {
+  reply.text(name);
+  if (value === undefined) reply.null();
+  else reply.integer(value);
+}
+
+function idPair(reply: ReplyWriter, name: string, id: StreamId): void {
+  reply.text(name);
+  replyId(reply, id);
+}
+
+/** Opens the map of a group or a consumer, which has `more` pairs after its name. */
+function openNamed(reply: ReplyWriter, label: string, more: number): void {
+  reply.map(1 + more);
+  reply.text('name');
+  reply.text(label);
+}
+
+function replyProgress(reply: ReplyWriter, { lastId, entriesRead, lag }: ReadonlyConsumerGroup): void {
+  idPair(reply, 'last-delivered-id', lastId);
+  numberPair(reply, 'entries-read', entriesRead === -1 ? undefined : entriesRead);
+  numberPair(reply, 'lag', lag);
 }
 
 /** The first `count` pending entries of a consumer, or with their owners those of the whole group. */
 function replyPending(
-  reply: ReplyWriter,
-  { pending }: ReadonlyConsumerGroup,
+  { core, reply }: Client,
+  group: ReadonlyConsumerGroup,
   count: number,
   consumer?: Consumer,
 ): void {
+  const { pending } = group;
   const id = new StreamId();
-  let left = Math.min(count, (consumer?.pending ?? pending).size);
+  const walk = pendingFrom(core, group, consumer, StreamId.MIN);
+  const listed = Math.min(count, (consumer?.pending ?? pending).size);
   reply.text('pending');
-  reply.array(left);
-  for (const entry of pending.inIdOrder(consumer)) {
-    if (left-- === 0) break;
+  reply.array(listed);
+  for (let left = listed; left > 0; left--) {
+    const entry = walk.next();
     reply.array(consumer ? 3 : 4);
     replyId(reply, pending.readId(entry, id));
-    if (consumer === undefined) replyName(reply, pending.owner(entry)?.name);
+    if (consumer === undefined) reply.text(pending.owner(entry)?.label ?? '');
     reply.integer(pending.deliveredAt(entry));
     reply.integer(pending.deliveries(entry));
   }
 }
 
-function replyFullGroup(reply: ReplyWriter, group: ReadonlyConsumerGroup, count: number): void {
-  const { size, releasedCount } = group.pending;
-  const name = new Slice(group.name);
-  openMap(reply, { name, ...progressInfo(group), 'pel-count': size, 'nacked-count': releasedCount }, 2);
-  replyPending(reply, group, count);
+function replyFullGroup(client: Client, group: ReadonlyConsumerGroup, count: number): void {
+  const { reply } = client;
+  openNamed(reply, group.label, PROGRESS_PAIRS + 4);
+  replyProgress(reply, group);
+  numberPair(reply, 'pel-count', group.pending.size);
+  numberPair(reply, 'nacked-count', group.pending.releasedCount);
+  replyPending(client, group, count);
   reply.text('consumers');
-  replyEach(reply, group.consumers.values(), (consumer) => {
-    const times = { 'seen-time': consumer.seenAt, 'active-time': consumer.activeAt };
-    openMap(reply, { name: new Slice(consumer.name), ...times, 'pel-count': consumer.pending.size }, 1);
-    replyPending(reply, group, count, consumer);
-  });
-}
-
-/** One item at a time, so that the reply is never held as objects. */
-function replyEach<Item>(reply: ReplyWriter, items: readonly Item[], replyItem: (item: Item) => void): void {
-  reply.array(items.length);
-  for (const item of items) replyItem(item);
-}
-
-function streamInfo(stream: ReadonlyStream): InfoMap {
-  const { entries, idempotency } = stream;
-  return {
-    length: stream.length,
-    'radix-tree-keys': entries.nodes.size,
-    // An empty tree is its anchor alone.
-    'radix-tree-nodes': Math.max(1, entries.nodes.nodeCount),
-    'last-generated-id': `${stream.lastId}`,
-    'max-deleted-entry-id': `${stream.maxDeletedId}`,
-    'entries-added': stream.entriesAdded,
-    'recorded-first-entry-id': `${stream.firstId}`,
-    'idmp-duration': idempotency.durationSeconds,
-    'idmp-maxsize': idempotency.maxSize,
-    'pids-tracked': idempotency.producers?.size ?? 0,
-    'iids-tracked': idempotency.keyCount,
-    'iids-added': idempotency.added,
-    'iids-duplicates': idempotency.duplicates,
-  };
-}
-
-/** Opens a map with `info`, and leaves `more` pairs to the caller, who writes entries straight from the stream. */
-function openMap(reply: ReplyWriter, info: InfoMap, more: number): void {
-  reply.map(Object.keys(info).length + more);
-  for (const item of Object.entries(info).flat()) replyTree(reply, item);
-}
-
-function replyBrief({ core, reply }: Client, stream: ReadonlyStream): void {
-  openMap(reply, { ...streamInfo(stream), groups: stream.groupsByName?.size ?? 0 }, 2);
-  for (const isLast of [false, true]) {
-    reply.text(isLast ? 'last-entry' : 'first-entry');
-    if (replyEntries(reply, entriesIn(core, stream, StreamId.MIN, StreamId.MAX, isLast), 1) === 0)
-      reply.null();
+  reply.array(group.consumers.size);
+  for (const consumer of group.consumers.values()) {
+    openNamed(reply, consumer.label, 4);
+    numberPair(reply, 'seen-time', consumer.seenAt);
+    numberPair(reply, 'active-time', consumer.activeAt);
+    numberPair(reply, 'pel-count', consumer.pending.size);
+    replyPending(client, group, count, consumer);
   }
 }
 
-function replyFull({ core, reply }: Client, stream: ReadonlyStream, count: number): void {
-  openMap(reply, streamInfo(stream), 2);
+function replyCounters(reply: ReplyWriter, stream: ReadonlyStream): void {
+  const { entries, idempotency } = stream;
+  numberPair(reply, 'length', stream.length);
+  numberPair(reply, 'radix-tree-keys', entries.nodes.size);
+  // An empty tree is its anchor alone.
+  numberPair(reply, 'radix-tree-nodes', Math.max(1, entries.nodes.nodeCount));
+  idPair(reply, 'last-generated-id', stream.lastId);
+  idPair(reply, 'max-deleted-entry-id', stream.maxDeletedId);
+  numberPair(reply, 'entries-added', stream.entriesAdded);
+  idPair(reply, 'recorded-first-entry-id', stream.firstId);
+  numberPair(reply, 'idmp-duration', idempotency.durationSeconds);
+  numberPair(reply, 'idmp-maxsize', idempotency.maxSize);
+  numberPair(reply, 'pids-tracked', idempotency.producers?.size ?? 0);
+  numberPair(reply, 'iids-tracked', idempotency.keyCount);
+  numberPair(reply, 'iids-added', idempotency.added);
+  numberPair(reply, 'iids-duplicates', idempotency.duplicates);
+}
+
+function replyEdge({ core, reply }: Client, stream: ReadonlyStream, isLast: boolean): void {
+  reply.text(isLast ? 'last-entry' : 'first-entry');
+  if (replyEntries(reply, entriesIn(core, stream, StreamId.MIN, StreamId.MAX, isLast), 1) === 0) reply.null();
+}
+
+function replyBrief(client: Client, stream: ReadonlyStream): void {
+  const { reply } = client;
+  reply.map(COUNTER_PAIRS + 3);
+  replyCounters(reply, stream);
+  numberPair(reply, 'groups', stream.groupsByName?.size ?? 0);
+  replyEdge(client, stream, false);
+  replyEdge(client, stream, true);
+}
+
+function replyFull(client: Client, stream: ReadonlyStream, count: number): void {
+  const { core, reply } = client;
+  reply.map(COUNTER_PAIRS + 2);
+  replyCounters(reply, stream);
   reply.text('entries');
   replyRange(reply, entriesIn(core, stream, StreamId.MIN, StreamId.MAX), count);
   reply.text('groups');
-  replyEach(reply, stream.groups, (group) => replyFullGroup(reply, group, count));
+  reply.array(stream.groups.length);
+  for (const group of stream.groups) replyFullGroup(client, group, count);
 }
 
 function readFullCount(args: Slice[]): number {
@@ -140,14 +157,14 @@ const groups: CommandSpec = {
   reply: 'any[][]',
   summary: "Lists a stream's groups, and how far each has read.",
   run({ db, reply }, args) {
-    replyEach(reply, existing(readStream(db, args[2])).groups, (group) =>
-      replyTree(reply, {
-        name: new Slice(group.name),
-        consumers: group.consumers.size,
-        pending: group.pending.size,
-        ...progressInfo(group),
-      }),
-    );
+    const found = existing(readStream(db, args[2])).groups;
+    reply.array(found.length);
+    for (const group of found) {
+      openNamed(reply, group.label, 2 + PROGRESS_PAIRS);
+      numberPair(reply, 'consumers', group.consumers.size);
+      numberPair(reply, 'pending', group.pending.size);
+      replyProgress(reply, group);
+    }
   },
 };
 
@@ -162,14 +179,13 @@ const consumers: CommandSpec = {
   summary: "Lists a group's consumers, and how long each has been quiet.",
   run({ core, db, reply }, args) {
     const group = groupOfSubcommand(existing(readStream(db, args[2])), args);
-    replyEach(reply, group.consumers.values(), ({ name, pending, seenAt, activeAt }) =>
-      replyTree(reply, {
-        name: new Slice(name),
-        pending: pending.size,
-        idle: Math.max(0, core.now - seenAt),
-        inactive: activeAt === -1 ? -1 : core.now - activeAt,
-      }),
-    );
+    reply.array(group.consumers.size);
+    for (const { label, pending, seenAt, activeAt } of group.consumers.values()) {
+      openNamed(reply, label, 3);
+      numberPair(reply, 'pending', pending.size);
+      numberPair(reply, 'idle', Math.max(0, core.now - seenAt));
+      numberPair(reply, 'inactive', activeAt === -1 ? -1 : core.now - activeAt);
+    }
   },
 };
 

@@ -10,7 +10,7 @@ import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { changedQuietly, consumeStream, readStream, requireGroup, writeStream } from './access';
 import { boundArgument, checkIds, idArgument } from './ids';
-import { replyId, replyName } from './replies';
+import { pendingFrom, replyId } from './replies';
 
 export const xack: CommandSpec = {
   name: 'xack',
@@ -115,7 +115,7 @@ function replySummary(reply: ReplyWriter, { pending, consumers }: ReadonlyConsum
   reply.array(owners.length);
   for (const owner of owners) {
     reply.array(2);
-    replyName(reply, owner.name);
+    reply.text(owner.label);
     reply.bulkInteger(owner.pending.size);
   }
 }
@@ -124,13 +124,15 @@ function listPending({ core, db, reply }: Client, args: Slice[]): void {
   const hasIdle = args[3].is('idle');
   const minIdle = hasIdle ? integerArgument(args[4]) : 0;
   if (hasIdle && args.length < 8) throw SYNTAX_ERROR;
-  const [startText, endText, countText, ...consumerName] = args.slice(hasIdle ? 5 : 3);
-  const count = integerArgument(countText);
-  const start = boundArgument(startText, 'start', new StreamId());
-  const end = boundArgument(endText, 'end', new StreamId());
-  const { pending, consumers } = requireGroup(readStream(db, args[1]), args[1], args[2]);
-  const consumer = consumerName.length > 0 ? consumers.get(consumerName[0]) : undefined;
-  if (consumerName.length > 0 && consumer === undefined) {
+  const startAt = hasIdle ? 5 : 3;
+  const count = integerArgument(args[startAt + 2]);
+  const start = boundArgument(args[startAt], 'start', new StreamId());
+  const end = boundArgument(args[startAt + 1], 'end', new StreamId());
+  const group = requireGroup(readStream(db, args[1]), args[1], args[2]);
+  const { pending } = group;
+  const hasConsumer = args.length > startAt + 3;
+  const consumer = hasConsumer ? group.consumers.get(args[startAt + 3]) : undefined;
+  if (hasConsumer && consumer === undefined) {
     reply.array(0);
     return;
   }
@@ -138,14 +140,15 @@ function listPending({ core, db, reply }: Client, args: Slice[]): void {
   const mark = reply.defer();
   const id = new StreamId();
   let listed = 0;
-  for (const entry of pending.inIdOrder(consumer, start)) {
+  const walk = pendingFrom(core, group, consumer, start);
+  for (let entry = walk.next(); entry !== 0; entry = walk.next()) {
     if (listed >= count || pending.readId(entry, id).compare(end) > 0) break;
     const owner = pending.owner(entry);
     const idle = Math.max(0, core.now - pending.deliveredAt(entry));
     if (owner !== undefined && idle < minIdle) continue;
     reply.array(4);
     replyId(reply, id);
-    replyName(reply, owner?.name);
+    reply.text(owner?.label ?? '');
     reply.integer(owner === undefined ? -1 : idle);
     reply.integer(pending.deliveries(entry));
     listed++;

@@ -1,9 +1,7 @@
 import type { Slice } from '@russet/bytes';
-import { type Pending, STREAM, type Stream, StreamId } from '@russet/containers/internals';
+import { type ConsumerGroup, type Pending, StreamId } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keysAfter } from '../../catalog/key-specs';
-import type { Database } from '../../data/database';
-import type { ReadonlyEntry } from '../../data/entry';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { consumeStream, requireGroup } from './access';
@@ -12,7 +10,7 @@ import { Delivery, ensureConsumerRoom } from './delivery';
 import { idArgument } from './ids';
 import { replyPerStream } from './read';
 import { type ReadOptions, readOptions } from './read-options';
-import { entriesIn, entryAt, replyEntry, replyId } from './replies';
+import { entriesIn, entryAt, pendingFrom, replyEntry, replyId } from './replies';
 
 function checkStart(text: Slice): void {
   if (text.is('>')) return;
@@ -24,41 +22,29 @@ function checkStart(text: Slice): void {
 }
 
 /** The consumer's own pending entries after an ID. One that has been deleted has no fields. */
-function serveHistory(
-  { core, reply }: Client,
-  stream: Stream,
-  delivery: Delivery,
-  after: StreamId,
-  count: number,
-): number {
-  const { pending } = delivery.group;
-  let served = 0;
+function serveHistory({ core, reply }: Client, delivery: Delivery, after: StreamId, count: number): number {
+  const { group, consumer } = delivery;
   const id = new StreamId();
   after.increment();
-  for (const entry of pending.inIdOrder(delivery.consumer, after)) {
-    const found = entryAt(core, stream, pending.readId(entry, id));
-    if (found === undefined) {
+  const entries = entriesIn(core, group.stream, after, StreamId.MAX);
+  const walk = pendingFrom(core, group, consumer, after);
+  let served = 0;
+  for (let entry = walk.next(); entry !== 0 && served < count; entry = walk.next(), served++) {
+    if (entries.advanceTo(group.pending.readId(entry, id))) {
+      replyEntry(reply, entries);
+      delivery.record(id, entry, delivery.deliveriesAfter(entry));
+    } else {
       reply.array(2);
       replyId(reply, id);
       reply.nullArray();
-    } else {
-      replyEntry(reply, found);
-      delivery.record(id, delivery.deliveriesAfter(entry));
     }
-    if (++served === count) break;
   }
   return served;
 }
 
 /** Takes over the entries that have been pending for long enough, longest first. */
-function serveIdle(
-  { core, reply }: Client,
-  stream: Stream,
-  delivery: Delivery,
-  minIdle: number,
-  count: number,
-): number {
-  const { pending } = delivery.group;
+function serveIdle({ core, reply }: Client, delivery: Delivery, minIdle: number, count: number): number {
+  const { pending, stream } = delivery.group;
   let served = 0;
   const id = new StreamId();
   let next = pending.oldest;
@@ -71,17 +57,18 @@ function serveIdle(
     replyEntry(reply, found, 4);
     reply.integer(delivery.idleTime(entry));
     reply.integer(pending.deliveries(entry));
-    delivery.hand(id, delivery.deliveriesAfter(entry));
+    delivery.hand(id, entry, delivery.deliveriesAfter(entry));
     served++;
   }
   return served;
 }
 
-function serveNew(client: Client, stream: Stream, delivery: Delivery, options: ReadOptions): number {
+function serveNew(client: Client, delivery: Delivery, options: ReadOptions): number {
   const { core, reply } = client;
   const { group } = delivery;
+  const { stream } = group;
   const { count, minIdle, noAck } = options;
-  let served = minIdle === undefined ? 0 : serveIdle(client, stream, delivery, minIdle, count);
+  let served = minIdle === undefined ? 0 : serveIdle(client, delivery, minIdle, count);
   if (group.lastId.compare(stream.lastId) >= 0) return served;
   const id = new StreamId().copy(group.lastId);
   id.increment();
@@ -95,55 +82,63 @@ function serveNew(client: Client, stream: Stream, delivery: Delivery, options: R
       reply.integer(0);
       reply.integer(0);
     }
-    if (!noAck) delivery.hand(entries.id, 1);
+    if (!noAck) delivery.hand(entries.id, 0, 1);
     group.advanceTo(entries.id);
     delivery.noteAdvance();
   }
   return served;
 }
 
-/** For a key that has been checked already. */
-function reopen(db: Database, key: Slice): Stream {
-  return db.writable(db.find(key) as ReadonlyEntry).as(STREAM).stream;
-}
-
-function serve(client: Client, args: Slice[], options: ReadOptions, keyAt: number): number | undefined {
-  const [key, start, groupName] = [args[keyAt], args[keyAt + options.keyCount], args[options.groupAt]];
-  const stream = reopen(client.db, key);
-  const group = requireGroup(stream, key, groupName);
-  const delivery = new Delivery(client, key, group, groupName, args[options.groupAt + 1]);
-  const id = new StreamId();
+function serve(
+  client: Client,
+  args: Slice[],
+  options: ReadOptions,
+  group: ConsumerGroup,
+  keyAt: number,
+): number | undefined {
+  const { groupAt } = options;
+  const start = args[keyAt + options.keyCount];
+  const delivery = new Delivery(client, args[keyAt], group, args[groupAt], args[groupAt + 1]);
+  const after = start.is('>') ? StreamId.MAX : idArgument(start);
   let served: number | undefined;
-  if (start.is('>') || idArgument(start, id).isMax) {
-    served = serveNew(client, stream, delivery, options) || undefined;
+  if (after.isMax) {
+    served = serveNew(client, delivery, options) || undefined;
   } else {
     // As in Redis, asking for history turns CLAIM off for the keys that follow too.
     options.minIdle = undefined;
-    served = serveHistory(client, stream, delivery, id, options.count);
+    served = serveHistory(client, delivery, after, options.count);
   }
   delivery.finish();
   return served;
 }
 
-/** When the stream's longest pending entry was delivered; anything delivered from now on is later. */
-function oldestDelivery(stream: Stream, key: Slice, groupName: Slice, now: number): number {
-  const { pending } = requireGroup(stream, key, groupName);
+/** When the group's longest pending entry was delivered; anything delivered from now on is later. */
+function oldestDelivery({ pending, stream }: ConsumerGroup, now: number): number {
   const id = new StreamId();
   let entry: Pending = pending.oldest;
   while (entry !== 0 && !stream.entries.has(pending.readId(entry, id))) entry = pending.newer(entry);
   return entry === 0 ? now : pending.deliveredAt(entry);
 }
 
-function block(client: Client, args: Slice[], options: ReadOptions, deadline: number): void {
-  const { core, db } = client;
-  const { keysAt, keyCount, groupAt, minIdle } = options;
-  const keys = args.slice(keysAt, keysAt + keyCount);
-  const earlier = (time: number, key: Slice) =>
-    Math.min(time, oldestDelivery(reopen(db, key), key, args[groupAt], core.now));
-  core.blocking.block(client, args, { deadline, keys, type: 'stream', wakesOnLoss: true });
-  if (minIdle === undefined) return;
-  const claimableAt = keys.reduce(earlier, core.now) + (minIdle || core.background.tickMs);
-  core.use(ClaimAlarms).set(client, keys[0].clone(), claimableAt);
+/** Has a blocked client look again once an entry has been idle for long enough. */
+function awaitIdle(client: Client, key: Slice, groups: ConsumerGroup[], minIdle: number): void {
+  const { core } = client;
+  const oldest = groups.reduce((time, group) => Math.min(time, oldestDelivery(group, core.now)), core.now);
+  core.use(ClaimAlarms).set(client, key.clone(), oldest + (minIdle || core.background.tickMs));
+}
+
+/** Checks the arguments that concern the key at an index, and finds its group. */
+function groupFor(
+  client: Client,
+  args: Slice[],
+  { groupAt, keyCount }: ReadOptions,
+  keyAt: number,
+): ConsumerGroup {
+  const stream = consumeStream(client.db, args[keyAt]);
+  const group = requireGroup(stream, args[keyAt], args[groupAt], ' in XREADGROUP with GROUP option');
+  checkStart(args[keyAt + keyCount]);
+  ensureConsumerRoom(client, group, args[groupAt + 1], keyCount);
+  return group;
 }
 
 export const xreadgroup: CommandSpec = {
@@ -160,19 +155,14 @@ export const xreadgroup: CommandSpec = {
     'Hands a consumer the entries that its group has not seen, or those that it has yet to acknowledge.',
   run(client, args) {
     const options = readOptions(client, args, true);
-    const { keysAt, keyCount, groupAt, deadline } = options;
-    for (let i = keysAt; i < keysAt + keyCount; i++) {
-      const group = requireGroup(
-        consumeStream(client.db, args[i]),
-        args[i],
-        args[groupAt],
-        ' in XREADGROUP with GROUP option',
-      );
-      checkStart(args[i + keyCount]);
-      ensureConsumerRoom(client, group, args[groupAt + 1], keyCount);
-    }
-    if (replyPerStream(client.reply, args, options, (keyAt) => serve(client, args, options, keyAt))) return;
-    if (deadline === undefined || !client.canBlock) client.reply.nullArray();
-    else block(client, args, options, deadline);
+    const { keysAt, keyCount, deadline } = options;
+    const groups = [groupFor(client, args, options, keysAt)];
+    for (let i = 1; i < keyCount; i++) groups.push(groupFor(client, args, options, keysAt + i));
+    const serveKey = (keyAt: number) => serve(client, args, options, groups[keyAt - keysAt], keyAt);
+    if (replyPerStream(client.reply, args, options, serveKey)) return;
+    if (deadline === undefined || !client.canBlock) return client.reply.nullArray();
+    const keys = args.slice(keysAt, keysAt + keyCount);
+    client.core.blocking.block(client, args, { deadline, keys, type: 'stream', wakesOnLoss: true });
+    if (options.minIdle !== undefined) awaitIdle(client, keys[0], groups, options.minIdle);
   },
 };

@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import type { Slice } from '@russet/bytes';
 import type { ReadonlyStream } from '@russet/containers/internals';
 import { STREAM, StreamId } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
@@ -8,7 +8,7 @@ import type { Database } from '../../data/database';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { readStream } from './access';
-import { idArgument } from './ids';
+import { idArgument, idText } from './ids';
 import { type ReadOptions, readOptions } from './read-options';
 import { entriesIn, replyEntries } from './replies';
 
@@ -17,7 +17,7 @@ const NEW_ENTRIES_NEED_GROUP = failure(
 );
 
 /** A second look at a key, once its ID has been checked. */
-export function reopenStream(db: Database, key: Slice): ReadonlyStream | undefined {
+function reopenStream(db: Database, key: Slice): ReadonlyStream | undefined {
   return db.find(key)?.as(STREAM).stream;
 }
 
@@ -31,24 +31,29 @@ export function replyPerStream(
   { keysAt, keyCount }: ReadOptions,
   serve: (keyAt: number) => number | undefined,
 ): boolean {
-  const start = reply.defer();
+  const start = reply.length;
+  let mark = 0;
+  // A header that is filled in later makes the reply move.
+  if (keyCount > 1) mark = reply.defer();
+  else if (reply.protocol === 2) reply.array(1);
+  else reply.map(1);
   let served = 0;
   for (let i = keysAt; i < keysAt + keyCount; i++) {
     const before = reply.length;
     if (reply.protocol === 2) reply.array(2);
     reply.bulk(args[i]);
-    const mark = reply.defer();
+    const entriesMark = reply.defer();
     const count = serve(i);
     if (count === undefined) {
       reply.truncate(before);
     } else {
-      reply.endArray(mark, count);
+      reply.endArray(entriesMark, count);
       served++;
     }
   }
   if (served === 0) reply.truncate(start);
-  else if (reply.protocol === 2) reply.endArray(start, served);
-  else reply.endMap(start, served);
+  else if (keyCount > 1 && reply.protocol === 2) reply.endArray(mark, served);
+  else if (keyCount > 1) reply.endMap(mark, served);
   return served > 0;
 }
 
@@ -66,10 +71,10 @@ function serveAfter(
 }
 
 /** The arguments to run again with: by then `$` would mean a later ID. */
-function pinned({ db }: Client, args: Slice[], { keysAt, keyCount }: ReadOptions): Slice[] {
+function pinned({ core, db }: Client, args: Slice[], { keysAt, keyCount }: ReadOptions): Slice[] {
   return args.map((argument, i) => {
     if (i < keysAt + keyCount || !argument.is('$')) return argument;
-    return Slice.from(`${reopenStream(db, args[i - keyCount])?.lastId ?? StreamId.MIN}`);
+    return idText(core, reopenStream(db, args[i - keyCount])?.lastId ?? StreamId.MIN).clone();
   });
 }
 

@@ -22,7 +22,8 @@ export const xtrim: CommandSpec = {
   reply: 'int',
   summary: 'Removes the oldest entries, down to a length or up to an ID.',
   run(client, args) {
-    const trim = new TrimOptions();
+    const trim = client.core.reuse(TrimOptions);
+    trim.reset();
     for (let at = 2, next = at; at < args.length; at = next) {
       next = trim.read(args, at);
       if (next === at) throw SYNTAX_ERROR;
@@ -33,7 +34,7 @@ export const xtrim: CommandSpec = {
     client.reply.integer(removed);
     if (stream === undefined || removed === 0) return;
     client.db.changed(args[1], EventClass.Stream, 'xtrim', removed);
-    if (trim.approximate) client.propagate(args[0], args[1], ...trim.replayed(stream));
+    if (trim.approximate) client.propagateAll(trim.addReplayed([args[0], args[1]], stream));
   },
 };
 

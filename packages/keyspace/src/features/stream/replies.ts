@@ -1,7 +1,14 @@
-import type { ReadonlyStream } from '@russet/containers/internals';
-import { StreamCursor, type StreamId } from '@russet/containers/internals';
+import {
+  type Consumer,
+  PendingWalk,
+  type ReadonlyConsumerGroup,
+  type ReadonlyStream,
+  StreamCursor,
+  type StreamId,
+} from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { Core } from '../../runtime/core';
+import { replyElement, replyPacked } from '../shared/packed-reply';
 import { IdPrinter } from './ids';
 
 /** In use only inside `replyId`, which calls nobody's code. */
@@ -24,6 +31,16 @@ export function entryAt(core: Core, stream: ReadonlyStream, id: StreamId): Strea
   return cursor.advance() ? cursor : undefined;
 }
 
+/** The one walk of pending entries of an engine's commands. */
+export function pendingFrom(
+  core: Core,
+  { pending }: ReadonlyConsumerGroup,
+  consumer: Consumer | undefined,
+  from: StreamId,
+): PendingWalk {
+  return pending.inIdOrder(consumer, from, core.reuse(PendingWalk));
+}
+
 export function replyId(reply: ReplyWriter, id: StreamId): void {
   reply.bulk(printer.print(id));
 }
@@ -32,11 +49,17 @@ export function replyId(reply: ReplyWriter, id: StreamId): void {
 export function replyEntry(reply: ReplyWriter, entry: StreamCursor, length = 2): void {
   reply.array(length);
   replyId(reply, entry.id);
-  reply.array(entry.fieldCount * 2);
-  for (let i = entry.fieldCount; i > 0; i--) {
-    reply.bulk(entry.nextField());
-    reply.bulk(entry.nextValue());
+  const { bytes, fieldCount } = entry;
+  let { fieldAt, at } = entry;
+  reply.array(fieldCount * 2);
+  if (!entry.hasMasterFields) at = replyPacked(reply, bytes, at, fieldCount * 2);
+  else {
+    for (let left = fieldCount; left > 0; left--) {
+      fieldAt = replyElement(reply, bytes, fieldAt);
+      at = replyElement(reply, bytes, at);
+    }
   }
+  entry.passFields(at);
 }
 
 /** Writes up to `count` entries with no header, and returns how many. */
@@ -49,9 +72,4 @@ export function replyEntries(reply: ReplyWriter, entries: StreamCursor, count: n
 export function replyRange(reply: ReplyWriter, entries: StreamCursor, count: number): void {
   const mark = reply.defer();
   reply.endArray(mark, replyEntries(reply, entries, count));
-}
-
-export function replyName(reply: ReplyWriter, name: Uint8Array | undefined): void {
-  if (name === undefined) reply.text('');
-  else reply.bulkBytes(name, 0, name.length);
 }

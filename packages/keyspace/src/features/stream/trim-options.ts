@@ -76,12 +76,14 @@ export class TrimOptions implements TrimRule {
   }
 
   /**
-   * The options for the same trim elsewhere, once it is done. What ~ removes depends on the size of nodes, but
+   * Adds the options for the same trim elsewhere, once it is done. What ~ removes depends on the size of nodes, but
    * it is always the oldest entries that the policy allows, so the length that was left says it all.
    */
-  replayed(stream: Stream): FeedArgument[] {
-    const policy = { keep: [], delete: ['DELREF'], acked: ['ACKED'] }[this.policy ?? 'keep'];
-    return [...policy, 'MAXLEN', '=', stream.length];
+  addReplayed(replayed: FeedArgument[], stream: Stream): FeedArgument[] {
+    if (this.policy === 'delete') replayed.push('DELREF');
+    else if (this.policy === 'acked') replayed.push('ACKED');
+    replayed.push('MAXLEN', '=', stream.length);
+    return replayed;
   }
 
   private readThreshold(args: Slice[], at: number): number {
