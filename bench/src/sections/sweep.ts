@@ -26,7 +26,6 @@ const GROUPS = [
 ];
 /** A guess that keeps the first run of any step short. */
 const COLD_MICROSECONDS = 1000;
-const MAX_WARM_UP_RUNS = 12;
 const MAX_ATTEMPTS = 3;
 
 interface Subject {
@@ -75,20 +74,6 @@ async function subjects(ours: Server, peer: Server): Promise<Subject[]> {
   return all;
 }
 
-/** Runs a trial until V8 has stopped making it faster, sizing it as it goes. */
-async function warmUp(trial: Trial, server: Server, planned: number): Promise<void> {
-  trial.plan(planned);
-  let [best, settled] = [Infinity, 0];
-  for (let run = 0; run < MAX_WARM_UP_RUNS && settled < 2; run++) {
-    const cost = await trial.run(server);
-    settled = cost < best * 0.9 ? 0 : settled + 1;
-    best = Math.min(best, cost);
-    if (best > planned * 0.7) continue;
-    planned = best;
-    trial.plan(planned);
-  }
-}
-
 /** Measures again if the runs disagree, as they do while V8 compiles. */
 async function compare(trial: Trial, servers: Server[], runs: number): Promise<Cost> {
   for (let attempt = 1; ; attempt++) {
@@ -119,7 +104,7 @@ async function measureAll(chosen: Subject[], ours: Server, peer: Server, runs: n
     const costs: Cost[] = [];
     for (const size of SIZES.keys()) {
       const trial = await trialOf(subject.step, size);
-      await warmUp(trial, ours, firstCosts[results.length * SIZES.length + size]);
+      await trial.warmUp(ours, firstCosts[results.length * SIZES.length + size]);
       costs.push(await compare(trial, subject.peerHasIt ? [ours, peer] : [ours], runs));
     }
     results.push({ ...subject, costs });

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from '../support/server';
 import { dataFor, placeholders, type Size } from './data';
 
@@ -7,6 +8,10 @@ const RUN_MICROSECONDS = 20_000;
 /** A round trip is long enough for the command to outweigh the socket, and no longer. */
 const ROUND_TRIP_MICROSECONDS = 1000;
 const MAX_DEPTH = 256;
+/** V8 optimises a small function only after some thousands of calls. A long step spends its time in loops, which come sooner. */
+const WARM_STEPS = 30_000;
+const WARM_MICROSECONDS = 100_000;
+const MAX_WARM_UP_RUNS = 20;
 /** Trimming a stream with `~` may leave a node's worth. */
 const MAX_GROWTH = 100;
 const LAST_REPLY = '$4\r\n~end\r\n';
@@ -59,6 +64,23 @@ export class Trial {
     this.steps = depth * length;
   }
 
+  /** Runs until V8 has stopped making the step faster, and sizes the runs as it goes. */
+  async warmUp(server: Server, planned: number): Promise<void> {
+    this.plan(planned);
+    let [best, settled, played] = [Infinity, 0, 0];
+    for (let run = 1; run <= MAX_WARM_UP_RUNS; run++) {
+      const cost = await this.run(server);
+      settled = (await awaitCompiler(server)) || cost < best * 0.9 ? 0 : settled + 1;
+      best = Math.min(best, cost);
+      played += this.steps;
+      if (best < planned * 0.7) {
+        planned = best;
+        this.plan(planned);
+      }
+      if (settled >= 2 && (played >= WARM_STEPS || played * best >= WARM_MICROSECONDS)) return;
+    }
+  }
+
   /** Plays the steps on fresh data. Gives the server's CPU µs for each. */
   async run(server: Server): Promise<number> {
     const readSizes = () => Promise.all(this.sizes.map(async (ask) => Number(await server.client.send(ask))));
@@ -76,6 +98,16 @@ export class Trial {
     }
     return spent / this.steps;
   }
+}
+
+/** Waits until the server uses no CPU unasked, and says whether it did. */
+async function awaitCompiler(server: Server): Promise<boolean> {
+  for (let waits = 0; waits < 1000; waits++) {
+    const before = await cpuMicroseconds(server);
+    await sleep(3);
+    if ((await cpuMicroseconds(server)) - before < 1000) return waits > 0;
+  }
+  throw new Error('The server does not come to rest');
 }
 
 /** Runs are short, so this asks for no more of INFO than it needs. */
