@@ -28,6 +28,18 @@ test('counts and finds bits in any range', () => {
   }
 });
 
+test('counts and finds bits across chunks', () => {
+  for (let round = 0; round < 100; round++) {
+    const bit = round % 2;
+    const source = sample(8100 + random.below(9000), () => (bit ? 0 : 0xff));
+    const last = source.length * 8 - 1;
+    expect(findBit(source, bit, 0, last)).toBe(-1);
+    const offset = round < 50 ? last - random.below(300) : Math.min(last, 8192 * 8 - 150 + random.below(300));
+    source.bytes[source.start + (offset >> 3)] ^= 0x80 >> (offset & 7);
+    expect([findBit(source, bit, 0, last), countBits(source, 0, last)]).toEqual([offset, bit ? 1 : last]);
+  }
+});
+
 const union = (bytes) => bytes.reduce((a, b) => a | b, 0);
 const MODELS = {
   and: (bytes) => bytes.reduce((a, b) => a & b),
@@ -53,7 +65,7 @@ test.each(BIT_OPERATIONS)('combines with %s', (operation) => {
     const expected = Uint8Array.from({ length: Math.max(...views.map((view) => view.length)) }, (_, i) =>
       MODELS[operation](views.map((view) => view[i] ?? 0)),
     );
-    expect(Buffer.compare(combineBits(operation, sources), expected)).toBe(0);
+    expect(Buffer.compare(combineBits(operation, sources, new Uint8Array(8)).view(), expected)).toBe(0);
   }
 });
 

@@ -1,4 +1,4 @@
-import { BIT_OPERATIONS, combineBits, Slice, sourcesNeeded } from '@russet/bytes/internals';
+import { BIT_OPERATIONS, combineBits, Slice, sourcesNeeded, wordAddressable } from '@russet/bytes/internals';
 import { Encoding } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysFrom } from '../../catalog/key-specs';
@@ -6,6 +6,11 @@ import { EventClass } from '../../data/events';
 import { failure, SYNTAX_ERROR } from '../../errors';
 
 const MISSING = new Slice();
+
+/** Room for a short result, since a new array costs more than the operation. */
+class Spare {
+  readonly bytes = wordAddressable(16 * 1024);
+}
 
 export const bitop: CommandSpec = {
   name: 'bitop',
@@ -17,17 +22,20 @@ export const bitop: CommandSpec = {
   additions: [{ since: '8.2.0', options: 'DIFF DIFF1 ANDOR ONE' }],
   reply: 'int',
   summary: 'Combines strings bit by bit, and stores the result.',
-  run({ db, reply }, [, name, destination, ...keys]) {
+  run({ core, db, reply }, args) {
+    const name = args[1];
+    const destination = args[2];
     const operation = BIT_OPERATIONS.find((each) => name.is(each));
     if (operation === undefined) throw SYNTAX_ERROR;
-    const needed = sourcesNeeded(operation, keys.length);
+    const needed = sourcesNeeded(operation, args.length - 3);
     if (needed !== undefined)
       throw failure(`BITOP ${operation.toUpperCase()} must be called with ${needed}.`);
-    const sources = keys.map((key) => db.read(key)?.string() ?? MISSING);
-    const result = combineBits(operation, sources);
+    const sources: Slice[] = [];
+    for (let i = 3; i < args.length; i++) sources.push(db.read(args[i])?.string() ?? MISSING);
+    const result = combineBits(operation, sources, core.reuse(Spare).bytes);
     if (result.length > 0) {
       const entry = db.set(destination, Encoding.RawString, result.length);
-      entry.bytes.set(result, entry.start);
+      result.copyTo(entry.bytes, entry.start);
       db.changed(destination, EventClass.String, 'set');
     } else if (db.delete(destination)) {
       db.changed(destination, EventClass.Generic, 'del');
