@@ -13,6 +13,7 @@ const MINUS = 45;
 const ZERO = 48;
 const BILLION = 1_000_000_000;
 const SAFE_DIGITS = 15;
+const DIGIT_PAIRS = new Uint16Array(100).map((_, n) => ((ZERO + n / 10) << 8) | (ZERO + (n % 10)));
 
 /** Brings a bigint to the form that `Int64` promises. */
 export function narrow(value: bigint): Int64 {
@@ -55,22 +56,30 @@ function digitCount(small: number): number {
   return 9;
 }
 
+/** Exact for any safe integer, whose quotient is never rounded up to a whole number. `%` would call the C library. */
+function billionsIn(size: number): number {
+  return (size / BILLION) | 0;
+}
+
 /** Fills `count` digits, with leading zeros if need be. */
-function writeDigits(target: Uint8Array, at: number, small: number, count: number): number {
-  for (let position = at + count - 1; position > at; position--) {
-    const high = (small / 10) | 0;
-    target[position] = ZERO + small - high * 10;
+export function writeDigits(target: Uint8Array, at: number, small: number, count: number): number {
+  let position = at + count;
+  for (; position > at + 1; position -= 2) {
+    const high = (small / 100) | 0;
+    const pair = DIGIT_PAIRS[small - high * 100];
+    target[position - 2] = pair >> 8;
+    target[position - 1] = pair;
     small = high;
   }
-  target[at] = ZERO + small;
+  if (position > at) target[at] = ZERO + small;
   return at + count;
 }
 
 /** The number of bytes that `writeDecimal` writes. */
 export function decimalLength(value: Int64): number {
   if (typeof value !== 'number') return value.toString().length;
-  if (value < 0) return 1 + decimalLength(-value);
-  return value < BILLION ? digitCount(value | 0) : 9 + decimalLength((value - (value % BILLION)) / BILLION);
+  const size = Math.abs(value);
+  return (value < 0 ? 1 : 0) + (size < BILLION ? digitCount(size | 0) : 9 + digitCount(billionsIn(size)));
 }
 
 /** Writes an integer as decimal text, and returns the offset after it. */
@@ -85,8 +94,13 @@ function writeLarge(target: Uint8Array, at: number, value: Int64): number {
     target[at] = MINUS;
     return writeDecimal(target, at + 1, -value);
   }
-  const low = value % BILLION;
-  return writeDigits(target, writeDecimal(target, at, (value - low) / BILLION), low | 0, 9);
+  const high = billionsIn(value);
+  return writeDigits(
+    target,
+    writeDigits(target, at, high, digitCount(high)),
+    (value - high * BILLION) | 0,
+    9,
+  );
 }
 
 /** Writes one byte per character, and returns the offset after them. */

@@ -9,6 +9,7 @@ export { BIT_OPERATIONS, combineBits, sourcesNeeded } from './bits/combine';
 export * from './byte-order';
 export { Crc64, crc64 } from './codecs/crc64';
 export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand } from './codecs/lzf';
+export { FloatIncrement } from './float/float-increment';
 export { formatDouble, MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './float/format-double';
 export { formatGeneral } from './float/format-general';
 export {
@@ -31,6 +32,7 @@ export * from './heap';
 export { OutOfMemoryError } from './heap/page';
 export { HLL_REGISTERS } from './hyperloglog/hash';
 export { HyperLogLog } from './hyperloglog/hyperloglog';
+export { Registers as HllRegisters } from './hyperloglog/registers';
 export type { HyperLogLogDescription } from './hyperloglog/sketch';
 export {
   describeHll,
@@ -42,6 +44,7 @@ export {
   hllInit,
   hllIsDense,
   hllMergeInto,
+  hllRegistersOf,
   hllStoreUnion,
   hllToDense,
   isHll,

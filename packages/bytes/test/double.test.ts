@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { DecimalDigits } from '../src/float/grisu';
+import { findOrdinaryDigits } from '../src/float/ordinary-digits';
 import {
   formatDouble,
   formatGeneral,
@@ -92,4 +94,24 @@ test('long decimals, and those halfway between two doubles, round as JavaScript 
     `${2 ** 51 + random.below(1e9)}.${['25', '75', '749999999'][random.below(3)]}`,
   ]).flat();
   expect(texts.filter((text) => parseDouble(Slice.from(text)) !== Number(text))).toEqual([]);
+});
+
+test("the short way to a double's digits gives Grisu2's, and seldom gives up", () => {
+  const random = new Random(3);
+  const values = Array.from({ length: 20_000 }, () => [
+    (1 + random.fraction() + random.fraction() * 2 ** -30) * 2 ** (random.below(70) - 19),
+    (1 + random.below(1e9)) / 10 ** random.below(12),
+    random.below(1e6) / 10 + random.below(1000) / 10 + 0.1,
+    [2, 10][random.below(2)] ** (random.below(20) - 5) * (1 + (random.below(7) - 3) * 2 ** -53),
+  ]).flat();
+  const [quick, exact] = [new DecimalDigits(), new DecimalDigits()];
+  const spelled = ({ digits, count, power }) => `${digits.subarray(0, count)} ${power}`;
+  const found = values.filter((value) => findOrdinaryDigits(value, quick));
+  const wrong = found.filter((value) => {
+    findOrdinaryDigits(value, quick);
+    exact.convert(value);
+    return spelled(quick) !== spelled(exact);
+  });
+  expect(wrong).toEqual([]);
+  expect(found.length / values.length).toBeGreaterThan(0.95);
 });

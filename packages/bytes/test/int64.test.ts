@@ -53,3 +53,11 @@ test('adds exactly, or reports overflow', () => {
     }
   }
 });
+
+test('writes the integers just below each of the highest billions', () => {
+  const text = new Slice(new Uint8Array(20));
+  for (let billions = 9_007_199; billions > 9_000_000; billions--) {
+    text.end = writeDecimal(text.bytes, 0, billions * 1e9 - 1);
+    if (text.latin1() !== String(billions * 1e9 - 1)) expect.fail(text.latin1());
+  }
+});

@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
-import { addLongDoubles, formatLongDouble, parseLongDouble, Slice } from '../src';
+import {
+  addLongDoubles,
+  FloatIncrement,
+  formatLongDouble,
+  parseLongDouble,
+  Random,
+  Slice,
+} from '../src/internals';
 
 const parse = (text) => parseLongDouble(Slice.from(text));
 
@@ -21,6 +28,7 @@ test.each([
   ['0e999999999', '-3.25', '-3.25'],
 ])('%s + %s is %s', (a, b, sum) => {
   expect(formatLongDouble(addLongDoubles(parse(a), parse(b)))).toBe(sum);
+  expect(String(new FloatIncrement().add(Slice.from(a), Slice.from(b)))).toBe(sum);
 });
 
 test.each(['', ' 1', '1 ', '.', '1e', '0x', 'nan', '1\0', '1e4933', '1e-4952', '1e999999999'])(
@@ -41,4 +49,29 @@ test.each([
   ['1e4932', '1e4932'],
 ])('%s + %s has no finite sum', (a, b) => {
   expect(addLongDoubles(parse(a), parse(b))).toBeUndefined();
+});
+
+test('increments without BigInt give the sums that those with it give', () => {
+  const random = new Random(3);
+  const digits = (most) => Array.from({ length: random.below(most + 1) }, () => random.below(10)).join('');
+  const sizes = [
+    () => `${random.below(100_000) / 1000}`,
+    () => `${digits(15)}.${digits(17)}1`,
+    () => `${digits(6)}1e${random.below(30) - 22}`,
+    () => (random.below(64) * 2 ** (random.below(60) - 24)).toFixed(17),
+    // Just beside a power of two, where the unit in the last place changes.
+    () => `${2 ** random.below(40) - 1}.${'9'.repeat(random.below(18))}${digits(3)}`,
+    () => `${2 ** random.below(40)}.${'0'.repeat(random.below(18))}${digits(3)}`,
+  ];
+  const draw = () => ['', '-'][random.below(2)] + sizes[random.below(sizes.length)]();
+  const nearlyOpposite = (text) => `-${text}`.replace(/--|e.*/g, '').slice(0, 3 + random.below(30));
+  const adder = new FloatIncrement();
+  const wrong = [];
+  for (let i = 0, old = '0'; i < 30_000; i++) {
+    const amount = random.below(20) === 0 ? nearlyOpposite(old) : draw();
+    const sum = formatLongDouble(addLongDoubles(parse(old), parse(amount)));
+    if (String(adder.add(Slice.from(old), Slice.from(amount))) !== sum) wrong.push([old, amount]);
+    old = random.below(3) === 0 ? draw() : sum;
+  }
+  expect(wrong).toEqual([]);
 });

@@ -4,7 +4,7 @@ import {
   describeHll,
   HLL_REGISTERS,
   type HyperLogLogDescription,
-  hllMergeInto,
+  hllRegistersOf,
   isHll,
   Slice,
 } from '@russet/bytes/internals';
@@ -110,8 +110,7 @@ function dissectSketch(
   limits: Thresholds,
 ): Dissection {
   const { encoding, size, cachedCount, estimate, histogram, runs } = sketch;
-  const registers = new Uint8Array(HLL_REGISTERS);
-  hllMergeInto(new Slice(bytes), registers);
+  const registers = hllRegistersOf(new Slice(bytes));
   const cutter = new FieldCutter(bytes);
   const header = cutter.header(
     ['magic', 4, 'HYLL', 'marks the string as a HyperLogLog'],

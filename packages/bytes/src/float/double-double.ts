@@ -13,9 +13,7 @@ export class DoubleDouble {
   }
 
   plus(term: number): this {
-    const sum = this.high + term;
-    const taken = sum - this.high;
-    return this.set(sum, this.high - (sum - taken) + (term - taken) + this.low);
+    return this.set(this.high + term, sumError(this.high, term) + this.low);
   }
 
   times(factor: number): this {
@@ -29,13 +27,25 @@ export class DoubleDouble {
   }
 }
 
+/** What `a + b` loses in rounding, by Knuth's method. */
+export function sumError(a: number, b: number): number {
+  const taken = a + b - a;
+  return a - (a + b - taken) + (b - taken);
+}
+
+/** The largest power of two that is no more than the size of `value`, by Rump's method. */
+export function leadingBitOf(value: number): number {
+  const scaled = value * (2 ** 52 + 1);
+  return Math.abs(scaled - scaled * (1 - 2 ** -53));
+}
+
 function upperHalf(value: number): number {
   const scaled = SPLITTER * value;
   return scaled - (scaled - value);
 }
 
 /** What `a * b` loses in rounding, by Dekker's method. */
-function productError(a: number, b: number): number {
+export function productError(a: number, b: number): number {
   const upperA = upperHalf(a);
   const upperB = upperHalf(b);
   const lowerA = a - upperA;

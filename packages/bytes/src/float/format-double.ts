@@ -1,6 +1,7 @@
 import { type Int64, writeDecimal, writeLatin1 } from '../int64';
-import { copyBytes, Slice } from '../slice';
+import { Slice } from '../slice';
 import { DecimalDigits } from './grisu';
+import { findOrdinaryDigits } from './ordinary-digits';
 
 /** Room for anything that `writeDouble` writes. */
 export const MAX_DOUBLE_TEXT_LENGTH = 32;
@@ -22,13 +23,14 @@ export function wholeDouble(value: number): Int64 | undefined {
 
 /** Writes a double as Redis does in replies and listpacks, and returns the offset after it. */
 export function writeDouble(target: Uint8Array, at: number, value: number): number {
+  if (value > 0 && value === (value | 0)) return writeDecimal(target, at, value | 0);
   if (Number.isNaN(value)) return writeLatin1(target, at, 'nan');
   if (value < 0 || Object.is(value, -0)) target[at++] = MINUS;
   const size = Math.abs(value);
   const whole = wholeDouble(size);
   if (whole !== undefined) return writeDecimal(target, at, whole);
   if (size === Number.POSITIVE_INFINITY) return writeLatin1(target, at, 'inf');
-  decimal.convert(size);
+  if (!findOrdinaryDigits(size, decimal)) decimal.convert(size);
   const { count, power } = decimal;
   const exponent = power + count - 1;
   const isPlain = power >= 0 ? power <= 7 : power > -7 || Math.abs(exponent) < 4;
@@ -52,5 +54,6 @@ function writeDigits(target: Uint8Array, at: number, whole: number): number {
   if (whole >= count) return at;
   target[at++] = POINT;
   for (let i = whole; i < 0; i++) target[at++] = ZERO;
-  return copyBytes(digits, Math.max(whole, 0), count, target, at);
+  for (let i = Math.max(whole, 0); i < count; i++) target[at++] = digits[i];
+  return at;
 }

@@ -3,6 +3,7 @@
 //     | 11000000 | 22221111 | 33333322 | ...
 
 import { HLL_REGISTERS } from './hash';
+import type { Registers } from './registers';
 
 export const DENSE_BYTES = (HLL_REGISTERS * 6) / 8;
 
@@ -37,24 +38,27 @@ export function denseTally(bytes: Uint8Array, first: number, histogram: Int32Arr
   }
 }
 
-/** The greater of two small integers, without a branch that random registers would keep mispredicting. */
-function greater(a: number, b: number): number {
-  return a - ((a - b) & ((a - b) >> 31));
+/** The greater of each pair of bytes, all below 128, without a branch that random registers would keep mispredicting. */
+function greaterOfEach(a: number, b: number): number {
+  const takesA = Math.imul((((a | 0x80808080) - b) >>> 7) & 0x01010101, 0xff);
+  return (a & takesA) | (b & ~takesA);
 }
 
-export function denseMergeInto(bytes: Uint8Array, first: number, registers: Uint8Array): void {
-  for (let at = first, i = 0; i < HLL_REGISTERS; at += 3, i += 4) {
+export function denseMergeInto(bytes: Uint8Array, first: number, registers: Registers): void {
+  const words = registers.words();
+  for (let at = first, i = 0; i < words.length; at += 3, i++) {
     const four = fourAt(bytes, at);
-    registers[i] = greater(registers[i], four & 63);
-    registers[i + 1] = greater(registers[i + 1], (four >> 6) & 63);
-    registers[i + 2] = greater(registers[i + 2], (four >> 12) & 63);
-    registers[i + 3] = greater(registers[i + 3], four >> 18);
+    const spread =
+      (four & 0x3f) | ((four << 2) & 0x3f00) | ((four << 4) & 0x3f0000) | ((four << 6) & 0x3f000000);
+    words[i] = greaterOfEach(words[i], spread);
   }
 }
 
-export function densePack(bytes: Uint8Array, first: number, registers: Uint8Array): void {
-  for (let at = first, i = 0; i < HLL_REGISTERS; at += 3, i += 4) {
-    const four = registers[i] | (registers[i + 1] << 6) | (registers[i + 2] << 12) | (registers[i + 3] << 18);
+export function densePack(bytes: Uint8Array, first: number, registers: Registers): void {
+  const words = registers.words();
+  for (let at = first, i = 0; i < words.length; at += 3, i++) {
+    const word = words[i];
+    const four = (word & 0x3f) | ((word >> 2) & 0xfc0) | ((word >> 4) & 0x3f000) | ((word >> 6) & 0xfc0000);
     bytes[at] = four;
     bytes[at + 1] = four >> 8;
     bytes[at + 2] = four >> 16;

@@ -1,7 +1,7 @@
 import { CorruptDataError, invariant } from '../invariant';
 import { Sds } from '../sds';
 import { type BytesLike, Slice } from '../slice';
-import { HLL_REGISTERS } from './hash';
+import { Registers } from './registers';
 import {
   describeHll,
   type HyperLogLogDescription,
@@ -49,7 +49,7 @@ export class HyperLogLog {
   /** Takes in all that the others have seen. */
   merge(...others: HyperLogLog[]): this {
     const sources = [this, ...others].map((sketch) => sketch.data);
-    const registers = new Uint8Array(HLL_REGISTERS);
+    const registers = new Registers();
     for (const source of sources) hllMergeInto(source, registers);
     hllStoreUnion(this.data, registers, sources.some(hllIsDense), this.sparseMaxBytes);
     return this;

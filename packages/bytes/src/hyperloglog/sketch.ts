@@ -3,12 +3,13 @@
 //     | "HYLL" | 0 dense, 1 sparse | 00 00 00 | cached count: u64 LE | registers (dense.ts or sparse.ts) |
 
 import type { ByteRange } from '../bits/bits';
-import { readInt64, writeInteger } from '../byte-order';
+import { readInt32, readInt64, writeInt32, writeInteger } from '../byte-order';
 import { INT64_MIN, type Int64, narrow } from '../int64';
-import { type Growable, Slice } from '../slice';
+import type { Growable, Slice } from '../slice';
 import { DENSE_BYTES, denseMergeInto, densePack, denseRaise, denseTally } from './dense';
 import { estimate } from './estimate';
 import { HLL_REGISTERS, INDEX_BITS, observe } from './hash';
+import { Registers } from './registers';
 import {
   HEADER_SIZE,
   type Run,
@@ -19,7 +20,8 @@ import {
   writeRun,
 } from './sparse';
 
-const MAGIC = Slice.fromLatin1('HYLL');
+/** "HYLL" */
+const MAGIC = 0x4c4c5948;
 const ENCODING = 4;
 const DENSE = 0;
 const SPARSE = 1;
@@ -46,15 +48,16 @@ const histogram = new Int32Array(64);
 export function hllInit(target: Growable): void {
   target.resize(HEADER_SIZE + 2);
   const { bytes, start } = target;
-  bytes.fill(0, MAGIC.copyTo(bytes, start), start + HEADER_SIZE);
-  bytes[start + ENCODING] = SPARSE;
+  writeInt32(bytes, start, MAGIC);
+  writeInt32(bytes, start + ENCODING, SPARSE);
+  writeInteger(bytes, start + COUNT, 8, 0);
   writeRun(bytes, start + HEADER_SIZE, 0, HLL_REGISTERS);
   markStale(target);
 }
 
 /** Checks the header. Bad sparse runs show later, as a `CorruptDataError` from whatever walks them. */
 export function isHll({ bytes, start, end }: ByteRange): boolean {
-  if (end - start < HEADER_SIZE || !MAGIC.matchesAt(bytes, start)) return false;
+  if (end - start < HEADER_SIZE || readInt32(bytes, start) !== MAGIC) return false;
   return bytes[start + ENCODING] === DENSE ? end - start === DENSE_SIZE : bytes[start + ENCODING] === SPARSE;
 }
 
@@ -72,12 +75,12 @@ function markStale({ bytes, start }: ByteRange): void {
 }
 
 export function hllToDense(sketch: Growable): void {
-  const registers = new Uint8Array(HLL_REGISTERS);
+  const registers = new Registers();
   hllMergeInto(sketch, registers);
   storeDense(sketch, registers);
 }
 
-function storeDense(sketch: Growable, registers: Uint8Array): void {
+function storeDense(sketch: Growable, registers: Registers): void {
   sketch.resize(DENSE_SIZE);
   sketch.bytes[sketch.start + ENCODING] = DENSE;
   densePack(sketch.bytes, sketch.start + HEADER_SIZE, registers);
@@ -100,22 +103,32 @@ export function hllAdd(sketch: Growable, element: Slice, sparseMaxBytes: number)
   return changed;
 }
 
-/** Raises each of 16,384 `registers`, a byte apiece, to the sketch's. */
-export function hllMergeInto(sketch: ByteRange, registers: Uint8Array): void {
+/** Raises each of `registers` to the sketch's. */
+export function hllMergeInto(sketch: ByteRange, registers: Registers): void {
   if (hllIsDense(sketch)) denseMergeInto(sketch.bytes, sketch.start + HEADER_SIZE, registers);
   else sparseMergeInto(sketch, registers);
+}
+
+/** A sketch's 16,384 registers, a byte apiece. */
+export function hllRegistersOf(sketch: ByteRange): Uint8Array {
+  const registers = new Registers();
+  hllMergeInto(sketch, registers);
+  return new Uint8Array(HLL_REGISTERS).map((_, index) => registers.get(index));
 }
 
 /** Stores `registers`, which the sketch's own must have been merged into. */
 export function hllStoreUnion(
   sketch: Growable,
-  registers: Uint8Array,
+  registers: Registers,
   dense: boolean,
   sparseMaxBytes: number,
 ): void {
-  for (let index = 0; !dense && index < HLL_REGISTERS; index++) {
-    if (registers[index] > 0)
-      dense = sparseRaise(sketch, index, registers[index], sparseMaxBytes) === 'outgrown';
+  for (
+    let index = registers.nextUsed(0);
+    !dense && index < HLL_REGISTERS;
+    index = registers.nextUsed(index + 1)
+  ) {
+    dense = sparseRaise(sketch, index, registers.get(index), sparseMaxBytes) === 'outgrown';
   }
   if (dense) storeDense(sketch, registers);
   markStale(sketch);
@@ -136,9 +149,9 @@ export function hllEstimate(sketch: ByteRange): Int64 {
   return tallied();
 }
 
-export function hllEstimateRegisters(registers: Uint8Array): Int64 {
+export function hllEstimateRegisters(registers: Registers): Int64 {
   histogram.fill(0);
-  for (let index = 0; index < HLL_REGISTERS; index++) histogram[registers[index]]++;
+  registers.tally(histogram);
   return tallied();
 }
 

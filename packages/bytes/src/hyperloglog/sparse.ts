@@ -9,6 +9,7 @@ import type { ByteRange } from '../bits/bits';
 import { CorruptDataError } from '../invariant';
 import { copyBytes, type Growable } from '../slice';
 import { HLL_REGISTERS } from './hash';
+import type { Registers } from './registers';
 
 export const HEADER_SIZE = 16;
 
@@ -19,6 +20,11 @@ const MAX_VALUE = 32;
 const MAX_VALUE_RUN = 4;
 /** How many runs an update tidies, from the one before it. */
 const JOIN_STEPS = 5;
+
+/** The registers that a one-byte run covers. The head of a longer one counts for more than there are. */
+const SHORT_LENGTHS = new Uint16Array(256).map((_, head) =>
+  runSize(head) === 2 ? HLL_REGISTERS : head < VALUES ? head + 1 : (head & 3) + 1,
+);
 
 export interface Run {
   offset: number;
@@ -80,13 +86,13 @@ export function sparseTally({ bytes, start, end }: ByteRange, histogram: Int32Ar
   if (covered !== HLL_REGISTERS) corrupt();
 }
 
-export function sparseMergeInto({ bytes, start, end }: ByteRange, registers: Uint8Array): void {
+export function sparseMergeInto({ bytes, start, end }: ByteRange, registers: Registers): void {
   let index = 0;
   for (let at = start + HEADER_SIZE; at < end; at += runSize(bytes[at])) {
     const value = runValue(bytes[at]);
     const next = index + runLength(bytes, at, end);
     if (next > HLL_REGISTERS) corrupt();
-    for (; value > 0 && index < next; index++) if (registers[index] < value) registers[index] = value;
+    for (; value > 0 && index < next; index++) registers.raise(index, value);
     index = next;
   }
   if (index !== HLL_REGISTERS) corrupt();
@@ -98,6 +104,17 @@ const found = { run: 0, previousRun: 0, registersBefore: 0 };
 function locate({ bytes, start, end }: ByteRange, index: number): void {
   let previous = start + HEADER_SIZE;
   for (let at = previous; at < end; at += runSize(bytes[at])) {
+    // Four short runs at a time, since a branch on each run's kind is often mispredicted.
+    for (; at + 4 < end; at += 4) {
+      const four =
+        SHORT_LENGTHS[bytes[at]] +
+        SHORT_LENGTHS[bytes[at + 1]] +
+        SHORT_LENGTHS[bytes[at + 2]] +
+        SHORT_LENGTHS[bytes[at + 3]];
+      if (index < four) break;
+      index -= four;
+      previous = at + 3;
+    }
     const length = runLength(bytes, at, end);
     if (index < length) {
       if (at + runSize(bytes[at]) > end) break;

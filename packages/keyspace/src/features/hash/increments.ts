@@ -1,13 +1,10 @@
 import {
   addInt64,
-  addLongDoubles,
-  formatLongDouble,
+  FloatIncrement,
   INT64_TEXT_LENGTH,
   type Int64,
-  isFiniteLongDouble,
-  LONG_DOUBLE_ZERO,
-  parseLongDouble,
   Slice,
+  wordAddressable,
   writeDecimal,
 } from '@russet/bytes/internals';
 import { HASH, NO_DEADLINE } from '@russet/containers/internals';
@@ -16,12 +13,13 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { Offer } from '../../catalog/offer';
 import { failure, NOT_A_FLOAT } from '../../errors';
+import { INFINITE_SUM } from '../string/counters';
 import { fieldChanged, writeHash } from './access';
 
 const FIELD_NOT_AN_INTEGER = failure('hash value is not an integer');
 
 class Digits {
-  private readonly text = new Slice(new Uint8Array(INT64_TEXT_LENGTH));
+  private readonly text = new Slice(wordAddressable(INT64_TEXT_LENGTH));
 
   of(value: Int64): Slice {
     this.text.end = writeDecimal(this.text.bytes, 0, value);
@@ -58,32 +56,33 @@ const incrementByFloat: CommandSpec = {
   since: '2.6.0',
   reply: 'text',
   summary: "Adds a decimal number to a field's value, or to 0 if the field is new.",
-  run(client, [, key, field, amountText]) {
-    const { db, reply } = client;
-    const amount = parseLongDouble(amountText);
-    if (amount === undefined) throw NOT_A_FLOAT;
-    if (!isFiniteLongDouble(amount)) throw failure('value is NaN or Infinity');
+  run(client, args) {
+    const { core, db, reply } = client;
+    const key = args[1];
+    const field = args[2];
+    const adder = core.reuse(FloatIncrement);
+    const kind = adder.kindOf(args[3]);
+    if (kind === 'invalid') throw NOT_A_FLOAT;
+    if (kind === 'infinite') throw failure('value is NaN or Infinity');
     const hash = writeHash(db, key, field);
-    const text = hash?.read(field);
-    const current = text === undefined ? LONG_DOUBLE_ZERO : parseLongDouble(text);
-    if (current === undefined) throw failure('hash value is not a float');
-    const sum = addLongDoubles(current, amount);
-    if (sum === undefined) throw failure('increment would produce NaN or Infinity');
-    const value = Slice.fromLatin1(formatLongDouble(sum));
+    const value = adder.add(hash?.read(field), args[3]);
+    if (value === 'invalid') throw failure('hash value is not a float');
+    if (value === 'infinite') throw INFINITE_SUM;
     const target = hash ?? db.writeOrCreate(key, HASH);
     target.set(field, value, true);
     fieldChanged(db, key, 'hincrbyfloat', field);
+    reply.bulk(value);
+    if (!core.feed.isActive) return;
     // The result, since another machine may round the sum differently.
     const deadline = target.deadlineOf(field) ?? NO_DEADLINE;
     if (deadline === NO_DEADLINE) {
       client.propagate('HSET', key, field, value);
-    } else if (client.core.use(Offer).predates('8.0.0')) {
+    } else if (core.use(Offer).predates('8.0.0')) {
       client.propagate('HSET', key, field, value);
       client.propagate('HPEXPIREAT', key, deadline, 'FIELDS', 1, field);
     } else {
       client.propagate('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, value);
     }
-    reply.bulk(value);
   },
 };
 

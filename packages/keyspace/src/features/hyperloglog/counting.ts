@@ -1,5 +1,5 @@
 import {
-  HLL_REGISTERS,
+  HllRegisters,
   hllAdd,
   hllCacheCount,
   hllCachedCount,
@@ -23,9 +23,9 @@ import type { Client } from '../../runtime/client';
 import { makeRaw } from '../string/in-place';
 import { asSketch, reportingDamage, sparseMaxBytes } from './sketches';
 
-/** The registers of several sketches together, a byte apiece. */
+/** The registers of several sketches together. */
 class Union {
-  readonly registers = new Uint8Array(HLL_REGISTERS);
+  readonly registers = new HllRegisters();
   isAnyDense = false;
 }
 
@@ -43,7 +43,7 @@ function changeable(db: Database, key: Slice, entry: Entry | undefined): Entry {
 function gather({ core, db }: Client, args: Slice[]): Union {
   const union = core.reuse(Union);
   union.isAnyDense = false;
-  union.registers.fill(0);
+  union.registers.clear();
   for (let i = 1; i < args.length; i++) {
     const sketch = asSketch(db.read(args[i]));
     if (sketch === undefined) continue;

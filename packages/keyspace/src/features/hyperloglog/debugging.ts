@@ -4,7 +4,7 @@ import {
   hllEstimate,
   hllInit,
   hllIsDense,
-  hllMergeInto,
+  hllRegistersOf,
   hllSparseRuns,
   hllToDense,
   Sds,
@@ -34,9 +34,8 @@ function densify({ core }: Client, sketch: Entry): boolean {
 }
 
 function replyRegisters(client: Client, sketch: Entry): void {
-  const registers = new Uint8Array(HLL_REGISTERS);
   densify(client, sketch);
-  hllMergeInto(sketch, registers);
+  const registers = hllRegistersOf(sketch);
   client.reply.array(HLL_REGISTERS);
   for (const rank of registers) client.reply.integer(rank);
 }

@@ -13,7 +13,7 @@ import {
   negateLongDouble,
   parseInt64,
   parseLongDouble,
-  type Slice,
+  Slice,
 } from '@russet/bytes/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { Database } from '../../data/database';
@@ -70,6 +70,6 @@ export const FLOATS: Arithmetic<LongDouble> = {
   isBelow: isLongDoubleBelow,
   add: addLongDoubles,
   negate: negateLongDouble,
-  store: storeFloat,
+  store: (db, key, old, value) => storeFloat(db, key, old, Slice.fromLatin1(formatLongDouble(value))),
   reply: (reply, value) => reply.doubleText(formatLongDouble(value)),
 };

@@ -1,16 +1,11 @@
 import {
   addInt64,
-  addLongDoubles,
   decimalLength,
-  formatLongDouble,
+  FloatIncrement,
   INT64_MIN,
   type Int64,
-  LONG_DOUBLE_ZERO,
-  type LongDouble,
-  parseLongDouble,
   type Slice,
   writeDecimal,
-  writeLatin1,
 } from '@russet/bytes/internals';
 import { Encoding } from '@russet/containers/internals';
 import { int64Argument } from '../../arguments';
@@ -23,14 +18,9 @@ import { failure, NOT_A_FLOAT } from '../../errors';
 import type { Client } from '../../runtime/client';
 
 const OVERFLOW = failure('increment or decrement would overflow');
+export const INFINITE_SUM = failure('increment would produce NaN or Infinity');
 
 export const COUNTER = { flags: 'write denyoom fast', keys: [keyAt(1, 'RW access update')] };
-
-function longDoubleArgument(text: Slice): LongDouble {
-  const value = parseLongDouble(text);
-  if (value === undefined) throw NOT_A_FLOAT;
-  return value;
-}
 
 /** Room for a counter's new text. An existing key keeps its deadline, and does not count as overwritten. */
 function roomFor(
@@ -50,10 +40,9 @@ export function storeInteger(db: Database, key: Slice, old: Entry | undefined, v
   return entry;
 }
 
-export function storeFloat(db: Database, key: Slice, old: Entry | undefined, value: LongDouble): Entry {
-  const text = formatLongDouble(value);
+export function storeFloat(db: Database, key: Slice, old: Entry | undefined, text: Slice): Entry {
   const entry = roomFor(db, key, old, Encoding.TextString, text.length);
-  writeLatin1(entry.bytes, entry.start, text);
+  text.copyTo(entry.bytes, entry.start);
   return entry;
 }
 
@@ -126,10 +115,10 @@ const incrbyfloat: CommandSpec = {
     const { db, reply } = client;
     const key = args[1];
     const entry = db.write(key);
-    const old = entry === undefined ? LONG_DOUBLE_ZERO : longDoubleArgument(entry.string());
-    const sum = addLongDoubles(old, longDoubleArgument(args[2]));
-    if (sum === undefined) throw failure('increment would produce NaN or Infinity');
-    const text = storeFloat(db, key, entry, sum).string();
+    const text = client.core.reuse(FloatIncrement).add(entry?.string(), args[2]);
+    if (text === 'invalid') throw NOT_A_FLOAT;
+    if (text === 'infinite') throw INFINITE_SUM;
+    storeFloat(db, key, entry, text);
     reply.bulk(text);
     db.changed(key, EventClass.String, 'incrbyfloat');
     // A replica on another processor might round otherwise.
