@@ -22,6 +22,7 @@ const entries = {
   storage: 'packages/storage/src/index.ts',
   'storage/node': 'packages/storage/src/node/index.ts',
   'storage/opfs': 'packages/storage/src/opfs/index.ts',
+  upstash: 'packages/upstash/src/index.ts',
   ioredis: 'src/ioredis/index.ts',
   'ioredis/register': 'src/ioredis/register.ts',
 };

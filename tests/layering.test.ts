@@ -27,6 +27,7 @@ const SAMPLES = [
   ['packages/storage/src/node', importing('@russet/keyspace/node'), undefined],
   ['packages/storage/src', importing('@russet/keyspace/node'), 'noRestrictedImports'],
   ['packages/keyspace/src', importing('./node/heap'), 'noRestrictedImports'],
+  ['packages/upstash/src', importing('@russet/storage/node'), 'noRestrictedImports'],
   ['apps/cli/src', importing('@russet/server'), 'noRestrictedImports'],
   ['packages/keyspace/src', "import 'node:fs';", 'noNodejsModules'],
   ['packages/resp/src', 'Buffer.alloc(1);', 'noRestrictedGlobals'],

@@ -1,5 +1,6 @@
 import { catalogSource, ENGINE_FEATURES } from '@russet/keyspace/host';
 import { aclFiles } from './config/acl-file';
+import { http } from './http';
 import { network } from './network';
 import { PERSISTENCE_FEATURES } from './persistence';
 import { processInfo } from './process/info';
@@ -10,6 +11,7 @@ import { replication, transfers } from './replication';
 export const serverCatalog = catalogSource([
   ...ENGINE_FEATURES,
   network,
+  http,
   ...PERSISTENCE_FEATURES,
   replication,
   transfers,

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { CommandError, type Core, Engine, Stage } from '@russet/keyspace/host';
 import { dir, nativeText, Storage } from '@russet/storage';
 import { Faults } from './faults';
+import { type HttpEndpoint, HttpListener } from './http/listener';
 import { Listeners, port } from './network/listeners';
 import { Shutdown } from './persistence/shutdown';
 import { followConfiguredPrimary } from './replication';
@@ -50,6 +51,11 @@ export class RussetServer implements AsyncDisposable {
 
   get url(): string {
     return this.core.use(Listeners).urlOf('redis', this.port);
+  }
+
+  /** Where Upstash's REST protocol is served, if it is. */
+  get http(): HttpEndpoint | undefined {
+    return this.core.use(HttpListener).endpoint;
   }
 
   /** Finishes the files and stops. It rejects if data could not be saved, but stops all the same. */

@@ -198,7 +198,7 @@ function endpoint(host: string, portNumber: number | undefined): string {
   return `${host.includes(':') ? `[${host}]` : host}:${portNumber}`;
 }
 
-function peerOf({ remoteAddress, remotePort, localAddress, localPort }: Socket, path: string): Peer {
+export function peerOf({ remoteAddress, remotePort, localAddress, localPort }: Socket, path: string): Peer {
   if (localAddress === undefined) return { address: `${path}:0`, localAddress: `${path}:0`, isLocal: true };
   return {
     address: endpoint(remoteAddress ?? '?', remotePort),

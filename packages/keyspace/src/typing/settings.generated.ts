@@ -115,6 +115,11 @@ export interface ServerSettings extends StorageSettings {
   maxclients: Whole;
   'client-query-buffer-limit': Size;
   'client-output-buffer-limit': string | number;
+  'http-port': Whole;
+  'http-token': string;
+  'http-user': string;
+  'http-max-body-size': Size;
+  'http-timeout': Whole;
   'shutdown-timeout': Whole;
   'shutdown-on-sigint': string | number;
   'shutdown-on-sigterm': string | number;

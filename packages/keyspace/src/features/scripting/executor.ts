@@ -62,6 +62,8 @@ export class Executor {
   flags = 0;
   isReadOnly = false;
   hasWritten = false;
+  /** Its declared keys, if it has the flag `allow-key-locking`. */
+  lockedKeys: Slice[] | undefined = undefined;
   busy: BusyRun | undefined = undefined;
   /** Set by DEBUG. */
   allowsEveryCommand = false;
@@ -82,6 +84,8 @@ export class Executor {
     const sandbox = program.push();
     this.sandbox = sandbox;
     this.begin(caller, command, program);
+    const locksKeys = program.flags & ScriptFlag.KeyLocking;
+    this.lockedKeys = locksKeys ? copyArguments(args.slice(FIRST_KEY, FIRST_KEY + keyCount)) : undefined;
     const ending = this.step(sandbox, program, args, keyCount);
     if (ending !== 'paused') this.end(command, program, sandbox, ending);
     else this.becomeBusy(command, program, sandbox, args);

@@ -3,9 +3,10 @@ import type { Sandbox } from '@russet/lua';
 import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
 import type { Program } from './executor';
+import { mayDeclareKeyLocking } from './key-locking';
 import { LibraryLoader, type Registration } from './library-loader';
 import type { Machine } from './machine';
-import { libraryNameOf } from './shebang';
+import { libraryNameOf, ScriptFlag } from './shebang';
 
 /** What to do about libraries that are there already: refuse namesakes, replace those, or delete all. */
 export type LoadPolicy = 'append' | 'replace' | 'flush';
@@ -97,6 +98,9 @@ export class Libraries {
         const library = new Library(name, source.clone(), this.loader, timeLimit);
         if (library.functions.size === 0) throw failure('No functions registered');
         added.set(name, library);
+        const locksKeys = [...library.functions.values()].some(({ flags }) => flags & ScriptFlag.KeyLocking);
+        if (locksKeys && !mayDeclareKeyLocking(this.core))
+          throw failure('Error registering functions: ERR unknown flag given');
       }
       this.checkNames(added, policy);
     } catch (error) {

@@ -5,6 +5,7 @@ import { type Attempt, Stage } from '../../runtime/admission';
 import type { Client } from '../../runtime/client';
 import { firstWriteRefusal, memoryRefusal } from '../memory/eviction';
 import type { Executor } from './executor';
+import { keyLockingRefusal } from './key-locking';
 import { commandFlagsFor, ScriptFlag } from './shebang';
 
 const NOT_IN_SCRIPTS = failure('This Redis command is not allowed from script');
@@ -55,6 +56,8 @@ export function callRefusal(executor: Executor, command: Command, args: Slice[])
   const { core } = client;
   const isExempt = executor.allowsEveryCommand && command.group !== 'scripting';
   if (command.is(Flag.NoScript) && !isExempt) return NOT_IN_SCRIPTS;
+  const unlocked = executor.lockedKeys && keyLockingRefusal(executor.lockedKeys, command, args);
+  if (unlocked !== undefined) return unlocked;
   const isChecked = !core.admission.isOpenTo(client, command.flags) && !caller.isReplaying;
   const attempt = isChecked ? { client, command, args, flags: command.flags } : undefined;
   if (attempt !== undefined) {

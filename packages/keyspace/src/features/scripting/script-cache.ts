@@ -1,10 +1,12 @@
 import type { Slice } from '@russet/bytes';
 import type { Lua, Reference, Sandbox } from '@russet/lua';
+import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
 import type { Program } from './executor';
+import { mayDeclareKeyLocking } from './key-locking';
 import { Machine } from './machine';
 import { EVAL_API, redisApi, sha1Hex } from './redis-api';
-import { scriptFlagsOf } from './shebang';
+import { ScriptFlag, scriptFlagsOf } from './shebang';
 
 /** Of the scripts that came by EVAL. Those from SCRIPT LOAD all stay. */
 const MAX_EVICTABLE = 500;
@@ -63,7 +65,7 @@ export class ScriptCache {
   private readonly recentBySource: (Script | undefined)[] = new Array(RECENT_SLOTS).fill(undefined);
   private uses = 0;
 
-  constructor(core: Core) {
+  constructor(private readonly core: Core) {
     this.machine = new Machine(core, (lua) => addRedis(lua, core));
     core.hooks.statsReset.listen(() => {
       this.evictions = 0;
@@ -91,9 +93,12 @@ export class ScriptCache {
     const slot = source.length % RECENT_SLOTS;
     let script = this.recentBySource[slot];
     if (script === undefined || !script.source.equals(source)) {
+      this.checkFlags(scriptFlagsOf(source));
       const name = sha1Hex(source.view());
       script = this.byName.get(name) ?? this.add(new Script(name, source.clone(), this.machine), isEvictable);
       this.recentBySource[slot] = script;
+    } else {
+      this.checkFlags(script.flags);
     }
     if (!isEvictable) this.evictable.delete(script);
     return script;
@@ -108,6 +113,11 @@ export class ScriptCache {
     this.machine.discard();
     for (const script of this.byName.values()) this.remove(script);
     this.forgetRecent();
+  }
+
+  private checkFlags(flags: number): void {
+    if (flags & ScriptFlag.KeyLocking && !mayDeclareKeyLocking(this.core))
+      throw failure('Unexpected flag in script shebang: allow-key-locking');
   }
 
   private add(script: Script, isEvictable: boolean): Script {

@@ -7,17 +7,20 @@ export enum ScriptFlag {
   NoWrites = 1 << 0,
   AllowOom = 1 << 1,
   AllowStale = 1 << 2,
+  /** Upstash's; see key-locking.ts. */
+  KeyLocking = 1 << 5,
   /** The script has no shebang, so nothing is known of it and each command is checked as it comes. */
-  Undeclared = 1 << 5,
+  Undeclared = 1 << 6,
 }
 
-/** By bit. The last two concern only Redis Cluster. */
+/** By bit. The fourth and fifth concern only a cluster. */
 export const SCRIPT_FLAG_NAMES = [
   'no-writes',
   'allow-oom',
   'allow-stale',
   'no-cluster',
   'allow-cross-slot-keys',
+  'allow-key-locking',
 ];
 
 function hasShebang({ bytes, start, length }: Slice): boolean {
