@@ -1,7 +1,7 @@
 import type { InfoFields } from '../../catalog/catalog';
+import { Offer } from '../../catalog/offer';
 import type { Database } from '../../data/database';
 import type { Core } from '../../runtime/core';
-import { REDIS_VERSION } from '../../version';
 import { Watches } from '../transactions/watches';
 
 /** The average time to live is taken over about this many keys. */
@@ -10,7 +10,7 @@ const TTL_SAMPLES = 256;
 function server(core: Core): InfoFields {
   const uptime = Math.max(0, Math.floor((core.now - core.startedAt) / 1000));
   return {
-    redis_version: REDIS_VERSION,
+    redis_version: core.use(Offer).version,
     server_name: 'russet',
     redis_mode: 'standalone',
     arch_bits: 64,
