@@ -31,6 +31,7 @@ export { rdbOptions } from './features/rdb/settings';
 export { KeyLocking } from './features/scripting/key-locking';
 export { Libraries } from './features/scripting/libraries';
 export { infoFields } from './features/server/info';
+export { callableFromScripts } from './features/shared/additions';
 export * from './random-hex';
 export * from './runtime/admission';
 export * from './runtime/client';

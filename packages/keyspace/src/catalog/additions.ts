@@ -1,6 +1,7 @@
 import type { Slice } from '@russet/bytes';
 import { quoted } from '../arguments';
 import { type CommandError, failure } from '../errors';
+import type { Client } from '../runtime/client';
 import type { Version } from '../version';
 
 /** The arguments of a call by the words of its syntax: `NX`, or `id`. Of several with one name, the first. */
@@ -12,7 +13,7 @@ export interface Addition {
   /** As the command's syntax spells them, separated by spaces. */
   options?: string;
   /** For a form that no single option marks. */
-  isUsed?(args: Slice[], named: NamedArguments): boolean;
+  isUsed?(args: Slice[], named: NamedArguments, client: Client): boolean;
   arityBefore?: number;
   /** What Redis replied before, if not `syntax error`. */
   refusal?(args: Slice[]): CommandError;

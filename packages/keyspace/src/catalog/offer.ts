@@ -144,7 +144,7 @@ export class Offer {
     if (gap === undefined || isReplaying(client)) return;
     const named = gap.reader.read(args, command.parent === undefined ? 1 : 2);
     for (const { options, isUsed, refusal } of gap.additions) {
-      if (words(options).some((option) => named.has(option)) || isUsed?.(args, named))
+      if (words(options).some((option) => named.has(option)) || isUsed?.(args, named, client))
         throw refusal?.(args) ?? SYNTAX_ERROR;
     }
   }
