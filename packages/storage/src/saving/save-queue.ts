@@ -1,9 +1,17 @@
-import { type Core, integer, type SaveOptions, SlicedSave, setting, stopwatch } from '@russet/keyspace/host';
+import {
+  type Core,
+  INT_MAX,
+  integer,
+  type SaveOptions,
+  SlicedSave,
+  setting,
+  stopwatch,
+} from '@russet/keyspace/host';
 import { type Cancel, Scheduler, type Timers } from './timers';
 
 export const keySaveDelay = setting({
   name: 'rdb-key-save-delay',
-  type: integer(0),
+  type: integer(0, INT_MAX),
   default: 0,
   summary: 'For tests: the least time, in microseconds, that a background save takes for each key.',
 });
