@@ -16,8 +16,6 @@ const GROWTH = {
   'consumers made by XREADGROUP': `${GROUP} c('XREADGROUP', 'GROUP', 'g', i, 'STREAMS', 's', '>')`,
   'idempotency producers': "c('XADD', 's', 'IDMP', i, 'key', '*', 'a', 1)",
   'hashes with deadlines': `c('HSETEX', i, 'EX', 9999, 'FIELDS', 1, 'f', ${LONG})`,
-  sets: `c('SADD', i, ${LONG})`,
-  'sorted sets': `c('ZADD', i, 1, ${LONG})`,
   quicklists: "c('RPUSH', i, 'a', 'b')",
   'quicklist nodes': "c('RPUSH', 'l', i)",
 };

@@ -15,6 +15,10 @@ export function uint16At(view: DataView, at: number): number {
   return view.getUint16(at, true);
 }
 
+export function setUint16At(view: DataView, at: number, value: number): void {
+  view.setUint16(at, value, true);
+}
+
 export function float64At(view: DataView, at: number): number {
   return view.getFloat64(at, true);
 }

@@ -66,9 +66,12 @@ export function isObjectEncoding(encoding: Encoding): boolean {
   return encoding >= Encoding.HashTable;
 }
 
-/** A value too large for flat bytes. It keeps its elements in its context's heap. */
+/**
+ * A value too large for flat bytes. It keeps its elements in its context's heap. One with a `table` is only a handle
+ * on what is wholly in the heap: a cell may store the table's `ref` in its place, unless the table `isKept`.
+ */
 export interface LargeValue {
-  /** The dict in which it looks up members, if it wraps one. */
+  /** The dict in which it looks up members, if it is or wraps one. */
   readonly table?: EntryTable;
   /** The bytes held, inside the heap and out, in O(1). */
   memoryUsage(): number;
@@ -156,7 +159,8 @@ export function sharesObject(
   { cell: a }: { cell: ReadonlyCell },
   { cell: b }: { cell: ReadonlyCell },
 ): boolean {
-  return a.object !== undefined && a.object === b.object;
+  const table = a.object?.table;
+  return table !== undefined && a.context === b.context && table.ref === b.object?.table?.ref;
 }
 
 /** Fills a value that no key holds yet, and frees it if that fails. */

@@ -1,5 +1,6 @@
-import { clearScratch, Heap, Random, requireWhole } from '@russet/bytes/internals';
+import { clearScratch, Heap, Random, type Ref, requireWhole } from '@russet/bytes/internals';
 import type { BytesImage } from './bytes-image';
+import type { ChainTree } from './dict/chain-tree';
 
 /** Where values change encoding: Redis's settings of the same names. */
 export interface Limits {
@@ -59,6 +60,8 @@ export class Context {
   maxLoad = 1;
   /** The long strings that are being saved, by their array. Whoever changes one in place must tell its image first. */
   byteImages: Map<Uint8Array, BytesImage> | undefined = undefined;
+  /** The trees of all dicts' long chains, by their block of buckets and then by bucket. */
+  chainTrees: Map<Ref, Map<number, ChainTree>> | undefined = undefined;
 
   /** Whether it was made for one value, whose blocks nobody will free. */
   private isPrivate = false;

@@ -1,7 +1,9 @@
 import { allocating, type Ref } from '@russet/bytes/internals';
 import type { Cell } from './cell';
 import type { EntryTable } from './dict';
+import { headAt } from './dict/buckets';
 import { nextOf } from './dict/entry';
+import { Side } from './dict/header';
 
 /** Drawing until enough differ beats a walk while a sample is at most this part of a table. */
 const SPARSE_SAMPLE = 1 / 3;
@@ -110,16 +112,17 @@ export abstract class ElementCursor {
     });
   }
 
-  private nextEntry({ main, target, heap }: EntryTable): boolean {
+  private nextEntry(table: EntryTable): boolean {
     let entry = this.upcoming;
     while (entry === 0) {
-      const beyondMain = this.bucket - main.heads.length;
-      if (beyondMain < 0) entry = main.heads[this.bucket];
-      else if (target !== undefined && beyondMain <= target.mask) entry = target.heads[beyondMain];
+      const beyondMain = this.bucket - table.maskOf(Side.Main) - 1;
+      if (beyondMain < 0) entry = headAt(table, Side.Main, this.bucket);
+      else if (table.isRehashing && beyondMain <= table.maskOf(Side.Target))
+        entry = headAt(table, Side.Target, beyondMain);
       else return false;
       this.bucket++;
     }
-    this.upcoming = nextOf(heap, entry);
+    this.upcoming = nextOf(table.heap, entry);
     this.loadEntry(entry);
     return true;
   }

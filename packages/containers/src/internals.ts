@@ -58,5 +58,6 @@ export * from './stream/state';
 export { type ReferencePolicy, STREAM, Stream, type StreamFields } from './stream/stream';
 export type { StreamElementRole } from './stream/validate';
 export { validateStreamNode } from './stream/validate';
+export { TableOpener } from './table-opener';
 export { TimedRefs } from './timed-refs';
 export * from './views';

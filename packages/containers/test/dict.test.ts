@@ -1,6 +1,8 @@
 import { Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
-import { Context, Dict, EntryTable, hashBytes, readKey, setTag, tagOf } from '../src/internals';
+import { checkBuckets } from '../src/dict/buckets';
+import { UNOPENED } from '../src/dict/entry-table';
+import { Context, Dict, EntryTable, hashBytes, readKey, setTag, tagOf, WITH_VALUES } from '../src/internals';
 
 const text = (bytes) => bytes && Buffer.from(bytes).toString();
 const keyOf = (n) => Slice.from(`key:${n}`);
@@ -14,7 +16,7 @@ const HASHES = {
 };
 
 function filledTable(size, hash = hashBytes, context = new Context({ seed: 1 })) {
-  const table = new EntryTable(context, 0, hash);
+  const table = new EntryTable(context, 0, { ...WITH_VALUES, hash });
   for (let n = 0; n < size; n++)
     if (table.find(keyOf(n)) === 0) setTag(table.heap, table.insert(keyOf(n), 0), n);
   return table;
@@ -32,7 +34,7 @@ describe.each(Object.entries(HASHES))('with %s', (_, hash) => {
     const model = new Map();
     for (let step = 0; step < 8000; step++) {
       const n = random.below(300);
-      const key = n === 0 ? '' : `${n}`.repeat(n === 1 ? 70_000 : 1);
+      const key = n === 0 ? '' : `${n}`.repeat(n === 1 ? 70_000 : n < 8 ? 251 + n : 1);
       if (random.fraction() < (step % 4000 < 1500 ? 0.8 : 0.02)) {
         const value = `${step % 10}`.repeat(
           random.below(50) === 0 ? 16_350 + random.below(40) : random.below(30),
@@ -83,6 +85,31 @@ describe.each(Object.entries(HASHES))('with %s', (_, hash) => {
     for (let i = 0; i < 65 * 300; i++) picks[tagOf(table.heap, table.randomEntry())]++;
     // The 99.9th percentile of chi-squared with 64 degrees of freedom is 105.
     expect(picks.reduce((sum, count) => sum + (count - 300) ** 2 / 300, 0)).toBeLessThan(105);
+  });
+
+  test.each([0, 3, 65, 300])('a sample of a table of %i has different entries, and can have any', (size) => {
+    const table = filledTable(size, hash);
+    const met = new Set();
+    for (let round = 0; round < 1500; round++) {
+      const into = new Int32Array(round === 0 ? 500 : 16);
+      const sample = new Set(into.subarray(0, table.someEntries(into)));
+      expect(sample.size).toBe(Math.min(size, into.length));
+      if (round > 0 || hash !== hashBytes) for (const entry of sample) met.add(entry);
+    }
+    expect(met).toEqual(new Set(table.entries()));
+  });
+
+  test('two handles on one dict see each other’s changes, trees included', () => {
+    const table = filledTable(0, hash);
+    const other = new EntryTable(table.context, UNOPENED, table.kind);
+    other.open(table.ref);
+    const handles = [table, other];
+    for (let n = 0; n < 300; n++) handles[n % 2].insert(keyOf(n), 0);
+    for (let n = 0; n < 290; n++) handles[n % 2].remove(handles[(n >> 1) % 2].find(keyOf(n)));
+    other.check();
+    expect(keysOf(table).sort()).toEqual(Array.from({ length: 10 }, (_, n) => `key:29${n}`));
+    other.release(Infinity);
+    expect([table.heap.usedBytes, table.context.chainTrees?.size ?? 0]).toEqual([0, 0]);
   });
 
   test('a clone is deep, and releasing in steps frees everything', () => {
@@ -136,7 +163,7 @@ describe('resizing', () => {
 
   test('each look-up moves at most one chain, and every key stays reachable', () => {
     const table = filledTable(257);
-    const chains = () => table.main.heads.filter((head) => head !== 0).length;
+    const chains = () => table.tables()[0].heads.filter((head) => head !== 0).length;
     let lookups = 0;
     for (let before = chains(); table.rehashIndex < 240; before = chains()) {
       const index = table.rehashIndex;
@@ -209,20 +236,20 @@ test('the seed decides the order of keys', () => {
 
 test('the hash spreads keys that differ in a few digits', () => {
   const table = settle(filledTable(2 ** 15));
-  expect(table.main.longestChain).toBeLessThanOrEqual(8);
-  expect(table.main.heads.filter((head) => head === 0).length / 2 ** 15).toBeCloseTo(1 / Math.E, 1);
+  expect(table.tables()[0].longestChain).toBeLessThanOrEqual(8);
+  expect(table.tables()[0].heads.filter((head) => head === 0).length / 2 ** 15).toBeCloseTo(1 / Math.E, 1);
 });
 
 test.each(Object.entries(HASHES))(
   'during a rehash, new keys go to the new table only, with %s',
   (_, hash) => {
     const table = settle(filledTable(256, hash));
-    const countIn = (buckets) => buckets.check();
+    const countIn = (side) => checkBuckets(table, side);
     for (let n = 256; n < 300; n++) table.insert(keyOf(n), 0);
     expect(bucketCounts(table)).toEqual([256, 512]);
-    expect(table.tables().map(countIn)).toEqual([256, 44]);
+    expect(table.sides().map(countIn)).toEqual([256, 44]);
     for (const n of [0, 299]) table.resizeValue(table.search(keyOf(n)), 500);
-    expect(table.tables().map(countIn)).toEqual([256, 44]);
+    expect(table.sides().map(countIn)).toEqual([256, 44]);
     table.check();
     for (let n = 299; n >= 0; n--) table.remove(table.find(keyOf(n)));
     expect(keysOf(table)).toEqual([]);

@@ -1,5 +1,6 @@
 import { invariant } from '../invariant';
 import { copyBytes, NO_BYTES } from '../slice';
+import { setFloat64At } from '../words';
 import { allocating, holdReserve, OutOfMemoryError, Page, type Slab } from './page';
 import { BLOCK_SIZES, blockSizeFor, MAX_SLAB_BLOCK, sizeClassOf } from './size-classes';
 
@@ -32,6 +33,11 @@ export const NO_VIEW: DataView = new DataView(NO_BYTES.buffer);
 export function offsetOf(ref: Ref): number {
   // The sign, spread over all bits, clears the offset of an oversized block.
   return (ref & ~(ref >> 31) & OFFSET_MASK) << 3;
+}
+
+/** The address of a part of a block in a slab, at a multiple of 8 bytes from its start. It is not to be freed. */
+export function refWithin(ref: Ref, offset: number): Ref {
+  return ref + (offset >> 3);
 }
 
 /** A slab allocator over typed arrays: blocks cost the garbage collector nothing. */
@@ -120,11 +126,18 @@ export class Heap {
     return (page.index << PAGE_SHIFT) | (offset >> 3);
   }
 
-  free(ref: Ref): void {
-    if (ref < 0) {
-      this.freeOversized(~ref);
-      return;
-    }
+  allocateZeroed(size: number): Ref {
+    const ref = this.allocate(size);
+    // An oversized block is a new array, whose untouched pages the system need not back yet.
+    if (ref < 0) return ref;
+    const view = this.view(ref);
+    for (let at = offsetOf(ref), end = at + size; at < end; at += 8) setFloat64At(view, at, 0);
+    return ref;
+  }
+
+  /** Returns the block's capacity. */
+  free(ref: Ref): number {
+    if (ref < 0) return this.freeOversized(~ref);
     const slab = this.slabOf(ref);
     const { page, blockSize } = slab;
     const offset = offsetOf(ref);
@@ -134,6 +147,7 @@ export class Heap {
     this.usedBytes -= blockSize;
     if (slab.used-- === slab.capacity && !page.draining) this.list(slab);
     if (slab.used === 0) this.retire(slab);
+    return blockSize;
   }
 
   /** Moves a block's first `keep` bytes to a new block of at least `size`. */
@@ -145,8 +159,13 @@ export class Heap {
     return moved;
   }
 
+  /** Moves a whole block to a new one of the same size. */
+  relocate(ref: Ref): Ref {
+    return this.reallocate(ref, this.capacity(ref), this.capacity(ref));
+  }
+
   /**
-   * Counts memory that an owner holds outside the heap, such as a bucket array, and the part of it that is
+   * Counts memory that an owner holds outside the heap, such as an array of deadlines, and the part of it that is
    * JavaScript objects. Negative gives it back.
    */
   account(bytes: number, objectBytes = 0): void {
@@ -292,10 +311,12 @@ export class Heap {
     return ~index;
   }
 
-  private freeOversized(index: number): void {
-    this.account(-this.oversizedBytes[index].length, -OVERSIZED_OBJECT_BYTES);
+  private freeOversized(index: number): number {
+    const { length } = this.oversizedBytes[index];
+    this.account(-length, -OVERSIZED_OBJECT_BYTES);
     this.oversizedBytes[index] = NO_BYTES;
     this.oversizedViews[index] = NO_VIEW;
     this.vacantOversized.push(index);
+    return length;
   }
 }

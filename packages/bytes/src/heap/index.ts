@@ -1,4 +1,4 @@
 export { Block } from './block';
-export { Heap, NO_VIEW, offsetOf, type Ref } from './heap';
+export { Heap, NO_VIEW, offsetOf, type Ref, refWithin } from './heap';
 export { allocating, OutOfMemoryError } from './page';
 export { blockSizeFor, MAX_SLAB_BLOCK } from './size-classes';

@@ -1,179 +1,191 @@
-import {
-  allocating,
-  type Heap,
-  int32At,
-  invariant,
-  offsetOf,
-  type Ref,
-  Slice,
-} from '@russet/bytes/internals';
+// One table of a dict. A chain longer than 8 gets a red-black tree, and is then kept in the
+// tree's order: walks still follow the chain, while searches and unlinks take O(log n).
+
+import { int32At, invariant, offsetOf, type Ref, Slice, setInt32At } from '@russet/bytes/internals';
 import { ChainTree } from './chain-tree';
-import { HASH, HEADER, hashOf, keyLengthIn, NEXT, nextOf, readKey, setNext } from './entry';
+import { HASH, hashOf, hasKey, NEXT, nextOf, readKey, setNext } from './entry';
+import type { Side, TableHeader } from './header';
 
 const MAX_PLAIN_CHAIN = 8;
-/** What the objects of a dict take in V8, with those of the hash, set or sorted set around it. */
-const OBJECT_BYTES = 500;
+export const BUCKET_BYTES = 4;
 
-/**
- * One table of a dict. A chain longer than 8 gets a red-black tree, and is then kept in the
- * tree's order: walks still follow the chain, while searches and unlinks take O(log n).
- */
-export class Buckets {
-  readonly heads: Int32Array;
-  readonly mask: number;
-  /** No chain has been longer. */
-  longestChain = 0;
-  trees: Map<number, ChainTree> | undefined = undefined;
-  private released = false;
+export function allocateBuckets(table: TableHeader, side: Side, count: number): void {
+  table.setSide(side, table.heap.allocateZeroed(count * BUCKET_BYTES), count - 1, 0);
+}
 
-  constructor(
-    private readonly heap: Heap,
-    size: number,
-  ) {
-    this.heads = allocating(() => new Int32Array(size));
-    this.mask = size - 1;
-    heap.account(this.byteLength, OBJECT_BYTES);
+/** The buckets must be empty. */
+export function freeBuckets(table: TableHeader, side: Side): void {
+  table.heap.free(table.headsOf(side));
+  table.setSide(side, 0, 0, 0);
+}
+
+/** Leaves a page that the heap is draining. */
+export function compactBuckets(table: TableHeader, side: Side): void {
+  const { heap, context } = table;
+  const heads = table.headsOf(side);
+  if (!heap.shouldMove(heads)) return;
+  const trees = treesOf(table, side);
+  const moved = heap.relocate(heads);
+  table.setSide(side, moved, table.maskOf(side), table.longestChainOf(side));
+  if (trees === undefined) return;
+  context.chainTrees?.delete(heads);
+  context.chainTrees?.set(moved, trees);
+}
+
+/** The first entry of a bucket, or 0. */
+export function headAt(table: TableHeader, side: Side, index: number): Ref {
+  const heads = table.headsOf(side);
+  return int32At(table.heap.view(heads), offsetOf(heads) + index * BUCKET_BYTES);
+}
+
+function setHead(table: TableHeader, side: Side, index: number, entry: Ref): void {
+  const heads = table.headsOf(side);
+  setInt32At(table.heap.view(heads), offsetOf(heads) + index * BUCKET_BYTES, entry);
+}
+
+export function findIn(table: TableHeader, side: Side, key: Slice, hash: number): Ref {
+  const { heap } = table;
+  const index = hash & table.maskOf(side);
+  let entry = headAt(table, side, index);
+  for (let steps = 0; entry !== 0; steps++) {
+    if (steps === MAX_PLAIN_CHAIN) return (treeAt(table, side, index) as ChainTree).find(key);
+    const view = heap.view(entry);
+    const at = offsetOf(entry);
+    if (int32At(view, at + HASH) === hash && hasKey(heap, entry, key)) break;
+    entry = int32At(view, at + NEXT);
   }
+  return entry;
+}
 
-  get byteLength(): number {
-    return this.heads.byteLength + OBJECT_BYTES;
-  }
-
-  find(key: Slice, hash: number): Ref {
-    const { heap } = this;
-    let entry = this.heads[hash & this.mask];
-    for (let steps = 0; entry !== 0; steps++) {
-      if (steps === MAX_PLAIN_CHAIN) return this.treeAt(hash & this.mask).find(key);
-      const view = heap.view(entry);
-      const at = offsetOf(entry);
-      if (
-        int32At(view, at + HASH) === hash &&
-        keyLengthIn(view, entry) === key.length &&
-        key.matchesAt(heap.bytes(entry), at + HEADER)
-      ) {
-        break;
-      }
-      entry = int32At(view, at + NEXT);
+export function link(table: TableHeader, side: Side, entry: Ref, hash: number): void {
+  const { heap } = table;
+  const index = hash & table.maskOf(side);
+  const first = headAt(table, side, index);
+  let length = 1;
+  for (let other = first; other !== 0; other = nextOf(heap, other)) {
+    if (++length > MAX_PLAIN_CHAIN) {
+      linkInTree(table, side, index, entry);
+      return;
     }
-    return entry;
   }
+  setNext(heap, entry, first);
+  setHead(table, side, index, entry);
+  noteChain(table, side, length);
+}
 
-  link(entry: Ref, hash: number): void {
-    const { heap, heads } = this;
-    const index = hash & this.mask;
-    let length = 1;
-    for (let other = heads[index]; other !== 0; other = nextOf(heap, other)) {
-      if (++length > MAX_PLAIN_CHAIN) {
-        this.linkInTree(index, entry);
-        return;
-      }
-    }
-    setNext(heap, entry, heads[index]);
-    heads[index] = entry;
-    if (length > this.longestChain) this.longestChain = length;
-  }
+export function holds(table: TableHeader, side: Side, entry: Ref, hash: number): boolean {
+  const index = hash & table.maskOf(side);
+  const tree = treeAt(table, side, index);
+  if (tree !== undefined) return tree.find(keyOf(table, entry)) === entry;
+  let other = headAt(table, side, index);
+  while (other !== 0 && other !== entry) other = nextOf(table.heap, other);
+  return other === entry;
+}
 
-  holds(entry: Ref, hash: number): boolean {
-    const tree = this.trees?.get(hash & this.mask);
-    if (tree !== undefined) return tree.find(this.keyOf(entry)) === entry;
-    let other = this.heads[hash & this.mask];
-    while (other !== 0 && other !== entry) other = nextOf(this.heap, other);
-    return other === entry;
-  }
+export function unlink(table: TableHeader, side: Side, entry: Ref, hash: number): void {
+  const index = hash & table.maskOf(side);
+  const tree = treeAt(table, side, index);
+  pointAt(table, side, index, predecessor(table, side, index, entry, tree), nextOf(table.heap, entry));
+  if (tree === undefined) return;
+  tree.remove(keyOf(table, entry));
+  if (tree.size <= MAX_PLAIN_CHAIN) dropTree(table, side, index);
+}
 
-  unlink(entry: Ref, hash: number): void {
-    const index = hash & this.mask;
-    const tree = this.trees?.get(index);
-    this.pointAt(index, this.predecessor(index, entry, tree), nextOf(this.heap, entry));
-    if (tree === undefined) return;
-    tree.remove(this.keyOf(entry));
-    if (tree.size <= MAX_PLAIN_CHAIN) this.trees?.delete(index);
-  }
+/** Puts `copy`, which has the same key and next pointer, in the place of `entry`. */
+export function replace(table: TableHeader, side: Side, entry: Ref, copy: Ref, hash: number): void {
+  const index = hash & table.maskOf(side);
+  const tree = treeAt(table, side, index);
+  pointAt(table, side, index, predecessor(table, side, index, entry, tree), copy);
+  tree?.replace(keyOf(table, entry), copy);
+}
 
-  /** Puts `copy`, which has the same key and next pointer, in the place of `entry`. */
-  replace(entry: Ref, copy: Ref, hash: number): void {
-    const index = hash & this.mask;
-    const tree = this.trees?.get(index);
-    this.pointAt(index, this.predecessor(index, entry, tree), copy);
-    tree?.replace(this.keyOf(entry), copy);
-  }
+/** Empties a bucket and returns its chain. */
+export function take(table: TableHeader, side: Side, index: number): Ref {
+  const first = headAt(table, side, index);
+  if (first === 0) return 0;
+  setHead(table, side, index, 0);
+  dropTree(table, side, index);
+  return first;
+}
 
-  /** Empties a bucket and returns its chain. */
-  take(index: number): Ref {
-    const first = this.heads[index];
-    this.heads[index] = 0;
-    this.trees?.delete(index);
-    return first;
-  }
+export function chainAt(table: TableHeader, side: Side, index: number): Ref[] {
+  const entries: Ref[] = [];
+  for (let entry = headAt(table, side, index); entry !== 0; entry = nextOf(table.heap, entry))
+    entries.push(entry);
+  return entries;
+}
 
-  release(): void {
-    if (!this.released) this.heap.account(-this.byteLength, -OBJECT_BYTES);
-    this.released = true;
-  }
+export function treeAt(table: TableHeader, side: Side, index: number): ChainTree | undefined {
+  return treesOf(table, side)?.get(index);
+}
 
-  chain(index: number): Ref[] {
-    const entries: Ref[] = [];
-    for (let entry = this.heads[index]; entry !== 0; entry = nextOf(this.heap, entry)) entries.push(entry);
-    return entries;
+/** Returns the number of entries. */
+export function checkBuckets(table: TableHeader, side: Side): number {
+  const mask = table.maskOf(side);
+  let count = 0;
+  for (let index = 0; index <= mask; index++) {
+    const chain = chainAt(table, side, index);
+    const tree = treeAt(table, side, index);
+    invariant(chain.length <= table.longestChainOf(side), 'no chain is longer than the longest');
+    invariant((tree !== undefined) === chain.length > MAX_PLAIN_CHAIN, 'exactly the long chains have trees');
+    invariant(tree === undefined || String(tree.check()) === String(chain), "a chain is in its tree's order");
+    for (const entry of chain)
+      invariant((hashOf(table.heap, entry) & mask) === index, 'an entry is in the bucket of its hash');
+    count += chain.length;
   }
+  return count;
+}
 
-  /** Returns the number of entries. */
-  check(): number {
-    let count = 0;
-    for (let index = 0; index <= this.mask; index++) {
-      const chain = this.chain(index);
-      const tree = this.trees?.get(index);
-      invariant(chain.length <= this.longestChain, 'no chain is longer than the longest');
-      invariant(
-        (tree !== undefined) === chain.length > MAX_PLAIN_CHAIN,
-        'exactly the long chains have trees',
-      );
-      invariant(
-        tree === undefined || String(tree.check()) === String(chain),
-        "a chain is in its tree's order",
-      );
-      for (const entry of chain) {
-        invariant((hashOf(this.heap, entry) & this.mask) === index, 'an entry is in the bucket of its hash');
-      }
-      count += chain.length;
-    }
-    return count;
-  }
+function noteChain(table: TableHeader, side: Side, length: number): void {
+  if (length > table.longestChainOf(side))
+    table.setSide(side, table.headsOf(side), table.maskOf(side), length);
+}
 
-  private keyOf(entry: Ref): Slice {
-    return readKey(this.heap, entry, new Slice());
-  }
+function treesOf(table: TableHeader, side: Side): Map<number, ChainTree> | undefined {
+  const hasHadTree = table.longestChainOf(side) > MAX_PLAIN_CHAIN;
+  return hasHadTree ? table.context.chainTrees?.get(table.headsOf(side)) : undefined;
+}
 
-  private treeAt(index: number): ChainTree {
-    return this.trees?.get(index) as ChainTree;
-  }
+function dropTree(table: TableHeader, side: Side, index: number): void {
+  const trees = treesOf(table, side);
+  if (trees?.delete(index) && trees.size === 0) table.context.chainTrees?.delete(table.headsOf(side));
+}
 
-  private predecessor(index: number, entry: Ref, tree: ChainTree | undefined): Ref {
-    if (tree !== undefined) return tree.before(this.keyOf(entry));
-    let previous = 0;
-    for (let other = this.heads[index]; other !== entry; other = nextOf(this.heap, other)) previous = other;
-    return previous;
-  }
+function keyOf({ heap }: TableHeader, entry: Ref): Slice {
+  return readKey(heap, entry, new Slice());
+}
 
-  private pointAt(index: number, previous: Ref, entry: Ref): void {
-    if (previous === 0) this.heads[index] = entry;
-    else setNext(this.heap, previous, entry);
-  }
+function predecessor(table: TableHeader, side: Side, index: number, entry: Ref, tree?: ChainTree): Ref {
+  if (tree !== undefined) return tree.before(keyOf(table, entry));
+  let previous = 0;
+  for (let other = headAt(table, side, index); other !== entry; other = nextOf(table.heap, other))
+    previous = other;
+  return previous;
+}
 
-  private linkInTree(index: number, entry: Ref): void {
-    this.trees ??= new Map();
-    if (!this.trees.has(index)) {
-      const chain = this.chain(index);
-      this.heads[index] = 0;
-      this.trees.set(index, new ChainTree(this.heap));
-      for (const other of chain) this.linkInTree(index, other);
-    }
-    const tree = this.treeAt(index);
-    const key = this.keyOf(entry);
-    const previous = tree.before(key);
-    setNext(this.heap, entry, previous === 0 ? this.heads[index] : nextOf(this.heap, previous));
-    this.pointAt(index, previous, entry);
-    tree.add(key, entry);
-    this.longestChain = Math.max(this.longestChain, tree.size);
-  }
+function pointAt(table: TableHeader, side: Side, index: number, previous: Ref, entry: Ref): void {
+  if (previous === 0) setHead(table, side, index, entry);
+  else setNext(table.heap, previous, entry);
+}
+
+function linkInTree(table: TableHeader, side: Side, index: number, entry: Ref): void {
+  const tree = treeAt(table, side, index) ?? plantTree(table, side, index);
+  const key = keyOf(table, entry);
+  const previous = tree.before(key);
+  setNext(table.heap, entry, previous === 0 ? headAt(table, side, index) : nextOf(table.heap, previous));
+  pointAt(table, side, index, previous, entry);
+  tree.add(key, entry);
+  noteChain(table, side, tree.size);
+}
+
+function plantTree(table: TableHeader, side: Side, index: number): ChainTree {
+  const { context } = table;
+  const chain = chainAt(table, side, index);
+  const tree = new ChainTree(table.heap);
+  context.chainTrees ??= new Map();
+  context.chainTrees.set(table.headsOf(side), (treesOf(table, side) ?? new Map()).set(index, tree));
+  noteChain(table, side, MAX_PLAIN_CHAIN + 1);
+  setHead(table, side, index, 0);
+  for (const other of chain) linkInTree(table, side, index, other);
+  return tree;
 }

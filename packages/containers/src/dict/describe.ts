@@ -1,5 +1,6 @@
 import { Slice } from '@russet/bytes';
-import { readKey, readValue } from './entry';
+import { chainAt, treeAt } from './buckets';
+import { readKey } from './entry';
 import type { EntryTable } from './entry-table';
 
 export interface BucketDescription {
@@ -20,17 +21,20 @@ export function describeDict(table: EntryTable, from = 0, count = 64): DictDescr
   const slice = new Slice();
   return {
     size: table.size,
-    rehashIndex: table.target === undefined ? -1 : table.rehashIndex,
-    tables: table.tables().map((buckets) => ({
-      bucketCount: buckets.heads.length,
-      buckets: Array.from(buckets.heads.subarray(from, from + count), (_, i) => ({
-        index: from + i,
-        isTree: buckets.trees?.has(from + i) ?? false,
-        entries: buckets.chain(from + i).map((entry) => ({
-          key: readKey(table.heap, entry, slice).toBytes(),
-          value: readValue(table.heap, entry, slice).toBytes(),
+    rehashIndex: table.isRehashing ? table.rehashIndex : -1,
+    tables: table.sides().map((side) => {
+      const bucketCount = table.maskOf(side) + 1;
+      return {
+        bucketCount,
+        buckets: Array.from({ length: Math.min(count, bucketCount - from) }, (_, i) => ({
+          index: from + i,
+          isTree: treeAt(table, side, from + i) !== undefined,
+          entries: chainAt(table, side, from + i).map((entry) => ({
+            key: readKey(table.heap, entry, slice).toBytes(),
+            value: table.readValue(entry, slice).toBytes(),
+          })),
         })),
-      })),
-    })),
+      };
+    }),
   };
 }

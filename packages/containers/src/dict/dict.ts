@@ -2,8 +2,8 @@ import { type BytesLike, type Ref, Slice } from '@russet/bytes/internals';
 import { Context } from '../context';
 import { type DictDescription, describeDict } from './describe';
 import { readKey, readValue } from './entry';
-import { EntryTable } from './entry-table';
-import type { HashFunction } from './hash-function';
+import { EntryTable, WITH_VALUES } from './entry-table';
+import { type HashFunction, hashBytes } from './hash-function';
 
 export interface DictOptions {
   seed?: number;
@@ -15,8 +15,8 @@ export class Dict {
   private readonly table: EntryTable;
   private readonly slice = new Slice();
 
-  constructor({ seed, hash }: DictOptions = {}) {
-    this.table = new EntryTable(new Context({ seed }), 0, hash);
+  constructor({ seed, hash = hashBytes }: DictOptions = {}) {
+    this.table = new EntryTable(new Context({ seed }), 0, { ...WITH_VALUES, hash });
   }
 
   get size(): number {

@@ -1,7 +1,6 @@
 import {
   blockSizeFor,
   copyBytes,
-  type Heap,
   int32At,
   invariant,
   OutOfMemoryError,
@@ -11,25 +10,44 @@ import {
   setInt32At,
 } from '@russet/bytes/internals';
 import type { Context } from '../context';
-import { Buckets } from './buckets';
 import {
+  allocateBuckets,
+  checkBuckets,
+  compactBuckets,
+  findIn,
+  freeBuckets,
+  headAt,
+  holds,
+  link,
+  replace,
+  take,
+  unlink,
+} from './buckets';
+import {
+  BARE_HEADER,
   entrySize,
   HASH,
   HEADER,
   hashOf,
-  keyLengthIn,
+  keyOffsetFor,
   nextOf,
   readKey,
-  setLengths,
-  TAG,
+  readValue,
+  setTagIn,
+  setValueLength,
   valueCapacityOf,
   valueLengthIn,
+  valueOffsetIn,
+  writeKey,
 } from './entry';
 import { type HashFunction, hashBytes } from './hash-function';
+import { Side, TABLE_HEADER, TableHeader } from './header';
 import { prefetchChains, prefetchLookUps, willLookUp } from './prefetch';
 import type { TableImage } from './table-image';
 
 const MIN_BUCKETS = 4;
+/** Their offsets still fit 31 bits. */
+const MAX_BUCKET_BITS = 29;
 const MIN_LOAD = 0.1;
 /** A rehash step gives up after this many empty buckets. */
 const EMPTY_VISITS = 10;
@@ -37,75 +55,92 @@ const EMPTY_VISITS = 10;
 const LARGE_TABLE = 16_384;
 const REHASH_WINDOW = 64;
 
+/** In place of an expected size: makes only a handle, to `open` on dicts that exist. */
+export const UNOPENED = -1;
+
+export interface TableKind {
+  readonly hash: HashFunction;
+  /** Whether its entries come from `insert`, or else from `insertBare`. */
+  readonly hasValues: boolean;
+  /** Zeroed room after the header. */
+  readonly ownerBytes: number;
+}
+
+export const WITH_VALUES: TableKind = { hash: hashBytes, hasValues: true, ownerBytes: 0 };
+export const KEYS_ONLY: TableKind = { hash: hashBytes, hasValues: false, ownerBytes: 0 };
+
 /**
  * Redis's dict at the level of heap entries: chained buckets, and a second table while a resize
  * moves them over a bucket at a time. A `Ref` stays valid until its own entry is removed, resized or compacted.
  */
-export class EntryTable {
-  size = 0;
-  /** The capacity of all entries. */
-  entryBytes = 0;
-  main: Buckets;
-  /** The table being filled. It gets every new key, and has had the buckets of `main` below `rehashIndex`. */
-  target: Buckets | undefined = undefined;
-  rehashIndex = 0;
-  readonly heap: Heap;
+export class EntryTable extends TableHeader {
   /** The table's owner tells it of each change, since only the owner knows when an entry is complete. */
   image: TableImage | undefined = undefined;
   private compactCursor = 0;
 
   constructor(
-    readonly context: Context,
+    context: Context,
     expectedSize = 0,
-    private readonly hashFunction: HashFunction = hashBytes,
+    readonly kind = WITH_VALUES,
   ) {
-    this.heap = context.heap;
-    this.main = new Buckets(this.heap, bucketsFor(expectedSize));
+    super(context);
+    if (expectedSize === UNOPENED) return;
+    this.open(this.heap.allocateZeroed(TABLE_HEADER + kind.ownerBytes));
+    try {
+      allocateBuckets(this, Side.Main, bucketsFor(expectedSize));
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** As the large form of a set. */
+  get table(): this {
+    return this;
   }
 
   hash(key: Slice): number {
-    return this.hashFunction(key, this.context.hashSeed);
+    const { hash } = this.kind;
+    return hash(key, this.context.hashSeed);
   }
 
   /** The entry of `key`, or 0. */
   find(key: Slice, hash = this.hash(key)): Ref {
-    if (this.target !== undefined) this.rehash(1);
+    if (!this.isRehashing) return findIn(this, Side.Main, key, hash);
+    this.rehash(1);
     return this.search(key, hash);
   }
 
   /** Adds a key that is not present, with a zero tag and room for a value that the caller then writes. */
   insert(key: Slice, valueLength: number, hash = this.hash(key)): Ref {
-    const { heap } = this;
-    // Searches move a resize on. A table that is only added to would outgrow the new buckets too.
-    if (this.target !== undefined && this.size > this.target.mask) this.rehash(2);
-    if (this.size >= (this.main.mask + 1) * this.context.maxLoad) this.reserve(this.size + 1);
-    const size = entrySize(key.length, valueLength);
-    const entry = heap.allocate(size);
-    const view = heap.view(entry);
-    const at = offsetOf(entry);
-    setInt32At(view, at + HASH, hash);
-    setInt32At(view, at + TAG, 0);
-    setLengths(view, entry, key.length, valueLength);
-    key.copyTo(heap.bytes(entry), at + HEADER);
-    (this.target ?? this.main).link(entry, hash);
-    this.entryBytes += blockSizeFor(size);
-    this.size++;
+    const entry = this.add(key, hash, HEADER, valueLength);
+    const view = this.heap.view(entry);
+    setValueLength(view, entry, valueLength);
+    setTagIn(view, entry, 0);
     return entry;
+  }
+
+  /** Adds a key that is not present, with no tag or value, after `ownerBytes` that the caller then writes. */
+  insertBare(key: Slice, ownerBytes = 0, hash = this.hash(key)): Ref {
+    return this.add(key, hash, BARE_HEADER + ownerBytes, 0);
   }
 
   remove(entry: Ref): void {
     this.removeInPlace(entry);
-    if (this.target !== undefined) this.rehash(1);
+    if (this.isRehashing) this.rehash(1);
     else this.shrinkIfSparse();
   }
 
   /** Leaves every other entry where it is, so a `scan` may do this to the entry that it visits. */
   removeInPlace(entry: Ref): void {
     const hash = hashOf(this.heap, entry);
-    this.holderOf(entry, hash).unlink(entry, hash);
-    this.entryBytes -= this.heap.capacity(entry);
-    this.heap.free(entry);
-    this.size--;
+    unlink(this, this.sideOf(entry, hash), entry, hash);
+    this.count(-1, -this.heap.free(entry));
+  }
+
+  /** The value, which is empty for a bare entry. */
+  readValue(entry: Ref, into: Slice): Slice {
+    return this.kind.hasValues ? readValue(this.heap, entry, into) : into.point(into.bytes, 0, 0);
   }
 
   /**
@@ -113,42 +148,41 @@ export class EntryTable {
    * holds `capacity` bytes of value. Returns the entry, which may have moved.
    */
   resizeValue(entry: Ref, length: number, capacity = length): Ref {
-    const view = this.heap.view(entry);
-    const keyLength = keyLengthIn(view, entry);
-    const size = entrySize(keyLength, capacity);
-    if (blockSizeFor(size) !== this.heap.capacity(entry)) return this.move(entry, size, length);
-    setLengths(view, entry, keyLength, length);
+    const { heap } = this;
+    const view = heap.view(entry);
+    const valueOffset = valueOffsetIn(view, entry) - offsetOf(entry);
+    const size = entrySize(valueOffset, capacity);
+    if (blockSizeFor(size) !== heap.capacity(entry))
+      entry = this.move(entry, size, valueOffset + Math.min(length, valueLengthIn(view, entry)));
+    setValueLength(heap.view(entry), entry, length);
     return entry;
   }
 
   /** Starts growing to hold `size` entries, unless a resize is under way. */
   reserve(size: number): void {
-    if (this.target === undefined && size > this.main.mask + 1) this.startResize(size);
+    if (!this.isRehashing && bucketsFor(size) > this.maskOf(Side.Main) + 1) this.startResize(size);
   }
 
   /** Moves up to `steps` chains to the new table, and says whether more remain. */
   rehash(steps: number): boolean {
-    const { heap, main, target } = this;
-    if (target === undefined) return false;
-    for (
-      let visits = steps * EMPTY_VISITS;
-      steps > 0 && visits > 0 && this.rehashIndex <= main.mask;
-      visits--
-    ) {
-      const index = this.rehashIndex++;
-      if (index % REHASH_WINDOW === 0 && main.mask >= LARGE_TABLE)
-        prefetchChains(heap, main.heads, index, REHASH_WINDOW);
-      if (main.heads[index] === 0) continue;
-      this.relink(main.take(index), target);
-      steps--;
+    if (!this.isRehashing) return false;
+    const { heap } = this;
+    const mask = this.maskOf(Side.Main);
+    let index = this.rehashIndex;
+    for (let visits = steps * EMPTY_VISITS; steps > 0 && visits > 0 && index <= mask; visits--, index++) {
+      if (index % REHASH_WINDOW === 0 && mask >= LARGE_TABLE) prefetchChains(this, index, REHASH_WINDOW);
+      let entry = take(this, Side.Main, index);
+      if (entry !== 0) steps--;
+      for (let next = 0; entry !== 0; entry = next) {
+        next = nextOf(heap, entry);
+        link(this, Side.Target, entry, hashOf(heap, entry));
+      }
     }
-    if (this.rehashIndex <= main.mask) return true;
-    main.release();
-    this.main = target;
-    this.target = undefined;
-    this.rehashIndex = 0;
+    this.setRehashIndex(index);
+    if (index <= mask) return true;
+    this.dropMain();
     this.shrinkIfSparse();
-    return this.target !== undefined;
+    return this.isRehashing;
   }
 
   /**
@@ -157,24 +191,26 @@ export class EntryTable {
    * resized between calls. `visit` may resize the value of the entry that it is given, but no more.
    */
   scan(cursor: number, visit: (entry: Ref) => void): number {
-    const { main, target } = this;
-    if (target === undefined) {
-      this.visitChain(main.heads[cursor & main.mask], visit);
-      return nextCursor(cursor, main.mask);
+    const mask = this.maskOf(Side.Main);
+    if (!this.isRehashing) {
+      this.visitChain(Side.Main, cursor & mask, visit);
+      return nextCursor(cursor, mask);
     }
-    const small = main.mask < target.mask ? main : target;
-    const large = small === main ? target : main;
-    this.visitChain(small.heads[cursor & small.mask], visit);
+    const small = mask < this.maskOf(Side.Target) ? Side.Main : Side.Target;
+    const large = small === Side.Main ? Side.Target : Side.Main;
+    const smallMask = this.maskOf(small);
+    const largeMask = this.maskOf(large);
+    this.visitChain(small, cursor & smallMask, visit);
     do {
-      this.visitChain(large.heads[cursor & large.mask], visit);
-      cursor = nextCursor(cursor, large.mask);
-    } while (cursor & (small.mask ^ large.mask));
+      this.visitChain(large, cursor & largeMask, visit);
+      cursor = nextCursor(cursor, largeMask);
+    } while (cursor & (smallMask ^ largeMask));
     return cursor;
   }
 
   /** Pulls the chains of the next few scans into the cache together. */
   prefetchScan(cursor: number, steps: number): void {
-    const { mask } = this.main;
+    const mask = this.maskOf(Side.Main);
     if (mask < LARGE_TABLE) return;
     for (let i = Math.min(steps, REHASH_WINDOW); i > 0; i--, cursor = nextCursor(cursor, mask))
       willLookUp(this, cursor);
@@ -183,8 +219,9 @@ export class EntryTable {
 
   /** Visits every entry once. `visit` must not use this table, since even `find` rehashes. */
   forEach(visit: (entry: Ref) => void): void {
-    for (const { heads } of this.tables()) {
-      for (let index = 0; index < heads.length; index++) this.visitChain(heads[index], visit);
+    for (const side of this.sides()) {
+      for (let index = 0, mask = this.maskOf(side); index <= mask; index++)
+        this.visitChain(side, index, visit);
     }
   }
 
@@ -202,14 +239,12 @@ export class EntryTable {
   randomEntry(): Ref {
     if (this.size === 0) return 0;
     this.rehash(1);
-    const { main, target, rehashIndex } = this;
     const { random } = this.context;
-    const unmoved = main.mask + 1 - rehashIndex;
-    const buckets = unmoved + (target === undefined ? 0 : target.mask + 1);
-    const depths = Math.max(main.longestChain, target?.longestChain ?? 0);
+    const unmoved = this.maskOf(Side.Main) + 1 - this.rehashIndex;
+    const buckets = unmoved + (this.isRehashing ? this.maskOf(Side.Target) + 1 : 0);
+    const depths = Math.max(this.longestChainOf(Side.Main), this.longestChainOf(Side.Target));
     for (;;) {
-      const draw = random.below(buckets);
-      let entry = draw < unmoved ? main.heads[rehashIndex + draw] : (target as Buckets).heads[draw - unmoved];
+      let entry = this.headAmong(random.below(buckets), unmoved);
       if (entry === 0) continue;
       for (let depth = random.below(depths); depth > 0 && entry !== 0; depth--)
         entry = nextOf(this.heap, entry);
@@ -217,55 +252,87 @@ export class EntryTable {
     }
   }
 
+  /**
+   * Fills `into` with the entries of consecutive buckets from a random one on, and returns their number. It is not
+   * fair as `randomEntry` is, but much quicker: it takes several buckets at once, so that their cache misses overlap.
+   */
+  someEntries(into: Int32Array): number {
+    const wanted = Math.min(this.size, into.length);
+    const unmoved = this.maskOf(Side.Main) + 1 - this.rehashIndex;
+    const buckets = unmoved + (this.isRehashing ? this.maskOf(Side.Target) + 1 : 0);
+    let bucket = this.context.random.below(buckets);
+    let count = 0;
+    for (let followed = 0, left = buckets; count < wanted; ) {
+      // Most are left to the chains, or the keys behind a head would never be met.
+      for (const end = count + ((wanted - count + 3) >> 2); count < end && left > 0; left--) {
+        const entry = this.headAmong(bucket, unmoved);
+        if (entry !== 0) into[count++] = entry;
+        if (++bucket === buckets) bucket = 0;
+      }
+      for (; followed < count && count < wanted; followed++) {
+        const next = nextOf(this.heap, into[followed]);
+        if (next !== 0) into[count++] = next;
+      }
+    }
+    return count;
+  }
+
   memoryUsage(): number {
-    return this.entryBytes + this.main.byteLength + (this.target?.byteLength ?? 0);
+    const { heap, ref } = this;
+    if (ref === 0) return 0;
+    const targetBytes = this.isRehashing ? heap.capacity(this.headsOf(Side.Target)) : 0;
+    return this.entryBytes + heap.capacity(ref) + heap.capacity(this.headsOf(Side.Main)) + targetBytes;
   }
 
   /** A copy with the same keys, tags and values. */
   clone(): EntryTable {
     const { heap } = this;
-    const copy = new EntryTable(this.context, this.size, this.hashFunction);
-    const key = new Slice();
+    const copy = new EntryTable(this.context, this.size, this.kind);
     this.forEach((entry) => {
-      const valueLength = valueLengthIn(heap.view(entry), entry);
-      const twin = copy.insert(readKey(heap, entry, key), valueLength, hashOf(heap, entry));
-      copyBytes(
-        key.bytes,
-        offsetOf(entry) + TAG,
-        key.end + valueLength,
-        heap.bytes(twin),
-        offsetOf(twin) + TAG,
-      );
+      const size = heap.capacity(entry);
+      const twin = heap.allocate(size);
+      copyBytes(heap.bytes(entry), offsetOf(entry), offsetOf(entry) + size, heap.bytes(twin), offsetOf(twin));
+      link(copy, Side.Main, twin, hashOf(heap, entry));
+      copy.count(1, size);
     });
     return copy;
   }
 
   /** As `LargeValue.release`. `onEntry` sees each entry just before it is freed. */
   release(budget: number, onEntry?: (entry: Ref) => void): boolean {
+    const { heap } = this;
     this.image?.preserveAll();
-    // Sharing the rehash cursor lets this carry on from any state, over `main` and then `target`.
-    for (; budget > 0; budget--) {
-      if (this.rehashIndex > this.main.mask) {
-        this.main.release();
-        if (this.target === undefined) return true;
-        this.main = this.target;
-        this.target = undefined;
-        this.rehashIndex = 0;
+    // Sharing the rehash index lets this carry on from any state, over the main table and then the target.
+    while (this.ref !== 0 && budget > 0) {
+      const mask = this.maskOf(Side.Main);
+      let index = this.rehashIndex;
+      for (; index <= mask && budget > 0; index++, budget--) {
+        for (let entry = take(this, Side.Main, index), next = 0; entry !== 0; entry = next) {
+          next = nextOf(heap, entry);
+          onEntry?.(entry);
+          heap.free(entry);
+        }
       }
-      for (let entry = this.main.take(this.rehashIndex++), next = 0; entry !== 0; entry = next) {
-        next = nextOf(this.heap, entry);
-        onEntry?.(entry);
-        this.heap.free(entry);
-      }
+      this.setRehashIndex(index);
+      if (index <= mask) break;
+      this.dropMain();
+      if (this.headsOf(Side.Main) === 0) this.close();
     }
-    return false;
+    return this.ref === 0;
   }
 
-  /** As `LargeValue.compact`. `onMove` lets the owner mend its own pointers; `from` is already freed. */
+  /**
+   * As `LargeValue.compact`. The header may move too, which makes every other handle on it invalid.
+   * `onMove` lets the owner mend its own pointers to an entry; `from` is already freed.
+   */
   compact(budget: number, onMove?: (from: Ref, to: Ref) => void): boolean {
+    const { heap } = this;
+    if (heap.shouldMove(this.ref)) this.open(heap.relocate(this.ref));
+    compactBuckets(this, Side.Main);
+    compactBuckets(this, Side.Target);
     const visit = (entry: Ref) => {
-      if (!this.heap.shouldMove(entry)) return;
-      const moved = this.relocate(entry);
+      if (!heap.shouldMove(entry)) return;
+      const moved = this.move(entry, heap.capacity(entry), heap.capacity(entry));
       this.image?.moved(entry, moved);
       onMove?.(entry, moved);
     };
@@ -274,28 +341,31 @@ export class EntryTable {
     return this.compactCursor === 0;
   }
 
-  /** Moves an entry to a fresh block of the same size. */
-  relocate(entry: Ref): Ref {
-    return this.move(entry, this.heap.capacity(entry), valueLengthIn(this.heap.view(entry), entry));
+  sides(): Side[] {
+    return this.isRehashing ? [Side.Main, Side.Target] : [Side.Main];
   }
 
-  tables(): Buckets[] {
-    return this.target === undefined ? [this.main] : [this.main, this.target];
+  /** For each side, a view of its buckets, and a length that no chain has passed. */
+  tables(): { heads: Int32Array; longestChain: number }[] {
+    return this.sides().map((side) => {
+      const heads = this.headsOf(side);
+      return {
+        heads: new Int32Array(this.heap.bytes(heads).buffer, offsetOf(heads), this.maskOf(side) + 1),
+        longestChain: this.longestChainOf(side),
+      };
+    });
   }
 
   check(): void {
     const { heap } = this;
-    const count = this.tables().reduce((sum, table) => sum + table.check(), 0);
+    const count = this.sides().reduce((sum, side) => sum + checkBuckets(this, side), 0);
     invariant(count === this.size, 'the dict counts its entries');
     const key = new Slice();
     let bytes = 0;
     this.forEach((entry) => {
       const hash = this.hash(readKey(heap, entry, key));
       invariant(this.search(key, hash) === entry, 'each key leads to its entry');
-      invariant(
-        valueLengthIn(heap.view(entry), entry) <= valueCapacityOf(heap, entry),
-        'a value fits its block',
-      );
+      invariant(this.readValue(entry, key).length <= valueCapacityOf(heap, entry), 'an entry fits its block');
       bytes += heap.capacity(entry);
     });
     invariant(bytes === this.entryBytes, 'the dict counts its bytes');
@@ -303,72 +373,93 @@ export class EntryTable {
 
   /** Whether the old table may still hold a key with this hash. */
   mayBeInMain(hash: number): boolean {
-    return (hash & this.main.mask) >= this.rehashIndex;
+    return (hash & this.maskOf(Side.Main)) >= this.rehashIndex;
   }
 
   /** As `find`, without a step of the rehash: the old table first, then the new. */
   search(key: Slice, hash = this.hash(key)): Ref {
-    const entry = this.mayBeInMain(hash) ? this.main.find(key, hash) : 0;
-    return entry !== 0 || this.target === undefined ? entry : this.target.find(key, hash);
+    const entry = this.mayBeInMain(hash) ? findIn(this, Side.Main, key, hash) : 0;
+    return entry !== 0 || !this.isRehashing ? entry : findIn(this, Side.Target, key, hash);
   }
 
-  private holderOf(entry: Ref, hash: number): Buckets {
-    const { main, target } = this;
-    return target === undefined || (this.mayBeInMain(hash) && main.holds(entry, hash)) ? main : target;
+  private add(key: Slice, hash: number, headerBytes: number, valueLength: number): Ref {
+    const { heap } = this;
+    if (this.size > this.maskOf(Side.Main)) this.growIfFull();
+    const keyOffset = keyOffsetFor(headerBytes, key.length);
+    const size = entrySize(keyOffset + key.length, valueLength);
+    const entry = heap.allocate(size);
+    setInt32At(heap.view(entry), offsetOf(entry) + HASH, hash);
+    writeKey(heap, entry, keyOffset, key);
+    link(this, this.isRehashing ? Side.Target : Side.Main, entry, hash);
+    this.count(1, blockSizeFor(size));
+    return entry;
   }
 
-  private relink(first: Ref, target: Buckets): void {
-    for (let entry = first, next = 0; entry !== 0; entry = next) {
-      next = nextOf(this.heap, entry);
-      target.link(entry, hashOf(this.heap, entry));
-    }
+  private growIfFull(): void {
+    const { size } = this;
+    // Searches move a resize on. A table that is only added to would outgrow the new buckets too.
+    if (this.isRehashing && size > this.maskOf(Side.Target)) this.rehash(2);
+    if (size >= (this.maskOf(Side.Main) + 1) * this.context.maxLoad) this.reserve(size + 1);
   }
 
-  private visitChain(first: Ref, visit: (entry: Ref) => void): void {
-    for (let entry = first, next = 0; entry !== 0; entry = next) {
+  private sideOf(entry: Ref, hash: number): Side {
+    const isInMain = !this.isRehashing || (this.mayBeInMain(hash) && holds(this, Side.Main, entry, hash));
+    return isInMain ? Side.Main : Side.Target;
+  }
+
+  /** Counts through the `unmoved` buckets of the main table, and on through those of the target. */
+  private headAmong(bucket: number, unmoved: number): Ref {
+    return bucket < unmoved
+      ? headAt(this, Side.Main, this.rehashIndex + bucket)
+      : headAt(this, Side.Target, bucket - unmoved);
+  }
+
+  private visitChain(side: Side, index: number, visit: (entry: Ref) => void): void {
+    for (let entry = headAt(this, side, index), next = 0; entry !== 0; entry = next) {
       next = nextOf(this.heap, entry);
       visit(entry);
     }
   }
 
-  private move(entry: Ref, size: number, valueLength: number): Ref {
+  private move(entry: Ref, size: number, keptBytes: number): Ref {
     const { heap } = this;
-    const view = heap.view(entry);
     const at = offsetOf(entry);
-    const keyLength = keyLengthIn(view, entry);
-    const kept = HEADER + keyLength + Math.min(valueLength, valueLengthIn(view, entry));
     const moved = heap.allocate(size);
-    copyBytes(heap.bytes(entry), at, at + kept, heap.bytes(moved), offsetOf(moved));
-    setLengths(heap.view(moved), moved, keyLength, valueLength);
-    const hash = int32At(view, at + HASH);
-    this.holderOf(entry, hash).replace(entry, moved, hash);
-    this.entryBytes += blockSizeFor(size) - heap.capacity(entry);
-    heap.free(entry);
+    copyBytes(heap.bytes(entry), at, at + keptBytes, heap.bytes(moved), offsetOf(moved));
+    const hash = int32At(heap.view(entry), at + HASH);
+    replace(this, this.sideOf(entry, hash), entry, moved, hash);
+    this.count(0, blockSizeFor(size) - heap.free(entry));
     return moved;
   }
 
   private shrinkIfSparse(): void {
-    const buckets = this.main.mask + 1;
+    const buckets = this.maskOf(Side.Main) + 1;
     if (buckets > MIN_BUCKETS && this.size <= buckets * MIN_LOAD) this.startResize(this.size);
   }
 
   private startResize(size: number): void {
     try {
-      this.target = new Buckets(this.heap, bucketsFor(size));
+      allocateBuckets(this, Side.Target, bucketsFor(size));
     } catch (error) {
       // The table still works at its present size, and a removal must not fail for want of memory.
       if (!(error instanceof OutOfMemoryError)) throw error;
       return;
     }
-    if (this.size > 0) return;
-    this.main.release();
-    this.main = this.target;
-    this.target = undefined;
+    if (this.size === 0) this.dropMain();
+  }
+
+  /** The target, if there is one, takes the place of the emptied main table. */
+  private dropMain(): void {
+    const { Main, Target } = Side;
+    freeBuckets(this, Main);
+    this.setSide(Main, this.headsOf(Target), this.maskOf(Target), this.longestChainOf(Target));
+    this.setSide(Target, 0, 0, 0);
+    this.setRehashIndex(0);
   }
 }
 
 function bucketsFor(size: number): number {
-  return size <= MIN_BUCKETS ? MIN_BUCKETS : 1 << Math.min(30, 32 - Math.clz32(size - 1));
+  return size <= MIN_BUCKETS ? MIN_BUCKETS : 1 << Math.min(MAX_BUCKET_BITS, 32 - Math.clz32(size - 1));
 }
 
 /** Adds one at the mask's top bit, carrying downwards. */

@@ -6,29 +6,38 @@ import {
   type Ref,
   type Slice,
   setInt32At,
+  setUint16At,
   uint16At,
 } from '@russet/bytes/internals';
 
 /*
- * A dict entry is one heap block:
+ * A dict entry is one heap block. A bare one has only a key, after any bytes that the dict's owner asks for:
  *
- *     | next: 4 | hash: 4 | key length: 2 | value length: 2 | tag: 4 | key | value | spare |
+ *     | next: 4 | hash: 4 | key length: 1 | key offset: 1 | value length: 2 | tag: 4 | key | value | spare |
+ *     | next: 4 | hash: 4 | key length: 1 | key offset: 1 | the owner's bytes | key |
  *
- * The tag and the value mean whatever the dict's owner wants. An oversized block keeps its two
- * lengths, 4 bytes each, at its very end instead.
+ * The tag and the value mean whatever the owner wants. A key of 255 bytes or more has its length in the 4 bytes
+ * before it, and an oversized block keeps its value's length in its last 4.
  */
 export const NEXT = 0;
 export const HASH = 4;
-const KEY_LENGTH = 8;
+const KEY_SHAPE = 8;
+export const BARE_HEADER = 10;
 const VALUE_LENGTH = 10;
-export const TAG = 12;
+const TAG = 12;
 export const HEADER = 16;
-const LONG_LENGTHS = 8;
+const LONG_KEY = 255;
+const LONG_LENGTH = 4;
+
+/** Where a key starts in its block, after a header of at most 251 bytes. */
+export function keyOffsetFor(headerBytes: number, keyLength: number): number {
+  return keyLength < LONG_KEY ? headerBytes : headerBytes + LONG_LENGTH;
+}
 
 /** The block size that an entry needs. */
-export function entrySize(keyLength: number, valueLength: number): number {
-  const size = HEADER + keyLength + valueLength;
-  return size > MAX_SLAB_BLOCK ? size + LONG_LENGTHS : size;
+export function entrySize(valueOffset: number, valueLength: number): number {
+  const size = valueOffset + valueLength;
+  return size > MAX_SLAB_BLOCK ? size + LONG_LENGTH : size;
 }
 
 export function nextOf(heap: Heap, entry: Ref): Ref {
@@ -52,45 +61,66 @@ export function tagIn(view: DataView, entry: Ref): number {
 }
 
 export function setTag(heap: Heap, entry: Ref, tag: number): void {
-  setInt32At(heap.view(entry), offsetOf(entry) + TAG, tag);
+  setTagIn(heap.view(entry), entry, tag);
 }
 
-export function keyLengthIn(view: DataView, entry: Ref): number {
-  return entry < 0 ? longLength(view, 0) : uint16At(view, offsetOf(entry) + KEY_LENGTH);
+export function setTagIn(view: DataView, entry: Ref, tag: number): void {
+  setInt32At(view, offsetOf(entry) + TAG, tag);
+}
+
+export function writeKey(heap: Heap, entry: Ref, keyOffset: number, key: Slice): void {
+  const view = heap.view(entry);
+  const at = offsetOf(entry);
+  const { length } = key;
+  setUint16At(view, at + KEY_SHAPE, Math.min(length, LONG_KEY) | (keyOffset << 8));
+  if (length >= LONG_KEY) setInt32At(view, at + keyOffset - LONG_LENGTH, length);
+  key.copyTo(heap.bytes(entry), at + keyOffset);
+}
+
+export function keyOffsetOf(heap: Heap, entry: Ref): number {
+  return uint16At(heap.view(entry), offsetOf(entry) + KEY_SHAPE) >> 8;
+}
+
+function keyLengthAt(view: DataView, start: number, shape: number): number {
+  return (shape & 0xff) === LONG_KEY ? int32At(view, start - LONG_LENGTH) : shape & 0xff;
+}
+
+export function readKey(heap: Heap, entry: Ref, into: Slice): Slice {
+  const view = heap.view(entry);
+  const shape = uint16At(view, offsetOf(entry) + KEY_SHAPE);
+  const start = offsetOf(entry) + (shape >> 8);
+  return into.point(heap.bytes(entry), start, start + keyLengthAt(view, start, shape));
+}
+
+export function hasKey(heap: Heap, entry: Ref, key: Slice): boolean {
+  const view = heap.view(entry);
+  const shape = uint16At(view, offsetOf(entry) + KEY_SHAPE);
+  const start = offsetOf(entry) + (shape >> 8);
+  return keyLengthAt(view, start, shape) === key.length && key.matchesAt(heap.bytes(entry), start);
+}
+
+/** Where the key ends and any value starts, in `heap.bytes(entry)` and in `view`, which is `heap.view(entry)`. */
+export function valueOffsetIn(view: DataView, entry: Ref): number {
+  const shape = uint16At(view, offsetOf(entry) + KEY_SHAPE);
+  const start = offsetOf(entry) + (shape >> 8);
+  return start + keyLengthAt(view, start, shape);
 }
 
 export function valueLengthIn(view: DataView, entry: Ref): number {
-  return entry < 0 ? longLength(view, 4) : uint16At(view, offsetOf(entry) + VALUE_LENGTH);
+  return entry < 0
+    ? int32At(view, view.byteLength - LONG_LENGTH)
+    : uint16At(view, offsetOf(entry) + VALUE_LENGTH);
 }
 
-function longLength(view: DataView, offset: number): number {
-  return int32At(view, view.byteLength - LONG_LENGTHS + offset);
-}
-
-export function setLengths(view: DataView, entry: Ref, keyLength: number, valueLength: number): void {
-  if (entry < 0) {
-    setInt32At(view, view.byteLength - 8, keyLength);
-    setInt32At(view, view.byteLength - 4, valueLength);
-  } else {
-    setInt32At(view, offsetOf(entry) + KEY_LENGTH, keyLength | (valueLength << 16));
-  }
-}
-
-/** Where the value starts, in `heap.bytes(entry)` and in `view`, which is `heap.view(entry)`. */
-export function valueOffsetIn(view: DataView, entry: Ref): number {
-  return offsetOf(entry) + HEADER + keyLengthIn(view, entry);
+export function setValueLength(view: DataView, entry: Ref, length: number): void {
+  if (entry < 0) setInt32At(view, view.byteLength - LONG_LENGTH, length);
+  else setUint16At(view, offsetOf(entry) + VALUE_LENGTH, length);
 }
 
 /** The longest value that the entry's block can hold. */
 export function valueCapacityOf(heap: Heap, entry: Ref): number {
-  return (
-    heap.capacity(entry) - HEADER - keyLengthIn(heap.view(entry), entry) - (entry < 0 ? LONG_LENGTHS : 0)
-  );
-}
-
-export function readKey(heap: Heap, entry: Ref, into: Slice): Slice {
-  const start = offsetOf(entry) + HEADER;
-  return into.point(heap.bytes(entry), start, start + keyLengthIn(heap.view(entry), entry));
+  const end = offsetOf(entry) + heap.capacity(entry) - (entry < 0 ? LONG_LENGTH : 0);
+  return end - valueOffsetIn(heap.view(entry), entry);
 }
 
 export function readValue(heap: Heap, entry: Ref, into: Slice): Slice {

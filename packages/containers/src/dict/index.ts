@@ -1,17 +1,17 @@
 export * from './describe';
 export * from './dict';
 export {
-  keyLengthIn,
   readKey,
   readValue,
-  setLengths,
   setTag,
+  setTagIn,
+  setValueLength,
   tagIn,
   tagOf,
   valueCapacityOf,
   valueLengthIn,
   valueOffsetIn,
 } from './entry';
-export { EntryTable } from './entry-table';
+export { EntryTable, KEYS_ONLY, WITH_VALUES } from './entry-table';
 export { type HashFunction, hashBytes } from './hash-function';
 export { prefetchLookUps, willLookUp } from './prefetch';

@@ -1,6 +1,8 @@
 import { type Heap, int32At, offsetOf } from '@russet/bytes/internals';
+import { BUCKET_BYTES, headAt } from './buckets';
 import { HASH, NEXT } from './entry';
 import type { EntryTable } from './entry-table';
+import { Side } from './header';
 
 /*
  * Pulls the memory of several chains into the cache. One look-up waits for its bucket and then for each entry
@@ -16,42 +18,38 @@ const SECOND_LINE = 40;
 // Scratch space for one round of prefetching; the last slot of `entries` takes the loaded values, or they would be optimised away.
 const hashes = new Int32Array(CAPACITY);
 const entries = new Int32Array(CAPACITY + 1);
-const tables: (Int32Array | undefined)[] = new Array(CAPACITY).fill(undefined);
-const wanted = new Int32Array(CAPACITY);
+const bucketOffsets = new Int32Array(CAPACITY);
 let wantedCount = 0;
 
-/** Notes a look-up for the next `prefetchLookUps`. */
+/** Notes a look-up for the next `prefetchLookUps`, before which no table may be used. */
 export function willLookUp(table: EntryTable, hash: number): void {
-  if (table.mayBeInMain(hash)) want(table.main.heads, hash);
-  if (table.target !== undefined) want(table.target.heads, hash);
+  if (table.mayBeInMain(hash)) want(table, Side.Main, hash);
+  if (table.isRehashing) want(table, Side.Target, hash);
 }
 
-function want(heads: Int32Array, hash: number): void {
+function want(table: EntryTable, side: Side, hash: number): void {
   if (wantedCount === CAPACITY) return;
-  tables[wantedCount] = heads;
-  wanted[wantedCount++] = hash;
+  const heads = table.headsOf(side);
+  entries[wantedCount] = heads;
+  bucketOffsets[wantedCount] = offsetOf(heads) + (hash & table.maskOf(side)) * BUCKET_BYTES;
+  hashes[wantedCount++] = hash;
 }
 
 export function prefetchLookUps(heap: Heap): void {
   const count = wantedCount;
-  for (let i = 0; i < count; i++) {
-    const heads = tables[i] as Int32Array;
-    hashes[i] = wanted[i];
-    entries[i] = heads[wanted[i] & (heads.length - 1)];
-    tables[i] = undefined;
-  }
+  for (let i = 0; i < count; i++) entries[i] = int32At(heap.view(entries[i]), bucketOffsets[i]);
   wantedCount = 0;
   followChains(heap, count, SECOND_LINE);
 }
 
-/** The whole chains of `count` buckets, at most 64. */
-export function prefetchChains(heap: Heap, heads: Int32Array, from: number, count: number): void {
+/** The whole chains of `count` buckets of the main table, at most 64. */
+export function prefetchChains(table: EntryTable, from: number, count: number): void {
   for (let i = 0; i < count; i++) {
-    entries[i] = heads[from + i];
+    entries[i] = headAt(table, Side.Main, from + i);
     // No entry of this bucket has such a hash, so no walk ends early.
     hashes[i] = ~(from + i);
   }
-  followChains(heap, count, HASH);
+  followChains(table.heap, count, HASH);
 }
 
 /** Reads each entry at its start and at `reach`. */

@@ -30,6 +30,7 @@ export class TableImage implements Image {
   ) {
     this.size = table.size;
     this.heap = table.heap;
+    table.keep();
     table.image = instant.add(this);
   }
 
@@ -52,7 +53,7 @@ export class TableImage implements Image {
   preserve(entry: Ref): void {
     if (!this.isOwed(entry)) return;
     const { copies } = this;
-    const value = readValue(this.heap, entry, this.value);
+    const value = this.table.readValue(entry, this.value);
     const copy = copies.insert(this.key, NUMBER_BYTES + value.length);
     const view = copies.heap.view(copy);
     const at = valueOffsetIn(view, copy);
@@ -91,7 +92,7 @@ export class TableImage implements Image {
 
   protected readonly visitIfOwed = (entry: Ref): void => {
     if (this.isOwed(entry))
-      this.visit(this.key, readValue(this.heap, entry, this.value), this.numberOf(entry));
+      this.visit(this.key, this.table.readValue(entry, this.value), this.numberOf(entry));
   };
 
   private get copies(): EntryTable {

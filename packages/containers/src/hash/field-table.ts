@@ -7,7 +7,7 @@ import { DeadlineQueue, NO_DEADLINE } from './deadline-queue';
 
 /** A dict whose entries may have deadlines: the large form of a hash. */
 export class FieldTable implements LargeValue {
-  /** Made for the first deadline, and dropped with the last. */
+  /** Made for the first deadline, and dropped with the last. It is why the table is then kept. */
   private queue: DeadlineQueue | undefined = undefined;
 
   constructor(readonly table: EntryTable) {}
@@ -48,6 +48,7 @@ export class FieldTable implements LargeValue {
   setDeadline(entry: Ref, deadline: number): void {
     this.table.image?.preserve(entry);
     if (deadline !== NO_DEADLINE) {
+      this.table.keep();
       this.queue ??= new DeadlineQueue(this.table.heap);
       this.queue.set(entry, deadline);
     } else if (this.queue !== undefined) {

@@ -161,8 +161,11 @@ export class Hash implements Iterable<[field: Uint8Array, value: Uint8Array]> {
     const { cell, fields } = this;
     if (fields !== undefined) {
       const entry = fields.table.find(Slice.from(field));
-      if (entry !== 0) fields.setDeadline(entry, deadline);
-      return entry !== 0;
+      if (entry === 0) return false;
+      const wasKept = fields.table.isKept;
+      fields.setDeadline(entry, deadline);
+      if (fields.table.isKept !== wasKept) cell.holdObject(Encoding.HashTable, fields);
+      return true;
     }
     const position = findPacked(cell, Slice.from(field));
     if (position >= 0) setPackedDeadline(cell, position, deadline);

@@ -32,7 +32,7 @@ import {
   type ValueSource,
   type ValueType,
 } from '../cell';
-import { type DictDescription, describeDict, EntryTable } from '../dict';
+import { type DictDescription, describeDict, EntryTable, KEYS_ONLY } from '../dict';
 import type { ReadonlyMemberSet } from '../views';
 import { SetCursor } from './cursor';
 
@@ -89,7 +89,7 @@ export class MemberSet implements Iterable<Uint8Array> {
     if (table !== undefined) {
       const hash = table.hash(text);
       if (table.find(text, hash) !== 0) return false;
-      const entry = table.insert(text, 0, hash);
+      const entry = table.insertBare(text, 0, hash);
       table.image?.added(entry);
       return true;
     }
@@ -103,7 +103,7 @@ export class MemberSet implements Iterable<Uint8Array> {
       if (cell.encoding === Encoding.SetIntset) this.repack(Encoding.SetListpack);
       listpackAppend(cell, text);
     } else {
-      this.convertToTable(this.size + 1).insert(text, 0);
+      this.convertToTable(this.size + 1).insertBare(text);
     }
     return true;
   }
@@ -221,8 +221,8 @@ export class MemberSet implements Iterable<Uint8Array> {
   }
 
   private convertToTable(expectedSize: number): EntryTable {
-    const table = new EntryTable(this.cell.context, Math.max(expectedSize, this.size));
-    for (const at = this.cursor.rewind(); at.next(); ) table.insert(at.member, 0);
+    const table = new EntryTable(this.cell.context, Math.max(expectedSize, this.size), KEYS_ONLY);
+    for (const at = this.cursor.rewind(); at.next(); ) table.insertBare(at.member);
     this.cell.holdObject(Encoding.SetTable, table);
     return table;
   }

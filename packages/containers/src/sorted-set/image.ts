@@ -1,8 +1,8 @@
 import { type Ref, Slice } from '@russet/bytes/internals';
-import { readKey, tagOf } from '../dict';
+import { readKey } from '../dict';
 import { TableImage, type VisitElement } from '../dict/table-image';
 import type { Instant } from '../instant';
-import { scoreOf } from './node';
+import { previousOf, scoreOf } from './node';
 import { NOWHERE } from './ranking';
 import type { Skiplist } from './skiplist';
 
@@ -19,7 +19,7 @@ export class SkiplistImage extends TableImage {
 
   override preserve(node: Ref): void {
     super.preserve(node);
-    if (node === this.upcoming) this.upcoming = tagOf(this.heap, node);
+    if (node === this.upcoming) this.upcoming = previousOf(this.heap, node);
   }
 
   override moved(from: Ref, to: Ref): void {
@@ -29,7 +29,7 @@ export class SkiplistImage extends TableImage {
   protected override walk(): boolean {
     if (this.upcoming === NOWHERE) return false;
     this.visitIfOwed(this.upcoming);
-    this.upcoming = tagOf(this.heap, this.upcoming);
+    this.upcoming = previousOf(this.heap, this.upcoming);
     return true;
   }
 

@@ -7,73 +7,72 @@ import {
   setFloat64At,
   setInt32At,
 } from '@russet/bytes/internals';
-import { setLengths, valueLengthIn, valueOffsetIn } from '../dict';
-import { entrySize } from '../dict/entry';
+import { BARE_HEADER, keyOffsetOf } from '../dict/entry';
 
 /*
- * A skiplist node is the dict entry of its member, so one heap block serves both structures.
- * The entry's tag is the previous node, and its value is the node's body:
+ * A skiplist node is the bare dict entry of its member, so one heap block serves both structures.
+ * The links come before the member, where a search finds them without knowing its length:
  *
- *     | score: f64 | next on level 0: 4 | span: 4 | next on level 1: 4 | span: 4 | next on level 2: 4 | ...
+ *     | dict: 10 | previous: 4 | score: f64 | next on level 0: 4 | span: 4 | next on level 1: 4 | ... | member |
  *
  * A span is the number of ranks that its link advances. On level 0 that is always 1, and is not stored.
  */
 
-export const MAX_LEVELS = 32;
+/** As many as 32 random bits can give, and enough for the 2^32 nodes that no heap has room for. */
+export const MAX_LEVELS = 17;
 
-const SCORE_SIZE = 8;
+const PREVIOUS = BARE_HEADER;
+export const SCORE = PREVIOUS + 4;
+const FIRST_LINK = SCORE + 8;
 const LEVEL_SIZE = 8;
 const LINK_SIZE = 4;
 
+/** What a node has between the dict's fields and its member. */
 export function bodySize(height: number): number {
-  return linkOffset(height - 1) + LINK_SIZE;
+  return linkOffset(height - 1) + LINK_SIZE - BARE_HEADER;
 }
 
-/** Within a body. */
 export function linkOffset(level: number): number {
-  return SCORE_SIZE + level * LEVEL_SIZE;
+  return FIRST_LINK + level * LEVEL_SIZE;
 }
 
-export function spanIn(view: DataView, body: number, level: number): number {
-  return level === 0 ? 1 : int32At(view, body + linkOffset(level) - LINK_SIZE);
-}
-
-/** The node before the first: it has every level and no member, and is in no dict. */
-export function allocateHead(heap: Heap): Ref {
-  const size = entrySize(0, bodySize(MAX_LEVELS));
-  const head = heap.allocate(size);
-  heap.bytes(head).fill(0, offsetOf(head), offsetOf(head) + size);
-  setLengths(heap.view(head), head, 0, bodySize(MAX_LEVELS));
-  return head;
+/** For a node that starts `at` in `view`. */
+export function spanIn(view: DataView, at: number, level: number): number {
+  return level === 0 ? 1 : int32At(view, at + linkOffset(level) - LINK_SIZE);
 }
 
 export function heightOf(heap: Heap, node: Ref): number {
-  return (valueLengthIn(heap.view(node), node) - LINK_SIZE) / LEVEL_SIZE;
+  // Rounding down drops the 4 bytes of a long member's length.
+  return ((keyOffsetOf(heap, node) - FIRST_LINK - LINK_SIZE) >> 3) + 1;
+}
+
+export function previousOf(heap: Heap, node: Ref): Ref {
+  return int32At(heap.view(node), offsetOf(node) + PREVIOUS);
+}
+
+export function setPrevious(heap: Heap, node: Ref, previous: Ref): void {
+  setInt32At(heap.view(node), offsetOf(node) + PREVIOUS, previous);
 }
 
 export function scoreOf(heap: Heap, node: Ref): number {
-  const view = heap.view(node);
-  return float64At(view, valueOffsetIn(view, node));
+  return float64At(heap.view(node), offsetOf(node) + SCORE);
 }
 
 export function setScore(heap: Heap, node: Ref, score: number): void {
-  const view = heap.view(node);
-  setFloat64At(view, valueOffsetIn(view, node), score);
+  setFloat64At(heap.view(node), offsetOf(node) + SCORE, score);
 }
 
 export function linkOf(heap: Heap, node: Ref, level: number): Ref {
-  const view = heap.view(node);
-  return int32At(view, valueOffsetIn(view, node) + linkOffset(level));
+  return int32At(heap.view(node), offsetOf(node) + linkOffset(level));
 }
 
 export function spanOf(heap: Heap, node: Ref, level: number): number {
-  const view = heap.view(node);
-  return spanIn(view, valueOffsetIn(view, node), level);
+  return spanIn(heap.view(node), offsetOf(node), level);
 }
 
 export function setLink(heap: Heap, node: Ref, level: number, next: Ref, span: number): void {
   const view = heap.view(node);
-  const at = valueOffsetIn(view, node) + linkOffset(level);
+  const at = offsetOf(node) + linkOffset(level);
   setInt32At(view, at, next);
   if (level > 0) setInt32At(view, at - LINK_SIZE, span);
 }
@@ -81,6 +80,6 @@ export function setLink(heap: Heap, node: Ref, level: number, next: Ref, span: n
 /** Not for level 0. */
 export function addToSpan(heap: Heap, node: Ref, level: number, change: number): void {
   const view = heap.view(node);
-  const at = valueOffsetIn(view, node) + linkOffset(level) - LINK_SIZE;
+  const at = offsetOf(node) + linkOffset(level) - LINK_SIZE;
   setInt32At(view, at, int32At(view, at) + change);
 }

@@ -4,28 +4,41 @@ import {
   int32At,
   invariant,
   NO_BYTES,
+  offsetOf,
   type Ref,
+  refWithin,
   Slice,
   scratch,
+  setInt32At,
 } from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
 import type { Context } from '../context';
-import { EntryTable, readKey, setTag, tagOf, valueOffsetIn } from '../dict';
+import { EntryTable, KEYS_ONLY, readKey } from '../dict';
+import { BARE_HEADER } from '../dict/entry';
+import { TABLE_HEADER } from '../dict/header';
 import {
   addToSpan,
-  allocateHead,
   bodySize,
   heightOf,
   linkOf,
   linkOffset,
   MAX_LEVELS,
+  previousOf,
+  SCORE,
   scoreOf,
   setLink,
+  setPrevious,
   setScore,
   spanIn,
   spanOf,
 } from './node';
 import { isBelow, NOWHERE, type Ranking } from './ranking';
+
+/**
+ * The dict's header is followed by the head: a node with every level and no member. Its previous node is the list's
+ * last, and in place of a dict's link it has the highest level in use.
+ */
+const WITH_HEAD = { ...KEYS_ONLY, ownerBytes: BARE_HEADER + bodySize(MAX_LEVELS) };
 
 /** Shared, since one for each structure would keep dropped pages alive. */
 const probe = scratch(() => new Slice());
@@ -41,16 +54,11 @@ const passed = new Int32Array(MAX_LEVELS);
 export class Skiplist implements Ranking, LargeValue {
   readonly table: EntryTable;
   readonly heap: Heap;
-  head: Ref;
-  /** The levels in use. */
-  levels = 1;
-  private tail: Ref = NOWHERE;
   private readonly member = new Slice();
 
   constructor(context: Context, expectedSize = 0) {
-    this.table = new EntryTable(context, expectedSize);
+    this.table = new EntryTable(context, expectedSize, WITH_HEAD);
     this.heap = context.heap;
-    this.head = allocateHead(this.heap);
   }
 
   /** Inserting from the top down makes every search end at once. */
@@ -65,6 +73,23 @@ export class Skiplist implements Ranking, LargeValue {
 
   get size(): number {
     return this.table.size;
+  }
+
+  get head(): Ref {
+    return refWithin(this.table.ref, TABLE_HEADER);
+  }
+
+  /** The levels in use. */
+  get levels(): number {
+    return int32At(this.table.view, this.table.at + TABLE_HEADER) + 1;
+  }
+
+  private set levels(levels: number) {
+    setInt32At(this.table.view, this.table.at + TABLE_HEADER, levels - 1);
+  }
+
+  private get tail(): Ref {
+    return previousOf(this.heap, this.head);
   }
 
   find(member: Slice): Ref {
@@ -87,7 +112,7 @@ export class Skiplist implements Ranking, LargeValue {
   }
 
   step(node: Ref, reverse: boolean): Ref {
-    return reverse ? tagOf(this.heap, node) : linkOf(this.heap, node, 0);
+    return reverse ? previousOf(this.heap, node) : linkOf(this.heap, node, 0);
   }
 
   memberAt(node: Ref): Slice {
@@ -104,13 +129,13 @@ export class Skiplist implements Ranking, LargeValue {
 
   insert(member: Slice, score: number): void {
     const height = this.randomHeight();
-    this.link(this.table.insert(member, bodySize(height)), height, member, score);
+    this.link(this.table.insertBare(member, bodySize(height)), height, member, score);
   }
 
   rescore(node: Ref, member: Slice, score: number): void {
     const { heap } = this;
     this.table.image?.preserve(node);
-    const previous = tagOf(heap, node);
+    const previous = previousOf(heap, node);
     const next = linkOf(heap, node, 0);
     const staysPut =
       (previous === NOWHERE || scoreOf(heap, previous) < score) &&
@@ -142,7 +167,7 @@ export class Skiplist implements Ranking, LargeValue {
   }
 
   memoryUsage(): number {
-    return this.table.memoryUsage() + this.heap.capacity(this.head);
+    return this.table.memoryUsage();
   }
 
   clone(): Skiplist {
@@ -150,16 +175,13 @@ export class Skiplist implements Ranking, LargeValue {
   }
 
   release(budget: number): boolean {
-    if (this.head !== NOWHERE) this.heap.free(this.head);
-    this.head = NOWHERE;
     return this.table.release(budget);
   }
 
   compact(budget: number): boolean {
-    const { heap, head } = this;
+    const { heap } = this;
     // An idle slice would keep a whole dropped page from going back to the system.
     this.member.point(NO_BYTES, 0, 0);
-    if (heap.shouldMove(head)) this.head = heap.reallocate(head, heap.capacity(head), heap.capacity(head));
     return this.table.compact(budget, (from, to) => {
       this.searchNode(to, from);
       for (let level = heightOf(heap, to) - 1; level >= 0; level--) {
@@ -187,7 +209,7 @@ export class Skiplist implements Ranking, LargeValue {
     for (let node = linkOf(heap, head, 0); node !== NOWHERE; previous = node, node = linkOf(heap, node, 0)) {
       const member = this.memberAt(node);
       invariant(this.find(member) === node, 'the dict leads to each node');
-      invariant(tagOf(heap, node) === previous, 'a node points back at the one before');
+      invariant(previousOf(heap, node) === previous, 'a node points back at the one before');
       invariant(heightOf(heap, node) <= levels, 'no node is above the levels in use');
       invariant(this.countBelow(scoreOf(heap, node), member, false) === count++, 'the members are in order');
       for (let level = heightOf(heap, node) - 1; level >= 0; level--) checkLink(level, node, count);
@@ -198,9 +220,7 @@ export class Skiplist implements Ranking, LargeValue {
 
   /** Each pair of leading zero bits has a chance of a quarter. */
   private randomHeight(): number {
-    const { random } = this.table.context;
-    const zeros = Math.clz32(random.int32());
-    return 1 + ((zeros < 32 ? zeros : 32 + Math.clz32(random.int32() | 1)) >> 1);
+    return 1 + (Math.clz32(this.table.context.random.int32()) >> 1);
   }
 
   /** Fills `path` and returns the count as `countBelow` does. It stops before `goal` without reading it. */
@@ -208,15 +228,15 @@ export class Skiplist implements Ranking, LargeValue {
     const { heap } = this;
     let node = this.head;
     let view = heap.view(node);
-    let body = valueOffsetIn(view, node);
+    let body = offsetOf(node);
     let count = 0;
     let tooFar = NOWHERE;
     for (let level = this.levels - 1; level >= 0; level--) {
       let next = int32At(view, body + linkOffset(level));
       while (next !== tooFar && next !== goal) {
         const nextView = heap.view(next);
-        const nextBody = valueOffsetIn(nextView, next);
-        const own = float64At(nextView, nextBody);
+        const nextBody = offsetOf(next);
+        const own = float64At(nextView, nextBody + SCORE);
         if (own > score) break;
         if (!(own < score) && !isBelow(member ? this.compareMember(next, member) : 0, orEqual)) break;
         count += spanIn(view, body, level);
@@ -270,7 +290,7 @@ export class Skiplist implements Ranking, LargeValue {
       setLink(heap, before, level, node, gap + 1);
     }
     for (let level = height; level < this.levels; level++) addToSpan(heap, path[level], level, 1);
-    setTag(heap, node, rank === 0 ? NOWHERE : path[0]);
+    setPrevious(heap, node, rank === 0 ? NOWHERE : path[0]);
     this.pointBack(linkOf(heap, node, 0), node);
     this.table.image?.added(node);
   }
@@ -284,12 +304,11 @@ export class Skiplist implements Ranking, LargeValue {
       setLink(heap, path[level], level, linkOf(heap, node, level), span);
     }
     for (let level = height; level < this.levels; level++) addToSpan(heap, path[level], level, -1);
-    this.pointBack(linkOf(heap, node, 0), tagOf(heap, node));
+    this.pointBack(linkOf(heap, node, 0), previousOf(heap, node));
     while (this.levels > 1 && linkOf(heap, this.head, this.levels - 1) === NOWHERE) this.levels--;
   }
 
   private pointBack(node: Ref, previous: Ref): void {
-    if (node === NOWHERE) this.tail = previous;
-    else setTag(this.heap, node, previous);
+    setPrevious(this.heap, node === NOWHERE ? this.head : node, previous);
   }
 }

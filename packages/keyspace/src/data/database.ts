@@ -216,7 +216,7 @@ export class Database {
     const { table, core } = this;
     const ref = table.dict.insert(key, length, hash);
     setTag(table.heap, ref, table.epoch | (core.access.initial << Tag.AccessShift));
-    if (table.dict.target !== undefined) core.reclaimer.start();
+    if (table.dict.isRehashing) core.reclaimer.start();
     this.notify(key, EventClass.New, 'new');
     return core.entries.open(table, ref);
   }

@@ -1,6 +1,7 @@
 import {
   type Int64,
   int32At,
+  MAX_SLAB_BLOCK,
   NO_BYTES,
   NO_VIEW,
   parseInt64,
@@ -15,12 +16,12 @@ import {
   Encoding,
   encodingNameOf,
   isObjectEncoding,
-  keyLengthIn,
   type LargeValue,
   type ReadonlyCell,
   readKey,
-  setLengths,
-  setTag,
+  setTagIn,
+  setValueLength,
+  TableOpener,
   type TypeName,
   tagIn,
   typeNameOf,
@@ -30,7 +31,7 @@ import {
   valueOffsetIn,
 } from '@russet/containers/internals';
 import { WRONG_TYPE } from '../errors';
-import { HANDLE_BYTES, type KeyTable, SLOT_BYTES, Tag } from './key-table';
+import { HANDLE_BYTES, isHeader, type KeyTable, SLOT_BYTES, Tag } from './key-table';
 
 /** Redis embeds a string while it fits one cache line together with its key. */
 export const MAX_EMBEDDED = 41;
@@ -48,6 +49,7 @@ export interface ReadonlyEntry
         | 'string'
         | 'encodingName'
         | 'memoryUsage'
+        | 'holdsObjects'
         | 'spareBytes'
         | 'hasDeadline'
         | 'deadline'
@@ -77,6 +79,7 @@ export class Entry implements Cell {
   readonly context: Context;
   private view = NO_VIEW;
   private tag = 0;
+  private opener: TableOpener | undefined = undefined;
   private readonly slice = new Slice();
   private readonly wrappers: { type: ValueType<unknown>; value: unknown }[] = [];
 
@@ -93,7 +96,7 @@ export class Entry implements Cell {
     this.tag = tag;
     this.encoding = encoding;
     this.locate(ref);
-    this.object = isObjectEncoding(encoding) ? table.objects[this.handle] : undefined;
+    this.object = isObjectEncoding(encoding) ? this.openObject() : undefined;
     return this;
   }
 
@@ -140,6 +143,17 @@ export class Entry implements Cell {
     return this.table.heap.capacity(this.ref) + (this.object?.memoryUsage() ?? 0);
   }
 
+  /** Whether the value may take any of the JavaScript heap. A block outside the slabs has an array of its own. */
+  get holdsObjects(): boolean {
+    if (this.object === undefined) return this.ref < 0;
+    return this.ref < 0 || !isHeader(this.handle) || this.object.memoryUsage() > MAX_SLAB_BLOCK;
+  }
+
+  /** Whether the value is a dict or a skiplist with no object of its own. */
+  get isInHeap(): boolean {
+    return this.object !== undefined && isHeader(this.handle);
+  }
+
   /** How far the flat bytes can grow without moving. */
   get spareBytes(): number {
     return valueCapacityOf(this.table.heap, this.ref) - this.length - (this.hasDeadline ? SLOT_BYTES : 0);
@@ -171,6 +185,13 @@ export class Entry implements Cell {
     this.retag(this.tag ^ Tag.Epoch);
   }
 
+  /** Says whether the mark is new. */
+  markCounted(): boolean {
+    const isNew = (this.tag & Tag.Counted) === 0;
+    this.retag(this.tag | Tag.Counted);
+    return isNew;
+  }
+
   /** Call before changing a string's bytes `from` up to `to` in place: a save may be half way through a long one. */
   preserveBytes(from: number, to: number): void {
     if (this.ref < 0) this.context.byteImages?.get(this.bytes)?.preserve(from, to);
@@ -193,6 +214,11 @@ export class Entry implements Cell {
     this.hold(encoding, HANDLE_BYTES, this.hasDeadline, false);
     setInt32At(this.view, this.start, this.table.addObject(object));
     this.object = object;
+  }
+
+  /** Call after anything that may have kept a value in the heap, or moved its header. */
+  updateHandle(): void {
+    if (this.isInHeap) this.holdObject(this.encoding, this.object as LargeValue);
   }
 
   /** For `Database`: makes room for a new value and deadline in one move. */
@@ -225,6 +251,13 @@ export class Entry implements Cell {
     return int32At(this.view, this.end);
   }
 
+  private openObject(): LargeValue | undefined {
+    const { handle } = this;
+    if (!isHeader(handle)) return this.table.objects[~handle];
+    this.opener ??= new TableOpener(this.context);
+    return this.opener.open(this.encoding, handle);
+  }
+
   private locate(ref: Ref): void {
     const { view } = this;
     const start = valueOffsetIn(view, ref);
@@ -237,16 +270,16 @@ export class Entry implements Cell {
   private retag(tag: number): void {
     if (tag === this.tag) return;
     this.tag = tag;
-    setTag(this.table.heap, this.ref, tag);
+    setTagIn(this.view, this.ref, tag);
   }
 
   private hold(encoding: Encoding, length: number, hasDeadline: boolean, keepsSlack: boolean): void {
-    const handle = this.object === undefined ? -1 : this.handle;
+    const handle = this.object === undefined ? 0 : this.handle;
     // Only a raw string can have slack, so any other value of the same shape is in the right block already.
     if (length !== this.length || hasDeadline !== this.hasDeadline || this.encoding === Encoding.RawString) {
       this.reshape(length, hasDeadline, keepsSlack);
     }
-    if (handle >= 0) this.table.removeObject(handle);
+    if (handle !== 0) this.table.removeObject(handle);
     this.object = undefined;
     this.encoding = encoding;
     this.retag((this.tag & ~Tag.Encoding) | encoding);
@@ -265,8 +298,7 @@ export class Entry implements Cell {
     const stored = hasDeadline ? length + SLOT_BYTES : length;
     let { ref } = this;
     if (keepsSlack && stored <= valueCapacityOf(table.heap, ref)) {
-      const view = table.heap.view(ref);
-      setLengths(view, ref, keyLengthIn(view, ref), stored);
+      setValueLength(this.view, ref, stored);
     } else {
       ref = table.dict.resizeValue(ref, stored, growsExactly ? stored : sdsCapacityFor(stored));
     }

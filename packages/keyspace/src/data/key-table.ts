@@ -4,6 +4,8 @@ import {
   EntryTable,
   isObjectEncoding,
   type LargeValue,
+  TableOpener,
+  tagIn,
   tagOf,
   valueLengthIn,
   valueOffsetIn,
@@ -15,19 +17,30 @@ import type { SnapshotPart } from './snapshot';
 /*
  * A key is a dict entry whose tag and value are:
  *
- *     tag:    | last access: 24 | unused: 2 | epoch: 1 | has deadline: 1 | encoding: 4 |
- *     value:  | flat bytes, or the handle of an object: 4 | slot in `Deadlines`, if any: 4 |
+ *     tag:    | last access: 24 | unused: 1 | counted: 1 | epoch: 1 | has deadline: 1 | encoding: 4 |
+ *     value:  | flat bytes, or the handle of a large value: 4 | slot in `Deadlines`, if any: 4 |
+ *
+ * A handle is the address of a dict's header, or the complement of an index in `objects`.
  */
 export enum Tag {
   Encoding = 0x0f,
   HasDeadline = 0x10,
   Epoch = 0x20,
+  /** Only in a flushed table: its snapshot has counted the value's bytes. */
+  Counted = 0x40,
   AccessShift = 8,
   BelowAccess = 0xff,
 }
 
 export const HANDLE_BYTES = 4;
 export const SLOT_BYTES = 4;
+
+/** The buckets of a value that are freed along with its key. Any more wait their turn among the objects. */
+const RELEASED_WITH_KEY = 8;
+
+export function isHeader(handle: number): boolean {
+  return handle > 0;
+}
 
 /** The keys of a database. FLUSHDB and SWAPDB replace it whole, which is why a snapshot can outlive them. */
 export class KeyTable {
@@ -36,8 +49,10 @@ export class KeyTable {
   readonly deadlines: Deadlines;
   /** Kept up to date by the hash commands. */
   readonly hashSchedule: HashSchedule;
-  /** Large values, by handle. */
+  /** The large values that have an object of their own. */
   readonly objects: (LargeValue | undefined)[] = [];
+  /** The number of the others. */
+  headerCount = 0;
   /** 0 or `Tag.Epoch`. Entries with the other value are still owed to the snapshot. */
   epoch = 0;
   snapshot: SnapshotPart | undefined = undefined;
@@ -55,15 +70,25 @@ export class KeyTable {
     return this.dict.size;
   }
 
+  /** Returns its handle. */
   addObject(object: LargeValue): number {
-    const handle = this.vacantHandles.pop() ?? this.objects.length;
-    this.objects[handle] = object;
-    return handle;
+    const { table } = object;
+    if (table !== undefined && !table.isKept) {
+      this.headerCount++;
+      return table.ref;
+    }
+    const index = this.vacantHandles.pop() ?? this.objects.length;
+    this.objects[index] = object;
+    return ~index;
   }
 
   removeObject(handle: number): void {
-    this.objects[handle] = undefined;
-    this.vacantHandles.push(handle);
+    if (isHeader(handle)) {
+      this.headerCount--;
+    } else {
+      this.objects[~handle] = undefined;
+      this.vacantHandles.push(~handle);
+    }
   }
 
   slotOf(entry: Ref): number {
@@ -89,17 +114,11 @@ export class KeyTable {
     });
   }
 
-  /** Frees one key of a table that is out of use, and returns its object, which is the caller's to release. */
-  shed(entry: Ref): LargeValue | undefined {
-    const view = this.heap.view(entry);
-    let object: LargeValue | undefined;
-    if (isObjectEncoding(tagOf(this.heap, entry) & Tag.Encoding)) {
-      const handle = int32At(view, valueOffsetIn(view, entry));
-      object = this.objects[handle];
-      this.objects[handle] = undefined;
-    }
+  /** Frees one key of a table that is out of use. A large value is the caller's to release. */
+  shed(entry: Ref): void {
+    const handle = this.handleOf(entry);
+    if (handle !== 0) this.removeObject(handle);
     this.dict.removeInPlace(entry);
-    return object;
   }
 
   /** As `LargeValue.release`, but for the objects that `takeOver` takes. A snapshot must have finished with the table. */
@@ -110,7 +129,8 @@ export class KeyTable {
       const object = objects.at(-1);
       if (object === undefined || takeOver(object) || object.release(32)) objects.pop();
     }
-    if (objects.length > 0 || !this.hashSchedule.release(budget) || !this.dict.release(budget)) return false;
+    if (objects.length > 0 || !this.hashSchedule.release(budget)) return false;
+    if (!this.releaseKeys(budget) || objects.length > 0) return false;
     this.deadlines.release();
     return true;
   }
@@ -121,13 +141,21 @@ export class KeyTable {
     this.hashSchedule.check();
     let deadlineCount = 0;
     let objectCount = 0;
+    let headerCount = 0;
+    const opener = new TableOpener(this.context);
     this.dict.forEach((entry) => {
       const tag = tagOf(this.heap, entry);
       invariant(
         this.snapshot !== undefined || (tag & Tag.Epoch) === this.epoch,
         'keys are owed only to a snapshot',
       );
-      if (isObjectEncoding(tag & Tag.Encoding)) objectCount++;
+      const handle = this.handleOf(entry);
+      if (isHeader(handle)) {
+        headerCount++;
+        opener.open(tag & Tag.Encoding, handle).check();
+      } else if (handle !== 0) {
+        objectCount++;
+      }
       if (!(tag & Tag.HasDeadline)) return;
       deadlineCount++;
       invariant(
@@ -138,7 +166,29 @@ export class KeyTable {
     deadlines.slots.check();
     invariant(deadlineCount === deadlines.count, 'every deadline has a key');
     invariant(objectCount === this.objects.length - this.vacantHandles.length, 'every object has a key');
+    invariant(headerCount === this.headerCount, 'the values without an object are counted');
     for (const object of this.objects) object?.check();
+  }
+
+  /** 0 for a flat value. */
+  private handleOf(entry: Ref): number {
+    const view = this.heap.view(entry);
+    return isObjectEncoding(tagIn(view, entry) & Tag.Encoding)
+      ? int32At(view, valueOffsetIn(view, entry))
+      : 0;
+  }
+
+  private releaseKeys(budget: number): boolean {
+    if (this.headerCount === 0) return this.dict.release(budget);
+    const opener = new TableOpener(this.context);
+    return this.dict.release(budget, (entry) => {
+      const handle = this.handleOf(entry);
+      if (!isHeader(handle)) return;
+      const value = opener.open(tagOf(this.heap, entry) & Tag.Encoding, handle);
+      if (value.release(RELEASED_WITH_KEY)) return;
+      value.table?.keep();
+      this.objects.push(value);
+    });
   }
 }
 

@@ -1,8 +1,9 @@
-import { clearScratch } from '@russet/bytes/internals';
+import { clearScratch, type Ref } from '@russet/bytes/internals';
 import type { LargeValue } from '@russet/containers/internals';
 import type { Core } from '../runtime/core';
 import { type Job, Next } from '../time/background';
 import { stopwatch } from '../time/stopwatch';
+import { Entry } from './entry';
 import type { KeyTable } from './key-table';
 
 /** Blocks freed or moved between looks at the time, and at most while a client waits. */
@@ -37,7 +38,10 @@ export class Reclaimer implements Job {
   }
 
   discard(value: LargeValue): void {
-    if (!this.keepIfHeld(value) && !value.release(STEP)) this.values.push(value);
+    if (!this.keepIfHeld(value) && !value.release(STEP)) {
+      value.table?.keep();
+      this.values.push(value);
+    }
     this.start();
   }
 
@@ -136,9 +140,30 @@ export class Reclaimer implements Job {
     for (const table of databases.map((database) => database.table)) {
       const isLive = () => databases.some((database) => database.table === table);
       for (const part of [table, table.hashSchedule]) while (isLive() && !part.compact(STEP)) yield;
+      if (table.headerCount > 0) yield* compactValuesInHeap(table, isLive);
       for (let handle = 0; handle < table.objects.length && isLive(); yield) {
         if (table.objects[handle]?.compact(STEP) !== false) handle++;
       }
+    }
+  }
+}
+
+/** Each small value is done in one go. A larger one gets an object, which can remember how far its pass has got. */
+function* compactValuesInHeap(table: KeyTable, isLive: () => boolean): Generator<void> {
+  const entry = new Entry(table);
+  let work = 0;
+  const visit = (ref: Ref) => {
+    if (!entry.open(table, ref).isInHeap) return;
+    const value = entry.object as Required<LargeValue>;
+    if (value.table.size > STEP) value.table.keep();
+    else value.compact(Number.POSITIVE_INFINITY);
+    work += value.table.size;
+    entry.updateHandle();
+  };
+  for (let cursor = 0; isLive(); yield) {
+    for (work = 0; work < STEP; work++) {
+      cursor = table.dict.scan(cursor, visit);
+      if (cursor === 0) return;
     }
   }
 }

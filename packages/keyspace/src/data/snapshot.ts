@@ -19,7 +19,7 @@ export class SnapshotPart {
   private ownsTable = false;
   /** Of the one pass that frees the keys which were not owed at the flush. */
   private shedCursor: number | undefined = undefined;
-  private objectBytes = 0;
+  private valueBytes = 0;
   private readonly entry: Entry;
 
   constructor(
@@ -33,15 +33,16 @@ export class SnapshotPart {
     table.snapshot = this;
   }
 
-  /** What is left of a flushed table. */
+  /** What is left of a flushed table. Values without an object count from when `shedSome` has met them. */
   get heldBytes(): number {
     const { slots } = this.table.deadlines;
-    return this.table.dict.memoryUsage() + slots.byteLength + this.objectBytes;
+    return this.table.dict.memoryUsage() + slots.byteLength + this.valueBytes;
   }
 
   save(entry: Entry): void {
     entry.markSnapshotted();
     this.snapshot.saveKey?.(this.databaseIndex, entry);
+    entry.updateHandle();
   }
 
   /** Saves the owed keys of about `buckets` buckets, and says whether that was the last. */
@@ -55,7 +56,7 @@ export class SnapshotPart {
   inherit(): void {
     this.ownsTable = true;
     this.shedCursor = 0;
-    for (const object of this.table.objects) this.objectBytes += object?.memoryUsage() ?? 0;
+    for (const object of this.table.objects) this.valueBytes += object?.memoryUsage() ?? 0;
   }
 
   /** Frees some of what a flushed table holds and the snapshot does not need, and says whether there was any. */
@@ -73,18 +74,27 @@ export class SnapshotPart {
   }
 
   private readonly saveIfOwed = (ref: Ref): void => {
-    if (this.entry.open(this.table, ref).isOwedToSnapshot) this.save(this.entry);
-    if (this.ownsTable) this.shed(ref);
+    const entry = this.entry.open(this.table, ref);
+    // Saving may give the value an object, which has not been counted.
+    if (this.ownsTable) this.count(entry);
+    if (entry.isOwedToSnapshot) this.save(entry);
+    if (this.ownsTable) this.shed(entry);
   };
 
   private readonly shedUnlessOwed = (ref: Ref): void => {
-    if (!this.entry.open(this.table, ref).isOwedToSnapshot) this.shed(ref);
+    const entry = this.entry.open(this.table, ref);
+    this.count(entry);
+    if (!entry.isOwedToSnapshot) this.shed(entry);
   };
 
-  private shed(ref: Ref): void {
-    const object = this.table.shed(ref);
+  private count(entry: Entry): void {
+    if (entry.isInHeap && entry.markCounted()) this.valueBytes += entry.object?.memoryUsage() ?? 0;
+  }
+
+  private shed({ ref, object }: Entry): void {
+    this.table.shed(ref);
     if (object === undefined) return;
-    this.objectBytes -= object.memoryUsage();
+    this.valueBytes -= object.memoryUsage();
     this.snapshot.core.reclaimer.discard(object);
   }
 }

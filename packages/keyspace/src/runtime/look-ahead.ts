@@ -1,5 +1,5 @@
 import { Slice, scratch } from '@russet/bytes/internals';
-import { Encoding, EntryTable, prefetchLookUps, willLookUp } from '@russet/containers/internals';
+import { Encoding, prefetchLookUps, willLookUp } from '@russet/containers/internals';
 import type { RequestBatch } from '@russet/resp';
 import type { Database } from '../data/database';
 
@@ -16,7 +16,7 @@ const argument = scratch(() => new Slice());
  * that the first argument is a key and that a member follows; a wrong guess costs only time.
  */
 export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array): void {
-  const { dict, heap, objects } = db.table;
+  const { dict, heap, objects, headerCount } = db.table;
   if (batch.size < 2 || heap.usedBytes < MIN_HEAP_BYTES) return;
   if (dict.size >= MIN_ENTRIES) {
     for (let i = 0; i < batch.size; i++) {
@@ -24,7 +24,7 @@ export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array):
     }
     prefetchLookUps(heap);
   }
-  if (objects.length > 0 && batch.argumentCount(0) > 2) prefetchInValue(db, batch, bytes);
+  if (objects.length + headerCount > 0 && batch.argumentCount(0) > 2) prefetchInValue(db, batch, bytes);
 }
 
 /** For the requests on the first one's key. Looking up every key, only to find most values small, would not pay. */
@@ -32,9 +32,8 @@ function prefetchInValue(db: Database, batch: RequestBatch, bytes: Uint8Array): 
   const { entries } = db.core;
   const mark = entries.mark();
   const entry = db.findStored(batch.argument(bytes, 0, 1, key));
-  const value = entry?.object;
+  const table = entry?.object?.table;
   entries.unwind(mark);
-  const table = value instanceof EntryTable ? value : value?.table;
   if (table === undefined || table.size < MIN_ENTRIES) return;
   for (let i = 0; i < batch.size; i++) {
     if (batch.argumentCount(i) < 3 || !batch.argument(bytes, i, 1, argument).equals(key)) continue;

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Random } from '@russet/bytes/internals';
+import { Random, Slice } from '@russet/bytes/internals';
 import { SlicedSave } from '@russet/keyspace/host';
 import { readRdb, toData } from '@russet/rdb';
 import { connect } from '@russet/resp/client';
@@ -285,7 +285,7 @@ test('keys that change while a value is half saved wait their turn, large ones t
 
 test('a deleted value counts as held until it is saved', () => {
   const { core, call } = engineWith('hash');
-  const bytes = core.databases[0].table.objects[0].memoryUsage();
+  const bytes = core.databases[0].find(Slice.from('k')).object.memoryUsage();
   const save = new SlicedSave(core, () => {}, { sliceBytes: 64 });
   call('DEL', 'k');
   expect(core.reclaimer.bytesHeldForSnapshot).toBe(bytes);

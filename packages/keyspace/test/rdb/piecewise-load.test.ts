@@ -49,12 +49,14 @@ describe.each(FILES)('a large %s', (_, file) => {
     const loader = new RdbLoader(core);
     const steps = feedAll(loader, file, 200, () => ({ uses: counter.uses, used: heap.usedBytes }));
     const work = steps.map(({ uses }, i) => uses - (steps[i - 1]?.uses ?? 0));
-    expect(Math.max(...work)).toBeLessThan(100 + counter.uses / 20);
+    // Each database's dict is in the heap too.
+    const forDatabases = 6 * core.databases.length;
+    expect(Math.max(...work)).toBeLessThan(100 + forDatabases + counter.uses / 20);
     expect(steps[150].used).toBeGreaterThan(steps.at(-1).used / 2);
     expect(steps[0].used).toBeLessThan(steps.at(-1).used / 4);
     counter.uses = 0;
     expect(loader.finish()).toMatchObject({ loadedKeys: 1, size: file.length });
-    expect(counter.uses).toBeLessThan(10);
+    expect(counter.uses).toBeLessThan(10 + forDatabases);
     core.check();
     expect(dataIn(saved(core)) === dataIn(file)).toBe(true);
   });
