@@ -12,3 +12,7 @@ export async function startServer(): Promise<never> {
     'startServer() listens on a socket, so it needs Node, Bun or Deno; here, use createEngine()',
   );
 }
+
+export async function startCluster(): Promise<never> {
+  throw new StartupError('startCluster() listens on sockets, so it needs Node, Bun or Deno');
+}

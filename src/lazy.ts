@@ -10,5 +10,8 @@ export { StartupError } from '../apps/server/src/startup-error';
 export const startServer: typeof whole.startServer = async (options) =>
   (await import('@russet/server')).startServer(options);
 
+export const startCluster: typeof whole.startCluster = async (options) =>
+  (await import('@russet/server')).startCluster(options);
+
 export const openEngine: typeof whole.openEngine = async (options) =>
   (await import('@russet/storage/node')).openEngine(options);

@@ -8,6 +8,6 @@ export const ABSENT_COMMANDS: Record<string, string[]> = {
   'Vector sets': names(
     'vadd vcard vdim vemb vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim',
   ),
-  Cluster: names('asking cluster readonly readwrite trimslots'),
+  Cluster: names('trimslots'),
   Server: names('failover hotkeys module'),
 };

@@ -19,20 +19,6 @@ export function keptInProcess(command: CommandSpec): CommandSpec {
   };
 }
 
-function clusterCommand(name: string, arity: number): CommandSpec {
-  return {
-    name,
-    since: '3.0.0',
-    arity,
-    reply: 'ok',
-    flags: 'loading stale fast',
-    summary: 'Refused, as by any Redis outside a cluster.',
-    run() {
-      throw failure('This instance has cluster support disabled');
-    },
-  };
-}
-
 const failover: CommandSpec = {
   name: 'failover',
   since: '6.2.0',
@@ -46,12 +32,8 @@ const failover: CommandSpec = {
   },
 };
 
-/** An engine of russet/ioredis is always alone. Apps that probe for a cluster go by the words of these refusals. */
+/** An engine of russet/ioredis is always alone. */
 export const standalone: Feature = {
   group: 'server',
-  commands: [
-    clusterCommand('cluster', -2),
-    ...['asking', 'readonly', 'readwrite'].map((name) => clusterCommand(name, 1)),
-    failover,
-  ],
+  commands: [failover],
 };

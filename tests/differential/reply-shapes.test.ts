@@ -2,14 +2,14 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { FrameDecoder } from '@russet/resp';
-import { startServer } from '@russet/server';
+import { startCluster, startServer } from '@russet/server';
 import { expect, onTestFinished, test } from 'vitest';
 import { server } from '../../scripts/reference/catalogs';
 import { parseReply } from '../../scripts/reference/reply-shape';
 import { RawConnection, REDIS_SERVER, startRedis } from '../support';
 import { ShapeCheck, variantsOf } from './harness/shapes';
 import { parseTranscript } from './harness/transcript';
-import { SAMPLE_CALLS, WITHOUT_SAMPLE } from './sample-calls';
+import { CLUSTER_SAMPLE_CALLS, SAMPLE_CALLS, WITHOUT_SAMPLE } from './sample-calls';
 
 function frameOf(raw: string) {
   const decoder = new FrameDecoder();
@@ -29,13 +29,13 @@ function faultsInTranscripts(seen: Set<string>) {
   });
 }
 
-async function faultsInSamples(port: number, seen?: Set<string>) {
+async function faultsInSamples(port: number, seen?: Set<string>, calls = SAMPLE_CALLS) {
   const connection = await RawConnection.open(port);
   onTestFinished(() => connection.close());
   const check = new ShapeCheck(seen);
   const faults = [];
   let lastText = '';
-  for (const call of SAMPLE_CALLS) {
+  for (const call of calls) {
     const words = call.map((word) => ({ $LAST: lastText, $PORT: String(port) })[word] ?? word);
     connection.send([words]);
     const { raw, frame } = await connection.next();
@@ -52,6 +52,10 @@ test('every declared reply has been seen, from Redis in a transcript or from Rus
   const seen = new Set<string>();
   expect(faultsInTranscripts(seen)).toEqual([]);
   expect(await faultsInSamples(russet.port, seen)).toEqual([]);
+  await using cluster = await startCluster({ shards: 1, replicas: 1 });
+  const [primary, replica] = cluster.nodes;
+  expect(await faultsInSamples(primary.port, seen, CLUSTER_SAMPLE_CALLS)).toEqual([]);
+  expect(await faultsInSamples(replica.port, seen, [['cluster', 'failover']])).toEqual([]);
   const checkable = server.all.filter(({ spec }) => spec.reply !== 'any' && spec.run !== undefined);
   const unseen = checkable.flatMap(variantsOf).filter((variant) => !seen.has(variant));
   expect(unseen.sort().join(', ')).toBe(

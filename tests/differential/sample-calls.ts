@@ -6,7 +6,9 @@ const LIBRARY = "#!lua name=lib\nredis.register_function('one', function() retur
 const lines = (text: string) => text.split(/[;\n]/).map((line) => line.trim().split(' '));
 
 export const SAMPLE_CALLS: string[][] = [
-  ...server.all.filter(({ name }) => name === 'help').map(({ fullName }) => fullName.split('|')),
+  ...server.all
+    .filter(({ name, group }) => name === 'help' && group !== 'cluster')
+    .map(({ fullName }) => fullName.split('|')),
   ['function', 'load', LIBRARY],
   ...lines(`function list; function dump; function restore $LAST replace; script debug no
     set s 1; ttl s; pttl s; dump s; restore-asking copy 0 $LAST; randomkey; keys *; scan 0
@@ -32,6 +34,13 @@ export const SAMPLE_CALLS: string[][] = [
     save; lastsave; bgsave; bgrewriteaof; role; replicaof no one; slaveof no one; wait 0 0; waitaof 0 0 0
     migrate 127.0.0.1 $PORT missing 0 100; quit`),
 ];
+
+/** For the first primary of a cluster. */
+export const CLUSTER_SAMPLE_CALLS =
+  lines(`cluster help; cluster info; cluster slots; cluster shards; cluster nodes
+  cluster links; cluster myshardid; cluster myid; cluster count-failure-reports $LAST; cluster replicas $LAST
+  cluster slaves $LAST; cluster keyslot b; set b 1; cluster countkeysinslot 3300; cluster getkeysinslot 3300 1
+  cluster addslots 0; cluster addslotsrange 0 1; asking; readonly; readwrite`);
 
 /** Their success needs a file of settings or a script that hangs, ends the replies, or takes Redis seconds. */
 export const WITHOUT_SAMPLE = [

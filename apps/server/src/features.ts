@@ -1,4 +1,5 @@
 import { catalogSource, ENGINE_FEATURES } from '@russet/keyspace/host';
+import { cluster } from './cluster';
 import { aclFiles } from './config/acl-file';
 import { http } from './http';
 import { network } from './network';
@@ -15,6 +16,7 @@ export const serverCatalog = catalogSource([
   ...PERSISTENCE_FEATURES,
   replication,
   transfers,
+  cluster,
   aclFiles,
   logging,
   processInfo,

@@ -1,47 +1,14 @@
-import type { ServerSettings } from '@russet/keyspace';
-import { Core, checkOptions, configChanges, ENGINE_OPTIONS, type EngineOptions } from '@russet/keyspace/host';
-import { serverCatalog } from './features';
-import { type HttpEndpoint, HttpListener, type HttpOptions } from './http/listener';
-import { bind } from './network/listeners';
-import { RussetServer } from './server';
-
+export type {
+  HeldMove,
+  HeldMoveOptions,
+  MoveOptions,
+  NodeAddress,
+  RussetCluster,
+  SlotOrKey,
+} from './cluster/cluster';
 export type { CommandMatcher, FaultOptions, Faults } from './faults';
 export type { HttpEndpoint, HttpOptions } from './http/listener';
 export type { RussetServer } from './server';
+export { type ClusterOptions, startCluster } from './start-cluster';
+export { type ServerOptions, startServer } from './start-server';
 export { StartupError } from './startup-error';
-
-export interface ServerOptions<Text = string> extends EngineOptions<ServerSettings, Text> {
-  /** 0, the default, takes any free port. */
-  port?: number;
-  /** The default is 127.0.0.1, and ::1 where there is one. */
-  host?: string;
-  /** The folder for data files. Without it, data lives in memory only. */
-  dir?: string;
-  /** Also serves Upstash's REST protocol, at `server.http`. */
-  http?: boolean | HttpOptions;
-}
-
-type StartedServer<Http> = Http extends true | HttpOptions
-  ? RussetServer & { readonly http: HttpEndpoint }
-  : RussetServer;
-
-const SERVER_OPTIONS = ['port', 'host', 'dir', 'http', ...ENGINE_OPTIONS];
-
-export async function startServer<Text extends string = never, Http extends ServerOptions['http'] = false>(
-  options: ServerOptions<Text> & { http?: Http } = {},
-): Promise<StartedServer<Http>> {
-  checkOptions(options, { caller: 'startServer', names: SERVER_OPTIONS, catalog: serverCatalog });
-  const { port = 0, host = bind.default, dir, config } = options;
-  const core = new Core(serverCatalog(options.extensions), options);
-  const settings = { port, bind: host, ...(dir === undefined ? {} : { dir }), ...config };
-  core.config.change(configChanges(settings));
-  if (options.http) core.use(HttpListener).enable(options.http);
-  const server = await RussetServer.start(core, settings.port === 0);
-  try {
-    if (options.rdb !== undefined) server.engine.restore(options.rdb);
-  } catch (error) {
-    await server.close();
-    throw error;
-  }
-  return server as StartedServer<Http>;
-}

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { CommandError, type Core, Engine, Stage } from '@russet/keyspace/host';
 import { dir, nativeText, Storage } from '@russet/storage';
+import { formClusterIfEnabled } from './cluster/membership';
 import { Faults } from './faults';
 import { type HttpEndpoint, HttpListener } from './http/listener';
 import { Listeners, port } from './network/listeners';
@@ -24,12 +25,13 @@ export class RussetServer implements AsyncDisposable {
   }
 
   /** @internal The ports open first, so that a second server started by mistake fails before it touches a file. */
-  static async start(core: Core, anyPort: boolean): Promise<RussetServer> {
+  static async start(core: Core, anyPort: boolean, anyTlsPort = false): Promise<RussetServer> {
     const server = new RussetServer(core);
     try {
+      formClusterIfEnabled(core);
       onFiles(() => makeFolder(core));
       core.admission.set(Stage.Loading, refuseUntilLoaded);
-      await core.use(Listeners).open(anyPort);
+      await core.use(Listeners).open(anyPort, anyTlsPort);
       onFiles(() => core.use(Storage).open());
       core.admission.set(Stage.Loading, undefined);
       followConfiguredPrimary(core);

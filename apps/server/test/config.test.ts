@@ -72,7 +72,6 @@ test.each([
   ['requirepass "hunter2', 'line 1: unbalanced quotes'],
   ['user ann <hunter2', "line 1: bad rule for user 'ann'"],
   ['user ann (>hunter2', "line 1: bad rule for user 'ann'"],
-  ['cluster-enabled yes', 'Russet has no cluster mode'],
   ['rename-command FLUSHALL hunter2', 'deny them with an ACL rule'],
   ['aclfile none.acl', 'Cannot read the ACL file'],
   [Buffer.from('\ufeffhz 10', 'utf16le'), 'save it as UTF-8'],

@@ -15,7 +15,6 @@ export function isInapplicable(name: string): boolean {
 
 /** Why a server must not start without a setting that Russet lacks. */
 export function refusalOf(name: string, values: string[]): string | undefined {
-  if (name === 'cluster-enabled' && values[0]?.toLowerCase() !== 'no') return 'Russet has no cluster mode';
   if (name === 'bind-source-addr' && values[0]) return 'Russet leaves the source address to the system';
   if (name === 'tls-auth-clients-user' && values[0]?.toLowerCase() !== 'off')
     return 'Russet takes no user from a certificate';

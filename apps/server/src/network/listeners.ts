@@ -45,8 +45,8 @@ export class Listeners {
 
   constructor(private readonly core: Core) {}
 
-  /** With `anyPort`, the system chooses the TCP port. */
-  async open(anyPort = false): Promise<void> {
+  /** With `anyPort`, the system chooses the TCP port, and with `anyTlsPort` the TLS port. */
+  async open(anyPort = false, anyTlsPort = false): Promise<void> {
     const { config } = this.core;
     const capacity = this.core.use(Capacity);
     capacity.fitToSystem();
@@ -57,16 +57,17 @@ export class Listeners {
       });
     if (anyPort || config.get(port) !== 0)
       config.record(port, await this.listenOnTcp(anyPort ? 0 : config.get(port), plain));
-    if (config.get(tlsPort) !== 0) {
+    if (anyTlsPort || config.get(tlsPort) !== 0) {
       const tls = process.getBuiltinModule('node:tls');
       const secure = () => this.core.use(TlsServers).create(tls.createServer);
-      await this.listenOnTcp(config.get(tlsPort), () =>
+      const chosen = await this.listenOnTcp(config.get(tlsPort), () =>
         secure()
           .on('connection', (socket: Socket) =>
             capacity.isOutOfDescriptors ? socket.destroy() : capacity.hold(socket),
           )
           .on('secureConnection', (socket) => this.accept(socket)),
       );
+      config.record(tlsPort, chosen);
     }
     const path = pathOf(this.core, unixSocket);
     if (path !== '') await this.listenOnPath(plain(), path);

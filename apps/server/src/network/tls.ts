@@ -32,7 +32,7 @@ export const tlsPort = setting({
   summary: 'The TLS port; 0 is none.',
 });
 
-const certificate = reloading(
+export const certificate = reloading(
   'tls-cert-file',
   "The server's TLS certificate, in PEM. Setting it again reloads it.",
 );

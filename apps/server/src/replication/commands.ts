@@ -125,6 +125,7 @@ const replicaOf: CommandSpec = {
   reply: 'status',
   summary: "Follows a primary, whose data replaces this server's. NO ONE makes this a primary.",
   run({ core, kind, reply }, args) {
+    if (core.isCluster) throw failure('REPLICAOF not allowed in cluster mode.');
     const role = core.use(Role);
     if (args[1].is('no') && args[2].is('one')) {
       role.promote();

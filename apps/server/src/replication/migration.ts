@@ -84,7 +84,8 @@ export class Migration {
   private restoreCommand({ key, payload, deadline }: Parcel, { replaces }: Order): CommandArgument[] {
     // A time to live of 0 means for ever, so a key in its last millisecond is given 1.
     const ttl = deadline === undefined ? 0 : BigInt(deadline) - BigInt(this.core.now) || 1;
-    return ['RESTORE', key.view(), ttl, payload.view(), ...(replaces ? ['REPLACE'] : [])];
+    const name = this.core.isCluster ? 'RESTORE-ASKING' : 'RESTORE';
+    return [name, key.view(), ttl, payload.view(), ...(replaces ? ['REPLACE'] : [])];
   }
 
   /** A caller that cannot be held back, such as `engine.call`, may have written meanwhile. */

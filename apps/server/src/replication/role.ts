@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import {
   type Attempt,
   CommandError,
@@ -37,7 +38,7 @@ const PRIMARY: SettingType<Endpoint | undefined> = {
   format: (primary) => (primary === undefined ? '' : `${primary.host} ${primary.port}`),
 };
 
-const replicaOf = setting({
+export const replicaOf = setting({
   name: 'replicaof',
   aliases: ['slaveof'],
   type: PRIMARY,
@@ -96,13 +97,13 @@ export class Role {
     core.hooks.closed.listen(() => this.upstream?.stop());
   }
 
-  follow(primary: Endpoint): void {
+  follow(primary: Endpoint, onOpened?: (socket: Socket) => Promise<void>): void {
     const { core } = this;
     if (!core.isReplica) this.dismissBlockedClients();
     this.change(primary);
     core.log('notice', `Following the primary at ${primary.host}:${primary.port}`);
     core.use(AppendLog).onSynced = () => this.upstream?.link?.acknowledge();
-    this.upstream = new Upstream(core, primary, () => enforceRole(core));
+    this.upstream = new Upstream(core, primary, () => enforceRole(core), onOpened);
     void this.upstream.run();
   }
 

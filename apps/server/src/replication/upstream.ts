@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { type Core, realTimers, stopwatch } from '@russet/keyspace/host';
 import { RdbError } from '@russet/rdb';
 import { openSocket } from '@russet/resp/client';
@@ -28,6 +29,8 @@ export class Upstream {
     readonly primary: Endpoint,
     /** The link has come up or gone down. */
     private readonly onChange: () => void,
+    /** Awaited before anything is sent on a new socket. */
+    private readonly onOpened?: (socket: Socket) => Promise<void>,
   ) {}
 
   get isUp(): boolean {
@@ -75,6 +78,7 @@ export class Upstream {
       });
       // Errors reach the link through its reads.
       socket.setTimeout(0).on('error', () => {});
+      await this.onOpened?.(socket);
       this.link = new PrimaryLink(core, socket, signal);
       return await this.link.run(() => {
         this.failure = undefined;

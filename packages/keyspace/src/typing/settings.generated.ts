@@ -148,6 +148,12 @@ export interface ServerSettings extends StorageSettings {
   'slave-announce-ip': string;
   'replica-announce-port': Whole;
   'slave-announce-port': Whole;
+  'cluster-enabled': YesOrNo;
+  'cluster-announce-ip': string;
+  'cluster-announce-hostname': string;
+  'cluster-preferred-endpoint-type': 'ip' | 'hostname' | 'unknown-endpoint';
+  'cluster-announce-port': Whole;
+  'cluster-announce-tls-port': Whole;
   aclfile: string;
   loglevel: 'debug' | 'verbose' | 'notice' | 'warning' | 'nothing';
   logfile: string;

@@ -1,3 +1,4 @@
+import { int32Argument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { ON_ALL_SHARDS } from '../../catalog/common';
 import { failure, wrongArity } from '../../errors';
@@ -41,6 +42,8 @@ export const basicCommands: CommandSpec[] = [
     reply: 'ok',
     summary: 'Chooses the database for later commands.',
     run(client, args) {
+      if (client.core.isCluster && int32Argument(args[1]) !== 0)
+        throw failure('SELECT is not allowed in cluster mode');
       client.db = databaseArgument(client, args[1]);
       client.reply.ok();
     },
@@ -74,6 +77,7 @@ export const basicCommands: CommandSpec[] = [
       client.username = 'default';
       client.isAuthenticated = client.isTrusted || !core.requiresPassword;
       client.replyMode = 'on';
+      client.readsFromReplica = false;
       client.touchesKeys = true;
       client.isEvictable = true;
       client.reply.protocol = 2;

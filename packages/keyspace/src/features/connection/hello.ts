@@ -48,7 +48,7 @@ export const hello: CommandSpec = {
       version: client.core.use(Offer).version,
       proto: protocol,
       id: client.id,
-      mode: 'standalone',
+      mode: client.core.isCluster ? 'cluster' : 'standalone',
       role: client.core.isReplica ? 'replica' : 'master',
       modules: [],
     });

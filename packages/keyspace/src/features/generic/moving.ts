@@ -90,6 +90,7 @@ const move: CommandSpec = {
   summary: 'Moves a key to another database unless it exists there.',
   run(client, [, key, index]) {
     const { db, reply } = client;
+    if (client.core.isCluster) throw failure('MOVE is not allowed in cluster mode');
     const target = databaseArgument(client, index);
     if (target === db) throw SAME_OBJECT;
     const entry = db.write(key);

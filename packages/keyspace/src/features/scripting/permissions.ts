@@ -12,6 +12,7 @@ const NOT_IN_SCRIPTS = failure('This Redis command is not allowed from script');
 const READ_ONLY_SCRIPT = failure('Write commands are not allowed from read-only scripts.');
 const WRITE_FLAG_IN_READ_ONLY_CALL = failure('Can not execute a script with write flag using *_ro command.');
 const STALE_COMMAND = failure('Can not execute the command on a stale replica');
+const NOT_IN_CLUSTER = failure("Can not run script on cluster, 'no-cluster' flag is set.");
 const STALE_SCRIPT = new CommandError(
   "MASTERDOWN Link with MASTER is down, replica-serve-stale-data is set to 'no' and 'allow-stale' flag is not set on the script.",
 );
@@ -39,6 +40,7 @@ export function scriptRefusal(client: Client, args: Slice[], scriptFlags: number
   const flags = commandFlagsFor(scriptFlags, command.flags & ~Flag.Stale);
   if (!core.admission.isOpenTo(client, flags) && !client.isReplaying) {
     const attempt = { client, command, args, flags };
+    if (scriptFlags & ScriptFlag.NoCluster && core.isCluster) return NOT_IN_CLUSTER;
     const stale = refusalAt(Stage.StaleReplica, attempt);
     if (stale !== undefined) return isDeclared ? STALE_SCRIPT : stale;
     if (refusalAt(Stage.ReadOnlyReplica, attempt) !== undefined) return SCRIPT_ON_REPLICA;
@@ -67,11 +69,15 @@ export function callRefusal(executor: Executor, command: Command, args: Slice[])
   }
   if (executor.isReadOnly && command.is(Flag.Write | Flag.MayReplicate)) return READ_ONLY_SCRIPT;
   // After its first write a script is let through, so that it is not left half done.
-  if (hasWritten || caller.isReplaying) return undefined;
+  if (hasWritten || caller.isReplaying) return attempt && refusalAt(Stage.Cluster, attempt);
   const refusal =
     attempt &&
     (refusalAt(Stage.ReadOnlyReplica, attempt) ??
       refusalAt(Stage.Disk, attempt) ??
       refusalAt(Stage.EnoughReplicas, attempt));
-  return refusal ?? (executor.flags & ScriptFlag.AllowOom ? undefined : firstWriteRefusal(core, command));
+  return (
+    refusal ??
+    (executor.flags & ScriptFlag.AllowOom ? undefined : firstWriteRefusal(core, command)) ??
+    (attempt && refusalAt(Stage.Cluster, attempt))
+  );
 }

@@ -7,13 +7,15 @@ export enum ScriptFlag {
   NoWrites = 1 << 0,
   AllowOom = 1 << 1,
   AllowStale = 1 << 2,
+  NoCluster = 1 << 3,
+  AllowCrossSlotKeys = 1 << 4,
   /** Upstash's; see key-locking.ts. */
   KeyLocking = 1 << 5,
   /** The script has no shebang, so nothing is known of it and each command is checked as it comes. */
   Undeclared = 1 << 6,
 }
 
-/** By bit. The fourth and fifth concern only a cluster. */
+/** By bit. */
 export const SCRIPT_FLAG_NAMES = [
   'no-writes',
   'allow-oom',

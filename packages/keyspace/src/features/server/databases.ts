@@ -78,6 +78,7 @@ const commands: CommandSpec[] = [
     reply: 'ok',
     summary: 'Exchanges the keys of two databases.',
     run(client, args) {
+      if (client.core.isCluster) throw failure('SWAPDB is not allowed in cluster mode');
       int32Argument(args[1], failure('invalid first DB index'));
       int32Argument(args[2], failure('invalid second DB index'));
       const first = databaseArgument(client, args[1]);

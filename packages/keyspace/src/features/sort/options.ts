@@ -4,6 +4,7 @@ import type { Command } from '../../catalog/command';
 import type { KeyUse } from '../../catalog/key-specs';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { slotOf, slotOfPattern } from '../../slots';
 import { Users } from '../acl/users';
 import { Pattern } from './pattern';
 
@@ -23,6 +24,14 @@ export interface SortOptions {
 function requireEveryKey(client: Client, args: Slice[], option: string): void {
   if (client.core.peek(Users)?.mayReadAnyKey(client, client.command as Command, args) === false) {
     throw failure(`${option} option of SORT denied due to insufficient ACL permissions.`);
+  }
+}
+
+function requireSameSlot({ core }: Client, key: Slice, pattern: Slice, option: string): void {
+  if (core.isCluster && !core.isReplaying && slotOfPattern(pattern) !== slotOf(key)) {
+    throw failure(
+      `${option} option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.`,
+    );
   }
 }
 
@@ -52,11 +61,17 @@ export function parseOptions(client: Client, args: Slice[], mayStore: boolean): 
       options.store = args[++i];
     } else if (word.is('by') && remaining >= 1) {
       options.by = new Pattern(args[++i]);
-      if (options.by.isConstant) options.keepsOrder = true;
-      else requireEveryKey(client, args, 'BY');
+      if (options.by.isConstant) {
+        options.keepsOrder = true;
+      } else {
+        requireSameSlot(client, args[1], args[i], 'BY');
+        requireEveryKey(client, args, 'BY');
+      }
     } else if (word.is('get') && remaining >= 1) {
+      const pattern = new Pattern(args[++i]);
+      if (!pattern.isElement) requireSameSlot(client, args[1], args[i], 'GET');
       requireEveryKey(client, args, 'GET');
-      options.get.push(new Pattern(args[++i]));
+      options.get.push(pattern);
     } else {
       throw SYNTAX_ERROR;
     }

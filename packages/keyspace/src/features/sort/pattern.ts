@@ -7,7 +7,7 @@ import { readField } from '../hash/access';
 export class Pattern {
   /** Without a star it names no key. */
   readonly isConstant: boolean;
-  private readonly isElement: boolean;
+  readonly isElement: boolean;
   private readonly prefix: string;
   private readonly suffix: string;
   private readonly field: Slice | undefined;
