@@ -3,6 +3,7 @@ import {
   type Client,
   type CommandSpec,
   type Core,
+  callableFromScripts,
   countArgument,
   failure,
   integerArgument,
@@ -66,6 +67,7 @@ export const wait: CommandSpec = {
   arity: 3,
   syntax: 'numreplicas timeout',
   reply: 'int',
+  additions: [callableFromScripts('7.2.0')],
   summary: "Waits until that many replicas have this connection's writes, and returns how many have.",
   run(client, args) {
     if (client.core.isReplica) {
@@ -90,6 +92,7 @@ export const waitAof: CommandSpec = {
   arity: 4,
   syntax: 'numlocal numreplicas timeout',
   reply: '[int, int]',
+  additions: [callableFromScripts('7.4.0')],
   summary: "Waits until this connection's writes are on disk in the AOF, here and on that many replicas.",
   run(client, args) {
     const { core, reply } = client;
