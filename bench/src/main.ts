@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { applications } from './sections/applications';
+import { backlogs } from './sections/backlogs';
 import { containers } from './sections/containers';
 import { embedding } from './sections/embedding';
 import { pending, type SizedSettings, stalls } from './sections/large-values';
@@ -17,6 +18,7 @@ const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   pipelined,
   heavy,
   sweep,
+  backlogs,
   memory,
   sizes,
   growth,
@@ -32,6 +34,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     peer: { type: 'string', default: 'redis-server' },
+    valkey: { type: 'string' },
     runs: { type: 'string', default: '3' },
     only: { type: 'string', default: '' },
     elements: { type: 'string', default: '10000000' },
@@ -42,7 +45,7 @@ const names = positionals.length > 0 ? positionals : Object.keys(SECTIONS);
 const areCounts = [values.runs, values.elements].every((count) => Number(count) >= 1);
 if (!names.every((name) => Object.hasOwn(SECTIONS, name)) || !areCounts) {
   console.error(
-    `Usage: pnpm bench [${Object.keys(SECTIONS).join(' | ')} ...] [--peer PROGRAM] [--runs N] [--only ROWS] [--elements N]`,
+    `Usage: pnpm bench [${Object.keys(SECTIONS).join(' | ')} ...] [--peer PROGRAM] [--valkey PROGRAM] [--runs N] [--only ROWS] [--elements N]`,
   );
   process.exit(2);
 }
@@ -53,6 +56,7 @@ console.log(`Node ${process.version}, ${machine}. Peer: ${peerVersion}. Medians 
 for (const name of names) {
   const rows = await SECTIONS[name]({
     peer: [values.peer],
+    valkey: values.valkey === undefined ? undefined : [values.valkey],
     runs: Number(values.runs),
     only: new RegExp(values.only, 'i'),
     elements: Number(values.elements),

@@ -1,53 +1,65 @@
 import { Random } from '@russet/bytes/internals';
-import { APPLICATIONS, type Application } from '../support/applications';
-import { geometricMean, median, type Row, type Section, times } from '../support/report';
+import { type Application, COMMON_APPLICATIONS, FURTHER_APPLICATIONS } from '../support/applications';
+import { geometricMean, type Row, type Section, times } from '../support/report';
 import { RUSSET, Server } from '../support/server';
 import { play, roundTrip } from '../support/traffic';
 
 /** Requests in a round trip, and in a run. */
 const DEPTHS = [
-  { depth: 16, requests: 200_000 },
-  { depth: 1, requests: 50_000 },
+  { label: '16 deep', depth: 16, requests: 300_000 },
+  { label: 'one deep', depth: 1, requests: 80_000 },
 ];
 
-/** By depth, each server's CPU µs for a request. They get the same bytes in turn, after one run to warm up. */
-async function measure({ fill, request }: Application, servers: Server[], runs: number): Promise<number[][]> {
+/** By depth, and then by server: the CPU µs for a request. */
+type Costs = number[][];
+
+/** The servers get the same bytes in turn, after one run to warm up. A median would leave out the runs with an AOF rewrite. */
+async function measure({ fill, request }: Application, servers: Server[], runs: number): Promise<Costs> {
   for (const server of servers) await server.fill(...fill);
   const random = new Random(1);
   let index = 0;
-  const results: number[][] = [];
+  const results: Costs = [];
   for (const { depth, requests } of DEPTHS) {
-    const costs = servers.map((): number[] => []);
+    const costs = servers.map(() => 0);
     for (let run = 0; run <= runs; run++) {
       const roundTrips = Array.from({ length: requests / depth }, () =>
         roundTrip(Array.from({ length: depth }, () => request(random, index++)).flat()),
       );
-      for (const [i, server] of servers.entries()) costs[i].push((await play(server, roundTrips)) / requests);
+      for (const [i, server] of servers.entries()) {
+        const spent = await play(server, roundTrips);
+        if (run > 0) costs[i] += spent / requests / runs;
+      }
     }
-    results.push(costs.map((each) => median(each.slice(1))));
+    results.push(costs);
   }
   return results;
 }
 
-export const applications: Section = async ({ peer, runs, only }) => {
-  const rows: Row[] = [];
-  const speeds: number[][] = [];
-  for (const application of APPLICATIONS.filter(({ name }) => only.test(name))) {
-    const { name, flags = [] } = application;
-    const [deep, single] = await Server.with([...RUSSET, ...flags], (ours) =>
-      Server.with([...peer, ...flags], (theirs) => measure(application, [ours, theirs], runs)),
+function rowOf(name: string, loads: Costs[]): Row {
+  const row: Row = { Load: name };
+  for (const [i, { label }] of DEPTHS.entries()) {
+    const [ours, peer, valkey] = loads[0][i].map((_, server) =>
+      geometricMean(loads.map((costs) => costs[i][server])),
     );
-    speeds.push([deep[1] / deep[0], single[1] / single[0]]);
-    rows.push({
-      Load: name,
-      Speed: times(deep[1] / deep[0]),
-      'CPU µs': deep[0],
-      'Peer CPU µs': deep[1],
-      'Speed, one deep': times(single[1] / single[0]),
-      'CPU µs, one deep': single[0],
-      'Peer CPU µs, one deep': single[1],
-    });
+    row[`Speed, ${label}`] = times(peer / ours);
+    if (valkey !== undefined) row[`Against Valkey, ${label}`] = times(valkey / ours);
+    row[`CPU µs, ${label}`] = ours;
   }
-  const meanAt = (depth: number) => times(geometricMean(speeds.map((each) => each[depth])));
-  return [...rows, { Load: 'Geometric mean', Speed: meanAt(0), 'Speed, one deep': meanAt(1) }];
+  return row;
+}
+
+export const applications: Section = async ({ peer, valkey, runs, only }) => {
+  const programs = valkey === undefined ? [RUSSET, peer] : [RUSSET, peer, valkey];
+  const rows: Row[] = [];
+  for (const group of [COMMON_APPLICATIONS, FURTHER_APPLICATIONS]) {
+    const loads: Costs[] = [];
+    for (const application of group.filter(({ name }) => only.test(name))) {
+      const { name, flags = [] } = application;
+      const flagged = programs.map((program) => [...program, ...flags]);
+      loads.push(await Server.withAll(flagged, (servers) => measure(application, servers, runs)));
+      rows.push(rowOf(name, loads.slice(-1)));
+    }
+    if (loads.length > 1) rows.push(rowOf(`Geometric mean of these ${loads.length}`, loads));
+  }
+  return rows;
 };

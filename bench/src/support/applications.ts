@@ -38,7 +38,8 @@ const place = (n: number) => [
   (50 + (n % 9973) / 5000).toFixed(4),
 ];
 
-export const APPLICATIONS: Application[] = [
+/** The six that the headline figures are the mean of. */
+export const COMMON_APPLICATIONS: Application[] = [
   {
     name: 'cache',
     flags: ['--maxmemory', '100mb', '--maxmemory-policy', 'allkeys-lru'],
@@ -132,6 +133,9 @@ export const APPLICATIONS: Application[] = [
       ['EVALSHA', SLIDING_WINDOW.sha, 1, `limit:${popular(random, 50_000)}`, START_MS + i, 20, `r${i}`],
     ],
   },
+];
+
+export const FURTHER_APPLICATIONS: Application[] = [
   {
     name: 'locks',
     fill: [1, () => UNLOCK.load],
@@ -169,6 +173,15 @@ export const APPLICATIONS: Application[] = [
         ['RPOP', `active:${queue}`],
         ['INCR', `done:${queue}`],
       ];
+    },
+  },
+  {
+    name: 'full cache',
+    flags: ['--maxmemory', '50mb', '--maxmemory-policy', 'allkeys-lru'],
+    fill: [300_000, page],
+    request(random) {
+      const n = random.below(2e6);
+      return [['GET', `page:${n}`], page(n)];
     },
   },
   {

@@ -2,6 +2,8 @@ import type { Program } from './server';
 
 export interface Settings {
   peer: Program;
+  /** A second peer, for the sections that have a column for it. */
+  valkey?: Program;
   runs: number;
   /** Keeps only the rows whose names match. */
   only: RegExp;

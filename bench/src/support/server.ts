@@ -68,6 +68,14 @@ export class Server {
     }
   }
 
+  /** As `with`, for several at once. */
+  static withAll<Result>(programs: Program[], use: (servers: Server[]) => Promise<Result>): Promise<Result> {
+    if (programs.length === 0) return use([]);
+    return Server.with(programs[0], (first) =>
+      Server.withAll(programs.slice(1), (rest) => use([first, ...rest])),
+    );
+  }
+
   async info(field: string): Promise<string> {
     return new RegExp(`^${field}:(.*)\r$`, 'm').exec(String(await this.client.call('INFO')))?.[1] ?? '';
   }
