@@ -62,3 +62,12 @@ test('past its limit a writer stops growing, and does not throw', () => {
   reply.endArray(mark, 1000);
   expect([reply.overflowed, reply.bytes.length]).toEqual([true, 1000]);
 });
+
+test('writers that take turns with large buffers never share one', () => {
+  const writers = [1, 2, 3].map(() => new ReplyWriter());
+  for (const size of [20_000, 300_000, 20_000]) {
+    for (const [i, writer] of writers.entries()) writer.raw(new Uint8Array(size).fill(i));
+    expect(writers.map((writer) => [...new Set(writer.view())])).toEqual([[0], [1], [2]]);
+    for (const writer of writers) writer.clear();
+  }
+});

@@ -4,7 +4,6 @@ import {
   INT64_TEXT_LENGTH,
   type Int64,
   MAX_DOUBLE_TEXT_LENGTH,
-  NO_BYTES,
   type Slice,
   wordAddressable,
   writeDecimal,
@@ -12,6 +11,7 @@ import {
   writeLatin1,
 } from '@russet/bytes/internals';
 import { Marker } from '../marker';
+import { keepSpare, takeSpare } from './spares';
 
 const CR = 13;
 const LF = 10;
@@ -23,14 +23,10 @@ const LETTER_O = 79;
 const FIRST_CAPACITY = 256;
 /** A writer keeps a buffer up to this size once it has been sent. */
 const KEPT_CAPACITY = 16 * 1024;
-const MAX_SPARE_CAPACITY = 4 * 1024 * 1024;
 /** A marker, a 64-bit integer and a line end. */
 const MAX_HEADER = INT64_TEXT_LENGTH + 3;
-/** What `defer` sets aside: enough for a count of two digits, so that most lists need not move. */
-const DEFERRED_HEADER = 5;
-
-/** The larger buffer that was let go last. Writers take turns with it, so it stays in the cache and idle ones hold little. */
-let spare = NO_BYTES;
+/** What `defer` sets aside: enough for a count of one digit. Moving a longer list costs little beside writing it. */
+const DEFERRED_HEADER = 4;
 
 const doubleText = new Uint8Array(MAX_DOUBLE_TEXT_LENGTH);
 
@@ -57,7 +53,7 @@ export class ReplyWriter {
   clear(): void {
     this.length = 0;
     if (this.bytes === this.kept) return;
-    if (this.bytes.length <= MAX_SPARE_CAPACITY && this.bytes.length > spare.length) spare = this.bytes;
+    keepSpare(this.bytes);
     this.bytes = this.kept;
   }
 
@@ -234,7 +230,8 @@ export class ReplyWriter {
     this.overflowed ||= needed > this.limit;
     if (this.overflowed) return false;
     try {
-      const bytes = bufferFor(Math.min(this.limit, Math.max(needed, this.bytes.length * 2)), this.limit);
+      const size = Math.min(this.limit, Math.max(needed, this.bytes.length * 2));
+      const bytes = (size > KEPT_CAPACITY && takeSpare(size, this.limit)) || wordAddressable(size);
       bytes.set(this.view());
       this.bytes = bytes;
       if (bytes.length <= KEPT_CAPACITY) this.kept = bytes;
@@ -274,13 +271,6 @@ export class ReplyWriter {
     this.length += shift;
     writeHeader(this.bytes, mark, marker, count);
   }
-}
-
-function bufferFor(size: number, limit: number): Uint8Array {
-  if (size <= KEPT_CAPACITY || size > spare.length || spare.length > limit) return wordAddressable(size);
-  const bytes = spare;
-  spare = NO_BYTES;
-  return bytes;
 }
 
 function writeHeader(bytes: Uint8Array, at: number, marker: Marker, count: number): number {
