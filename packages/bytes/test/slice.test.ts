@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Slice } from '../src';
+import { copyBytes, wordAddressable } from '../src/internals';
 
 const within = (text) => new Slice(Slice.from(`<${text}>`).bytes, 1, text.length + 1);
 
@@ -41,4 +42,23 @@ test.each([0, 12, 13, 49, 20000])('carries %i arbitrary bytes through latin1 and
 
 test('keeps a byte order mark when read as UTF-8', () => {
   expect(Slice.from('\ufeffé').toString()).toBe('\ufeffé');
+});
+
+test.each([
+  ['text', (i) => 32 + i],
+  ['signalling NaNs', (i) => [1, 2, 3, 4, 5, 6, 0xf1, 0x7f][i % 8]],
+  ['ones', () => 0xff],
+  ['denormals and negative zeros', (i) => (i % 8 === 7 ? 0x80 : i % 16 === 0 ? 1 : 0)],
+])('a copy of any length keeps every bit of %s, and touches nothing else', (_, byteAt) => {
+  const source = wordAddressable(200);
+  source.set(Array.from(source, (_, i) => byteAt(i)));
+  for (let length = 0; length < 150; length++) {
+    for (const start of [0, 3, 8]) {
+      const target = wordAddressable(200).fill(7);
+      const expected = Buffer.alloc(200, 7);
+      expected.set(source.subarray(start, start + length), 5);
+      expect(copyBytes(source, start, start + length, target, 5)).toBe(5 + length);
+      expect(expected.equals(target), `${length} bytes from ${start}`).toBe(true);
+    }
+  }
 });

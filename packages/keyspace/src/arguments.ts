@@ -68,16 +68,20 @@ export function invalidExpireTime(client: Client): CommandError {
   return failure(`invalid expire time in '${client.command?.fullName}' command`);
 }
 
+const TIMEOUT_NOT_A_FLOAT = failure('timeout is not a float or out of range');
+const TIMEOUT_NOT_AN_INTEGER = failure('timeout is not an integer or out of range');
+
 /** Reads a blocking command's timeout as a deadline for `Blocking.block`. */
 export function timeoutArgument(client: Client, text: Slice, unit: TimeUnit): number {
   const milliseconds =
     unit === 'seconds'
-      ? Math.ceil(doubleArgument(text, failure('timeout is not a float or out of range')) * 1000)
-      : int64Argument(text, failure('timeout is not an integer or out of range'));
+      ? Math.ceil(doubleArgument(text, TIMEOUT_NOT_A_FLOAT) * 1000)
+      : int64Argument(text, TIMEOUT_NOT_AN_INTEGER);
   if (milliseconds < 0) throw failure('timeout is negative');
   if (milliseconds === 0) return 0;
   const { now } = client.core;
-  if (milliseconds > INT64_MAX - BigInt(now)) throw failure('timeout is out of range');
+  if (milliseconds > Number.MAX_SAFE_INTEGER && milliseconds > INT64_MAX - BigInt(now))
+    throw failure('timeout is out of range');
   return now + Number(milliseconds);
 }
 

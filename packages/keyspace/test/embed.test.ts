@@ -403,7 +403,7 @@ test('close leaves no timer, and refuses further use', async () => {
   const waiting = db.callAsync('BLPOP', 'jobs', 100);
   db.call('CLIENT', 'PAUSE', 100_000, 'WRITE');
   const own = [...timers];
-  expect(own).toHaveLength(4);
+  expect(own).toHaveLength(2);
   db.close();
   db.close();
   await expect(waiting).rejects.toThrow('closed');

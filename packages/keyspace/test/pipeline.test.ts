@@ -87,3 +87,13 @@ test('a push looks up its key no more often for having many waiters', () => {
   };
   expect(lookUpsWith(2000)).toBe(lookUpsWith(3));
 });
+
+test('keys that end alike are told apart, and one waiter leaving hides no other', () => {
+  const { send, call } = setUp();
+  const [first, second] = ['a', 'b'].map((name) => send(`BLPOP ${name}:the:same:ending 0`));
+  call('RPUSH c:the:same:ending 0');
+  call('RPUSH a:the:same:ending 1');
+  expect([first(), second()]).toEqual(['a:the:same:ending 1', '']);
+  call('RPUSH b:the:same:ending 2');
+  expect(second()).toBe('b:the:same:ending 2');
+});

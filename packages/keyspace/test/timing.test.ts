@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Connection, Flag, Scope, Stage } from '../src/host';
+import { Connection, createEngine, Flag, Next, Scope, Stage } from '../src/host';
 import { pipeline, setUp, times } from './recording-engine';
 
 /** Time stands still, but for 50 ms with each change to a key whose name starts with `slow`. */
@@ -68,4 +68,36 @@ test('a restricted user, a subscriber and paused writes leave the reads of other
     true,
     false,
   ]);
+});
+
+test('a command in a pipeline sees the time that those before it took', () => {
+  let time = 0;
+  const spy = vi.spyOn(Performance.prototype, 'now').mockImplementation(() => time);
+  const { core } = createEngine({ now: () => 1000 + time });
+  onTestFinished(() => {
+    spy.mockRestore();
+    core.close();
+  });
+  core.hooks.keyChanged.listen((_, key) => {
+    if (String(key) === 'slow') time += 1;
+  });
+  expect(pipeline(core, ['SET k v PX 100', 'PTTL k', 'SET slow v', 'PTTL k'])).toEqual([
+    '+OK',
+    ':100',
+    '+OK',
+    ':99',
+  ]);
+});
+
+test.each([
+  [0, 2],
+  [20, 10],
+  [1000, 25],
+])('urgent work that clients kept waiting for %i ms gets a slice of %i ms', (waited, slice) => {
+  const { core, pass } = withSlowKeys();
+  const job = { isScheduled: false, run: vi.fn(() => Next.Done) };
+  core.background.schedule(job, Next.Soon);
+  pass(waited);
+  core.background.tick();
+  expect(job.run.mock.calls).toEqual([[waited + slice]]);
 });

@@ -3,6 +3,7 @@ import { type Job, Next } from '../time/background';
 import { stopwatch } from '../time/stopwatch';
 import type { Database } from './database';
 import type { Deadlines } from './deadlines';
+import { KeyCopy } from './key-copy';
 
 /** Deadlines read between looks at the time; deleting a key counts as many. */
 const WORK_PER_CHECK = 16384;
@@ -53,11 +54,12 @@ export class ActiveExpiry implements Job {
       this.slot = deadlines.count;
       deadlines.earliest = Number.POSITIVE_INFINITY;
     }
+    const name = this.core.reuse(KeyCopy);
     let slot = Math.min(this.slot, deadlines.count);
     for (let work = 0; slot > 0 && work < WORK_PER_CHECK; work++) {
       const time = deadlines.slots.timeAt(--slot);
       if (time < now) {
-        this.expire(database, deadlines.slots.refAt(slot));
+        this.expire(database, deadlines.slots.refAt(slot), name);
         work += WORK_PER_DELETION;
         // A client that the deletion woke may have deleted more.
         slot = Math.min(slot, deadlines.count);
@@ -78,10 +80,10 @@ export class ActiveExpiry implements Job {
     this.sweeping = undefined;
   }
 
-  private expire(database: Database, ref: number): void {
+  private expire(database: Database, ref: number, name: KeyCopy): void {
     this.core.atomically(() => {
       const entry = database.open(ref);
-      database.drop(entry.key().clone(), entry, 'expired');
+      database.drop(name.take(entry), entry, 'expired');
     });
   }
 }

@@ -93,8 +93,13 @@ export class Blocking {
   private enlist(client: Client, args: Slice[], wait: Wait): Waiter {
     ensureRoomForKeys(this.core, wait.keys?.length ?? 0);
     const keys = (wait.keys ?? []).map((key) => key.latin1());
+    // Not a spread, which would give each waiter a hidden class of its own.
     const waiter: Waiter = {
-      ...wait,
+      deadline: wait.deadline,
+      type: wait.type,
+      wakesOnLoss: wait.wakesOnLoss === true,
+      onTimeout: wait.onTimeout,
+      alarm: undefined,
       client,
       command: client.command as Command,
       args: copyArguments(args),
@@ -150,7 +155,7 @@ export class Blocking {
     this.core.clock.cancelAlarm(waiter.alarm);
     for (const key of waiter.keys) {
       this.byKey.delete(waiter.client.db, key, waiter);
-      this.fearingLoss.delete(waiter.client.db, key, waiter);
+      if (waiter.wakesOnLoss) this.fearingLoss.delete(waiter.client.db, key, waiter);
     }
     this.listen();
   }

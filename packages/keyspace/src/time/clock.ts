@@ -1,17 +1,18 @@
 import { dateNow, isDateFake } from './date';
 import { type Cancel, realTimers } from './timers';
 
-const MAX_DELAY = 2 ** 31 - 1;
 /** Nothing tells of a jump in the source of time, so while an alarm is set it is read this often. */
 const WATCH_MS = 50;
 const FAKE_WATCH_MS = 2;
+/** Most alarms are cancelled long before their time, so one gets a timer of its own only when it is this near. */
+const NEAR_MS = 2 * WATCH_MS;
 
 export interface Alarm {
   time: number;
   /** How far off it was when set. However far the clock goes back, it is never further. */
   readonly delay: number;
   readonly ring: () => void;
-  cancelTimer?: Cancel;
+  cancelTimer: Cancel | undefined;
 }
 
 /** An engine's time, in Unix milliseconds. It drives TTLs, TIME, stream IDs, idle times and blocking timeouts. */
@@ -73,9 +74,10 @@ export class Clock {
 
   /** @internal Calls `ring` once this clock reaches `time`. */
   setAlarm(time: number, ring: () => void): Alarm {
-    const alarm = { time, delay: time - this.now(), ring };
+    const now = this.now();
+    const alarm: Alarm = { time, delay: time - now, ring, cancelTimer: undefined };
     this.alarms.add(alarm);
-    this.arm(alarm);
+    this.arm(alarm, now);
     return alarm;
   }
 
@@ -114,32 +116,33 @@ export class Clock {
     this.onMoved();
   }
 
-  private arm(alarm: Alarm): void {
-    const now = this.now();
+  private arm(alarm: Alarm, now: number): void {
     alarm.cancelTimer?.();
+    alarm.cancelTimer = undefined;
     alarm.time = Math.min(alarm.time, now + alarm.delay);
     if (this.isFrozen) return;
-    const delay = Math.max(0, Math.min(alarm.time - now, MAX_DELAY));
-    alarm.cancelTimer = realTimers.after(delay, () => this.ringIfDue(alarm));
+    if (alarm.time <= now + NEAR_MS)
+      alarm.cancelTimer = realTimers.after(Math.max(0, alarm.time - now), () => this.ringIfDue(alarm));
     this.watch();
   }
 
   private watch(): void {
     if (this.alarms.size === 0 || this.isFrozen) return;
-    this.cancelWatch ??= realTimers.afterUnref(isDateFake() ? FAKE_WATCH_MS : WATCH_MS, () => {
+    this.cancelWatch ??= realTimers.after(isDateFake() ? FAKE_WATCH_MS : WATCH_MS, () => {
       this.cancelWatch = undefined;
       this.catchUp();
       const now = this.now();
       for (const alarm of this.alarms)
-        if (alarm.time <= now || alarm.time > now + alarm.delay) this.ringIfDue(alarm);
+        if (alarm.time <= now + NEAR_MS || alarm.time > now + alarm.delay) this.ringIfDue(alarm);
       this.watch();
     });
   }
 
   private ringIfDue(alarm: Alarm): void {
     if (!this.alarms.has(alarm)) return;
-    if (alarm.time > this.now()) {
-      this.arm(alarm);
+    const now = this.now();
+    if (alarm.time > now) {
+      this.arm(alarm, now);
     } else {
       this.cancelAlarm(alarm);
       alarm.ring();
