@@ -17,20 +17,26 @@ const MAX_STARS = 1000;
  */
 export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): boolean {
   if (text.length === 0) return pattern.length === 0;
+  const { bytes, end } = pattern;
   let at = pattern.start;
   let afterStar = -1;
   let starReach = 0;
   let stars = 0;
   for (let position = text.start; position < text.end; ) {
-    if (at < pattern.end && pattern.bytes[at] === STAR) {
+    const item = at < end ? bytes[at] : -1;
+    if (item === STAR) {
       if (at !== afterStar) stars++;
       afterStar = ++at;
-      if (at === pattern.end) return true;
-      if (stars > MAX_STARS && pattern.bytes[at] !== STAR) return false;
+      if (at === end) return true;
+      if (stars > MAX_STARS && bytes[at] !== STAR) return false;
       starReach = position;
       continue;
     }
-    at = at < pattern.end ? matchOne(pattern, at, text.bytes[position], ignoreCase) : -1;
+    const byte = text.bytes[position];
+    if (item < 0) at = -1;
+    else if (ignoreCase || item === ANY || item === OPEN || item === ESCAPE)
+      at = matchOne(pattern, at, byte, ignoreCase);
+    else at = item === byte ? at + 1 : -1;
     if (at >= 0) {
       position++;
     } else {
@@ -39,8 +45,8 @@ export function globMatches(pattern: Slice, text: Slice, ignoreCase = false): bo
       position = ++starReach;
     }
   }
-  while (at < pattern.end && pattern.bytes[at] === STAR) at++;
-  return at === pattern.end;
+  while (at < end && bytes[at] === STAR) at++;
+  return at === end;
 }
 
 function fold(byte: number, ignoreCase: boolean): number {

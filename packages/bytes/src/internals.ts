@@ -11,7 +11,7 @@ export { Crc64, crc64 } from './codecs/crc64';
 export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand } from './codecs/lzf';
 export { FloatIncrement } from './float/float-increment';
 export { formatDouble, MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './float/format-double';
-export { formatGeneral } from './float/format-general';
+export { formatGeneral, writeSeventeenDigits } from './float/format-general';
 export {
   addLongDoubles,
   formatLongDouble,
@@ -107,10 +107,13 @@ export {
   listpackSplit,
   listpackWrite,
 } from './listpack/write';
+export { type Comparison, mergeSort } from './merge-sort';
 export { builtinModule, utf8Encoder } from './platform';
 export { Random } from './random';
 export { clearScratch, scratch } from './scratch';
 export { MAX_STRING_LENGTH, Sds, sdsCapacityFor } from './sds';
 export * from './slice';
+export { KEPT_BYTES, type Spare, spareBytes, spareDoubles, spareInts } from './spare';
+export { StringList } from './string-list';
 export * from './words';
 export { xxh3, xxh128 } from './xxh3';

@@ -8,6 +8,7 @@ import {
   parseDoubleLoosely,
   Random,
   Slice,
+  writeSeventeenDigits,
 } from '../src/internals';
 
 describe('formatDouble', () => {
@@ -114,4 +115,19 @@ test("the short way to a double's digits gives Grisu2's, and seldom gives up", (
   });
   expect(wrong).toEqual([]);
   expect(found.length / values.length).toBeGreaterThan(0.95);
+});
+
+test('writeSeventeenDigits agrees with formatGeneral', () => {
+  const random = new Random(4);
+  const values = Array.from({ length: 5000 }, () => [
+    (random.fraction() - 0.5 + random.fraction() * 2 ** -30) * 2 ** (random.below(90) - 25),
+    random.below(1e6) / 10 ** random.below(12),
+    random.below(1e9) / 2 ** random.below(40),
+    10 ** (random.below(24) - 6) * (1 + (random.below(7) - 3) * 2 ** -53),
+  ]).flat();
+  const text = new Slice(new Uint8Array(32));
+  const written = (value) => text.point(text.bytes, 0, writeSeventeenDigits(text.bytes, 0, value)).latin1();
+  expect(
+    [0, -0, -Infinity, ...values].filter((value) => written(value) !== formatGeneral(value, 17)),
+  ).toEqual([]);
 });

@@ -64,3 +64,24 @@ test('exactly one range of an area holds each point inside it', () => {
   expect(holders.length).toBeGreaterThan(5000);
   expect(new Set(holders)).toEqual(new Set([1]));
 });
+
+test('the quick test of an area lets every point inside it pass, and few others', () => {
+  const random = new Random(2);
+  const within = (limit: number) => (random.fraction() * 2 - 1) * limit;
+  const area = new GeoArea();
+  const counts = { inside: 0, passed: 0, lost: 0 };
+  for (let round = 0; round < 3000; round++) {
+    const metres = 10 ** (1 + random.fraction() * 6.5);
+    Object.assign(area.centre, { longitude: round % 3 ? within(180) : 179.9999, latitude: within(85) });
+    (round % 2 ? area.circle(metres) : area.box(metres * 2, metres)).cover();
+    for (let i = 0; i < 50; i++) {
+      const longitude = ((area.centre.longitude + within(Math.min(180, metres / 2e4)) + 540) % 360) - 180;
+      const point = new GeoPoint(longitude, area.centre.latitude + within(metres / 1e5));
+      if (!isOnMap(point.longitude, point.latitude)) continue;
+      if (area.mayHold(point)) counts.passed++;
+      if (area.distanceTo(point) >= 0) counts[area.mayHold(point) ? 'inside' : 'lost']++;
+    }
+  }
+  expect(counts.lost).toBe(0);
+  expect(counts.inside / counts.passed).toBeGreaterThan(0.7);
+});

@@ -36,6 +36,7 @@ export { Aggregate, combine, countInAll, type Operand } from './sorted-set/algeb
 export type { SortedSetDescription } from './sorted-set/describe';
 export { SkiplistImage } from './sorted-set/image';
 export { NOWHERE, type Place, type Ranking } from './sorted-set/ranking';
+export { ScoredList } from './sorted-set/scored-list';
 export type { Skiplist } from './sorted-set/skiplist';
 export { type Scored, SORTED_SET, SortedSet, Update, UpdateOutcome } from './sorted-set/sorted-set';
 export { MemberBound, RankSpan } from './sorted-set/span';

@@ -8,6 +8,7 @@ import {
   LooseCell,
   MemberSet,
   type Scored,
+  ScoredList,
   SortedSet,
 } from '../src/internals';
 
@@ -128,8 +129,49 @@ test('sets and sorted sets combine with weights', () => {
     { set: sortedSetOf({ a: 1, b: 2 }, context), weight: 2 },
     { set: plain, weight: 10 },
   ];
-  expect(readable(combine(context, 'union', operands)).flat()).toEqual(['a', 2, 'c', 10, 'b', 14]);
-  expect(readable(combine(context, 'intersection', operands, Aggregate.Min))).toEqual([['b', 4]]);
-  expect(readable(combine(context, 'difference', operands))).toEqual([['a', 1]]);
+  const combined = (operation, aggregate?) =>
+    readable(combine(new ScoredList(), operation, operands, aggregate).toSortedSet(context));
+  expect(combined('union').flat()).toEqual(['a', 2, 'c', 10, 'b', 14]);
+  expect(combined('intersection', Aggregate.Min)).toEqual([['b', 4]]);
+  expect(combined('difference')).toEqual([['a', 1]]);
   expect(countInAll(operands, Infinity)).toBe(1);
+});
+
+test('combinations of any number of sorted sets agree with maps', () => {
+  const random = new Random(5);
+  const context = new Context({ zsetMaxListpackEntries: 20 });
+  const result = new ScoredList();
+  for (let round = 0; round < 300; round++) {
+    const models = Array.from({ length: 1 + random.below(6) }, (_, i) => {
+      const length = random.below(round % 2 && i > 0 ? 10 : 200);
+      return new Map(Array.from({ length }, () => [`m${random.below(200)}`, random.below(9)]));
+    });
+    const operands = models.map((model) => ({
+      set: sortedSetOf(Object.fromEntries(model), context),
+      weight: 1,
+    }));
+    const operation = (['union', 'intersection', 'difference'] as const)[round % 3];
+    const expected = new Map();
+    for (const member of new Set(models.flatMap((model) => [...model.keys()]))) {
+      const holders = models.filter((model) => model.has(member));
+      const isKept = {
+        union: true,
+        intersection: holders.length === models.length,
+        difference: holders.length === 1 && holders[0] === models[0],
+      };
+      if (isKept[operation])
+        expected.set(
+          member,
+          holders.reduce((sum, model) => sum + model.get(member), 0),
+        );
+    }
+    const set = combine(result, operation, operands).toSortedSet(context);
+    set.check();
+    expect([set.encoding, readable(set)]).toEqual([
+      expected.size > 20 ? 'skiplist' : 'listpack',
+      ranked(expected),
+    ]);
+    if (operation === 'intersection') expect(countInAll(operands, 5)).toBe(Math.min(5, expected.size));
+    result.clear();
+  }
 });

@@ -41,6 +41,14 @@ export function writeDouble(target: Uint8Array, at: number, value: number): numb
   return writeDecimal(target, at, exponent);
 }
 
+/** Writes a value from 0.0001 up as `%.17g` does, and returns the offset after it, or -1 if it is not ordinary. */
+export function writeOrdinaryInFull(target: Uint8Array, at: number, value: number): number {
+  if (Number.isSafeInteger(value) && value !== 0) return writeDecimal(target, at, value);
+  if (Math.abs(value) < 0.0001 || !findOrdinaryDigits(Math.abs(value), decimal, false)) return -1;
+  if (value < 0) target[at++] = MINUS;
+  return writeDigits(target, at, decimal.power + decimal.count);
+}
+
 export function formatDouble(value: number): string {
   text.end = writeDouble(text.bytes, 0, value);
   return text.latin1();

@@ -1,4 +1,5 @@
-import { formatDouble } from './format-double';
+import { writeLatin1 } from '../int64';
+import { formatDouble, writeOrdinaryInFull } from './format-double';
 
 /** C's `%.{precision}g`: so many significant digits, less any trailing zeros. */
 export function formatGeneral(value: number, precision: number): string {
@@ -11,6 +12,12 @@ export function formatGeneral(value: number, precision: number): string {
     return `${sign}${withPoint(digits, 1)}e${signedPower[0]}${signedPower.slice(1).padStart(2, '0')}`;
   }
   return sign + (power < 0 ? withPoint('0'.repeat(-power) + digits, 1) : withPoint(digits, power + 1));
+}
+
+/** Writes `%.17g`, and returns the offset after it. */
+export function writeSeventeenDigits(target: Uint8Array, at: number, value: number): number {
+  const end = writeOrdinaryInFull(target, at, value);
+  return end >= 0 ? end : writeLatin1(target, at, formatGeneral(value, 17));
 }
 
 /** C rounds an exact tie to even, and JavaScript rounds it up. */

@@ -20,8 +20,8 @@ const DOUBT = 1 / 200;
 
 const bits = new DataView(new ArrayBuffer(8));
 
-/** Says whether `into` now holds the digits of a positive value. */
-export function findOrdinaryDigits(value: number, into: DecimalDigits): boolean {
+/** Says whether `into` now holds the digits of a positive value: the fewest that will do, or else all 17. */
+export function findOrdinaryDigits(value: number, into: DecimalDigits, fewest = true): boolean {
   if (!(value >= SMALLEST && value < LARGEST)) return false;
   bits.setFloat64(0, value, true);
   // 1233 / 4096 is log10(2).
@@ -31,7 +31,7 @@ export function findOrdinaryDigits(value: number, into: DecimalDigits): boolean 
   const reach = leadingBitOf(value) * scale * 2 ** -53;
   const high = Math.floor((value * scale) / LOW_RANGE);
   const low = value * scale - high * LOW_RANGE + productError(value, scale);
-  for (let unit = 100; ; unit /= 10) {
+  for (let unit = fewest ? 100 : 1; ; unit /= 10) {
     const rounded = Math.floor(low / unit + 0.5) * unit;
     const distance = Math.abs(rounded - low);
     if (distance > reach * (1 + DOUBT)) continue;

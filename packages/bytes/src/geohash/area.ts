@@ -61,6 +61,9 @@ export class GeoArea {
   private isBox = false;
   private halfWidth = 0;
   private halfHeight = 0;
+  /** In degrees from the centre. */
+  private latitudeBound = 0;
+  private longitudeBound = 0;
   /** A box's width is measured at the latitude of the point in question. */
   private readonly abreast = new GeoPoint();
   private readonly columns = new Axis(MAX_LONGITUDE);
@@ -74,14 +77,19 @@ export class GeoArea {
     return this.shape(true, width / 2, height / 2, unit);
   }
 
+  /** After `cover`: a test without trigonometry, which every point inside passes and most others fail. */
+  mayHold({ longitude, latitude }: GeoPoint): boolean {
+    const across = Math.abs(longitude - this.centre.longitude);
+    if (Math.abs(latitude - this.centre.latitude) > this.latitudeBound) return false;
+    return !(across > this.longitudeBound && 360 - across > this.longitudeBound);
+  }
+
   /** The metres from the centre to a point, or -1 if the point is outside. */
   distanceTo(point: GeoPoint): number {
     const { centre, isBox, abreast } = this;
-    // For a circle this only saves work, so it leaves a metre for rounding.
-    const height = this.halfHeight * this.unit + (isBox ? 0 : 1);
-    if (distanceBetweenLatitudes(point.latitude, centre.latitude) > height) return -1;
     const width = this.halfWidth * this.unit;
     if (isBox) {
+      if (distanceBetweenLatitudes(point.latitude, centre.latitude) > this.halfHeight * this.unit) return -1;
       abreast.longitude = centre.longitude;
       abreast.latitude = point.latitude;
       if (distanceBetween(point, abreast) > width) return -1;
@@ -93,6 +101,7 @@ export class GeoArea {
   /** Chooses cells so large that nine cover the shape, and returns how many of them it touches. */
   cover(): number {
     const { columns, rows, rangeStarts } = this;
+    this.findBounds();
     const steps = this.chooseSteps();
     const cellsPerSide = 1 << (GEOHASH_STEPS - steps);
     this.rangeLength = cellsPerSide * cellsPerSide;
@@ -115,6 +124,16 @@ export class GeoArea {
     this.halfHeight = halfHeight;
     this.unit = unit;
     return this;
+  }
+
+  /** Both leave a metre for rounding. */
+  private findBounds(): void {
+    this.latitudeBound = (this.halfHeight * this.unit + 1) / EARTH_RADIUS / DEGREE;
+    const halfAngle = (this.halfWidth * this.unit + 1) / EARTH_RADIUS / 2;
+    const highest = Math.abs(this.centre.latitude) + this.latitudeBound;
+    // The haversine formula gives sin(Δlongitude / 2) ≤ ratio, and an angle is at most its tangent.
+    const ratio = highest < 89 ? halfAngle / Math.cos(highest * DEGREE) : 1;
+    this.longitudeBound = ratio < 1 ? (2 * ratio) / Math.sqrt(1 - ratio * ratio) / DEGREE : 360;
   }
 
   /** How many times to halve the map. Leaves both axes divided so. */

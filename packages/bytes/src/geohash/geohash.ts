@@ -42,9 +42,15 @@ export function encodeGeohash(longitude: number, latitude: number, latitudeLimit
 /** The standard text form, whose latitudes reach the poles. Its eleventh character is always 0, as in Redis. */
 export function geohashText({ longitude, latitude }: GeoPoint): string {
   const hash = encodeGeohash(longitude, latitude, 90);
-  let text = '';
-  for (let shift = 47; shift > 0; shift -= 5) text += ALPHABET[Math.floor(hash / 2 ** shift) % 32];
-  return `${text}0`;
+  const high = (hash / 2 ** 27) | 0;
+  const low = (hash >> 2) & 0x1ffffff;
+  const letter = (bits: number, shift: number) => ALPHABET.charCodeAt((bits >> shift) & 31);
+  // biome-ignore format: one row for each half
+  return String.fromCharCode(
+    letter(high, 20), letter(high, 15), letter(high, 10), letter(high, 5), letter(high, 0),
+    letter(low, 20), letter(low, 15), letter(low, 10), letter(low, 5), letter(low, 0),
+    letter(0, 0),
+  );
 }
 
 /** A place in degrees. Meant to be reused. */

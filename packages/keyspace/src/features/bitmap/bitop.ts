@@ -8,7 +8,7 @@ import { failure, SYNTAX_ERROR } from '../../errors';
 const MISSING = new Slice();
 
 /** Room for a short result, since a new array costs more than the operation. */
-class Spare {
+class ShortResult {
   readonly bytes = wordAddressable(16 * 1024);
 }
 
@@ -32,7 +32,7 @@ export const bitop: CommandSpec = {
       throw failure(`BITOP ${operation.toUpperCase()} must be called with ${needed}.`);
     const sources: Slice[] = [];
     for (let i = 3; i < args.length; i++) sources.push(db.read(args[i])?.string() ?? MISSING);
-    const result = combineBits(operation, sources, core.reuse(Spare).bytes);
+    const result = combineBits(operation, sources, core.reuse(ShortResult).bytes);
     if (result.length > 0) {
       const entry = db.set(destination, Encoding.RawString, result.length);
       result.copyTo(entry.bytes, entry.start);

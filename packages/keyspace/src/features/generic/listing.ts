@@ -53,7 +53,7 @@ const scan: CommandSpec = {
     const { table } = db;
     const from = cursorArgument(args[1]);
     const options = scanOptions(args, 2, 'keys');
-    const [cursor, refs] = scanTable(table.dict, from, options);
+    const [cursor, refs] = scanTable(table.dict, from, options.count, options.pattern);
     const open = entryReader(table);
     replyCursor(reply, cursor);
     const mark = reply.defer();

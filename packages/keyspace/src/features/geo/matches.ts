@@ -1,7 +1,6 @@
-import { type GeoArea, GeoPoint } from '@russet/bytes/internals';
+import { type GeoArea, GeoPoint, mergeSort } from '@russet/bytes/internals';
 import type { ReadonlyRanking } from '@russet/containers/internals';
 import { NOWHERE, type Place } from '@russet/containers/internals';
-import { mergeSort } from '../shared/merge-sort';
 import { sortLeading } from './partial-sort';
 
 const USUAL_CAPACITY = 1024;
@@ -36,7 +35,8 @@ export class Matches {
       ) {
         const score = ranking.scoreAt(at);
         if (score >= end) break;
-        const distance = area.distanceTo(point.decode(score));
+        if (!area.mayHold(point.decode(score))) continue;
+        const distance = area.distanceTo(point);
         if (distance >= 0) this.add(at, distance);
       }
     }
@@ -49,18 +49,13 @@ export class Matches {
     if (direction === 0) return;
     if (direction < 0) for (let i = 0; i < count; i++) distances[i] = -distances[i];
     if (limit < count) sortLeading(order, distances, 0, count, limit);
-    else mergeSort(order, count, this.byDistance);
+    else mergeSort(order, count, distances);
   }
 
   clear(): void {
     this.count = 0;
     if (this.places.length > USUAL_CAPACITY) this.resize(USUAL_CAPACITY);
   }
-
-  private readonly byDistance = (a: number, b: number): number => {
-    const difference = this.distances[a] - this.distances[b];
-    return difference < 0 ? -1 : Number(difference > 0);
-  };
 
   private add(place: Place, distance: number): void {
     if (this.count === this.places.length) this.resize(this.count * 4);

@@ -4,6 +4,7 @@ import {
   INT64_TEXT_LENGTH,
   isOnMap,
   type Slice,
+  wordAddressable,
   writeDecimal,
 } from '@russet/bytes/internals';
 import type { ReplyWriter } from '@russet/resp';
@@ -16,7 +17,7 @@ const POINT = 46;
 /** Distances have four decimals. */
 const PARTS = 10_000;
 /** In use only inside `replyDistance`, which calls nobody's code. */
-const distanceText = new Uint8Array(INT64_TEXT_LENGTH);
+const distanceText = wordAddressable(INT64_TEXT_LENGTH);
 
 /** The metres in a unit. */
 export function unitArgument(text: Slice): number {
@@ -47,9 +48,10 @@ export function replyPosition(reply: ReplyWriter, { longitude, latitude }: GeoPo
 
 export function replyDistance(reply: ReplyWriter, distance: number): void {
   const parts = roundToEven(distance * PARTS);
-  const point = writeDecimal(distanceText, 0, Math.floor(parts / PARTS));
+  const whole = Math.floor(parts / PARTS);
+  const point = writeDecimal(distanceText, 0, whole);
   // A leading 1 keeps the fraction's zeros, and the point then takes its place.
-  const end = writeDecimal(distanceText, point, PARTS + (parts % PARTS));
+  const end = writeDecimal(distanceText, point, PARTS + (parts - whole * PARTS));
   distanceText[point] = POINT;
   reply.bulkBytes(distanceText, 0, end);
 }

@@ -1,11 +1,12 @@
 import {
   distanceBetween,
   encodeGeohash,
-  formatDouble,
   GeoPoint,
   geohashText,
+  type Int64,
   type Slice,
-} from '@russet/bytes';
+  wholeDouble,
+} from '@russet/bytes/internals';
 import { SORTED_SET, Update } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
@@ -36,7 +37,7 @@ function geoadd(client: Client, args: Slice[]): void {
   addMembers(client, args, first + 2, 3, scores, flags);
   if (!feed.isActive || client.core.changes === changes) return;
   const zadd: FeedArgument[] = ['zadd', ...args.slice(1, first)];
-  for (let i = 0; i < count; i++) zadd.push(formatDouble(scores[i]), args[first + i * 3 + 2]);
+  for (let i = 0; i < count; i++) zadd.push(wholeDouble(scores[i]) as Int64, args[first + i * 3 + 2]);
   client.propagateAll(zadd);
 }
 

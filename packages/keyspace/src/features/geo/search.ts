@@ -1,11 +1,11 @@
 import { distanceBetween, GeoPoint, type Slice, wholeDouble } from '@russet/bytes/internals';
-import type { ReadonlyRanking, ReadonlySortedSet } from '@russet/containers/internals';
-import { filled, SORTED_SET, SortedSet } from '@russet/containers/internals';
+import type { ReadonlyRanking, ScoredList } from '@russet/containers/internals';
+import { SORTED_SET } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysAfter } from '../../catalog/key-specs';
 import type { Client } from '../../runtime/client';
-import { storeResult } from '../sorted-set/results';
+import { storeResult, withResult } from '../sorted-set/results';
 import { Matches } from './matches';
 import { replyDistance, replyPosition, UNITS } from './measures';
 import { type SearchForm, SearchQuery } from './search-query';
@@ -25,7 +25,7 @@ function search(client: Client, args: Slice[], form: SearchForm): void {
   const event = isSearchStore ? 'geosearchstore' : 'georadiusstore';
   if (set === undefined) {
     if (destination === undefined) client.reply.array(0);
-    else storeResult(client, destination, undefined, event);
+    else withResult(client, (nothing) => storeResult(client, destination, nothing, event));
     return;
   }
   const matches = client.core.reuse(Matches);
@@ -33,7 +33,16 @@ function search(client: Client, args: Slice[], form: SearchForm): void {
     matches.collect(set.ranking, area, any ? count : Number.POSITIVE_INFINITY);
     matches.keep(count, order);
     if (destination === undefined) replyMatches(client.reply, set.ranking, query, matches);
-    else storeResult(client, destination, copyMatches(set, query, matches), event, matches.count);
+    else
+      withResult(client, (result) =>
+        storeResult(
+          client,
+          destination,
+          copyMatches(set.ranking, query, matches, result),
+          event,
+          matches.count,
+        ),
+      );
   } finally {
     matches.clear();
   }
@@ -58,17 +67,21 @@ function replyMatches(
   }
 }
 
-function copyMatches({ ranking, cell }: ReadonlySortedSet, query: SearchQuery, matches: Matches): SortedSet {
+function copyMatches(
+  ranking: ReadonlyRanking,
+  query: SearchQuery,
+  matches: Matches,
+  result: ScoredList,
+): ScoredList {
   const point = new GeoPoint();
   const { centre, unit } = query.area;
-  return filled(new SortedSet(cell.context).unpack(matches.count), (result) => {
-    for (let i = 0; i < matches.count; i++) {
-      const place = matches.placeAt(i);
-      const hash = ranking.scoreAt(place);
-      const score = query.storesDistance ? distanceBetween(centre, point.decode(hash), true) / unit : hash;
-      result.add(ranking.memberAt(place), score);
-    }
-  }).pack();
+  for (let i = 0; i < matches.count; i++) {
+    const place = matches.placeAt(i);
+    const hash = ranking.scoreAt(place);
+    const score = query.storesDistance ? distanceBetween(centre, point.decode(hash), true) / unit : hash;
+    result.push(ranking.memberAt(place), score);
+  }
+  return result.sort();
 }
 
 function searchCommand(spec: Omit<CommandSpec, 'flags' | 'run'>, form: SearchForm): CommandSpec {

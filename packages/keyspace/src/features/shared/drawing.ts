@@ -11,11 +11,12 @@ const SHORTEST_ELEMENT = 6;
 
 /** Reads `count [keyword]` from `args[2]` on, as HRANDFIELD and its kin take it. */
 export function drawCountArgument(args: Slice[], keyword?: string): number {
-  const count = integerBetween(args[2], -INT64_MAX, INT64_MAX);
+  const exact = int64Argument(args[2]);
+  const isHuge = typeof exact === 'bigint';
+  const count = isHuge ? integerBetween(args[2], -INT64_MAX, INT64_MAX) : exact;
   if (args.length === 3) return count;
   if (args.length > 4 || keyword === undefined || !args[3].is(keyword)) throw SYNTAX_ERROR;
-  const exact = int64Argument(args[2]);
-  if (exact > INT64_MAX / 2n || exact < -INT64_MAX / 2n) throw failure('value is out of range');
+  if (isHuge && (exact > INT64_MAX / 2n || exact < -INT64_MAX / 2n)) throw failure('value is out of range');
   return count;
 }
 

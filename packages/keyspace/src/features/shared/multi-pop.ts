@@ -1,6 +1,6 @@
 // What popping from the first of several lists shares with doing so from sorted sets.
 
-import { INT64_MAX, type Slice } from '@russet/bytes/internals';
+import type { Slice } from '@russet/bytes/internals';
 import type { TypeName } from '@russet/containers/internals';
 import { integerBetween } from '../../arguments';
 import { failure, SYNTAX_ERROR } from '../../errors';
@@ -15,11 +15,11 @@ export function multiPopArguments<End>(
   from: number,
   endArgument: (text: Slice) => End,
 ): { keys: Slice[]; end: End; count: number } {
-  const endAt = from + 1 + integerBetween(args[from], 1, INT64_MAX, NO_KEYS);
+  const endAt = from + 1 + integerBetween(args[from], 1, Number.POSITIVE_INFINITY, NO_KEYS);
   if (endAt >= args.length) throw SYNTAX_ERROR;
   const end = endArgument(args[endAt]);
   const hasCount = endAt + 2 < args.length && args[endAt + 1].is('count');
-  const count = hasCount ? integerBetween(args[endAt + 2], 1, INT64_MAX, NO_COUNT) : 1;
+  const count = hasCount ? integerBetween(args[endAt + 2], 1, Number.POSITIVE_INFINITY, NO_COUNT) : 1;
   if (args.length > endAt + (hasCount ? 3 : 1)) throw SYNTAX_ERROR;
   return { keys: args.slice(from + 1, endAt), end, count };
 }

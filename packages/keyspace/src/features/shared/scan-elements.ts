@@ -20,7 +20,7 @@ export function replyScan(
   write: () => number,
 ): void {
   const { table } = cursor;
-  const [next, entries] = table ? scanTable(table, from, { ...options, pattern: undefined }) : [0];
+  const [next, entries] = table ? scanTable(table, from, options.count) : [0];
   replyCursor(reply, next);
   const mark = reply.defer();
   let length = 0;

@@ -18,9 +18,11 @@ const BUCKETS_PER_ELEMENT = 10;
 
 /** Any unsigned 64-bit number will do; only the bits that index a table matter. */
 export function cursorArgument(text: Slice): number {
+  const usual = parseInt64(text);
+  if (typeof usual === 'number' && usual >= 0) return usual & 0x3fffffff;
   const isNumber = text.length <= 64 && /^\s*[+-]?\d+$/.test(text.latin1());
   const cursor = isNumber ? BigInt(text.latin1()) : undefined;
-  if (cursor === undefined || (parseInt64(text) ?? 0) < 0 || cursor >= 2n ** 64n || cursor <= -(2n ** 64n)) {
+  if (cursor === undefined || (usual ?? 0) < 0 || cursor >= 2n ** 64n || cursor <= -(2n ** 64n)) {
     throw failure('invalid cursor');
   }
   return Number(cursor & 0x3fffffffn);
@@ -61,14 +63,15 @@ export function matches(pattern: Slice | undefined, name: Slice): boolean {
 export function scanTable(
   table: EntryTable,
   cursor: number,
-  { count, pattern }: ScanOptions,
+  count: number,
+  pattern?: Slice,
 ): [number, RefList] {
   const entries = new RefList();
   const key = new Slice();
   let seen = 0;
   const visit = (entry: Ref) => {
     seen++;
-    if (matches(pattern, readKey(table.heap, entry, key))) entries.push(entry);
+    if (pattern === undefined || globMatches(pattern, readKey(table.heap, entry, key))) entries.push(entry);
   };
   let buckets = count * BUCKETS_PER_ELEMENT;
   do cursor = table.scan(cursor, visit);

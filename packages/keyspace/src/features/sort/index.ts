@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import { Slice, type StringList } from '@russet/bytes/internals';
 import { List, Quicklist } from '@russet/containers';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
@@ -8,53 +8,60 @@ import type { ReadonlyEntry } from '../../data/entry';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
 import { findSortKeys, parseOptions, SOURCE_KEY, type SortOptions } from './options';
-import { ownOrder, sortedOrder } from './order';
+import { sortedOrder } from './order';
 import { countIn, EVERYTHING, readElements } from './source';
-import { Strings } from './strings';
+import { Workspace } from './workspace';
 
 const ELEMENTS_PER_RPUSH = 1024;
 
-/** Some of the strings, by their indexes. */
-interface Result {
-  strings: Strings;
-  order: Int32Array;
+/** Some of the strings: all in their own order, or else `length` of `order` from `offset` on. */
+class Result {
+  constructor(
+    private readonly strings: StringList,
+    readonly length = strings.length,
+    private readonly order?: Int32Array,
+    private readonly offset = 0,
+  ) {}
+
+  read(position: number, into: Slice): Slice | undefined {
+    return this.strings.read(this.order === undefined ? position : this.order[this.offset + position], into);
+  }
 }
 
-function inOwnOrder(strings: Strings): Result {
-  return { strings, order: ownOrder(strings) };
-}
-
-function select(client: Client, entry: ReadonlyEntry, options: SortOptions): Result {
+function select(client: Client, entry: ReadonlyEntry, options: SortOptions, workspace: Workspace): Result {
+  const { elements } = workspace;
   if (options.keepsOrder) {
     const mustRepeat = options.store !== undefined || client.kind === 'script';
-    if (entry.type !== 'set' || !mustRepeat) return inOwnOrder(readElements(client.db, entry, options));
+    if (entry.type !== 'set' || !mustRepeat) {
+      readElements(client.db, entry, options, elements);
+      return new Result(elements);
+    }
     // A set's own order would differ on a replica.
     options = { ...options, alpha: true, by: undefined };
   }
-  const strings = readElements(client.db, entry, EVERYTHING);
-  const { offset } = options;
-  const order = sortedOrder(client, strings, options);
-  return { strings, order: order.subarray(offset, offset + countIn(options, order.length)) };
+  readElements(client.db, entry, EVERYTHING, elements);
+  const order = sortedOrder(client, workspace, options);
+  return new Result(elements, countIn(options, elements.length), order, options.offset);
 }
 
 /** The values that the GET patterns name for each element. */
-function fetch(client: Client, { strings, order }: Result, { get }: SortOptions): Result {
-  const values = new Strings(order.length * get.length);
+function fetch(client: Client, result: Result, { get }: SortOptions, { values, name }: Workspace): Result {
   const element = new Slice();
-  for (const index of order) {
-    strings.read(index, element);
-    for (const pattern of get) values.push(pattern.lookUp(client, element));
+  values.reserve(result.length * get.length);
+  for (let i = 0; i < result.length; i++) {
+    result.read(i, element);
+    for (const pattern of get) values.push(pattern.lookUp(client, element, name));
   }
-  return inOwnOrder(values);
+  return new Result(values);
 }
 
 /** A missing value is stored as an empty one. */
-function storedAt({ strings, order }: Result, position: number, into: Slice): Slice {
-  return strings.read(order[position], into) ?? into.point(into.bytes, 0, 0);
+function storedAt(result: Result, position: number, into: Slice): Slice {
+  return result.read(position, into) ?? into.point(into.bytes, 0, 0);
 }
 
 function store(db: Database, key: Slice, result: Result): void {
-  const { length } = result.order;
+  const { length } = result;
   if (length === 0) {
     if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
     return;
@@ -80,8 +87,8 @@ function store(db: Database, key: Slice, result: Result): void {
 
 function propagateList(client: Client, key: Slice, result: Result): void {
   client.propagate('DEL', key);
-  for (let from = 0; from < result.order.length; from += ELEMENTS_PER_RPUSH) {
-    const length = Math.min(ELEMENTS_PER_RPUSH, result.order.length - from);
+  for (let from = 0; from < result.length; from += ELEMENTS_PER_RPUSH) {
+    const length = Math.min(ELEMENTS_PER_RPUSH, result.length - from);
     client.propagateAll([
       'RPUSH',
       key,
@@ -95,22 +102,32 @@ function dependsOnSetOrder({ alpha, by, keepsOrder }: SortOptions): boolean {
   return alpha && by !== undefined && !keepsOrder;
 }
 
-function run(client: Client, key: Slice, options: SortOptions): void {
+function sortIn(workspace: Workspace, client: Client, key: Slice, options: SortOptions): void {
   const { db, reply } = client;
   const entry = db.read(key);
   const isSet = entry?.type === 'set';
-  let result = entry === undefined ? inOwnOrder(new Strings(0)) : select(client, entry, options);
-  if (options.get.length > 0) result = fetch(client, result, options);
-  const { strings, order } = result;
+  let result =
+    entry === undefined ? new Result(workspace.elements) : select(client, entry, options, workspace);
+  if (options.get.length > 0) result = fetch(client, result, options, workspace);
+  const { length } = result;
   if (options.store === undefined) {
     const value = new Slice();
-    reply.array(order.length);
-    for (const index of order) reply.bulkOrNull(strings.read(index, value));
+    reply.array(length);
+    for (let i = 0; i < length; i++) reply.bulkOrNull(result.read(i, value));
     return;
   }
   store(db, options.store, result);
-  reply.integer(order.length);
-  if (isSet && order.length > 0 && dependsOnSetOrder(options)) propagateList(client, options.store, result);
+  reply.integer(length);
+  if (isSet && length > 0 && dependsOnSetOrder(options)) propagateList(client, options.store, result);
+}
+
+function run(client: Client, key: Slice, options: SortOptions): void {
+  const workspace = client.core.reuse(Workspace);
+  try {
+    sortIn(workspace, client, key, options);
+  } finally {
+    workspace.clear();
+  }
 }
 
 const SYNTAX = 'key [BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC | DESC] [ALPHA]';

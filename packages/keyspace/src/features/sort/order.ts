@@ -1,28 +1,62 @@
-import { allocating, parseDouble, Slice } from '@russet/bytes/internals';
+import { type Comparison, mergeSort, parseDouble, Slice, type StringList } from '@russet/bytes/internals';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
-import { type Comparison, mergeSort } from '../shared/merge-sort';
 import type { SortOptions } from './options';
-import { Strings } from './strings';
+import type { Workspace } from './workspace';
 
 const NOT_A_SCORE = failure("One or more scores can't be converted into double");
 
-/** A missing weight is 0, and equal weights go by the elements' bytes. */
-function byNumber(weights: Strings, elements: Strings): Comparison {
-  const scores = allocating(() => new Float64Array(weights.length));
+/** As many bytes as a double holds. */
+const KEY_BYTES = 6;
+
+/** A missing weight is 0. */
+function keysByNumber(weights: StringList, keys: Float64Array): void {
   const text = new Slice();
-  for (let i = 0; i < scores.length; i++) {
+  for (let i = 0; i < weights.length; i++) {
     const score = weights.read(i, text) === undefined ? 0 : parseDouble(text);
     if (score === undefined) throw NOT_A_SCORE;
-    scores[i] = score;
+    keys[i] = score;
   }
-  const byElement = byText(elements, false);
-  return (a, b) => (scores[a] < scores[b] ? -1 : scores[a] > scores[b] ? 1 : byElement(a, b));
+}
+
+/** Numbers that order most of the texts as `byText` does: the first bytes after those that all have in common. */
+function keysByText(weights: StringList, keys: Float64Array): void {
+  const text = new Slice();
+  const skipped = sharedLength(weights);
+  for (let i = 0; i < weights.length; i++) {
+    let key = weights.read(i, text) === undefined ? -1 : 0;
+    const { bytes, start, end } = text;
+    // Texts that agree up to a zero byte get equal keys, since what follows may not count.
+    for (let n = 0, at = start + skipped; key >= 0 && n < KEY_BYTES; n++) {
+      const byte = at < end ? bytes[at] : 0;
+      if (byte !== 0) at++;
+      key = key * 256 + byte;
+    }
+    keys[i] = key;
+  }
+}
+
+/** How many leading bytes, none of them zero, all the strings have in common. */
+function sharedLength(strings: StringList): number {
+  const first = new Slice();
+  const text = new Slice();
+  let length = -1;
+  for (let i = 0; i < strings.length && length !== 0; i++) {
+    if (strings.read(i, text) === undefined) continue;
+    if (length < 0) length = first.point(text.bytes, text.start, text.end).length;
+    const limit = Math.min(length, text.length);
+    for (length = 0; length < limit; length++) {
+      const byte = text.bytes[text.start + length];
+      if (byte === 0 || byte !== first.bytes[first.start + length]) break;
+    }
+  }
+  return Math.max(0, length);
 }
 
 /** A missing weight comes first. Redis collates unless it stores, which in the C locale only stops at a zero byte. */
-function byText(weights: Strings, collates: boolean): Comparison {
-  const [first, second] = [new Slice(), new Slice()];
+function byText(weights: StringList, collates: boolean): Comparison {
+  const first = new Slice();
+  const second = new Slice();
   return (a, b) => {
     const hasFirst = weights.read(a, first) !== undefined;
     const hasSecond = weights.read(b, second) !== undefined;
@@ -39,27 +73,28 @@ function collate(a: Slice, b: Slice): number {
   }
 }
 
-function weightsOf(client: Client, elements: Strings, { by }: SortOptions): Strings {
+function weightsOf(client: Client, { elements, weights, name }: Workspace, { by }: SortOptions): StringList {
   if (by === undefined) return elements;
-  const weights = new Strings(elements.length);
   const element = new Slice();
+  weights.reserve(elements.length);
   for (let i = 0; i < elements.length; i++)
-    weights.push(by.lookUp(client, elements.read(i, element) as Slice));
+    weights.push(by.lookUp(client, elements.read(i, element) as Slice, name));
   return weights;
 }
 
-/** The indexes of the elements as they are. */
-export function ownOrder(elements: Strings): Int32Array {
-  const order = allocating(() => new Int32Array(elements.length));
-  for (let i = 0; i < order.length; i++) order[i] = i;
-  return order;
-}
-
-/** The indexes of the elements, after a stable sort. */
-export function sortedOrder(client: Client, elements: Strings, options: SortOptions): Int32Array {
-  const weights = weightsOf(client, elements, options);
-  const compare = options.alpha ? byText(weights, options.store === undefined) : byNumber(weights, elements);
-  const order = ownOrder(elements);
-  mergeSort(order, order.length, options.descending ? (a, b) => compare(b, a) : compare);
+/** The indexes of the elements, after a stable sort. Equal numbers go by the elements' bytes. */
+export function sortedOrder(client: Client, workspace: Workspace, options: SortOptions): Int32Array {
+  const { elements } = workspace;
+  const { length } = elements;
+  const weights = weightsOf(client, workspace, options);
+  const keys = workspace.keys.take(length);
+  const order = workspace.order.take(length);
+  (options.alpha ? keysByText : keysByNumber)(weights, keys);
+  for (let i = 0; i < length; i++) {
+    order[i] = i;
+    if (options.descending) keys[i] = -keys[i];
+  }
+  const compare = options.alpha ? byText(weights, options.store === undefined) : byText(elements, false);
+  mergeSort(order, length, keys, options.descending ? (a, b) => compare(b, a) : compare);
   return order;
 }

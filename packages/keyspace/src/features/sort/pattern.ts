@@ -1,34 +1,46 @@
-import { Slice } from '@russet/bytes';
-import { upToZeroByte } from '../../arguments';
+import { Slice, type Spare } from '@russet/bytes/internals';
 import type { Client } from '../../runtime/client';
 import { readField } from '../hash/access';
+
+const HASH_SIGN = 35;
+const STAR = 42;
+const DASH = 45;
+const ARROW_HEAD = 62;
 
 /** The argument of BY or GET: `#` for the element itself, `prefix*suffix` or `prefix*suffix->field`. */
 export class Pattern {
   /** Without a star it names no key. */
   readonly isConstant: boolean;
   readonly isElement: boolean;
-  private readonly prefix: string;
-  private readonly suffix: string;
+  private readonly prefix: Slice;
+  private readonly suffix: Slice;
   private readonly field: Slice | undefined;
+  private readonly key = new Slice();
 
-  constructor(argument: Slice) {
-    const text = argument.latin1();
-    const searched = upToZeroByte(text);
-    const star = searched.indexOf('*');
-    const arrow = searched.indexOf('->', star + 1);
-    const hasField = arrow >= 0 && arrow + 2 < searched.length;
+  constructor({ bytes, start, end }: Slice) {
+    let star = -1;
+    let arrow = -1;
+    let at = start;
+    // Redis searches it as a C string, which ends at a zero byte.
+    for (; at < end && bytes[at] !== 0; at++) {
+      if (star < 0 && bytes[at] === STAR) star = at;
+      else if (star >= 0 && arrow < 0 && bytes[at] === ARROW_HEAD && bytes[at - 1] === DASH) arrow = at - 1;
+    }
+    const hasField = arrow >= 0 && arrow + 2 < at;
     this.isConstant = star < 0;
-    this.isElement = searched === '#';
-    this.prefix = text.slice(0, star);
-    this.suffix = text.slice(star + 1, hasField ? arrow : undefined);
-    this.field = hasField ? Slice.fromLatin1(text.slice(arrow + 2)) : undefined;
+    this.isElement = at === start + 1 && bytes[start] === HASH_SIGN;
+    this.prefix = new Slice(bytes, start, star);
+    this.suffix = new Slice(bytes, star + 1, hasField ? arrow : end);
+    this.field = hasField ? new Slice(bytes, arrow + 2, end) : undefined;
   }
 
   /** Valid until the next look-up. Undefined if the key or field is missing, or the key is of another type. */
-  lookUp(client: Client, element: Slice): Slice | undefined {
+  lookUp(client: Client, element: Slice, name: Spare<Uint8Array>): Slice | undefined {
     if (this.isConstant) return this.isElement ? element : undefined;
-    return this.read(client, Slice.fromLatin1(this.prefix + element.latin1() + this.suffix));
+    const { prefix, suffix } = this;
+    const bytes = name.take(prefix.length + element.length + suffix.length);
+    const end = suffix.copyTo(bytes, element.copyTo(bytes, prefix.copyTo(bytes, 0)));
+    return this.read(client, this.key.point(bytes, 0, end));
   }
 
   private read(client: Client, key: Slice): Slice | undefined {

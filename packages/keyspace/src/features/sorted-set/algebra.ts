@@ -4,7 +4,7 @@ import {
   combine,
   countInAll,
   type Operand,
-  RankSpan,
+  type ScoredList,
   SET,
   SORTED_SET,
   SortedSet,
@@ -15,7 +15,7 @@ import { keyAt, keysCountedAt } from '../../catalog/key-specs';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { ensureRoomForKeys } from '../../runtime/many-keys';
-import { discard, layoutFor, replySpan, storeResult } from './results';
+import { layoutFor, replyResult, storeResult, withResult } from './results';
 
 type Operation = Parameters<typeof combine>[1];
 
@@ -45,7 +45,14 @@ function aggregateArgument(text: Slice): Aggregate {
   throw SYNTAX_ERROR;
 }
 
-function compute(client: Client, args: Slice[], operation: Operation, stores: boolean) {
+/** Fills `result`, and says whether its scores are wanted. */
+function compute(
+  client: Client,
+  args: Slice[],
+  operation: Operation,
+  stores: boolean,
+  result: ScoredList,
+): boolean {
   const at = stores ? 2 : 1;
   const operands = readOperands(client, args, at);
   const weighs = operation !== 'difference';
@@ -62,7 +69,8 @@ function compute(client: Client, args: Slice[], operation: Operation, stores: bo
       throw SYNTAX_ERROR;
     }
   }
-  return { result: combine(client.core.context, operation, operands, aggregate), withScores };
+  combine(result, operation, operands, aggregate);
+  return withScores;
 }
 
 /** The command that lists a result, and the one that stores it. */
@@ -82,14 +90,10 @@ function commandsFor(name: string, operation: Operation, outcome: string): Comma
     summary: `Lists ${outcome}.`,
     run(client, args) {
       const { reply } = client;
-      const { result, withScores } = compute(client, args, operation, false);
-      replySpan(
-        reply,
-        result.ranking,
-        new RankSpan().byRank(result.ranking, 0, -1),
-        layoutFor(reply, withScores),
-      );
-      discard(result);
+      withResult(client, (result) => {
+        const withScores = compute(client, args, operation, false, result);
+        replyResult(reply, result, layoutFor(reply, withScores));
+      });
     },
   };
   const store: CommandSpec = {
@@ -103,7 +107,10 @@ function commandsFor(name: string, operation: Operation, outcome: string): Comma
     reply: 'int',
     summary: `Stores ${outcome}.`,
     run(client, args) {
-      storeResult(client, args[1], compute(client, args, operation, true).result.pack(), store.name);
+      withResult(client, (result) => {
+        compute(client, args, operation, true, result);
+        storeResult(client, args[1], result, store.name);
+      });
     },
   };
   return [list, store];

@@ -1,9 +1,15 @@
-import { filled, SORTED_SET, SortedSet, Update } from '@russet/containers/internals';
+import {
+  type Limits,
+  type RankSpan,
+  type ReadonlyRanking,
+  type ScoredList,
+  SORTED_SET,
+} from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import type { Version } from '../../version';
 import { By, RangeQuery } from './range-query';
-import { layoutFor, replySpan, storeResult } from './results';
+import { layoutFor, replySpan, storeResult, withResult } from './results';
 
 const LIMIT = '[LIMIT offset count]';
 const CHOICES = `[BYSCORE | BYLEX] [REV] ${LIMIT}`;
@@ -52,6 +58,22 @@ function countCommand(name: string, since: Version, by: By, summary: string): Co
   };
 }
 
+/** Redis fills a listpack until it is outgrown, unless ranks show that it will be. There a score of -0 loses its sign. */
+function copySpan(
+  ranking: ReadonlyRanking,
+  span: RankSpan,
+  by: By,
+  limits: Limits,
+  result: ScoredList,
+): void {
+  let room = by === By.Rank && span.count > limits.zsetMaxListpackEntries ? 0 : limits.zsetMaxListpackEntries;
+  for (let i = 0, at = span.firstPlace(ranking); i < span.count; i++, at = ranking.step(at, span.reverse)) {
+    const member = ranking.memberAt(at);
+    if (member.length > limits.zsetMaxListpackValue) room = 0;
+    result.push(member, i < room ? ranking.scoreAt(at) + 0 : ranking.scoreAt(at));
+  }
+}
+
 const zrangestore: CommandSpec = {
   name: 'zrangestore',
   since: '6.2.0',
@@ -64,27 +86,18 @@ const zrangestore: CommandSpec = {
   run(client, args) {
     const query = client.core.reuse(RangeQuery).read(args, 3, undefined, false, false);
     const ranking = client.db.read(args[2])?.as(SORTED_SET).ranking;
-    const result = new SortedSet(client.core.context);
-    if (ranking !== undefined) {
-      const span = query.resolve(ranking);
-      if (query.by === By.Lex) {
-        // Among mixed scores, what a range of members covers depends on the skiplist's random heights.
-        const ranks = span.count > 0 ? [span.from, span.from + span.count - 1] : [1, 0];
-        client.propagate('ZRANGESTORE', args[1], args[2], ...ranks);
-      }
-      // Redis knows the size beforehand only for ranks. That decides whether a score of -0 keeps its sign.
-      if (query.by === By.Rank) result.reserve(span.count);
-      filled(result, () => {
-        for (
-          let at = span.firstPlace(ranking);
-          result.size < span.count;
-          at = ranking.step(at, span.reverse)
-        ) {
-          result.update(ranking.memberAt(at), ranking.scoreAt(at), Update.Always);
+    withResult(client, (result) => {
+      if (ranking !== undefined) {
+        const span = query.resolve(ranking);
+        if (query.by === By.Lex) {
+          // Among mixed scores, what a range of members covers depends on the skiplist's random heights.
+          const ranks = span.count > 0 ? [span.from, span.from + span.count - 1] : [1, 0];
+          client.propagate('ZRANGESTORE', args[1], args[2], ...ranks);
         }
-      });
-    }
-    storeResult(client, args[1], result, 'zrangestore');
+        copySpan(ranking, span, query.by, client.core.context.limits, result);
+      }
+      storeResult(client, args[1], result.sort(), 'zrangestore');
+    });
   },
 };
 

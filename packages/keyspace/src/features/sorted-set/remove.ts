@@ -22,7 +22,8 @@ function removeRangeCommand(name: string, since: Version, by: By, summary: strin
       const { from, count } = query.resolve(set.ranking);
       if (count > 0) set.ranking.removeRanks(from, count);
       // Among mixed scores, what a range of members covers depends on the skiplist's random heights.
-      if (count > 0 && by === By.Lex) client.propagate('ZREMRANGEBYRANK', args[1], from, from + count - 1);
+      if (count > 0 && by === By.Lex && client.core.feed.isActive)
+        client.propagate('ZREMRANGEBYRANK', args[1], from, from + count - 1);
       client.reply.integer(count);
       reportRemoval(client, args[1], set, name, count);
     },

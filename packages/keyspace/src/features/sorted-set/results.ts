@@ -1,5 +1,11 @@
 import type { Slice } from '@russet/bytes';
-import type { Place, RankSpan, ReadonlyRanking, SortedSet } from '@russet/containers/internals';
+import {
+  type Place,
+  type RankSpan,
+  type ReadonlyRanking,
+  ScoredList,
+  type SortedSet,
+} from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
@@ -55,26 +61,38 @@ export function reportRemoval(
   if (isEmpty) db.deleteEmptied(key);
 }
 
-/** Stores a result and replies with its size. An empty one, or none, deletes the key. */
+/** Lends the engine's list to a command that computes a result. */
+export function withResult({ core }: Client, use: (result: ScoredList) => void): void {
+  const result = core.reuse(ScoredList);
+  try {
+    use(result);
+  } finally {
+    result.clear();
+  }
+}
+
+export function replyResult(reply: ReplyWriter, result: ScoredList, layout: Layout): void {
+  reply.array(layout === Layout.Flat ? result.size * 2 : result.size);
+  for (let rank = 0; rank < result.size; rank++) {
+    if (layout === Layout.Pairs) reply.array(2);
+    reply.bulk(result.memberAt(rank));
+    if (layout !== Layout.Members) reply.double(result.scoreAt(rank));
+  }
+}
+
+/** Stores a sorted result and replies with its size. An empty one deletes the key. */
 export function storeResult(
-  { db, reply }: Client,
+  { core, db, reply }: Client,
   key: Slice,
-  result: SortedSet | undefined,
+  result: ScoredList,
   event: string,
   changes = 1,
 ): void {
-  const size = result?.size ?? 0;
-  if (result !== undefined && size > 0) {
-    db.store(key, result.cell);
+  if (result.size > 0) {
+    db.store(key, result.toSortedSet(core.context).cell);
     db.changed(key, EventClass.SortedSet, event, changes);
-  } else {
-    discard(result);
-    if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
+  } else if (db.delete(key)) {
+    db.changed(key, EventClass.Generic, 'del');
   }
-  reply.integer(size);
-}
-
-/** Frees a result that no key holds. */
-export function discard(result: SortedSet | undefined): void {
-  result?.cell.object?.release(Number.POSITIVE_INFINITY);
+  reply.integer(result.size);
 }

@@ -1,4 +1,9 @@
-import { formatDouble, formatGeneral } from '@russet/bytes/internals';
+import {
+  MAX_DOUBLE_TEXT_LENGTH,
+  wordAddressable,
+  writeDouble,
+  writeSeventeenDigits,
+} from '@russet/bytes/internals';
 import type { ReadonlySortedSet } from '@russet/containers/internals';
 import { RankSpan, SORTED_SET } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
@@ -8,6 +13,9 @@ import { drawCountArgument, replyDraws } from '../shared/drawing';
 import { replyEmptyScan, replyScan } from '../shared/scan-elements';
 import { cursorArgument, matches, scanOptions } from '../shared/scanning';
 import { layoutFor, replySpan } from './results';
+
+/** In use only between two calls that run nobody's code. */
+const scoreText = wordAddressable(MAX_DOUBLE_TEXT_LENGTH);
 
 /** Asked for all the members or more, Redis lists them from the highest down. */
 function replySample(
@@ -65,7 +73,11 @@ export const samplingCommands: CommandSpec[] = [
         if (!matches(options.pattern, cursor.member)) return 0;
         reply.bulk(cursor.member);
         // Redis gives a listpack's own text, and 17 digits for a skiplist.
-        reply.text(encoding === 'listpack' ? formatDouble(cursor.score) : formatGeneral(cursor.score, 17));
+        reply.bulkBytes(
+          scoreText,
+          0,
+          (encoding === 'listpack' ? writeDouble : writeSeventeenDigits)(scoreText, 0, cursor.score),
+        );
         return 2;
       });
     },

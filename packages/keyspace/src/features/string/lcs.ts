@@ -1,4 +1,4 @@
-import { allocating, Slice } from '@russet/bytes/internals';
+import { copyBytes, Slice, spareBytes, spareInts } from '@russet/bytes/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { integerArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
@@ -16,32 +16,53 @@ interface Match {
 /** Redis's table has this many bytes for each pair of positions. Its limit on the table also bounds our time. */
 const REDIS_CELL_BYTES = 4;
 
-/** For each pair of unequal bytes, whether a longer subsequence remains without A's than without B's. */
-function choices(a: Uint8Array, b: Uint8Array): Uint8Array {
-  const dropsA = allocating(() => new Uint8Array(a.length * b.length));
-  const lengths = allocating(() => new Int32Array(b.length));
-  for (let i = 0, cell = 0; i < a.length; i++) {
-    for (let j = 0, left = 0, diagonal = 0; j < b.length; j++, cell++) {
-      const above = lengths[j];
-      dropsA[cell] = above > left ? 1 : 0;
-      left = a[i] === b[j] ? diagonal + 1 : Math.max(above, left);
-      lengths[j] = left;
-      diagonal = above;
+/** Positions in B to a word, which leaves room for a carry. */
+const WORD_BITS = 30;
+const FULL_WORD = 2 ** WORD_BITS - 1;
+
+/** Meant to be reused. */
+class Table {
+  /** For each byte, where it comes in the present word of B. */
+  private readonly places = new Int32Array(256);
+  private readonly words = spareInts();
+  private readonly carries = spareBytes();
+  readonly text = spareBytes();
+
+  /**
+   * Hyyrö's bit-parallel form of the usual table. For each word of B and each byte of A, a bit is 0
+   * where that byte of B makes the longest common subsequence longer.
+   */
+  fill(a: Slice, b: Slice): Int32Array {
+    const { places } = this;
+    const { bytes, start, length } = a;
+    const words = this.words.take(length * Math.ceil(b.length / WORD_BITS));
+    const carries = this.carries.take(length).fill(0, 0, length);
+    for (let from = b.start, cell = 0; from < b.end && length > 0; from += WORD_BITS) {
+      const to = Math.min(from + WORD_BITS, b.end);
+      for (let at = from; at < to; at++) places[b.bytes[at]] |= 1 << (at - from);
+      for (let i = 0, word = FULL_WORD; i < length; i++) {
+        const equal = places[bytes[start + i]];
+        const sum = (word + (word & equal) + carries[i]) | 0;
+        carries[i] = sum >> WORD_BITS;
+        word = (sum | (word & ~equal)) & FULL_WORD;
+        words[cell++] = word;
+      }
+      for (let at = from; at < to; at++) places[b.bytes[at]] = 0;
     }
+    return words;
   }
-  return dropsA;
 }
 
 /** The longest common subsequence, last match first. */
-function matchesOf(a: Uint8Array, b: Uint8Array): Match[] {
-  const dropsA = choices(a, b);
+function matchesOf(a: Slice, b: Slice, table: Table): Match[] {
+  const words = table.fill(a, b);
   const matches: Match[] = [];
   for (let i = a.length - 1, j = b.length - 1; i >= 0 && j >= 0; ) {
     let length = 0;
-    for (; i >= 0 && j >= 0 && a[i] === b[j]; i--, j--) length++;
+    for (; i >= 0 && j >= 0 && a.bytes[a.start + i] === b.bytes[b.start + j]; i--, j--) length++;
     if (length > 0) matches.push({ inA: i + 1, inB: j + 1, length });
-    else if (dropsA[i * b.length + j]) i--;
-    else j--;
+    else if ((words[((j / WORD_BITS) | 0) * a.length + i] >> (j % WORD_BITS)) & 1) j--;
+    else i--;
   }
   return matches;
 }
@@ -61,10 +82,10 @@ function parseOptions(args: Slice[]) {
   return options;
 }
 
-function bytesOf(entry: ReadonlyEntry | undefined): Uint8Array {
-  if (entry === undefined) return new Uint8Array(0);
+function bytesOf(entry: ReadonlyEntry | undefined): Slice {
+  if (entry === undefined) return new Slice();
   if (entry.type !== 'string') throw failure('The specified keys must contain string values');
-  return entry.string().view();
+  return entry.string();
 }
 
 function replyMatches(reply: ReplyWriter, matches: Match[], withLengths: boolean): void {
@@ -80,13 +101,13 @@ function replyMatches(reply: ReplyWriter, matches: Match[], withLengths: boolean
   }
 }
 
-function joined(a: Uint8Array, matches: Match[], total: number): Slice {
-  const text = new Uint8Array(total);
+function joined({ bytes, start }: Slice, matches: Match[], total: number, text: Uint8Array): Slice {
+  let at = total;
   for (const { inA, length } of matches) {
-    total -= length;
-    text.set(a.subarray(inA, inA + length), total);
+    at -= length;
+    copyBytes(bytes, start + inA, start + inA + length, text, at);
   }
-  return new Slice(text);
+  return new Slice(text, 0, total);
 }
 
 export const lcs: CommandSpec = {
@@ -104,10 +125,11 @@ export const lcs: CommandSpec = {
     if ((a.length + 1) * (b.length + 1) * REDIS_CELL_BYTES > core.requestLimits.maxBulkLength) {
       throw failure('Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len');
     }
-    const matches = matchesOf(a, b);
+    const table = core.reuse(Table);
+    const matches = matchesOf(a, b, table);
     const total = matches.reduce((sum, { length }) => sum + length, 0);
     if (options.length) return reply.integer(total);
-    if (!options.indexes) return reply.bulk(joined(a, matches, total));
+    if (!options.indexes) return reply.bulk(joined(a, matches, total, table.text.take(total)));
     const longEnough = matches.filter(({ length }) => length >= options.minMatchLength);
     reply.map(2);
     reply.text('matches');

@@ -4,13 +4,13 @@ import { SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 
 export enum Option {
-  Nx = 1 << 0,
-  Xx = 1 << 1,
-  Get = 1 << 2,
-  KeepTtl = 1 << 3,
-  Persist = 1 << 4,
-  Ex = 1 << 5,
-  Px = 1 << 6,
+  Ex = 1 << 0,
+  Px = 1 << 1,
+  Nx = 1 << 2,
+  Xx = 1 << 3,
+  Get = 1 << 4,
+  KeepTtl = 1 << 5,
+  Persist = 1 << 6,
   ExAt = 1 << 7,
   PxAt = 1 << 8,
   IfEq = 1 << 9,
@@ -24,8 +24,8 @@ export enum Option {
   Comparison = IfEq | IfNe | IfDigestEq | IfDigestNe,
 }
 
-/** By bit. */
-const WORDS = 'nx xx get keepttl persist ex px exat pxat ifeq ifne ifdeq ifdne'.split(' ');
+/** By bit, the commonest first. */
+const WORDS = 'ex px nx xx get keepttl persist exat pxat ifeq ifne ifdeq ifdne'.split(' ');
 
 export const EXPIRY_SYNTAX =
   'EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds';
