@@ -107,6 +107,19 @@ export class QuicklistNode extends Block {
     listpackWrite(this.bytes, this.start, LISTPACK_HEADER_SIZE, value);
   }
 
+  /** Makes room at one end to grow to `size` bytes without moving. */
+  expect(size: number, atTail: boolean): void {
+    const length = this.end - this.start;
+    if (size <= length) return;
+    if (atTail) {
+      this.resize(size);
+      this.resize(length);
+    } else {
+      this.resizeFront(size - length);
+      this.resizeFront(length - size);
+    }
+  }
+
   /** Removes `count` elements, all of which exist, from `index` on. */
   cut(index: number, count: number): void {
     const { bytes, start } = this;

@@ -24,6 +24,8 @@ import { Sequence } from './sequence';
 
 /** What Redis supposes that an element takes in a listpack, beyond its text. */
 const ELEMENT_OVERHEAD = 8;
+/** Beside this many nodes, the spare room in one more hardly counts. */
+const MANY_NODES = 8;
 
 /**
  * A linked list of listpacks. Nodes open, split and merge exactly where Redis's do, because a DUMP
@@ -62,7 +64,7 @@ export class Quicklist extends Sequence implements LargeValue {
       else node.prepend(value);
       nodes.recount(node);
     } else {
-      nodes.link(this.nodeFor(value), atTail ? node : undefined);
+      this.addEnd(this.nodeFor(value), atTail);
     }
     this.count++;
   }
@@ -184,6 +186,16 @@ export class Quicklist extends Sequence implements LargeValue {
     }
     this.indexInNode = index;
     return node;
+  }
+
+  /** In a long list, a new end gets room to grow as large as the old one, and so never moves. */
+  private addEnd(node: QuicklistNode, atTail: boolean): void {
+    const { nodes } = this;
+    const oldEnd = atTail ? nodes.tail : nodes.head;
+    nodes.link(node, atTail ? oldEnd : undefined);
+    if (nodes.length <= MANY_NODES || oldEnd?.plain !== false || node.plain) return;
+    node.expect(oldEnd.size, atTail);
+    nodes.recount(node);
   }
 
   private isLarge(value: Slice): boolean {

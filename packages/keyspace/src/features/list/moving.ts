@@ -1,23 +1,36 @@
-import { parseInt64, type Slice } from '@russet/bytes';
+import { parseInt64, Slice, wordAddressable } from '@russet/bytes/internals';
 import { LIST, type List } from '@russet/containers/internals';
 import { timeoutArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
+import type { FeedArgument } from '../../runtime/feed';
 import { type End, endArgument, finishRemoval, HEAD, TAIL } from './shared';
 
 const KEYS = [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')];
 const ENDS_SYNTAX = '<LEFT | RIGHT> <LEFT | RIGHT>';
 
+/** Keeps an element while the list that it came from changes. */
+class HeldElement {
+  private readonly short = new Slice(wordAddressable(1024));
+
+  hold(element: Slice): Slice {
+    const { short } = this;
+    if (element.length > short.bytes.length) return element.clone();
+    short.end = element.copyTo(short.bytes, 0);
+    return short;
+  }
+}
+
 /** Redis takes an integer out of a packed node as a number, and so counts no text for it when it is pushed. */
 function textBytesOf(element: Slice, source: List, from: End): number {
-  const node = source.quicklist?.nodes[from.name];
+  const node = from.isTail ? source.quicklist?.nodes.tail : source.quicklist?.nodes.head;
   return node?.plain === false && parseInt64(element) !== undefined ? 0 : element.length;
 }
 
 /** Moves an element from `args[1]` to `args[2]` and replies with it, or says that there is no source. */
-function moveElement({ db, reply }: Client, args: Slice[], from: End, to: End): boolean {
+function moveElement({ core, db, reply }: Client, args: Slice[], from: End, to: End): boolean {
   const source = db.write(args[1])?.as(LIST);
   if (source === undefined) return false;
   const isRotation = args[1].equals(args[2]);
@@ -27,7 +40,7 @@ function moveElement({ db, reply }: Client, args: Slice[], from: End, to: End): 
   const textBytes = textBytesOf(element, source, from);
   reply.bulk(element);
   if (isRotation) {
-    element = element.clone();
+    element = core.reuse(HeldElement).hold(element);
     source.cut(index, 1);
   }
   target.reserve(textBytes, 1);
@@ -41,10 +54,15 @@ function moveElement({ db, reply }: Client, args: Slice[], from: End, to: End): 
 /** The feed gets the command's `plainName` and its arguments without the timeout. */
 function moveOrWait(client: Client, args: Slice[], from: End, to: End, plainName: string): void {
   const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');
-  if (moveElement(client, args, from, to)) client.propagate(plainName, ...args.slice(1, -1));
-  else if (client.canBlock)
+  if (moveElement(client, args, from, to)) {
+    const replayed: FeedArgument[] = [plainName, args[1], args[2]];
+    for (let i = 3; i < args.length - 1; i++) replayed.push(args[i]);
+    client.propagateAll(replayed);
+  } else if (client.canBlock) {
     client.core.blocking.block(client, args, { keys: [args[1]], type: 'list', deadline });
-  else client.reply.null();
+  } else {
+    client.reply.null();
+  }
 }
 
 const move: CommandSpec = {

@@ -37,9 +37,9 @@ function popFirst(client: Client, keys: Slice[], end: End, count: number | undef
     client.reply.bulk(key);
     if (count === undefined) {
       popOne(client, key, list, end);
-      client.propagate(end.pop.toUpperCase(), key);
+      client.propagate(end.popCommand, key);
     } else {
-      client.propagate(end.pop.toUpperCase(), key, popMany(client, key, list, end, count));
+      client.propagate(end.popCommand, key, popMany(client, key, list, end, count));
     }
     return true;
   }

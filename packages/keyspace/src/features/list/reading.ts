@@ -88,9 +88,11 @@ function indexesOf(list: ReadonlyList, element: Slice, { rank, count = 1, maxLen
   const last = list.length - 1;
   const cursor = list.seek(rank < 0 ? last : 0, rank < 0);
   const indexes: number[] = [];
+  const limit = Math.min(last + 1, maxLength);
   let toSkip = Math.abs(rank) - 1;
-  for (let seen = 0; seen <= last && seen < maxLength && indexes.length < count; seen++) {
-    if (cursor.next().equals(element) && toSkip-- <= 0) indexes.push(rank < 0 ? last - seen : seen);
+  for (let seen = 0; seen < limit && indexes.length < count; seen++) {
+    seen += cursor.passUntil(element, limit - seen);
+    if (seen < limit && toSkip-- <= 0) indexes.push(rank < 0 ? last - seen : seen);
   }
   return indexes;
 }

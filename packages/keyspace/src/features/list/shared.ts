@@ -5,6 +5,7 @@ import type { ReplyWriter } from '@russet/resp';
 import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
 import { SYNTAX_ERROR } from '../../errors';
+import { replyPacked } from '../shared/packed-reply';
 
 /** One end of a list. Its `push` and `pop` name both the commands and their events. */
 export interface End {
@@ -12,10 +13,12 @@ export interface End {
   readonly isTail: boolean;
   readonly push: string;
   readonly pop: string;
+  /** For the feed. */
+  readonly popCommand: string;
 }
 
-export const HEAD: End = { name: 'head', isTail: false, push: 'lpush', pop: 'lpop' };
-export const TAIL: End = { name: 'tail', isTail: true, push: 'rpush', pop: 'rpop' };
+export const HEAD: End = { name: 'head', isTail: false, push: 'lpush', pop: 'lpop', popCommand: 'LPOP' };
+export const TAIL: End = { name: 'tail', isTail: true, push: 'rpush', pop: 'rpop', popCommand: 'RPOP' };
 
 export function endArgument(text: Slice): End {
   if (text.is('left')) return HEAD;
@@ -34,7 +37,12 @@ export function replyElements(
   reply.array(count);
   if (count === 0) return;
   const cursor = list.seek(index, backwards);
-  for (let i = 0; i < count; i++) reply.bulk(cursor.next());
+  for (let left = count; left > 0; ) {
+    const run = backwards ? 0 : Math.min(cursor.ahead, left);
+    if (run === 0) reply.bulk(cursor.next());
+    else cursor.pass(run, replyPacked(reply, cursor.bytes, cursor.at, run));
+    left -= run || 1;
+  }
 }
 
 /** Reports that `count` elements have gone, and deletes the list if no others remain. */
