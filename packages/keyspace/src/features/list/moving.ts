@@ -6,6 +6,7 @@ import { keyAt } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
 import type { FeedArgument } from '../../runtime/feed';
+import { callableFromScripts } from '../shared/additions';
 import { type End, endArgument, finishRemoval, HEAD, TAIL } from './shared';
 
 const KEYS = [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')];
@@ -101,6 +102,7 @@ const blockingMove: CommandSpec = {
   keys: KEYS,
   syntax: `source destination ${ENDS_SYNTAX} timeout`,
   reply: 'text?',
+  additions: [callableFromScripts('7.2.0')],
   summary: 'Moves an element from an end of one list to an end of another, or waits for one.',
   run: (client, args) => moveOrWait(client, args, endArgument(args[3]), endArgument(args[4]), 'LMOVE'),
 };
@@ -113,6 +115,7 @@ const blockingMoveTailToHead: CommandSpec = {
   keys: KEYS,
   syntax: 'source destination timeout',
   reply: 'text?',
+  additions: [callableFromScripts('7.2.0')],
   summary: 'Moves the tail of one list to the head of another, or waits for one.',
   run: (client, args) => moveOrWait(client, args, TAIL, HEAD, 'RPOPLPUSH'),
 };

@@ -5,6 +5,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysCountedAt, keysFrom } from '../../catalog/key-specs';
 import { wrongArity } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { callableFromScripts } from '../shared/additions';
 import { multiPopArguments, waitForKeys } from '../shared/multi-pop';
 import { type End, endArgument, finishRemoval, HEAD, replyElements, TAIL } from './shared';
 
@@ -76,6 +77,7 @@ function blockingPop(end: End): CommandSpec {
     keys: [keysFrom(1, POPPED, { last: -2 })],
     syntax: 'key [key ...] timeout',
     reply: '[text, text]?',
+    additions: [callableFromScripts('7.2.0')],
     summary: `Takes the ${end.name} of the first list that exists, or waits for one.`,
     run(client, args) {
       const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');

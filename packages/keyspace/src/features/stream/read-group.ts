@@ -4,6 +4,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keysAfter } from '../../catalog/key-specs';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { BLOCK_IN_SCRIPTS } from '../shared/additions';
 import { consumeStream, requireGroup } from './access';
 import { ClaimAlarms } from './claim-alarms';
 import { Delivery, ensureConsumerRoom } from './delivery';
@@ -149,7 +150,7 @@ export const xreadgroup: CommandSpec = {
   keys: [keysAfter('STREAMS', 4, 'RO access', { limit: 2 })],
   syntax:
     'GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
-  additions: [{ since: '8.4.0', options: 'CLAIM' }],
+  additions: [BLOCK_IN_SCRIPTS, { since: '8.4.0', options: 'CLAIM' }],
   reply: '[text, [text, text[]?, ...int[]][]][]?',
   summary:
     'Hands a consumer the entries that its group has not seen, or those that it has yet to acknowledge.',

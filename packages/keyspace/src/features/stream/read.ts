@@ -7,6 +7,7 @@ import { keysAfter } from '../../catalog/key-specs';
 import type { Database } from '../../data/database';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { BLOCK_IN_SCRIPTS, LAST_ENTRY_ID } from '../shared/additions';
 import { readStream } from './access';
 import { idArgument, idText } from './ids';
 import { type ReadOptions, readOptions } from './read-options';
@@ -86,6 +87,7 @@ export const xread: CommandSpec = {
   keys: [keysAfter('STREAMS', 1, 'RO access', { limit: 2 })],
   syntax: '[COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]',
   reply: '[text, [text, text[]][]][]?',
+  additions: [LAST_ENTRY_ID, BLOCK_IN_SCRIPTS],
   summary: 'Returns the entries after an ID in each stream, and can wait for some to arrive.',
   run(client, args) {
     const { db, reply } = client;
