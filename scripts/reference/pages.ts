@@ -1,4 +1,4 @@
-import type { Command, Setting } from '@russet/keyspace/host';
+import type { Command, CommandSpec, Setting } from '@russet/keyspace/host';
 import { ABSENT_COMMANDS } from './absent-commands';
 import { engine, server } from './catalogs';
 
@@ -18,12 +18,21 @@ function page(...blocks: string[]): string {
   return `${[GENERATED, ...blocks].join('\n\n')}\n`;
 }
 
+/** What `redis-version` can take away. */
+function versionNotes({ since, additions = [] }: CommandSpec): string[] {
+  const short = (version: string) => version.replace(/\.0$/, '');
+  const options = additions.flatMap(({ since, options }) =>
+    options ? [`${options.split(' ').map(code).join(', ')} since ${short(since)}.`] : [],
+  );
+  return Number.parseInt(since, 10) < 7 ? options : [`Since Redis ${short(since)}.`, ...options];
+}
+
 function commandRow({ fullName, spec }: Command): string[] {
   const mark = engine.named(fullName) === undefined ? ' †' : '';
   return [
     code(titleOf(fullName)) + mark,
     spec.syntax ? code(spec.syntax.replace(/\s+/g, ' ')) : '',
-    spec.summary,
+    [spec.summary, ...versionNotes(spec)].join(' '),
   ];
 }
 
