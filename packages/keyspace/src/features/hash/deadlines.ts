@@ -5,6 +5,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import type { Client } from '../../runtime/client';
 import type { Core } from '../../runtime/core';
+import { optionsAfterFields } from '../shared/additions';
 import { fieldsChanged, isExpired } from './access';
 import { recordExpired } from './field-expiry';
 import {
@@ -90,6 +91,7 @@ function setter(name: string, unit: TimeUnit, from: 'now' | 'epoch'): CommandSpe
     keys: [keyAt(1, 'RW update')],
     syntax: `key ${from === 'now' ? unit : `unix-time-${unit}`} [NX | XX | GT | LT] ${FIELDS_SYNTAX}`,
     reply: 'int[]',
+    additions: [optionsAfterFields(1)],
     summary: `Makes fields expire ${from === 'now' ? 'after some' : 'at a Unix time in'} ${unit}.`,
     run(client, args) {
       const { core, db, reply } = client;

@@ -5,6 +5,7 @@ import { keyAt } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
 import type { FeedArgument } from '../../runtime/feed';
+import { optionsAfterFields } from '../shared/additions';
 import { expireNamed, fieldsChanged, fieldsOfPairs, liveValue } from './access';
 import {
   allowDeadlines,
@@ -72,6 +73,7 @@ const getAndExpire: CommandSpec = {
   keys: [keyAt(1, 'RW access update')],
   syntax: `key [${TIME_SYNTAX} | PERSIST] ${FIELDS_SYNTAX}`,
   reply: 'text?[]',
+  additions: [optionsAfterFields(1)],
   summary: 'Returns the values of fields, and sets or removes their deadlines.',
   run(client, args) {
     const { core, db } = client;
@@ -140,6 +142,7 @@ const setAndExpire: CommandSpec = {
   keys: [keyAt(1, 'RW update')],
   syntax: `key [FNX | FXX] [${TIME_SYNTAX} | KEEPTTL] FIELDS numfields field value [field value ...]`,
   reply: 'int',
+  additions: [optionsAfterFields(2)],
   summary:
     'Sets fields together with their deadline; with FNX only if all are new, with FXX only if none is.',
   run(client, args) {

@@ -5,6 +5,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysCountedAt, keysFrom } from '../../catalog/key-specs';
 import { SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import { callableFromScripts } from '../shared/additions';
 import { multiPopArguments, waitForKeys } from '../shared/multi-pop';
 import { Layout, layoutFor, replyMember, replySpan, reportRemoval } from './results';
 
@@ -77,6 +78,7 @@ function blockingPopCommand(name: string, highest: boolean): CommandSpec {
     keys: [keysFrom(1, POPS, { last: -2 })],
     syntax: 'key [key ...] timeout',
     reply: '[text, text, text]?',
+    additions: [callableFromScripts('7.2.0')],
     summary: `Pops the ${highest ? 'highest' : 'lowest'} member of the first sorted set that has one, or waits for one.`,
     run(client, args) {
       const deadline = timeoutArgument(client, args[args.length - 1], 'seconds');
