@@ -5,7 +5,7 @@ export { addInBitfield, type BitfieldType, bitfieldType, readBitfield, writeBitf
 export { type BitfieldName, Bitmap } from './bits/bitmap';
 export { byteOf, countBits, findBit, getBit, setBit } from './bits/bits';
 export type { BitOperation } from './bits/combine';
-export { BIT_OPERATIONS, combineBits, sourcesNeeded } from './bits/combine';
+export { BIT_OPERATIONS, combineBits, combinedLength, sourcesNeeded } from './bits/combine';
 export * from './byte-order';
 export { Crc64, crc64 } from './codecs/crc64';
 export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand } from './codecs/lzf';

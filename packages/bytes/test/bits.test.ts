@@ -1,5 +1,15 @@
-import { expect, test } from 'vitest';
-import { BIT_OPERATIONS, Bitmap, combineBits, countBits, findBit, Random, Slice } from '../src/internals';
+import { expect, test, vi } from 'vitest';
+import { CHUNK_BYTES, plainKernels, simdKernels } from '../src/bits/kernels';
+import {
+  BIT_OPERATIONS,
+  Bitmap,
+  combineBits,
+  combinedLength,
+  countBits,
+  findBit,
+  Random,
+  Slice,
+} from '../src/internals';
 
 const random = new Random(3);
 const bitsOf = (bytes) => Array.from(bytes, (byte) => byte.toString(2).padStart(8, '0')).join('');
@@ -65,8 +75,36 @@ test.each(BIT_OPERATIONS)('combines with %s', (operation) => {
     const expected = Uint8Array.from({ length: Math.max(...views.map((view) => view.length)) }, (_, i) =>
       MODELS[operation](views.map((view) => view[i] ?? 0)),
     );
-    expect(Buffer.compare(combineBits(operation, sources, new Uint8Array(8)).view(), expected)).toBe(0);
+    const result = sample(combinedLength(sources), () => 0);
+    combineBits(operation, sources, result);
+    expect(Buffer.compare(result.view(), expected)).toBe(0);
   }
+});
+
+test('the SIMD loops agree with the plain ones', () => {
+  const [simd, plain] = [simdKernels(), plainKernels()];
+  for (const length of [32, 96, CHUNK_BYTES]) {
+    for (const loop of ['and', 'or', 'xor', 'invert', 'onlyOnce', 'count']) {
+      simd.bytes.set(plain.bytes.map(() => random.int32()));
+      plain.bytes.set(simd.bytes.subarray(0, plain.bytes.length));
+      expect(simd[loop](length)).toBe(plain[loop](length));
+      expect(Buffer.compare(simd.bytes.subarray(0, plain.bytes.length), plain.bytes)).toBe(0);
+    }
+  }
+  simd.bytes.fill(0xff);
+  expect(simd.count(CHUNK_BYTES)).toBe(CHUNK_BYTES * 8);
+});
+
+test('long bitmaps work where WebAssembly may not be compiled', async () => {
+  const refuse = vi.spyOn(WebAssembly, 'Module').mockImplementation(function refusal() {
+    throw new WebAssembly.CompileError('Wasm code generation disallowed by embedder');
+  });
+  vi.resetModules();
+  const { Bitmap } = await import('../src/bits/bitmap');
+  const bitmap = new Bitmap().set(100_001);
+  expect([bitmap.indexOf(1), Bitmap.combine('not', bitmap).count()]).toEqual([100_001, 100_007]);
+  expect(refuse).toHaveBeenCalledOnce();
+  refuse.mockRestore();
 });
 
 test('reads and writes fields of every type at every alignment', () => {

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { CorruptDataError, HyperLogLog, Slice, xxh3 } from '../src';
+import { sparseRaise } from '../src/hyperloglog/sparse';
+import { HllRegisters, hllInit, hllMergeInto, hllStoreUnion, Random, Sds } from '../src/internals';
 
 function sketchOf(from, to, sparseMaxBytes?) {
   const sketch = new HyperLogLog(sparseMaxBytes);
@@ -71,4 +73,23 @@ test('reads its own bytes, and refuses damaged ones', () => {
   ];
   for (const each of damaged)
     expect(() => HyperLogLog.fromBytes(Uint8Array.from(each))).toThrow(CorruptDataError);
+});
+
+test('storing a union gives the runs that raising each register alone does', () => {
+  const random = new Random(1);
+  for (let round = 0; round < 100; round++) {
+    // Crowded, so that runs join and split.
+    const first = round % 2 ? 0 : 16_384 - 120;
+    const draw = () => [first + random.below(120), 1 + random.below(2)] as const;
+    const sketch = new Sds();
+    hllInit(sketch);
+    for (let i = random.below(200); i > 0; i--) sparseRaise(sketch, ...draw(), Infinity);
+    const registers = new HllRegisters();
+    hllMergeInto(sketch, registers);
+    for (let i = random.below(200); i > 0; i--) registers.raise(...draw());
+    const expected = new Sds(sketch.view());
+    for (let i = first; i < first + 120; i++) sparseRaise(expected, i, registers.get(i), Infinity);
+    hllStoreUnion(sketch, registers, false, Infinity);
+    expect(sketch.view()).toEqual(expected.view());
+  }
 });

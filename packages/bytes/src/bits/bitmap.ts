@@ -11,7 +11,7 @@ import {
   writeBitfield,
 } from './bitfield';
 import { byteOf, countBits, findBit, getBit, padWithZeros, setBit } from './bits';
-import { type BitOperation, combineBits, sourcesNeeded } from './combine';
+import { type BitOperation, combineBits, combinedLength, sourcesNeeded } from './combine';
 
 /** As in BITFIELD: `i8` is 8 bits with a sign, `u4` is 4 without. */
 export type BitfieldName = `${'i' | 'u'}${number}`;
@@ -38,12 +38,12 @@ export class Bitmap {
   static combine(operation: BitOperation, ...bitmaps: Bitmap[]): Bitmap {
     const needed = sourcesNeeded(operation, bitmaps.length);
     if (needed !== undefined) throw new RangeError(`${operation} needs ${needed}`);
-    return new Bitmap(
-      combineBits(
-        operation,
-        bitmaps.map((bitmap) => bitmap.data),
-      ),
-    );
+    const sources = bitmaps.map((bitmap) => bitmap.data);
+    const result = new Bitmap();
+    result.data.resize(combinedLength(sources));
+    result.data.shrinkToFit();
+    combineBits(operation, sources, result.data);
+    return result;
   }
 
   /** In bits: always a multiple of 8. */

@@ -4,13 +4,10 @@
 
 import { readInt32 } from '../byte-order';
 import type { Growable, Slice } from '../slice';
-import { CHUNK_BYTES, countInOperand, loadChunk, operandBytes, popcount, skipInOperand } from './chunks';
+import { CHUNK_BYTES, kernelsFor, loadChunk, OPERAND, popcount, WORTH_A_CHUNK } from './kernels';
 
 /** Reading needs only the three fields that slices and growable bytes share. */
 export type ByteRange = Pick<Slice, 'bytes' | 'start' | 'end'>;
-
-/** Below this many bytes, copying them to a chunk costs more than it saves. */
-const WORDS_WORTHWHILE = 128;
 
 export function byteOf(bitOffset: number): number {
   return Math.floor(bitOffset / 8);
@@ -39,8 +36,9 @@ export function padWithZeros(target: Growable, length: number): void {
 
 function countInBytes(bytes: Uint8Array, from: number, to: number): number {
   let count = 0;
-  for (; to - from >= WORDS_WORTHWHILE; from += CHUNK_BYTES) {
-    count += countInOperand(loadChunk(operandBytes, bytes, from, to, Math.min(CHUNK_BYTES, to - from)));
+  for (; to - from >= WORTH_A_CHUNK; from += CHUNK_BYTES) {
+    const kernels = kernelsFor(to - from);
+    count += kernels.count(loadChunk(kernels, OPERAND, bytes, from, to, Math.min(CHUNK_BYTES, to - from)));
   }
   for (; from + 4 <= to; from += 4) count += popcount(readInt32(bytes, from));
   for (; from < to; from++) count += popcount(bytes[from]);
@@ -58,10 +56,11 @@ export function countBits({ bytes, start }: ByteRange, first: number, last: numb
 
 /** The first offset in [from, to) whose byte is not `filler` (00 or ff), or else `to`. */
 function skipBytes(bytes: Uint8Array, from: number, to: number, filler: number): number {
-  while (to - from >= WORDS_WORTHWHILE && bytes[from] === filler) {
+  while (to - from >= WORTH_A_CHUNK && bytes[from] === filler) {
     const length = Math.min(CHUNK_BYTES, to - from);
-    const skipped = skipInOperand(
-      loadChunk(operandBytes, bytes, from, to, length, filler),
+    const kernels = kernelsFor(length);
+    const skipped = kernels.skip(
+      loadChunk(kernels, OPERAND, bytes, from, to, length, filler),
       filler === 0 ? 0 : -1,
     );
     from += Math.min(skipped, length);

@@ -34,12 +34,12 @@ export class Registers {
 
   /** The first register from `index` on that is not 0, or else `HLL_REGISTERS`. */
   nextUsed(index: number): number {
-    const { isUsed } = this;
-    for (let block = index >> BLOCK_BITS; block < BLOCKS; block++) {
-      if (isUsed[block] === 0) continue;
-      for (let at = Math.max(index, block << BLOCK_BITS); at >> BLOCK_BITS === block; at++) {
-        if (this.get(at) !== 0) return at;
-      }
+    const { fours, isUsed } = this;
+    while (index < HLL_REGISTERS) {
+      if (isUsed[index >> BLOCK_BITS] === 0) index = ((index >> BLOCK_BITS) + 1) << BLOCK_BITS;
+      else if (fours[index >> 2] === 0) index = (index | 3) + 1;
+      else if (this.get(index) === 0) index++;
+      else return index;
     }
     return HLL_REGISTERS;
   }

@@ -123,12 +123,9 @@ export function hllStoreUnion(
   dense: boolean,
   sparseMaxBytes: number,
 ): void {
-  for (
-    let index = registers.nextUsed(0);
-    !dense && index < HLL_REGISTERS;
-    index = registers.nextUsed(index + 1)
-  ) {
-    dense = sparseRaise(sketch, index, registers.get(index), sparseMaxBytes) === 'outgrown';
+  const first = registers.nextUsed(0);
+  for (let index = first; !dense && index < HLL_REGISTERS; index = registers.nextUsed(index + 1)) {
+    dense = sparseRaise(sketch, index, registers.get(index), sparseMaxBytes, index > first) === 'outgrown';
   }
   if (dense) storeDense(sketch, registers);
   markStale(sketch);

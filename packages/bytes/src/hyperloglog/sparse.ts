@@ -99,10 +99,13 @@ export function sparseMergeInto({ bytes, start, end }: ByteRange, registers: Reg
 }
 
 /** Where `locate` found a register. Offsets are from the start of the sketch. */
-const found = { run: 0, previousRun: 0, registersBefore: 0 };
+const found = { run: 0, previousRun: 0, registersBefore: 0, beforePreviousRun: 0 };
 
-function locate({ bytes, start, end }: ByteRange, index: number): void {
-  let previous = start + HEADER_SIZE;
+/** With `resumes`, it goes on from the run before the one that it last found. */
+function locate(sketch: ByteRange, wanted: number, resumes: boolean): void {
+  const { bytes, start, end } = sketch;
+  let previous = start + (resumes ? found.previousRun : HEADER_SIZE);
+  let index = resumes ? wanted - found.beforePreviousRun : wanted;
   for (let at = previous; at < end; at += runSize(bytes[at])) {
     // Four short runs at a time, since a branch on each run's kind is often mispredicted.
     for (; at + 4 < end; at += 4) {
@@ -118,6 +121,11 @@ function locate({ bytes, start, end }: ByteRange, index: number): void {
     const length = runLength(bytes, at, end);
     if (index < length) {
       if (at + runSize(bytes[at]) > end) break;
+      if (resumes && at === previous) {
+        locate(sketch, wanted, false);
+        return;
+      }
+      found.beforePreviousRun = at === previous ? 0 : wanted - index - runLength(bytes, previous, end);
       found.run = at - start;
       found.previousRun = previous - start;
       found.registersBefore = index;
@@ -131,15 +139,19 @@ function locate({ bytes, start, end }: ByteRange, index: number): void {
 
 const replacement = new Uint8Array(5);
 
-/** Raises a register to `rank` by splitting its run, unless that takes more than a sparse sketch can give. */
+/**
+ * Raises a register to `rank` by splitting its run, unless that takes more than a sparse sketch can give.
+ * `resumes` says that the last call was for a lower register of the same sketch.
+ */
 export function sparseRaise(
   sketch: Growable,
   index: number,
   rank: number,
   maxBytes: number,
+  resumes = false,
 ): 'raised' | 'unchanged' | 'outgrown' {
   if (rank > MAX_VALUE) return 'outgrown';
-  locate(sketch, index);
+  locate(sketch, index, resumes);
   const { run, previousRun, registersBefore } = found;
   const value = runValue(sketch.bytes[sketch.start + run]);
   if (value >= rank) return 'unchanged';

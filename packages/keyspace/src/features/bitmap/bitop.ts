@@ -1,4 +1,11 @@
-import { BIT_OPERATIONS, combineBits, Slice, sourcesNeeded, wordAddressable } from '@russet/bytes/internals';
+import {
+  BIT_OPERATIONS,
+  combineBits,
+  combinedLength,
+  Slice,
+  sourcesNeeded,
+  spareBytes,
+} from '@russet/bytes/internals';
 import { Encoding } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, keysFrom } from '../../catalog/key-specs';
@@ -7,9 +14,14 @@ import { failure, SYNTAX_ERROR } from '../../errors';
 
 const MISSING = new Slice();
 
-/** Room for a short result, since a new array costs more than the operation. */
-class ShortResult {
-  readonly bytes = wordAddressable(16 * 1024);
+/** For the destination's old bytes, where it is also a source. */
+class OldBytes {
+  private readonly spare = spareBytes();
+
+  copyOf(source: Slice): Slice {
+    const bytes = this.spare.take(source.length);
+    return new Slice(bytes, 0, source.copyTo(bytes, 0));
+  }
 }
 
 export const bitop: CommandSpec = {
@@ -31,15 +43,20 @@ export const bitop: CommandSpec = {
     if (needed !== undefined)
       throw failure(`BITOP ${operation.toUpperCase()} must be called with ${needed}.`);
     const sources: Slice[] = [];
-    for (let i = 3; i < args.length; i++) sources.push(db.read(args[i])?.string() ?? MISSING);
-    const result = combineBits(operation, sources, core.reuse(ShortResult).bytes);
-    if (result.length > 0) {
-      const entry = db.set(destination, Encoding.RawString, result.length);
-      result.copyTo(entry.bytes, entry.start);
+    let old: Slice | undefined;
+    for (let i = 3; i < args.length; i++) {
+      const source = db.read(args[i])?.string() ?? MISSING;
+      const isDestination = args[i].equals(destination);
+      if (isDestination) old ??= core.reuse(OldBytes).copyOf(source);
+      sources.push(isDestination ? (old as Slice) : source);
+    }
+    const length = combinedLength(sources);
+    if (length > 0) {
+      combineBits(operation, sources, db.set(destination, Encoding.RawString, length).string());
       db.changed(destination, EventClass.String, 'set');
     } else if (db.delete(destination)) {
       db.changed(destination, EventClass.Generic, 'del');
     }
-    reply.integer(result.length);
+    reply.integer(length);
   },
 };
