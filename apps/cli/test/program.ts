@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { on, once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { FrameDecoder } from '@russet/resp';
 import { build } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import '../scripts/embed-page.mjs';
@@ -49,6 +52,32 @@ export function execute(command, { input = '', env } = {}) {
 }
 
 export const russet = (args, options) => execute([...RUSSET, ...args], options);
+
+/** util-linux's `script` gives the program a pseudo-terminal. */
+export function inTerminal(args, env = {}) {
+  return start(['script', '-qec', `stty cols 100; exec '${RUSSET.join("' '")}' ${args}`, '/dev/null'], env);
+}
+
+/** Gives the port of a server that sends the pieces that `answer` makes of each command. Null ends the connection. */
+export async function scriptedServer(answer) {
+  const serve = async (socket) => {
+    const decoder = new FrameDecoder();
+    for await (const [chunk] of on(socket.setNoDelay(), 'data')) {
+      decoder.write(chunk);
+      for (let frame = decoder.read(); frame; frame = decoder.read()) {
+        for (const piece of answer(frame.items.map(({ bytes }) => Buffer.from(bytes).toString('latin1')))) {
+          if (piece === null) socket.end();
+          else socket.write(piece);
+          await sleep(2);
+        }
+      }
+    }
+  };
+  const server = createServer((socket) => serve(socket).catch(() => socket.destroy()));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {

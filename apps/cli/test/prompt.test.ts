@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { RawConnection, REDIS_SERVER, startRedis } from '../../../tests/support';
 import { History, holdsSecret } from '../src/shell/history';
 import { Manual } from '../src/shell/manual';
-import { RUSSET, scratchFolder, start } from './program';
+import { inTerminal, scratchFolder } from './program';
 
 test.each([
   ['auth secret', true],
@@ -75,11 +75,9 @@ describe.skipIf(!REDIS_SERVER)("with Redis's COMMAND DOCS", () => {
     ]);
   });
 
-  // util-linux's `script` gives the shell a pseudo-terminal.
   test.skipIf(process.platform !== 'linux')('in a terminal', async () => {
     const env = { RUSSET_HISTFILE: join(scratchFolder(), 'history'), TERM: 'xterm' };
-    const line = `stty cols 100; exec '${RUSSET.join("' '")}' -p ${redis.port}`;
-    const { child, output, finished } = start(['script', '-qec', line, '/dev/null'], env);
+    const { child, output, finished } = inTerminal(`-p ${redis.port}`, env);
     const type = async (keys, shown) => {
       output.stdout = '';
       child.stdin.write(keys);

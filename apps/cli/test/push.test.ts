@@ -71,7 +71,7 @@ describe.skipIf(!REDIS_SERVER || !RDB_FIXTURES)('rdb push', () => {
     expect(await differenceFrom(fixture('gen88-sets'))).toMatch(/^0 removed, 0 added, 0 changed/);
   });
 
-  test('fills a cluster of three nodes', async () => {
+  test('fills a cluster of three nodes, which -c finds its way through', async () => {
     const nodes = [];
     for (const slots of [
       [0, 5460],
@@ -105,6 +105,10 @@ describe.skipIf(!REDIS_SERVER || !RDB_FIXTURES)('rdb push', () => {
     }
     expect((await nodes[1].push(file, '--db', 0)).stdout).toContain(
       `Pushed 0 keys; ${keys.length} already there`,
+    );
+    const lines = 'SET a 1\nSET b 2\nGET a\n';
+    expect((await russet(['-c', '-u', nodes[0].url], { input: lines })).stdout).toMatch(
+      /^(-> Redirected .*\nOK\n){2}-> .*\n1\n$/,
     );
     expect((await nodes[2].push(fixture('gen88-functions'))).code).toBe(0);
     for (const libraries of await onEach('FUNCTION', 'LIST')) {

@@ -77,6 +77,9 @@ describe.skipIf(!REDIS_SERVER)('the shell', () => {
       [['--no-raw', '--quoted-input', 'ECHO', '"\\xff\\n"']],
       [['-r', 3, '-i', 0.01, 'PING']],
       [['-x', 'ECHO'], 'from\r\n\0\xffstdin\n'],
+      [['-X', 'tag', 'EVAL', 'return ARGV', 0, 'a', 'tag', 'tag'], '\xff\n'],
+      [['--quoted-json', 'EVAL', 'return {map = {[ARGV[1]] = {ARGV[1], 1}}}', 0, 'é\n\\\x1b']],
+      [['--verbose', 'PING']],
       [['--pipe'], 'SET piped 1\r\n*2\r\n$4\r\nLPOP\r\n$5\r\npiped\r\nPING'],
     ])('for %j', (args, input) => expectSame(args, input));
 
@@ -189,6 +192,11 @@ describe('--embedded', () => {
     expect(piped.stdout).toContain('errors: 0, replies: 50000');
   });
 
+  test('--quoted-json is JSON even for a string that holds a quote', async () => {
+    const { stdout } = await russet(['--embedded', '--quoted-json', 'ECHO', 'a"é']);
+    expect(JSON.parse(stdout)).toBe(String.raw`a\"\xc3\xa9`);
+  });
+
   test('skips a byte order mark in a pipe or a script', async () => {
     const piped = await russet(['--embedded', '--pipe'], { input: '\xef\xbb\xbfSELECT 3\r\nSET k v' });
     expect(piped).toMatchObject({ stdout: expect.stringContaining('errors: 0, replies: 2'), code: 0 });
@@ -223,6 +231,9 @@ test.each([
   [['-p', '70000'], 'from 1 to 65535'],
   [['--embedded', '-i', 'soon'], 'number of seconds'],
   [['-u', 'http://127.0.0.1'], 'redis://'],
+  [['--embedded', '-X', 'tag', 'ECHO', 'other'], '-X needs tag'],
+  [['--embedded', '--stat', '--memkeys-samples', 1], 'cannot be used with'],
+  [['--embedded', '--bigkeys', 'PING'], 'takes no command'],
   [['--embedded', '--eval', 'missing.lua'], 'missing.lua: no such file or directory'],
   [['--embedded', 'missing.rdb'], 'Could not load missing.rdb: no such file or directory'],
 ])('%j is refused', async (args, cause) => {

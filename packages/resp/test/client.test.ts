@@ -18,12 +18,18 @@ test.each([
   ['redis://example.test:7000/3', { host: 'example.test', port: 7000, db: 3 }],
   ['rediss://ann:p%40ss@[::1]/', { host: '::1', tls: {}, username: 'ann', password: 'p@ss' }],
   ['redis://:secret@h', { host: 'h', password: 'secret' }],
+  ['redis://ann:a#/?@:é@h/1', { host: 'h', db: 1, username: 'ann', password: 'a#/?@:é' }],
+  ['redis://:caf%E9@h', { host: 'h', password: Buffer.from('café', 'latin1') }],
+  ['redis://ann:@h', { host: 'h', username: 'ann', password: '' }],
   ['redis://secret@h', { host: 'h', password: 'secret' }],
 ])('parses %s', (url, options) => expect(parseUrl(url)).toEqual(options));
 
-test.each(['http://h', 'localhost:6379', 'redis://h/x', 'redis://:secret@h:99999'])('refuses %s', (url) => {
-  expect(() => parseUrl(url)).toThrow(/^Invalid URL(?!.*secret)/);
-});
+test.each(['http://h', 'localhost:6379', 'redis://h/x', 'redis://:secret@h:99999', 'redis://:secret%@h'])(
+  'refuses %s',
+  (url) => {
+    expect(() => parseUrl(url)).toThrow(/^Invalid URL(?!.*secret)/);
+  },
+);
 
 test('reports a refused connection', async () => {
   await expect(connect({ port: await freePort() })).rejects.toThrow('ECONNREFUSED');

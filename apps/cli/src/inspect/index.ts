@@ -31,7 +31,7 @@ async function inspect(name: string, flags: InspectFlags): Promise<void> {
     sought: flags.id === undefined ? undefined : Slice.from(flags.id).bytes,
   };
   const found = await (flags.rdb === undefined
-    ? inspectServer(connectOptions(flags), key, view)
+    ? inspectServer(await connectOptions(flags), key, view)
     : inspectFile(flags.rdb, flags.database, key, view));
   const { total, unit } = found.page;
   if (view.sought && found.type !== 'stream')

@@ -7,6 +7,8 @@ export type Argument = string | number | Buffer;
 export interface Destination {
   /** The newest RDB version that it reads, or 0 if it is older than any that can be written. */
   rdbVersion: number;
+  /** Valkey 9 and later keep the TTL of a hash's field, in a form of their own. */
+  hasValkeyDeadlines: boolean;
   isCluster: boolean;
   /** Runs a command on the node that owns its key. */
   call(name: string, ...args: Argument[]): Promise<unknown>;
@@ -37,13 +39,14 @@ export async function openDestination(options: ConnectOptions): Promise<Destinat
   const [, major, minor] = /^redis_version:(\d+)\.(\d+)/m.exec(info) ?? [];
   const rdbVersion =
     FIRST_RELEASES.find(([release]) => Number(major) * 100 + Number(minor) >= release)?.[1] ?? 0;
+  const formats = { rdbVersion, hasValkeyDeadlines: Number(/^valkey_version:(\d+)/m.exec(info)?.[1]) >= 9 };
   if (/^cluster_enabled:1/m.test(info)) {
     client.close();
-    return openCluster(options, rdbVersion);
+    return openCluster(options, formats);
   }
   const call: Destination['call'] = (...command) => client.send(command);
   return {
-    rdbVersion,
+    ...formats,
     isCluster: false,
     call,
     broadcast: (...command) => [call(...command)],
@@ -51,7 +54,10 @@ export async function openDestination(options: ConnectOptions): Promise<Destinat
   };
 }
 
-async function openCluster(options: ConnectOptions, rdbVersion: number): Promise<Destination> {
+async function openCluster(
+  options: ConnectOptions,
+  formats: Pick<Destination, 'rdbVersion' | 'hasValkeyDeadlines'>,
+): Promise<Destination> {
   const { host = '127.0.0.1', port = 6379, path, username, password, tls } = options;
   if (path !== undefined) throw new Error('A cluster must be reached by host and port, not by a Unix socket');
   const { Cluster } = await import('ioredis');
@@ -61,7 +67,8 @@ async function openCluster(options: ConnectOptions, rdbVersion: number): Promise
     clusterRetryStrategy: () => null,
     // Names stay names, so that TLS can verify them.
     dnsLookup: (name, resolved) => resolved(null, name),
-    redisOptions: { username, password, tls },
+    // It sends a Buffer as it is, whatever its types say.
+    redisOptions: { username, password: password as string | undefined, tls },
   });
   // A failure also rejects the calls that it touches.
   cluster.on('error', () => {});
@@ -69,7 +76,7 @@ async function openCluster(options: ConnectOptions, rdbVersion: number): Promise
   const rethrow = (error: Error) =>
     Promise.reject(error.name === 'ReplyError' ? new ServerError(error.message) : error);
   return {
-    rdbVersion,
+    ...formats,
     isCluster: true,
     call: (name, ...args) => cluster.call(name.toLowerCase(), ...args).catch(rethrow),
     broadcast: (name, ...args) =>

@@ -80,10 +80,10 @@ export async function run(args: string[]): Promise<void> {
   withConnectionFlags(tool('push <file>', 'load a file into a running server or cluster'))
     .option('--replace', 'overwrite keys and function libraries that are already there')
     .option('--rdb-version <version>', "format of the values sent (default: the server's own)", rdbVersion)
-    .action((file, flags, command) => {
+    .action(async (file, flags, command) => {
       const isNamed = flags.url || flags.host || flags.port || flags.socket;
       if (!isNamed) command.error('error: name the server to load, with -u, -h, -p or -s');
-      return push(new Source(file, flags), connectOptions(flags), flags);
+      return push(new Source(file, flags), await connectOptions(flags), flags);
     });
   await program.parseAsync(args, { from: 'user' });
 }

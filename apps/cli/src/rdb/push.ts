@@ -6,6 +6,7 @@ import { messageOf, print } from '../common/output';
 import { asBuffer, displayName, formatCount, plural } from '../common/text';
 import { type Destination, openDestination } from './destination';
 import type { Source } from './source';
+import { valkeyHashPayload } from './valkey-payload';
 
 interface PushOptions {
   replace?: boolean;
@@ -126,6 +127,7 @@ class Upload {
   private payloadOf({ key, value, offset, metadata }: KeyRecord): Uint8Array {
     if (metadata)
       throw new Error(`Key ${displayName(key.view())} has a module's metadata, which cannot be pushed`);
+    if (value.hasDeadlines && this.destination.hasValkeyDeadlines) return valkeyHashPayload(value);
     const cell = value.isOpaque ? undefined : toCell(value, this.context);
     try {
       return dump(cell ?? value, { version: this.version });

@@ -1,24 +1,40 @@
 import { randomBytes } from 'node:crypto';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Frame } from '@russet/resp';
 import { print, reportFailure } from '../common/output';
 import { asBuffer } from '../common/text';
 import type { ShellFlags } from './flags';
 import { formatReply, itemsOf, textOf } from './format';
+import type { Link } from './link';
 import type { Session } from './session';
 import { withoutByteOrderMark } from './typed-line';
 
-/** `--scan`: one key a line. */
-export async function scanKeys(session: Session, { pattern, count, interval }: ShellFlags): Promise<void> {
-  const link = await session.connect();
-  const options = [...(pattern === undefined ? [] : ['MATCH', pattern]), 'COUNT', count ?? 1000];
-  for (let cursor = '0'; ; ) {
+/** The keys of each reply to SCAN. */
+export async function* scanPages(
+  link: Link,
+  pattern: string | undefined,
+  count: number,
+): AsyncGenerator<Frame[]> {
+  const options = [...(pattern === undefined ? [] : ['MATCH', pattern]), 'COUNT', count];
+  let cursor = '0';
+  do {
     const [next, keys] = itemsOf(await link.call('SCAN', cursor, ...options));
     if (!keys) throw new Error('SCAN failed: the reply is not a cursor and a list of keys');
-    await print(Buffer.concat(itemsOf(keys).map((key) => formatReply(key, session.options.style))));
+    yield itemsOf(keys);
     cursor = textOf(next);
-    if (cursor === '0') return;
-    if (interval > 0) await sleep(interval);
+  } while (cursor !== '0');
+}
+
+/** `--scan`: one key a line. */
+export async function scanKeys(
+  session: Session,
+  { pattern, count = 1000, interval }: ShellFlags,
+): Promise<void> {
+  let pages = 0;
+  for await (const keys of scanPages(await session.connect(), pattern, count)) {
+    if (pages++ > 0 && interval > 0) await sleep(interval);
+    await print(Buffer.concat(keys.map((key) => formatReply(key, session.options.style))));
   }
 }
 

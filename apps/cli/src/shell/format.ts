@@ -5,7 +5,7 @@ import { harmless, quoted } from '../common/text';
 // Each format is redis-cli's, byte for byte. Those that pass bytes through build strings of one byte per character.
 
 export interface OutputStyle {
-  format: 'terminal' | 'raw' | 'csv' | 'json';
+  format: 'terminal' | 'raw' | 'csv' | 'json' | 'quoted-json';
   /** Between the items of a raw reply, and after it. */
   delimiter: string;
   replyDelimiter: string;
@@ -28,7 +28,9 @@ export function formatReply(frame: Frame, style: OutputStyle, isReport = false):
     case 'csv':
       return latin1(`${asCsv(frame)}\n`);
     case 'json':
-      return latin1(`${asJson(frame)}\n`);
+      return latin1(`${asJson(frame, (bytes) => Slice.from(bytes).latin1())}\n`);
+    case 'quoted-json':
+      return latin1(`${asJson(frame, (bytes) => quoted(bytes).slice(1, -1))}\n`);
   }
 }
 
@@ -111,12 +113,13 @@ function asCsv(frame: Frame): string {
   return frame.type === 'null' ? 'NULL' : textOf(frame);
 }
 
-function asJson(frame: Frame): string {
+function asJson(frame: Frame, spell: (bytes: Uint8Array) => string): string {
+  const inner = (item: Frame) => asJson(item, spell);
   if (frame.type === 'map') {
-    const name = (key: Frame) => JSON.stringify('bytes' in key ? textOf(key) : asJson(key));
-    return `{${pairsOf(frame).map(([key, value]) => `${name(key)}:${asJson(value)}`)}}`;
+    const name = (key: Frame) => JSON.stringify('bytes' in key ? spell(key.bytes) : inner(key));
+    return `{${pairsOf(frame).map(([key, value]) => `${name(key)}:${inner(value)}`)}}`;
   }
-  if ('items' in frame) return `[${frame.items.map(asJson)}]`;
-  if ('bytes' in frame) return (frame.type === 'error' ? 'error:' : '') + JSON.stringify(textOf(frame));
+  if ('items' in frame) return `[${frame.items.map(inner)}]`;
+  if ('bytes' in frame) return (frame.type === 'error' ? 'error:' : '') + JSON.stringify(spell(frame.bytes));
   return frame.type === 'null' ? 'null' : textOf(frame);
 }

@@ -5,30 +5,52 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type ConnectOptions, describeAddress, openSocket } from '@russet/resp/client';
 import { connectOptions, reaching } from '../common/connection-flags';
 import { reportFailure } from '../common/output';
+import { findBigKeys } from './big-keys';
 import { pipeCommands, scanKeys } from './bulk-modes';
 import type { ShellFlags } from './flags';
 import type { OutputStyle } from './format';
 import { InteractiveShell } from './interactive';
 import { Session, type Target } from './session';
+import { saveSnapshot } from './snapshot';
 import { isExit, parseLine, unquote, withoutByteOrderMark } from './typed-line';
+import { measureLatency, printStats } from './watch-modes';
+
+type Mode = (session: Session, flags: ShellFlags) => Promise<void>;
+
+/** The flags that stand in place of a command. */
+const MODES: Partial<Record<keyof ShellFlags, Mode>> = {
+  scan: scanKeys,
+  pipe: pipeCommands,
+  bigkeys: findBigKeys,
+  memkeys: findBigKeys,
+  stat: printStats,
+  latency: measureLatency,
+  rdb: saveSnapshot,
+  functionsRdb: saveSnapshot,
+};
 
 export async function run(flags: ShellFlags, words: string[]): Promise<void> {
-  if ((flags.scan || flags.pipe) && words.length > 0) throw new Error('--scan and --pipe take no command');
-  const options = connectOptions(flags);
+  const [, mode] = Object.entries(MODES).find(([name]) => name in flags) ?? [];
+  if (mode && words.length > 0)
+    throw new Error(`A mode such as --scan or --stat takes no command, but got ${words[0]}`);
+  const hasCommand = flags.eval !== undefined || words.length > 0;
+  if (flags.stdinTag !== undefined && !words.includes(flags.stdinTag))
+    throw new Error(`-X needs ${flags.stdinTag} among the arguments of a command`);
+  const options = await connectOptions(flags);
   const session = new Session({
     target: flags.embedded
       ? await (await import('./embedded')).embeddedTarget(flags.file)
       : serverTarget(options),
     login: options,
-    resp3: flags.resp3 ?? (flags.json && !flags.resp2 ? 'preferred' : false),
+    resp3: flags.resp3 ?? ((flags.json || flags.quotedJson) && !flags.resp2 ? 'preferred' : false),
     style: outputStyle(flags),
     stopOnError: flags.stopOnError ?? false,
+    redirects: flags.followRedirects ? (hasCommand ? 'follow' : 'announce') : undefined,
+    isVerbose: flags.verbose ?? false,
   });
   try {
-    if (flags.scan) await scanKeys(session, flags);
-    else if (flags.pipe) await pipeCommands(session, flags);
-    else if (flags.eval || words.length > 0)
-      await repeat(session, await commandOf(flags, words), flags.repeat, flags.interval);
+    if (mode) await mode(session, flags);
+    else if (hasCommand) await repeat(session, await commandOf(flags, words), flags.repeat, flags.interval);
     else if (process.stdin.isTTY) await new InteractiveShell(session).run();
     else await runLines(session);
   } finally {
@@ -37,13 +59,23 @@ export async function run(flags: ShellFlags, words: string[]): Promise<void> {
 }
 
 function serverTarget(options: ConnectOptions): Target {
-  return { name: describeAddress(options), open: () => reaching(options, openSocket(options)) };
+  return {
+    name: describeAddress(options),
+    open: () => reaching(options, openSocket(options)),
+    sibling: (host, port) => serverTarget({ ...options, path: undefined, host: host || options.host, port }),
+  };
 }
 
-function outputStyle({ csv, json, raw = !process.stdout.isTTY, ...flags }: ShellFlags): OutputStyle {
+function outputStyle({
+  csv,
+  json,
+  quotedJson,
+  raw = !process.stdout.isTTY,
+  ...flags
+}: ShellFlags): OutputStyle {
   const asBytes = (text = '\n') => Buffer.from(text).toString('latin1');
   return {
-    format: (csv && 'csv') || (json && 'json') || (raw ? 'raw' : 'terminal'),
+    format: (csv && 'csv') || (quotedJson && 'quoted-json') || (json && 'json') || (raw ? 'raw' : 'terminal'),
     delimiter: asBytes(flags.delimiter),
     replyDelimiter: asBytes(flags.replyDelimiter),
   };
@@ -52,7 +84,8 @@ function outputStyle({ csv, json, raw = !process.stdout.isTTY, ...flags }: Shell
 /** The command that the flags and the words after them spell. */
 async function commandOf(flags: ShellFlags, words: string[]): Promise<Uint8Array[]> {
   const command = words.map((word) => (flags.quotedInput ? unquote(word) : Buffer.from(word)));
-  if (flags.eval) {
+  if (flags.stdinTag !== undefined) command[words.indexOf(flags.stdinTag)] = await buffer(process.stdin);
+  if (flags.eval !== undefined) {
     const comma = words.indexOf(',');
     if (comma >= 0) command.splice(comma, 1);
     const script = withoutByteOrderMark(await readFile(flags.eval));

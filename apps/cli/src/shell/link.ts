@@ -31,19 +31,32 @@ export class Link {
     return reply;
   }
 
+  /** Sends all the commands before it reads their replies, which may be errors. */
+  async pipeline(commands: readonly CommandArgument[][]): Promise<Frame[]> {
+    this.stream.write(Buffer.concat(commands.map(encodeCommand)));
+    const replies: Frame[] = [];
+    while (replies.length < commands.length) replies.push(await this.next());
+    return replies;
+  }
+
   async next(): Promise<Frame> {
     try {
       for (;;) {
         const frame = this.decoder.read();
         if (frame) return frame;
-        const { done, value } = await this.chunks.next();
-        if (done) throw new Error('Server closed the connection');
-        this.decoder.write(value);
+        this.decoder.write(await this.nextBytes());
       }
     } catch (cause) {
       this.close();
       throw new LinkLost(`Error: ${(cause as Error).message}`, { cause });
     }
+  }
+
+  /** For an answer that is not RESP, once all earlier replies have been read. */
+  async nextBytes(): Promise<Uint8Array> {
+    const { done, value } = await this.chunks.next();
+    if (done) throw new Error('Server closed the connection');
+    return value;
   }
 
   close(reason?: Error): void {

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { Frame } from '@russet/resp';
 import { type ConnectOptions, openingCommands } from '@russet/resp/client';
-import { print } from '../common/output';
+import { print, warn } from '../common/output';
 import { asBuffer } from '../common/text';
 import { formatReply, itemsOf, type OutputStyle, textOf } from './format';
 import { Link, LinkLost } from './link';
@@ -10,6 +10,8 @@ import { Link, LinkLost } from './link';
 export interface Target {
   name: string;
   open(): Promise<Duplex>;
+  /** Another node of its cluster. An empty host is its own. */
+  sibling?(host: string, port: number): Target;
 }
 
 interface SessionOptions {
@@ -20,20 +22,29 @@ interface SessionOptions {
   style: OutputStyle;
   /** An error reply is thrown instead of printed. */
   stopOnError: boolean;
+  /** What to do about MOVED and ASK, other than print them. `announce` follows them, and says so. */
+  redirects: 'follow' | 'announce' | undefined;
+  isVerbose: boolean;
 }
+
+/** Nodes that disagree can send a command round in a circle. */
+const MAX_REDIRECTS = 16;
 
 const REPORTS =
   /^(info|lolwut|client (list|info)|cluster (nodes|info)|memory (doctor|malloc-stats)|latency (doctor|graph)|debug (htstats|htstats-key))( |$)/;
 
 /** Runs commands and prints their replies. It follows the connection's state, to show it and to restore it. */
 export class Session {
+  private target: Target;
   private link: Link | undefined;
   private login: SessionOptions['login'];
   private resp3: SessionOptions['resp3'];
   /** The commands queued since MULTI. */
   private queued: string[][] | undefined;
+  private isWatching = false;
 
   constructor(readonly options: SessionOptions) {
+    this.target = options.target;
     this.login = { ...options.login };
     this.resp3 = options.resp3;
   }
@@ -50,7 +61,7 @@ export class Session {
   get prompt(): string {
     if (!this.isConnected) return 'not connected> ';
     const { db } = this.login;
-    return `${this.options.target.name}${db ? `[${db}]` : ''}${this.queued ? '(TX)' : ''}> `;
+    return `${this.target.name}${db ? `[${db}]` : ''}${this.queued ? '(TX)' : ''}> `;
   }
 
   /** The open connection, or a new one with the same user, database and protocol. */
@@ -60,8 +71,10 @@ export class Session {
       this.queued = undefined;
       throw new LinkLost('Error: the connection was lost, and the open transaction with it');
     }
-    const link = new Link(await this.options.target.open());
+    const link = new Link(await this.target.open());
     this.link = link;
+    this.isWatching = false;
+    if (this.options.isVerbose) warn(`Connected to ${this.target.name}`);
     try {
       for (const command of openingCommands(this.login)) await link.call(...command);
       if (this.resp3)
@@ -75,13 +88,17 @@ export class Session {
 
   /** Returns whether the command succeeded. After SUBSCRIBE or MONITOR it prints until the connection ends. */
   async run(command: Uint8Array[]): Promise<boolean> {
-    const link = await this.connect();
+    await this.connect();
     const words = command.slice(0, 8).map((word) => asBuffer(word).toString('utf8', 0, 4096));
     const name = words[0].toLowerCase();
-    link.send(command);
     try {
+      if (/^([ps]?subscribe)$/.test(name) && this.options.style.format === 'terminal') {
+        await print('Reading messages... (press Ctrl-C to quit)\n');
+      }
+      const [link, first] = await this.deliver(command);
       const reply = await this.printReply(
         link,
+        first,
         name,
         command.length,
         REPORTS.test(words.join(' ').toLowerCase()),
@@ -101,14 +118,49 @@ export class Session {
     this.link?.close(reason);
   }
 
-  /** Prints pushes up to the command's own reply, and that reply. The SUBSCRIBE family answers once per channel. */
-  private async printReply(link: Link, name: string, length: number, isReport: boolean): Promise<Frame> {
-    const isSubscription = /^[ps]?(un)?subscribe$/.test(name);
-    if (/^([ps]?subscribe)$/.test(name) && this.options.style.format === 'terminal') {
-      await print('Reading messages... (press Ctrl-C to quit)\n');
+  /** Sends a command to the node that takes it, and gives the first frame of its answer. */
+  private async deliver(command: Uint8Array[]): Promise<[Link, Frame]> {
+    let link = this.link as Link;
+    for (let redirects = 0; ; redirects++) {
+      link.send(command);
+      const first = await link.next();
+      const other = redirects < MAX_REDIRECTS ? await this.followRedirect(first) : undefined;
+      if (other === undefined) return [link, first];
+      link = other;
     }
-    for (let confirmations = Math.max(1, length - 1); ; ) {
-      const frame = await link.next();
+  }
+
+  /** Watched keys and queued commands belong to their connection, so with those it stays where it is. */
+  private async followRedirect(reply: Frame): Promise<Link | undefined> {
+    const { redirects, isVerbose } = this.options;
+    if (!redirects || reply.type !== 'error' || this.isWatching || this.queued?.length) return undefined;
+    const [, kind, slot, host, port] = /^(MOVED|ASK) (\d+) ([\w.:-]*):(\d+)$/.exec(textOf(reply)) ?? [];
+    const target = kind && this.target.sibling?.(host, Number(port));
+    if (!target) return undefined;
+    const notice = `-> Redirected to slot [${slot}] located at ${target.name}`;
+    if (redirects === 'announce') await print(`${notice}\n`);
+    else if (isVerbose) warn(notice);
+    const { queued } = this;
+    this.close();
+    this.queued = undefined;
+    this.target = target;
+    const link = await this.connect();
+    if (kind === 'ASK') await link.call('ASKING');
+    if (queued) await link.call('MULTI');
+    this.queued = queued;
+    return link;
+  }
+
+  /** Prints pushes up to the command's own reply, and that reply. The SUBSCRIBE family answers once per channel. */
+  private async printReply(
+    link: Link,
+    first: Frame,
+    name: string,
+    length: number,
+    isReport: boolean,
+  ): Promise<Frame> {
+    const isSubscription = /^[ps]?(un)?subscribe$/.test(name);
+    for (let frame = first, confirmations = Math.max(1, length - 1); ; frame = await link.next()) {
       await this.show(frame, isReport);
       const [kind] = itemsOf(frame);
       const confirms = isSubscription && kind !== undefined && textOf(kind) === name;
@@ -125,12 +177,14 @@ export class Session {
     const name = command.toLowerCase();
     if (name === 'exec') {
       const queued = this.queued ?? [];
+      this.isWatching &&= this.queued === undefined;
       this.queued = undefined;
       for (const [i, result] of itemsOf(reply).entries()) if (queued[i]) this.follow(queued[i], result);
     }
     if (reply.type === 'error') return;
     if (name === 'multi') this.queued = [];
     if (name === 'discard' || name === 'reset') this.queued = undefined;
+    if (/^(watch|unwatch|discard|reset)$/.test(name)) this.isWatching = name === 'watch';
     if (name === 'select') this.login.db = Number(args[0]);
     if (name === 'auth') this.login = { db: this.login.db, username: args.at(-2), password: args.at(-1) };
     const auth = name === 'hello' ? args.findIndex((word) => word.toLowerCase() === 'auth') : -1;
