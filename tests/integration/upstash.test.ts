@@ -205,7 +205,8 @@ describe('the listener', () => {
     const { server } = await open();
     const sockets = [raw(server, 'GET /blpop/jobs/0'), raw(server, 'POST /set/k', 'content-length: 10')];
     sockets[1].write('half');
-    await untilInfo(server, 'connected_clients:3\r');
+    sockets[0].write(`GET /subscribe/queued?_token=${server.http.token} HTTP/1.1\r\nhost: test\r\n\r\n`);
+    await untilInfo(server, 'connected_clients:4\r');
     for (const socket of sockets) socket.destroy();
     await untilInfo(server, 'connected_clients:1\r');
     expect([server.engine.call('RPUSH', 'jobs', 'a'), server.engine.call('KEYS', '*')]).toEqual([

@@ -6,8 +6,8 @@ import { Refusal } from '@russet/upstash/host';
 
 const DOT_SEGMENT = /\/(\.|%2e){1,2}(\/|$)/i;
 
-/** Throws `Refusal`. It is aborted when the connection ends. */
-export function requestOf(incoming: IncomingMessage, outgoing: ServerResponse): Request {
+/** Throws `Refusal`. */
+export function requestOf(incoming: IncomingMessage, signal: AbortSignal): Request {
   const { method = 'GET', url = '', headers } = incoming;
   // A URL would drop these, and so make another command of it.
   if (!url.startsWith('/') || url.includes('#') || DOT_SEGMENT.test(url.split('?')[0]))
@@ -15,8 +15,6 @@ export function requestOf(incoming: IncomingMessage, outgoing: ServerResponse): 
       400,
       "ERR a path cannot hold '.' or '..' as an argument, or a bare '#'; use a JSON body",
     );
-  const dropped = new AbortController();
-  outgoing.once('close', () => outgoing.writableFinished || dropped.abort());
   const hasBody = method === 'POST' || method === 'PUT';
   return new Request(`http://russet${url.replaceAll('\\', '%5C')}`, {
     // A Request cannot be made with TRACE.
@@ -24,7 +22,7 @@ export function requestOf(incoming: IncomingMessage, outgoing: ServerResponse): 
     headers: headers as Record<string, string>,
     body: hasBody ? incoming.iterator({ destroyOnReturn: false }) : undefined,
     duplex: 'half',
-    signal: dropped.signal,
+    signal,
   } as RequestInit);
 }
 

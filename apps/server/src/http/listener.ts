@@ -31,11 +31,12 @@ const CHECK_MS = 1000;
 /** Serves Upstash's REST protocol, on the addresses of the RESP port. */
 export class HttpListener {
   private isEnabled = false;
-  private readonly sockets = new Set<Socket>();
+  /** With their open requests. Node tells only the first of several on one socket that it has closed. */
+  private readonly sockets = new Map<Socket, Set<AbortController>>();
 
   constructor(private readonly core: Core) {
     core.hooks.closed.listen(() => {
-      for (const socket of this.sockets) socket.destroy();
+      for (const socket of this.sockets.keys()) socket.destroy();
     });
   }
 
@@ -100,12 +101,19 @@ export class HttpListener {
     }
     this.core.stats.connectionsReceived++;
     capacity.hold(socket);
-    this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+    const requests = new Set<AbortController>();
+    this.sockets.set(socket, requests);
+    socket.once('close', () => {
+      this.sockets.delete(socket);
+      for (const request of requests) request.abort();
+    });
   }
 
   private async serve(policy: Policy, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const dropped = new AbortController();
+    const requests = this.sockets.get(incoming.socket)?.add(dropped);
     try {
-      const response = await this.respondTo(policy, incoming, outgoing);
+      const response = await this.respondTo(policy, incoming, dropped.signal);
       // The rest of a refused body is thrown away, as its sender may not read until it has sent it all.
       incoming.resume();
       if (response.status === 408) outgoing.setHeader('connection', 'close');
@@ -113,17 +121,15 @@ export class HttpListener {
     } catch (error) {
       this.core.log('verbose', `Dropped an HTTP request: ${(error as Error).message}`);
       outgoing.destroy();
+    } finally {
+      requests?.delete(dropped);
     }
   }
 
-  private async respondTo(
-    policy: Policy,
-    incoming: IncomingMessage,
-    outgoing: ServerResponse,
-  ): Promise<Response> {
+  private async respondTo(policy: Policy, incoming: IncomingMessage, signal: AbortSignal): Promise<Response> {
     try {
       if (this.core.use(Capacity).isFull) throw new Refusal(503, 'ERR max number of clients reached');
-      return await answer(this.core, policy, requestOf(incoming, outgoing), peerOf(incoming.socket, ''));
+      return await answer(this.core, policy, requestOf(incoming, signal), peerOf(incoming.socket, ''));
     } catch (error) {
       if (error instanceof Refusal) return error.toResponse();
       throw error;
