@@ -20,6 +20,16 @@ export function wordAddressable(source: number | ArrayBuffer): Uint8Array<ArrayB
   return Object.defineProperty(bytes, WORDS, { value: new DataView(bytes.buffer) });
 }
 
+/** The view that a `wordAddressable` array carries. */
+export function wordsOf(bytes: Uint8Array): DataView | undefined {
+  return (bytes as WithWords)[WORDS];
+}
+
+/** The same memory at the same offsets, for a long loop that takes several bytes a step. */
+export function dataViewOf(bytes: Uint8Array): DataView {
+  return wordsOf(bytes) ?? new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 /** Up to this long, a text is made from a plain array of its length, which V8 spreads far faster than bytes. */
 const SHORT_TEXT = 64;
 const codeLists: number[][] = new Array(SHORT_TEXT + 1);
@@ -170,8 +180,8 @@ export function copyBytes(
   at: number,
 ): number {
   const length = end - start;
-  const from = (source as WithWords)[WORDS];
-  const to = (target as WithWords)[WORDS];
+  const from = wordsOf(source);
+  const to = wordsOf(target);
   if (length < 4 || length > SHORT_WORD_COPY || from === undefined || to === undefined) {
     copyWithoutWords(source, start, end, target, at);
   } else if (length <= 8) {
@@ -209,7 +219,7 @@ function copyWithoutWords(
     for (let i = start; i < end; i++) target[at++] = source[i];
   } else {
     // A third quicker than `subarray`, which looks up a species.
-    const words = (source as WithWords)[WORDS];
+    const words = wordsOf(source);
     target.set(words ? new Uint8Array(words.buffer, start, end - start) : source.subarray(start, end), at);
   }
 }
@@ -221,8 +231,8 @@ export function areBytesEqual(
   b: Uint8Array,
   bStart: number,
 ): boolean {
-  const aWords = (a as WithWords)[WORDS];
-  const bWords = (b as WithWords)[WORDS];
+  const aWords = wordsOf(a);
+  const bWords = wordsOf(b);
   if (length < 4 || aWords === undefined || bWords === undefined) {
     for (let i = 0; i < length; i++) if (a[aStart + i] !== b[bStart + i]) return false;
     return true;
