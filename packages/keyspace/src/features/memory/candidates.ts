@@ -1,7 +1,7 @@
-import type { Slice } from '@russet/bytes';
 import type { Ref } from '@russet/bytes/internals';
 import type { Database } from '../../data/database';
 import { entryReader, type ReadonlyEntry } from '../../data/entry';
+import { KeyCopy } from '../../data/key-copy';
 import type { Core } from '../../runtime/core';
 
 export const POLICIES = [
@@ -19,28 +19,34 @@ export const POLICIES = [
 
 export type Policy = (typeof POLICIES)[number];
 
+const MEASURES = ['lru', 'lfu', 'lrm', 'ttl', 'random'] as const;
+type Measure = (typeof MEASURES)[number];
+
 /** The candidates that were not the best of their draw stay for later ones, up to this many. */
 const POOL_SIZE = 16;
 /** A search for keys with objects looks at the time after this many buckets. */
 const BUCKETS_PER_STEP = 64;
 
-interface Candidate {
-  database: Database;
-  key: Slice;
+class Candidate extends KeyCopy {
+  databaseIndex = 0;
   /** The higher, the sooner it goes. */
-  staleness: number;
+  staleness = 0;
 }
 
 /** Chooses the keys to evict under one policy. */
 export abstract class Candidates {
   protected readonly needsDeadline: boolean;
-  private pool: Candidate[] = [];
+  /** The first `size` are in use, and the stalest of those is last. */
+  private readonly pool = Array.from({ length: POOL_SIZE }, () => new Candidate());
+  private size = 0;
+  private readonly measure: Measure;
 
   constructor(
     protected readonly core: Core,
-    protected readonly policy: Policy,
+    policy: Policy,
   ) {
     this.needsDeadline = policy.startsWith('volatile');
+    this.measure = MEASURES.find((measure) => policy.endsWith(measure)) as Measure;
   }
 
   /** Works toward the eviction of one key, the best of about `samples`. False if there is none to evict. */
@@ -49,20 +55,30 @@ export abstract class Candidates {
   protected consider(database: Database, entry: ReadonlyEntry): void {
     const { pool } = this;
     const staleness = this.staleness(entry);
-    if (pool.length < POOL_SIZE - 1 || staleness >= pool[0].staleness)
-      pool.push({ database, key: entry.key().clone(), staleness });
+    const isFull = this.size === POOL_SIZE;
+    if (isFull && staleness <= pool[0].staleness) return;
+    // The freshest gives up its place, or a new one opens at the other end.
+    let at = isFull ? 0 : this.size++;
+    const candidate = pool[at];
+    if (isFull)
+      for (; at + 1 < POOL_SIZE && pool[at + 1].staleness < staleness; at++) pool[at] = pool[at + 1];
+    else for (; at > 0 && pool[at - 1].staleness > staleness; at--) pool[at] = pool[at - 1];
+    pool[at] = candidate;
+    candidate.databaseIndex = database.index;
+    candidate.staleness = staleness;
+    candidate.take(entry);
   }
 
   /** Says whether there was any candidate. */
   protected evictBest(): boolean {
-    this.pool = this.pool.sort((a, b) => a.staleness - b.staleness).slice(-POOL_SIZE);
-    if (this.pool.length === 0) return false;
-    for (let candidate = this.pool.pop(); candidate !== undefined; candidate = this.pool.pop()) {
-      const { database, key } = candidate;
+    if (this.size === 0) return false;
+    while (this.size > 0) {
+      const { databaseIndex, key, staleness } = this.pool[--this.size];
+      const database = this.core.databases[databaseIndex];
       const entry = database.findStored(key);
       if (entry === undefined || !this.isEligible(entry)) continue;
       // A key that has been used since it was drawn gets another chance.
-      if (this.policy.endsWith('lru') && this.staleness(entry) < candidate.staleness) continue;
+      if (this.measure === 'lru' && this.staleness(entry) < staleness) continue;
       database.drop(key, entry, 'evicted');
       break;
     }
@@ -75,31 +91,40 @@ export abstract class Candidates {
 
   private staleness(entry: ReadonlyEntry): number {
     const { access, context } = this.core;
-    if (this.policy.endsWith('random')) return context.random.fraction();
-    if (this.policy === 'volatile-ttl') return -Number(entry.deadline);
+    if (this.measure === 'random') return context.random.fraction();
+    if (this.measure === 'ttl') return -Number(entry.deadline);
     return access.countsFrequency ? -access.frequency(entry) : access.idleSeconds(entry);
   }
 }
 
 /** Any key frees memory, so they are drawn at random. */
 export class DrawnKeys extends Candidates {
+  private drawn = new Int32Array(0);
+
   step(samples: number): boolean {
-    for (const database of this.core.databases)
-      this.draw(database, this.policy.endsWith('random') ? 1 : samples);
+    if (this.drawn.length !== samples) this.drawn = new Int32Array(samples);
+    for (const database of this.core.databases) if (database.table.size > 0) this.draw(database);
     return this.evictBest();
   }
 
-  private draw(database: Database, count: number): void {
-    const { table } = database;
-    const { deadlines, dict } = table;
-    if ((this.needsDeadline ? deadlines.count : dict.size) === 0) return;
-    const open = entryReader(table);
+  private draw(database: Database): void {
+    const { drawn, core } = this;
+    const count = this.needsDeadline
+      ? this.drawWithDeadlines(database)
+      : database.table.dict.someEntries(drawn);
+    const mark = core.entries.mark();
     for (let i = 0; i < count; i++) {
-      const ref = this.needsDeadline
-        ? deadlines.slots.refAt(table.context.random.below(deadlines.count))
-        : dict.randomEntry();
-      this.consider(database, open(ref));
+      this.consider(database, database.open(drawn[i]));
+      core.entries.unwind(mark);
     }
+  }
+
+  private drawWithDeadlines({ table: { deadlines } }: Database): number {
+    const { drawn, core } = this;
+    if (deadlines.count === 0) return 0;
+    for (let i = 0; i < drawn.length; i++)
+      drawn[i] = deadlines.slots.refAt(core.context.random.below(deadlines.count));
+    return drawn.length;
   }
 }
 
@@ -137,7 +162,6 @@ export class KeysWithObjects extends Candidates {
   }
 
   protected override isEligible(entry: ReadonlyEntry): boolean {
-    // A block outside the slabs has an array of its own.
-    return super.isEligible(entry) && (entry.object !== undefined || entry.ref < 0);
+    return super.isEligible(entry) && entry.holdsObjects;
   }
 }
