@@ -1,4 +1,4 @@
-import { Catalog, Core, Engine } from '@russet/keyspace/host';
+import { Catalog, type ConfigValues, Core, configChanges, Engine } from '@russet/keyspace/host';
 import { MemoryDisk, Storage } from '@russet/storage';
 import type { RedisOptions } from 'ioredis';
 import { serverCatalog } from '../../apps/server/src/features';
@@ -7,10 +7,11 @@ import { keptInProcess, standalone } from './standalone';
 const THIS_MACHINE = /^(localhost|127\.0\.0\.1|::1|0\.0\.0\.0|)$/;
 
 const engines = new Map<string, Engine>();
+const configs = new Map<string, ConfigValues>();
 let catalog: Catalog | undefined;
 
 /** Has a server's commands and settings, which apps use too, but no port, and a disk in memory. */
-function startEngine(): Engine {
+function startEngine(config?: ConfigValues): Engine {
   catalog ??= new Catalog(
     [...serverCatalog().features, standalone].map((feature) => ({
       ...feature,
@@ -23,6 +24,7 @@ function startEngine(): Engine {
     ['dir', '/'],
     ['save', ''],
   ]);
+  core.config.change(configChanges(config));
   core.use(Storage).open();
   return new Engine(core);
 }
@@ -38,8 +40,17 @@ export function addressOf({ sentinels, name, path, host, port }: RedisOptions): 
 export function engineAt(address: string): Engine {
   let engine = engines.get(address);
   if (engine === undefined || engine.core.isClosed) {
-    engine = startEngine();
+    engine = startEngine(configs.get(address));
     engines.set(address, engine);
   }
   return engine;
+}
+
+/** Restarts the engine at an address, unless it was started with these settings. Bad ones throw, and leave it running. */
+export function configure(address: string, config: ConfigValues): void {
+  if (JSON.stringify(config) === JSON.stringify(configs.get(address) ?? {})) return;
+  const engine = startEngine(config);
+  configs.set(address, { ...config });
+  engines.get(address)?.close();
+  engines.set(address, engine);
 }

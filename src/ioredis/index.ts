@@ -1,8 +1,8 @@
-import type { Engine } from '@russet/keyspace';
+import type { Engine, EngineOptions, ServerSettings } from '@russet/keyspace';
 import type * as Ioredis from 'ioredis';
 import * as clients from './clients';
 import type { Data } from './data';
-import { addressOf, engineAt } from './engines';
+import { addressOf, configure, engineAt } from './engines';
 import { extendVitestMock } from './every-copy';
 import * as real from './real';
 
@@ -41,14 +41,27 @@ export default Redis;
 export const Cluster = clients.Cluster as unknown as typeof Ioredis.Cluster;
 export type Cluster = Ioredis.Cluster;
 
-/** The engine behind a client, or at a URL, port or options as `new Redis()` takes them. The default is localhost:6379. */
-export function engineOf(target?: Redis | Cluster | Ioredis.RedisOptions | string | number): Engine {
+type Target = Redis | Cluster | Ioredis.RedisOptions | string | number;
+
+/**
+ * The engine behind a client, or at a URL, port or options as `new Redis()` takes them. The default is localhost:6379.
+ * With a `config` that it was not started with, it is replaced by an empty engine that is.
+ */
+export function engineOf<Text extends string = never>(
+  target?: Target,
+  { config }: Pick<EngineOptions<ServerSettings, Text>, 'config'> = {},
+): Engine {
+  const address = addressOf(optionsOf(target));
+  if (config !== undefined) configure(address, config);
+  return engineAt(address);
+}
+
+function optionsOf(target: Target | undefined): Ioredis.RedisOptions {
+  if (typeof target === 'object' && 'options' in target) return target.options as Ioredis.RedisOptions;
   const parsed = { options: {} };
   const { parseOptions } = real.RealRedis.prototype as unknown as { parseOptions(target: unknown): void };
-  if (typeof target === 'object' && 'options' in target)
-    return engineAt(addressOf(target.options as Ioredis.RedisOptions));
   parseOptions.call(parsed, target);
-  return engineAt(addressOf(parsed.options));
+  return parsed.options;
 }
 
 // As in ioredis, `require()` gives the class, with every export on it.

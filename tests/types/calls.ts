@@ -151,6 +151,10 @@ export function settings(text: Record<string, string>, values: ConfigValues, opt
   createEngine({ config: { 'maxmemory-policy': word, [word]: 1, 'hash-max-ziplist-entries': count } });
   createEngine({ config: { 'maxmemory-policy': word, maxmemory: `${count}mb` } });
   startServer({ config: { appendonly: 'yes', appendfsync: 'always', maxclients: 5, maxmemory: 1e6 } });
+  createEngine({ config: { 'redis-version': '7.0' } });
+  startServer({ config: { 'redis-version': '7.2.4' } });
+  // @ts-expect-error: no such Redis
+  createEngine({ config: { 'redis-version': '7.1' } });
   // @ts-expect-error: no such setting
   createEngine({ config: { maxmemroy: '1gb' } });
   // @ts-expect-error
