@@ -1,7 +1,9 @@
-import { HASH } from '@russet/containers/internals';
+import { LISTPACK_HEADER_SIZE, sizeAt } from '@russet/bytes/internals';
+import { Encoding, HASH } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { drawCountArgument, replyDraws } from '../shared/drawing';
+import { replyElement } from '../shared/packed-reply';
 import { replyEmptyScan, replyScan } from '../shared/scan-elements';
 import { cursorArgument, matches, scanOptions } from '../shared/scanning';
 import { hasExpiredFields, isExpired } from './access';
@@ -27,6 +29,14 @@ function lister(name: string, what: 'fields' | 'values' | 'fields and values'): 
       if (withFields && withValues) reply.map(count);
       else reply.array(count);
       if (hash === undefined) return;
+      const { encoding, bytes, start } = hash.cell;
+      if (encoding === Encoding.HashListpack) {
+        for (let at = start + LISTPACK_HEADER_SIZE, left = count; left > 0; left--) {
+          at = withFields ? replyElement(reply, bytes, at) : at + sizeAt(bytes, at);
+          at = withValues ? replyElement(reply, bytes, at) : at + sizeAt(bytes, at);
+        }
+        return;
+      }
       for (const at = hash.cursor.rewind(); at.next(); ) {
         if (expired > 0 && at.deadline < core.now) continue;
         if (withFields) reply.bulk(at.field);

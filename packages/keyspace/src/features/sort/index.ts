@@ -1,5 +1,5 @@
 import { Slice, type StringList } from '@russet/bytes/internals';
-import { List, Quicklist } from '@russet/containers';
+import { Quicklist } from '@russet/containers';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, unknownKeys } from '../../catalog/key-specs';
@@ -60,7 +60,7 @@ function storedAt(result: Result, position: number, into: Slice): Slice {
   return result.read(position, into) ?? into.point(into.bytes, 0, 0);
 }
 
-function store(db: Database, key: Slice, result: Result): void {
+function store(db: Database, key: Slice, result: Result, workspace: Workspace): void {
   const { length } = result;
   if (length === 0) {
     if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
@@ -81,7 +81,7 @@ function store(db: Database, key: Slice, result: Result): void {
     quicklist.release(Number.POSITIVE_INFINITY);
     throw error;
   }
-  db.store(key, new List(context).adopt(quicklist).cell);
+  db.store(key, workspace.emptyList(context).adopt(quicklist).cell);
   db.changed(key, EventClass.List, 'sortstore', length);
 }
 
@@ -116,7 +116,7 @@ function sortIn(workspace: Workspace, client: Client, key: Slice, options: SortO
     for (let i = 0; i < length; i++) reply.bulkOrNull(result.read(i, value));
     return;
   }
-  store(db, options.store, result);
+  store(db, options.store, result, workspace);
   reply.integer(length);
   if (isSet && length > 0 && dependsOnSetOrder(options)) propagateList(client, options.store, result);
 }
