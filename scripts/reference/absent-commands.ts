@@ -9,5 +9,5 @@ export const ABSENT_COMMANDS: Record<string, string[]> = {
     'vadd vcard vdim vemb vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim',
   ),
   Cluster: names('trimslots'),
-  Server: names('failover hotkeys module'),
+  Server: names('failover hotkeys'),
 };

@@ -77,13 +77,20 @@ function settingRow({ name, aliases = [], type, default: value, access, summary 
 
 /** In the catalog's order, which keeps related settings together. */
 function settingsPage(): string {
-  const settings = [...new Set(server.settings.values())];
+  const all = [...new Set(server.settings.values())];
+  const settings = all.filter(({ ignored }) => !ignored);
   return page(
     '# Settings',
     `Give a setting in redis.conf, as a flag (\`--maxmemory 1gb\`), in the \`config\` option of \`startServer()\` and
 \`createEngine()\`, or by \`CONFIG SET\`. That command refuses those marked "at start", and takes "protected" ones only
 with \`enable-protected-configs\`. † marks those that need a server. Other names for a setting are under its own.`,
     table(['Setting', 'Default', 'Changes', 'Meaning'], settings.map(settingRow)),
+    '## Without effect',
+    `A server also takes these settings of Redis and Valkey, and [does nothing with them](server.md#settings-without-effect):`,
+    all
+      .flatMap(({ name, ignored }) => (ignored ? code(name) : []))
+      .sort()
+      .join(', '),
   );
 }
 

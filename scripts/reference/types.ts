@@ -73,7 +73,9 @@ function valueType({ type: { takes }, default: value }: Setting): string {
 }
 
 function settingsTable(catalog: Catalog, inherited?: Catalog): string {
-  const own = [...catalog.settings].filter(([name]) => !inherited?.settings.has(name));
+  const own = [...catalog.settings].filter(
+    ([name, { ignored }]) => !ignored && !inherited?.settings.has(name),
+  );
   return block(own.map(([name, setting]) => `${propertyOf(name)}: ${valueType(setting)};`));
 }
 

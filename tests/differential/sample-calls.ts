@@ -25,7 +25,7 @@ export const SAMPLE_CALLS: string[][] = [
     client trackinginfo; client tracking off
     info; time; lolwut; command; command count; command info get; command docs get; command list
     command getkeys get k; command getkeysandflags get k
-    memory stats; memory doctor; memory malloc-stats; memory purge
+    memory stats; memory doctor; memory malloc-stats; memory purge; module list
     config set latency-monitor-threshold 1 slowlog-log-slower-than 0; debug sleep 0.01; slowlog get; slowlog len
     slowlog reset; latency latest; latency history command; latency graph command; latency doctor
     latency histogram; latency reset
@@ -42,13 +42,16 @@ export const CLUSTER_SAMPLE_CALLS =
   cluster slaves $LAST; cluster keyslot b; set b 1; cluster countkeysinslot 3300; cluster getkeysinslot 3300 1
   cluster addslots 0; cluster addslotsrange 0 1; asking; readonly; readwrite`);
 
-/** Their success needs a file of settings or a script that hangs, ends the replies, or takes Redis seconds. */
+/** Their success needs a file of settings, a module or a script that hangs, ends the replies, or takes Redis seconds. */
 export const WITHOUT_SAMPLE = [
   'acl|load',
   'acl|save',
   'config|rewrite',
   'function|kill',
   'script|kill',
+  'module|load',
+  'module|loadex',
+  'module|unload',
   'monitor',
   'pfselftest',
   'shutdown',

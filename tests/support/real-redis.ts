@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 /** Tests that need one of these are skipped without it: `describe.skipIf(!REDIS_SERVER)`. */
-export const { REDIS_SERVER, REDIS_7_SERVER, REDIS_CLI, RDB_FIXTURES } = process.env;
+export const { REDIS_SERVER, REDIS_7_SERVER, VALKEY_SERVER, REDIS_CLI, RDB_FIXTURES } = process.env;
 
 export interface RealRedis {
   port: number;

@@ -1,9 +1,11 @@
 import { catalogSource, ENGINE_FEATURES } from '@russet/keyspace/host';
 import { cluster } from './cluster';
 import { aclFiles } from './config/acl-file';
+import { ignoredSettings } from './config/ignored-settings';
 import { http } from './http';
 import { network } from './network';
 import { PERSISTENCE_FEATURES } from './persistence';
+import { daemon } from './process/daemon';
 import { processInfo } from './process/info';
 import { logging } from './process/logging';
 import { replication, transfers } from './replication';
@@ -18,6 +20,8 @@ export const serverCatalog = catalogSource([
   transfers,
   cluster,
   aclFiles,
+  daemon,
   logging,
   processInfo,
+  ignoredSettings,
 ]);

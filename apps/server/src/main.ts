@@ -1,20 +1,22 @@
 #!/usr/bin/env node
-import { closeSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
-import { ConfigError, Core, type LogLevel, REDIS_VERSION } from '@russet/keyspace/host';
+import { ConfigError, Core, censored, REDIS_VERSION } from '@russet/keyspace/host';
 import { dir, nativeText, settingText } from '@russet/storage';
-import pino from 'pino';
 import { version } from '../package.json';
 import { applyDirectives } from './config/apply-directives';
 import { ConfigFile } from './config/config-file';
-import { type Directive, readCommandLine } from './config/directives';
-import { pathOf } from './config/paths';
+import { type CommandLine, type Directive, readCommandLine } from './config/directives';
 import { serverCatalog } from './features';
 import { Listeners, port } from './network/listeners';
 import { unixSocket } from './network/settings';
 import { tlsPort } from './network/tls';
 import { Shutdown, SIGNAL_SETTINGS } from './persistence/shutdown';
-import { isLogged, logFile, pidFile } from './process/logging';
+import { IS_IN_BACKGROUND, receiveCommandLine, reportReady, startInBackground } from './process/background';
+import { wantsBackground } from './process/daemon';
+import { complain, ProgramLog } from './process/log-output';
+import { keepPidFile } from './process/pid-file';
 import { usage } from './process/usage';
 import { collectDroppedPages, tuneCompiler } from './process/v8';
 import { RussetServer } from './server';
@@ -23,46 +25,12 @@ import { splitCommand } from './wrapper/command-line';
 import { redisUrl } from './wrapper/redis-url';
 import { LaunchError, runCommand } from './wrapper/run-command';
 
-type Log = (level: LogLevel, message: string) => void;
-
-function openLog(core: Core, descriptor: number): Log {
-  const path = pathOf(core, logFile);
-  try {
-    const logger = pino(
-      {
-        level: 'debug',
-        customLevels: { verbose: 25, notice: 35, warning: 45 },
-        base: undefined,
-        timestamp: pino.stdTimeFunctions.isoTime,
-        formatters: { level: (level) => ({ level }) },
-      },
-      // A log that cannot be written, as on a full disk or a closed terminal, must not take the server with it.
-      pino
-        .destination({ dest: path || descriptor, sync: true, maxLength: 1024 * 1024 })
-        .on('error', () => {}),
-    );
-    return (level, message) => isLogged(core, level) && logger[level](message);
-  } catch (cause) {
-    throw new StartupError(`Cannot open the log file: ${(cause as Error).message}`, { cause });
-  }
-}
-
-function keepPidFile(core: Core): void {
-  const path = pathOf(core, pidFile);
-  if (path === '') return;
-  try {
-    writeFileSync(path, `${process.pid}\n`);
-    process.on('exit', () => rmSync(path, { force: true }));
-  } catch (error) {
-    core.log('warning', `Cannot write the pid file: ${(error as Error).message}`);
-  }
-}
-
 /** A folder that is missing is more likely a typing error than a wish to start with no data. */
 function chooseFolder({ config }: Core): void {
-  if (config.get(dir) === '') config.change([['dir', settingText(process.cwd())]]);
-  const path = nativeText(config.get(dir));
+  const path = resolve(nativeText(config.get(dir)));
   if (!existsSync(path)) throw new StartupError(`Cannot use ${path} as dir: there is no such directory`);
+  // Backup scripts ask CONFIG GET where the files are.
+  config.change([['dir', settingText(path)]]);
 }
 
 function shutDownOnSignals(core: Core): void {
@@ -92,7 +60,7 @@ function wantsFiles(directives: Directive[]): boolean {
       .filter(({ name }) => name === setting)
       .at(-1)
       ?.values.join('') ?? '';
-  return last('dir') !== '' || last('save') !== '' || last('appendonly').toLowerCase() === 'yes';
+  return last('dir') !== '' || /\d/.test(last('save')) || last('appendonly').toLowerCase() === 'yes';
 }
 
 /** Port 0 is none, as in Redis, but only where that leaves a way in. */
@@ -104,26 +72,21 @@ function wantsAnyPort({ config }: Core): boolean {
 }
 
 /** A server for one command has no files, no fixed port and little to say, unless it is told otherwise. */
-async function start(
-  flags: string[],
-  isForCommand: boolean,
-): Promise<{ core: Core; directives: Directive[] }> {
-  let log: Log | undefined;
-  const core = new Core(serverCatalog(), { log: (level, message) => log?.(level, message) });
-  const { file, directives } = readCommandLine(flags);
+function configure(core: Core, { file, directives }: CommandLine, isForCommand: boolean): void {
   if (isForCommand) core.config.change([['loglevel', 'warning']]);
   const ignored = applyDirectives(core, directives);
   if (!isForCommand || wantsFiles(directives)) chooseFolder(core);
   if (file !== undefined) core.use(ConfigFile).path = file;
-  log = openLog(core, isForCommand ? 2 : 1);
-  if (ignored.length > 0) log('notice', `These settings do not apply to Russet: ${ignored.join(', ')}`);
+  if (ignored.length > 0) core.log('notice', `These settings do not apply to Russet: ${ignored.join(', ')}`);
+}
+
+async function start(core: Core, isForCommand: boolean): Promise<void> {
   tuneCompiler();
   collectDroppedPages(core);
   await RussetServer.start(core, isForCommand && wantsAnyPort(core));
-  keepPidFile(core);
+  keepPidFile(core, IS_IN_BACKGROUND);
   if (!isForCommand) shutDownOnSignals(core);
-  log('notice', `Ready to accept connections at ${core.use(Listeners).addresses.join(' and ')}`);
-  return { core, directives };
+  core.log('notice', `Ready to accept connections at ${core.use(Listeners).addresses.join(' and ')}`);
 }
 
 function finish(core: Core): void {
@@ -140,13 +103,31 @@ async function main(argv: string[]): Promise<void> {
   if (['-v', '--version'].includes(flags[0]))
     return console.log(`Russet server v=${version} redis_version=${REDIS_VERSION}`);
   outliveTerminal();
-  const { core, directives } = await start(flags, command !== undefined);
-  if (command !== undefined)
-    process.exit(await runCommand(command, redisUrl(core, directives)).finally(() => finish(core)));
+  const log = new ProgramLog();
+  const core = new Core(serverCatalog(), { log: (level, message) => log.write(level, message) });
+  const isForCommand = command !== undefined;
+  const commandLine = IS_IN_BACKGROUND ? await receiveCommandLine() : readCommandLine(flags);
+  configure(core, commandLine, isForCommand);
+  if (!isForCommand && !IS_IN_BACKGROUND && wantsBackground(core))
+    process.exit(await startInBackground(commandLine));
+  log.open(core, isForCommand ? 2 : 1);
+  try {
+    await start(core, isForCommand);
+    log.echoesWarnings = false;
+    if (IS_IN_BACKGROUND) reportReady();
+    if (isForCommand)
+      process.exit(
+        await runCommand(command, redisUrl(core, commandLine.directives)).finally(() => finish(core)),
+      );
+  } catch (error) {
+    // A supervisor keeps standard error as a log too.
+    if (error instanceof StartupError) error.message = censored(core, error.message);
+    throw error;
+  }
 }
 
 main(process.argv.slice(2)).catch((error: unknown) => {
   if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
-  console.error(`russet-server: ${JSON.stringify(error.message).slice(1, -1).replaceAll('\\"', '"')}`);
+  complain(error.message);
   process.exit(error instanceof LaunchError ? error.status : 1);
 });

@@ -1,24 +1,11 @@
 import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Core, Engine } from '@russet/keyspace/host';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { applyDirectives } from '../src/config/apply-directives';
-import { ConfigFile } from '../src/config/config-file';
-import { readCommandLine } from '../src/config/directives';
+import { describe, expect, test } from 'vitest';
 import { serverCatalog } from '../src/features';
+import { configure } from './configure';
 import { folderWith } from './wire';
 
-/** An engine as `russet-server` would configure it from redis.conf, before it opens any file or socket. */
-function configure(folder, ...flags) {
-  const core = new Core(serverCatalog());
-  onTestFinished(() => core.close());
-  const { file, directives } = readCommandLine([join(folder, 'redis.conf'), '--dir', folder, ...flags]);
-  const ignored = applyDirectives(core, directives);
-  core.use(ConfigFile).path = file;
-  const engine = new Engine(core);
-  const call = (line) => engine.call(...line.split(' '));
-  return { engine, call, ignored, get: (name) => call(`CONFIG GET ${name}`)[1] };
-}
+const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8');
 
 const SAVED_AS = {
   LF: (text) => text,
@@ -31,7 +18,7 @@ const SAVED_AS = {
 
 describe.each(Object.entries(SAVED_AS))('saved with %s', (_, save) => {
   test('redis.conf', () => {
-    const text = `maxmemory 1gb\n# it's a comment\nmaxmemory-policy allkeys-lru\ndaemonize yes\nsave 60 1\nsave '300' 10\nrequirepass "a \\"é"\n`;
+    const text = `maxmemory 1gb\n# it's a comment\nmaxmemory-policy allkeys-lru\nactivedefrag yes\nsave 60 1\nsave '300' 10\nrequirepass "a \\"é"\n`;
     const { get, ignored } = configure(folderWith({ 'redis.conf': save(text) }));
     expect(['maxmemory', 'maxmemory-policy', 'save', 'requirepass'].map(get)).toEqual([
       '1073741824',
@@ -39,7 +26,25 @@ describe.each(Object.entries(SAVED_AS))('saved with %s', (_, save) => {
       '60 1 300 10',
       'a "é',
     ]);
-    expect(ignored).toEqual(['daemonize']);
+    expect(ignored).toEqual(['activedefrag']);
+  });
+
+  test("Redis 2.8's settings", () => {
+    const { get } = configure(folderWith({ 'redis.conf': save(fixture('redis-2.8.conf')) }));
+    const names =
+      'save replica-priority replica-read-only hash-max-listpack-entries list-max-ziplist-entries';
+    expect(names.split(' ').map(get)).toEqual(['900 1 60 10000', '7', 'no', '300', '400']);
+  });
+
+  test("Valkey 9's settings", () => {
+    const { get, call } = configure(folderWith({ 'redis.conf': save(fixture('valkey-9.conf')) }));
+    const names = 'masterauth masteruser slowlog-log-slower-than slowlog-max-len availability-zone';
+    expect(names.split(' ').map(get)).toEqual(['from the primary', 'follower', '2500', '50', 'west']);
+    expect(['GET a1', 'SET b 1', 'SET a1 1'].map((line) => call(`ACL DRYRUN ann ${line}`))).toEqual([
+      'OK',
+      'OK',
+      expect.stringContaining('no permissions'),
+    ]);
   });
 
   test('an ACL file', () => {
@@ -72,7 +77,20 @@ test.each([
   ['requirepass "hunter2', 'line 1: unbalanced quotes'],
   ['user ann <hunter2', "line 1: bad rule for user 'ann'"],
   ['user ann (>hunter2', "line 1: bad rule for user 'ann'"],
-  ['rename-command FLUSHALL hunter2', 'deny them with an ACL rule'],
+  ['user ann >my hunter2', "line 1: bad rule for user 'ann': Syntax error"],
+  ['user ann (+get >hunter2)', "line 1: bad rule for user 'ann'"],
+  ['user ann #hunter2', "line 1: bad rule for user 'ann'"],
+  ['user ann >hunter2 +gett', "line 1: bad rule '+gett' for user 'ann': Unknown command"],
+  ['user ann >hunter2 (~a -@nothing)', "bad rule '(~a -@nothing)' for user 'ann'"],
+  ['user ann allkeys ~a', "bad rule '~a' for user 'ann': Adding a pattern after"],
+  ['user ann db=1,2', "bad rule 'db=1,2' for user 'ann': Russet cannot keep a user to some databases"],
+  ['user ann (resetdbs +get)', 'Russet cannot keep a user to some databases'],
+  ['loadmodule json.so', 'Russet loads no modules'],
+  ['bind-source-addr 127.0.0.2', 'leaves the source address to the system'],
+  ['socket-mark-id 7', 'cannot mark its sockets'],
+  ['tls-auth-clients-user CN', 'takes no user from a certificate'],
+  ['import-mode yes', 'cannot hold back expiry and eviction'],
+  ['io-threads many', "couldn't be parsed into an integer"],
   ['aclfile none.acl', 'Cannot read the ACL file'],
   [Buffer.from('\ufeffhz 10', 'utf16le'), 'save it as UTF-8'],
 ])('%j is refused with its cause, and without a secret', (text, cause) => {
@@ -81,8 +99,31 @@ test.each([
   expect(load).not.toThrow('hunter2');
 });
 
+test.each([
+  [[''], ''],
+  [[], ''],
+  [['""'], ''],
+  [["''"], ''],
+  [['60 1'], '900 1 60 1'],
+  [['"60" \'1\''], '900 1 60 1'],
+])('--save with %j leaves %j', (values, points) => {
+  expect(configure(folderWith({ 'redis.conf': 'save 900 1' }), '--save', ...values).get('save')).toBe(points);
+});
+
+test('a setting without effect is checked, kept and given back', () => {
+  const { call, get } = configure(folderWith({ 'redis.conf': 'io-threads 4' }));
+  expect(call('CONFIG SET slave-lazy-flush yes list-max-ziplist-value 1kb')).toBe('OK');
+  const names = ['io-threads', 'replica-lazy-flush', 'list-max-ziplist-value', 'activerehashing'];
+  expect(names.map(get)).toEqual(['4', 'yes', '1024', 'yes']);
+  expect(call('CONFIG GET list-max-ziplist-*')).toEqual(['list-max-ziplist-size', '-2']);
+  expect(() => call('CONFIG SET io-threads 2')).toThrow("can't set immutable config");
+  expect(() => call('CONFIG SET active-expire-effort 11')).toThrow('between 1 and 10');
+  expect(() => call('CONFIG SET tls-auth-clients-user CN')).toThrow('takes no user from a certificate');
+  expect(get('tls-auth-clients-user')).toBe('off');
+});
+
 test('CONFIG REWRITE keeps comments and permissions, and what it writes reads back the same', () => {
-  const folder = folderWith({ 'redis.conf': '# ours\r\nhz 20\r\ndaemonize no\r\nsave 60 1\r\n' });
+  const folder = folderWith({ 'redis.conf': '# ours\r\nhz 20\r\nsave 60 1\r\n' });
   const path = join(folder, 'redis.conf');
   chmodSync(path, 0o600);
   const { engine, call } = configure(folder);
@@ -107,7 +148,7 @@ test('CONFIG REWRITE keeps comments and permissions, and what it writes reads ba
   for (const line of ['CONFIG GET *', 'ACL LIST']) expect(again.call(line)).toEqual(call(line));
   again.call('CONFIG REWRITE');
   expect([readFileSync(path, 'utf8'), statSync(path).mode & 0o777]).toEqual([text, 0o600]);
-  expect(text).toMatch(/^# ours\ndaemonize no\n/);
+  expect(text).toMatch(/^# ours\n/);
 });
 
 test('CONFIG REWRITE keeps the dir that an include starts from', () => {
@@ -115,6 +156,30 @@ test('CONFIG REWRITE keeps the dir that an include starts from', () => {
   writeFileSync(join(folder, 'redis.conf'), `dir "${folder}"\ninclude a.inc`);
   configure(folder).call('CONFIG REWRITE');
   expect(configure(folder).ignored).toEqual(['io-threads']);
+});
+
+test.each([
+  ['replicaof 127.0.0.1 1', []],
+  ['include a.inc', ['replicaof no one']],
+])('after %j and a promotion, CONFIG REWRITE writes %j', (line, written) => {
+  const folder = folderWith({ 'a.inc': 'replicaof 127.0.0.1 1' });
+  writeFileSync(join(folder, 'redis.conf'), `dir "${folder}"\n${line}`);
+  const { call } = configure(folder, '--replicaof', 'no', 'one');
+  call('CONFIG REWRITE');
+  expect(readFileSync(join(folder, 'redis.conf'), 'utf8').match(/^replicaof.*/gm) ?? []).toEqual(written);
+  expect(configure(folder).get('replicaof')).toBe('');
+});
+
+test('CONFIG REWRITE leaves the users of an included file to it, and fails if one has changed', () => {
+  const folder = folderWith({ 'a.inc': 'user ann on nopass +get' });
+  writeFileSync(join(folder, 'redis.conf'), `dir "${folder}"\ninclude a.inc`);
+  const { call } = configure(folder);
+  for (const line of ['ACL SETUSER bob', 'CONFIG REWRITE']) call(line);
+  expect(configure(folder).call('ACL LIST')).toEqual(call('ACL LIST'));
+  call('ACL SETUSER ann off');
+  expect(() => call('CONFIG REWRITE')).toThrow(
+    "the user 'ann' has changed, but is declared in an included file",
+  );
 });
 
 test('ACL SAVE and ACL LOAD go by the file, and a bad file changes nothing', () => {
@@ -125,6 +190,6 @@ test('ACL SAVE and ACL LOAD go by the file, and a bad file changes nothing', () 
   expect(readFileSync(join(folder, 'users.acl'), 'utf8')).toBe(`${saved.join('\n')}\n`);
   for (const line of ['ACL SETUSER bob', 'ACL LOAD']) call(line);
   writeFileSync(join(folder, 'users.acl'), 'user bob on\nuser eve +nothing\n');
-  expect(() => call('ACL LOAD')).toThrow("line 2: bad rule for user 'eve'");
+  expect(() => call('ACL LOAD')).toThrow("line 2: bad rule '+nothing' for user 'eve'");
   expect([call('ACL LIST'), call('AUTH secret')]).toEqual([saved, 'OK']);
 });

@@ -94,7 +94,7 @@ test.each(['SIGINT', 'SIGTERM'])(
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line).msg);
-    expect(messages).toContain('These settings do not apply to Russet: supervised, io-threads');
+    expect(messages).toContain('These settings do not apply to Russet: io-threads');
     expect(stdout).not.toContain('hunter2');
   },
 );
@@ -112,6 +112,90 @@ test('it outlives its terminal, and still saves when told to stop', async () => 
   child.kill('SIGTERM');
   expect((await finished).code).toBe(0);
   expect((await serve({ appendonly: false }, { dir: folder })).engine.call('GET', 'k')).toBe('v');
+});
+
+test.runIf(process.platform === 'linux')(
+  'on a terminal its log is plain lines, which no client can steer',
+  async () => {
+    const port = await freePort();
+    const onTerminal = ['sh', '-c', 'exec script -qefc "$0 $*" /dev/null'];
+    const { ready, finished } = start(`--port ${port}`, folderWith(), onTerminal);
+    await ready();
+    const { say } = await dial({ port });
+    await say('EVAL "redis.log(redis.LOG_WARNING, ARGV[1])" 0 "a\\x1b[2J\\nb"');
+    await say('SHUTDOWN NOSAVE');
+    const { stdout } = await finished;
+    expect(stdout).toMatch(/^\d\d:\d\d:\d\d notice {2}Ready to accept connections at redis:/m);
+    expect(stdout).toContain(' warning a\\x1b[2J\\x0ab\r\n');
+  },
+);
+
+test('hide-user-data-from-log also covers the cause of a failed start', async () => {
+  const folder = folderWith({ 'appendonly.aof': '*2\r\n$4\r\nNOPE\r\n$7\r\nhunter2\r\n' });
+  const flags = `--port ${await freePort()} --appendonly yes --hide-user-data-from-log`;
+  expect((await start(`${flags} no`, folder).finished).stderr).toContain('"hunter2" is unknown');
+  expect((await start(`${flags} yes`, folder).finished).stderr).toContain('(redacted) (redacted) is unknown');
+});
+
+describe('daemonize', () => {
+  /** Gives what the first process left behind, once nothing holds its output open. */
+  async function daemonize(flags, folder, input = '') {
+    const { child, finished } = start(`--daemonize yes --pidfile pid ${flags}`, folder);
+    child.stdin.end(input);
+    const result = await finished;
+    const pidFile = join(folder, 'pid');
+    const pid = existsSync(pidFile) ? Number(readFileSync(pidFile, 'utf8')) : undefined;
+    onTestFinished(() => void (pid && existsSync(pidFile) && process.kill(pid, 'SIGKILL')));
+    return { ...result, pid, stopped: () => vi.waitUntil(() => !existsSync(pidFile), 20_000) };
+  }
+
+  test('it returns once the server answers, with its data, pid file, log file and standard input', async () => {
+    const [port, folder] = [await freePort(), folderWith()];
+    for (const runs of [1, 2]) {
+      const daemon = await daemonize('--dir . --logfile log -', folder, `port ${port}\nrequirepass "\\xe9"`);
+      expect(daemon).toMatchObject({ code: 0, stdout: '', stderr: '' });
+      const { say } = await dial({ port });
+      expect([await say('AUTH "\\xe9"'), await say('INCR runs')]).toEqual(['+OK\r\n', `:${runs}\r\n`]);
+      expect(await say('INFO server')).toContain(`process_id:${daemon.pid}\r\n`);
+      expect(await say('CONFIG GET dir')).toContain(`\r\n${folder}\r\n`);
+      process.kill(daemon.pid, 'SIGTERM');
+      await daemon.stopped();
+      expect(readFileSync(join(folder, 'log'), 'utf8').match(/Ready to accept/g)).toHaveLength(runs);
+    }
+  });
+
+  test('warnings are shown until it returns, and later ones do no harm', async () => {
+    const port = await freePort();
+    const daemon = await daemonize(`--port ${port} --syslog-enabled yes`, folderWith());
+    expect(daemon.stderr).toMatch(/^russet-server: syslog-enabled has no effect: .*\n$/);
+    const { say } = await dial({ port });
+    expect(await say('EVAL "redis.log(redis.LOG_WARNING, 1) return 1" 0')).toBe(':1\r\n');
+    await say('SHUTDOWN');
+    await daemon.stopped();
+  });
+
+  test('a server that does not start gives a failing status and the cause', async () => {
+    const [taken, free] = [(await serve()).port, await freePort()];
+    for (const [flags, files, cause] of [
+      [`--port ${taken} --logfile log`, {}, 'it is already in use'],
+      [`--port ${free}`, { 'dump.rdb': 'nonsense, and no RDB' }, 'not an RDB file.*'],
+      [`--port ${free} --logfile none/log`, {}, 'Cannot open the log file.*'],
+    ]) {
+      expect(await daemonize(flags, folderWith(files))).toMatchObject({
+        code: 1,
+        pid: undefined,
+        stderr: expect.stringMatching(`^russet-server: .*${cause}\n$`),
+      });
+    }
+  });
+
+  test('under a supervisor it stays in the foreground', async () => {
+    const folder = folderWith();
+    const flags = `--daemonize yes --pidfile pid --supervised auto --port ${await freePort()}`;
+    const { child, ready } = start(flags, folder, [], { env: { ...process.env, UPSTART_JOB: 'redis' } });
+    await ready();
+    expect(readFileSync(join(folder, 'pid'), 'utf8')).toBe(`${child.pid}\n`);
+  });
 });
 
 describe.runIf(process.platform === 'linux')('with few file descriptors', () => {
@@ -148,7 +232,9 @@ describe('with a command after --', () => {
   test('it serves a free port from memory, and says nothing itself', async () => {
     const folder = folderWith();
     const runs = await Promise.all(
-      [[], ['--port', '0']].map((flags) => start([...flags, ...USE_REDIS], folder).finished),
+      [[], ['--port', '0', '--daemonize', 'yes', '--save', '""']].map(
+        (flags) => start([...flags, ...USE_REDIS], folder).finished,
+      ),
     );
     for (const run of runs)
       expect(run).toEqual({

@@ -11,7 +11,7 @@ import {
   Users,
   words,
 } from '@russet/keyspace/host';
-import { quoteWord } from '@russet/storage';
+import { nativeText, quoteWord } from '@russet/storage';
 import { StartupError } from '../startup-error';
 import type { Directive } from './directives';
 import { readLines, replaceLines } from './lines';
@@ -56,7 +56,17 @@ function readAclFile(path: string): Directive[] {
   });
 }
 
-/** Errors name the line but not the rule, which may hold a password. */
+/** Rules for commands, keys, channels and databases. Any other word may be a password, or part of one. */
+const PERMISSION =
+  /^([+-]@?[\w.:|-]+|(%[rw]*)?~.*|&.*|db=[\d,]*|(all|reset|no)(keys|channels|commands|dbs))$/i;
+
+function nameOf(rule: unknown): string {
+  const parts = typeof rule === 'string' ? words(rule.replace(/^\(|\)$/g, '')) : [];
+  return parts.length > 0 && parts.every((part) => PERMISSION.test(part))
+    ? ` '${nativeText(`${rule}`)}'`
+    : '';
+}
+
 export function buildUsers(core: Core, lines: Directive[]): User[] {
   const users = new Map<string, User>();
   for (const { name: keyword, values, origin } of lines) {
@@ -69,7 +79,7 @@ export function buildUsers(core: Core, lines: Directive[]): User[] {
     } catch (error) {
       if (!(error instanceof RuleError)) throw error;
       const reason = error.message.replace(/ starting at .*/s, '');
-      throw new StartupError(`${origin}: bad rule for user '${name}': ${reason}`);
+      throw new StartupError(`${origin}: bad rule${nameOf(error.cause)} for user '${name}': ${reason}`);
     }
   }
   return [...users.values()];

@@ -1,30 +1,31 @@
 import { ConfigError, type Core, Users } from '@russet/keyspace/host';
-import { nativeText } from '@russet/storage';
+import { nativeText, quoteWord } from '@russet/storage';
 import { StartupError } from '../startup-error';
 import { aclFile, buildUsers } from './acl-file';
-import type { Directive } from './directives';
-import { isInapplicable, refusalOf } from './inapplicable';
+import { type Directive, splitWords } from './directives';
+import { renameCommand } from './rename-command';
 
 /** Configures a new engine, and returns the names of the settings that mean nothing to Russet. */
 export function applyDirectives(core: Core, directives: Directive[]): string[] {
   const ignored = new Set<string>();
   let savePoints: string[] = [];
-  for (const { name, values, origin } of inOrder(directives)) {
+  for (const { name, values: given, origin } of inOrder(directives)) {
     const fail = (reason: string) =>
       new StartupError(`${origin}: bad setting '${nativeText(name)}': ${reason}`);
     const setting = core.catalog.settings.get(name);
-    if (setting === undefined) {
-      const refusal =
-        refusalOf(name, values) ?? (isInapplicable(name) ? undefined : 'there is no such setting');
-      if (refusal !== undefined) throw fail(refusal);
-      ignored.add(name);
-      continue;
-    }
-    if (values.length !== 1 && !setting.multiword) throw fail(`it takes one value, not ${values.length}`);
-    // Alone among the settings, `save` lines add up; an empty one clears them.
+    if (setting === undefined)
+      throw fail(name === 'loadmodule' ? 'Russet loads no modules' : 'there is no such setting');
+    if (given.length !== 1 && !setting.multiword) throw fail(`it takes one value, not ${given.length}`);
+    if (setting.ignored) ignored.add(name);
+    // As in Redis, several words may come as one value, with quotes of their own that no shell took off.
+    const values = setting.multiword && given.length === 1 ? splitWords(given[0], origin) : given;
+    // `save` lines add up; an empty one clears them.
     if (name === 'save') savePoints = values.join('') === '' ? [] : [...savePoints, ...values];
+    if (setting === renameCommand && values.length !== 2)
+      throw fail('it takes a command and its new name, or "" for none');
+    const words = name === 'save' ? savePoints : setting === renameCommand ? values.map(quoteName) : values;
     try {
-      core.config.change([[name, (name === 'save' ? savePoints : values).join(' ')]]);
+      core.config.change([[name, words.join(' ')]]);
     } catch (error) {
       throw error instanceof ConfigError ? fail(error.reason) : error;
     }
@@ -43,4 +44,9 @@ export function applyDirectives(core: Core, directives: Directive[]): string[] {
 function inOrder(directives: Directive[]): Directive[] {
   const rank = ({ name }: Directive) => ['requirepass', 'aclfile'].indexOf(name);
   return directives.filter(({ name }) => name !== 'user').sort((a, b) => rank(a) - rank(b));
+}
+
+/** A pair of quotes that no shell took off is meant as no name, and would be an easy one to guess. */
+function quoteName(name: string): string {
+  return quoteWord(name.replace(/^(""|'')$/, ''));
 }

@@ -15,6 +15,12 @@ export interface Directive {
   origin: string;
 }
 
+/** All that a server is told to start with. */
+export interface CommandLine {
+  file: string | undefined;
+  directives: Directive[];
+}
+
 const MAX_INCLUDE_DEPTH = 16;
 
 /** Reads a file of directives, or standard input for 0. */
@@ -25,12 +31,16 @@ function readDirectives(file: string | 0): Directive[] {
   );
 }
 
+export function splitWords(text: string, origin: string): string[] {
+  const words = splitArguments(Slice.fromLatin1(text));
+  if (words === undefined) throw new StartupError(`${origin}: unbalanced quotes`);
+  return words.map((word) => word.latin1());
+}
+
 /** Undefined for a comment or a blank line. */
 export function parseLine(line: string, origin: string): Directive | undefined {
   if (/^[ \t]*(#|$)/.test(line)) return undefined;
-  const words = splitArguments(Slice.fromLatin1(line));
-  if (words === undefined) throw new StartupError(`${origin}: unbalanced quotes`);
-  const [name, ...values] = words.map((word) => word.latin1());
+  const [name, ...values] = splitWords(line, origin);
   return name === undefined ? undefined : { name: name.toLowerCase(), values, origin };
 }
 
@@ -48,6 +58,12 @@ function expandIncludes(directives: Directive[], depth = 0, place = { dir: '' })
   });
 }
 
+/** What the files that this one includes say. */
+export function readIncluded(file: string): Directive[] {
+  const own = readDirectives(file);
+  return expandIncludes(own).filter((directive) => !own.includes(directive));
+}
+
 function includedFiles(path: string): string[] {
   if (!/[*?[]/.test(basename(path))) return [path];
   const pattern = Slice.from(basename(path));
@@ -58,7 +74,7 @@ function includedFiles(path: string): string[] {
 }
 
 /** redis-server's command line: `[FILE] [-] [--name value ...] ...`, where later settings win. */
-export function readCommandLine(argv: string[]): { file: string | undefined; directives: Directive[] } {
+export function readCommandLine(argv: string[]): CommandLine {
   const file = argv[0] === undefined || argv[0].startsWith('-') ? undefined : resolve(argv[0]);
   const flags: Directive[] = [];
   let readsInput = false;

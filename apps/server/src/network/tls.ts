@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { SecureContextOptions, SecureVersion, Server, TlsOptions } from 'node:tls';
 import {
   type Core,
+  INT_MAX,
   integer,
   oneOf,
   type Setting,
@@ -65,6 +66,14 @@ const prefersServerCiphers = setting({
   apply: (core) => core.peek(TlsServers)?.reload(),
 });
 
+const sessionSeconds = setting({
+  name: 'tls-session-cache-timeout',
+  type: integer(0, INT_MAX),
+  default: 300,
+  summary: 'Seconds for which a client may resume its TLS session without a new check of its certificate.',
+  apply: (core) => core.peek(TlsServers)?.reload(),
+});
+
 const authClients = setting({
   name: 'tls-auth-clients',
   type: oneOf('no', 'yes', 'optional'),
@@ -85,7 +94,7 @@ export const TLS_SETTINGS: Setting[] = [
     authority,
     authorities,
   ],
-  ...[protocols, ciphers, suites, dhParameters, prefersServerCiphers, authClients],
+  ...[protocols, ciphers, suites, dhParameters, prefersServerCiphers, sessionSeconds, authClients],
 ];
 
 /** This server's identity and trust, as a client of other servers or as a server. */
@@ -107,6 +116,7 @@ export function secureContextOptions(core: Core, role: 'client' | 'server' = 'cl
     dhparam: file(dhParameters),
     ciphers: cipherList(text(suites), text(ciphers)),
     honorCipherOrder: config.get(prefersServerCiphers),
+    sessionTimeout: config.get(sessionSeconds),
     minVersion: versions[0],
     maxVersion: versions.at(-1),
   };

@@ -14,7 +14,7 @@ export const logFile = setting({
   type: TEXT,
   default: '',
   access: 'startup',
-  summary: 'Where `russet-server` logs, as JSON lines; empty is standard output.',
+  summary: 'Where `russet-server` logs; empty is standard output.',
 });
 
 export const pidFile = setting({
@@ -22,7 +22,8 @@ export const pidFile = setting({
   type: TEXT,
   default: '',
   access: 'startup',
-  summary: 'A file that holds the process id while `russet-server` runs.',
+  summary:
+    'A file that holds the process id while `russet-server` runs; with `daemonize` the default is /var/run/redis.pid.',
 });
 
 export function isLogged({ config }: Core, level: LogLevel): boolean {

@@ -8,7 +8,13 @@ function describe({ name, summary, type, default: value }: Setting): string {
 
 /** Settings stay in their features' order, since a summary may refer to the one before. */
 export function usage({ features }: Catalog): string {
-  const groups = features.flatMap(({ settings }) => settings?.map(describe).join('') ?? []);
+  const groups = features.flatMap(
+    ({ settings }) =>
+      settings
+        ?.filter(({ ignored }) => !ignored)
+        .map(describe)
+        .join('') || [],
+  );
   return `Usage: russet-server [/path/to/redis.conf] [--setting value ...] [-] [-- COMMAND ...]
 
 Takes redis-server's flags and config file. A lone - reads settings from standard input.

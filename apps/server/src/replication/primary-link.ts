@@ -12,6 +12,9 @@ import { Replicas } from './replicas';
 import { announcedHost, announcedPort, linkTimeout, primaryPassword, primaryUser, usesTls } from './settings';
 import { Divergence, StreamApplier } from './stream-applier';
 
+/** Valkey sends a replica no snapshot that is newer than the release it names. This one's can be read here. */
+const VALKEY_RELEASE = '9.0.0';
+
 /** One connection to the primary, from its handshake until it fails. */
 export class PrimaryLink {
   /** In ROLE's words. */
@@ -69,6 +72,7 @@ export class PrimaryLink {
     await this.ask('REPLCONF', 'listening-port', ownPort);
     if (host !== '') await this.ask('REPLCONF', 'ip-address', host);
     await this.ask('REPLCONF', 'capa', 'eof', 'capa', 'psync2');
+    await this.ask('REPLCONF', 'version', VALKEY_RELEASE);
   }
 
   private async synchronise(): Promise<void> {

@@ -2,6 +2,7 @@ import { INT_MAX, integer, memory, type Setting, setting, TEXT, YES_OR_NO } from
 
 export const primaryUser = setting({
   name: 'masteruser',
+  aliases: ['primaryuser'],
   type: TEXT,
   default: '',
   secret: true,
@@ -10,6 +11,7 @@ export const primaryUser = setting({
 
 export const primaryPassword = setting({
   name: 'masterauth',
+  aliases: ['primaryauth'],
   type: TEXT,
   default: '',
   secret: true,

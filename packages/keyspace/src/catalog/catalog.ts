@@ -22,6 +22,8 @@ export type InfoFields = Record<string, string | number | bigint>;
 export interface Feature {
   /** The group that COMMAND DOCS shows for its commands. */
   group: string;
+  /** The name of the extension that it was made from. */
+  extension?: string;
   commands?: CommandSpec[];
   types?: TypeDefinition[];
   settings?: Setting[];

@@ -27,6 +27,10 @@ export interface Setting<Value = unknown> {
   irreversible?: boolean;
   /** In a file or on the command line its value may be several words. */
   multiword?: boolean;
+  /** CONFIG GET gives it only by its exact name. */
+  hidden?: boolean;
+  /** It has no effect, and is taken so that Redis's files and tools work. */
+  ignored?: boolean;
   summary: string;
   /** Runs after each change, not for the default. Throwing `SettingError` undoes the change. */
   apply?(core: Core, value: Value): void;

@@ -17,6 +17,7 @@ export function featureOf({ name, commands = [], types = [], settings = [] }: Ex
   const category = checkedName(name, 'an extension');
   return {
     group: 'module',
+    extension: name,
     categories: [category],
     commands: commands.map((command) => commandOf(command, category)),
     types: types.map((type) => new ExtensionDefinition(type)),

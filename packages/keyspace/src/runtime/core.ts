@@ -4,6 +4,7 @@ import { DEFAULT_REQUEST_LIMITS, type RequestLimits } from '@russet/resp';
 import type { Catalog } from '../catalog/catalog';
 import { Config } from '../config/config';
 import { databaseCount } from '../config/engine-settings';
+import { censored } from '../config/user-data';
 import { AccessTracker } from '../data/access';
 import { ActiveExpiry } from '../data/active-expiry';
 import { Database } from '../data/database';
@@ -74,7 +75,7 @@ export class Core {
     readonly catalog: Catalog,
     { seed, now, log = () => {} }: CoreOptions = {},
   ) {
-    this.log = harmless(log);
+    this.log = harmless((level, message) => log(level, censored(this, message)));
     this.context = new Context({ seed });
     this.clock = new Clock(now, () => this.catchUpWithClock());
     this.startedAt = this.clock.now();

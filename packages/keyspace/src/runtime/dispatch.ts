@@ -2,6 +2,7 @@ import { OutOfMemoryError, type Slice } from '@russet/bytes';
 import { copyArguments } from '../arguments';
 import { type Command, Flag } from '../catalog/command';
 import { Offer } from '../catalog/offer';
+import { stackOf } from '../config/user-data';
 import { CommandError, failure, RoutingError, wrongArity } from '../errors';
 import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
@@ -120,7 +121,7 @@ function fail(client: Client, command: Command, mark: number, error: unknown): v
   } else if (error instanceof OutOfMemoryError) {
     client.replyError(allocationFailure(error).message);
   } else {
-    client.core.log('warning', `Internal error in ${command.fullName}: ${(error as Error).stack}`);
+    client.core.log('warning', `Internal error in ${command.fullName}: ${stackOf(client.core, error)}`);
     client.replyError(`ERR internal error in '${command.fullName}': ${error}`);
   }
 }

@@ -82,6 +82,8 @@ export class Feed {
   targets: number = FeedTarget.All;
   /** Whether the running command has said what stands for it. */
   isRewritten = false;
+  /** Set while commands are renamed, to put their real names back. */
+  respell: ((args: readonly FeedArgument[]) => readonly FeedArgument[]) | undefined = undefined;
   private isMuted = false;
   private subscriptions: readonly FeedSubscription[] = [];
 
@@ -116,7 +118,8 @@ export class Feed {
     if (this.isMuted) return;
     const { subscriptions } = this;
     for (let i = 0; i < subscriptions.length; i++) {
-      if (subscriptions[i].target & this.targets & targets) subscriptions[i].append(databaseIndex, args);
+      if (subscriptions[i].target & this.targets & targets)
+        subscriptions[i].append(databaseIndex, this.respell?.(args) ?? args);
     }
   }
 

@@ -1,3 +1,4 @@
+import { stackOf } from '../config/user-data';
 import type { Core } from '../runtime/core';
 import { stopwatch } from './stopwatch';
 import { type Cancel, realTimers } from './timers';
@@ -69,7 +70,7 @@ export class Background {
     try {
       return job.run(stopwatch() + sliceMs);
     } catch (error) {
-      const failure = `Internal error in background work: ${(error as Error).stack}`;
+      const failure = `Internal error in background work: ${stackOf(this.core, error)}`;
       if (String(error) !== this.lastFailure) this.core.log('warning', failure);
       this.lastFailure = String(error);
       return Next.Later;

@@ -317,6 +317,13 @@ export interface Commands<Text> {
     GETKEYSANDFLAGS: [Text, string[]][];
     HELP: string[];
   }, Reply<Text>[]>;
+  MODULE: Subcommands<{
+    LIST: Reply<Text>[];
+    LOAD: 'OK';
+    LOADEX: 'OK';
+    UNLOAD: 'OK';
+    HELP: string[];
+  }>;
   DEBUG: Reply<Text>;
   MEMORY: Subcommands<{
     USAGE: number | null;

@@ -55,7 +55,9 @@ export interface EngineSettings {
   'lfu-decay-time': Whole;
   'maxmemory-clients': string | number;
   'slowlog-log-slower-than': Whole;
+  'commandlog-execution-slower-than': Whole;
   'slowlog-max-len': Whole;
+  'commandlog-slow-execution-max-len': Whole;
   'slowlog-entry-max-argc': Whole;
   'slowlog-entry-max-string-len': Whole;
   'latency-monitor-threshold': Whole;
@@ -105,6 +107,7 @@ export interface ServerSettings extends StorageSettings {
   'tls-ciphersuites': string;
   'tls-dh-params-file': string;
   'tls-prefer-server-ciphers': YesOrNo;
+  'tls-session-cache-timeout': Whole;
   'tls-auth-clients': 'no' | 'yes' | 'optional' | boolean;
   'protected-mode': YesOrNo;
   unixsocket: string;
@@ -134,7 +137,9 @@ export interface ServerSettings extends StorageSettings {
   'min-replicas-max-lag': Whole;
   'min-slaves-max-lag': Whole;
   masteruser: string;
+  primaryuser: string;
   masterauth: string;
+  primaryauth: string;
   'tls-replication': YesOrNo;
   'repl-backlog-size': Size;
   'repl-backlog-ttl': Whole;
@@ -155,6 +160,8 @@ export interface ServerSettings extends StorageSettings {
   'cluster-announce-port': Whole;
   'cluster-announce-tls-port': Whole;
   aclfile: string;
+  daemonize: YesOrNo;
+  supervised: 'no' | 'auto' | 'systemd' | 'upstart';
   loglevel: 'debug' | 'verbose' | 'notice' | 'warning' | 'nothing';
   logfile: string;
   pidfile: string;

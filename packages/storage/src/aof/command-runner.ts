@@ -42,7 +42,7 @@ export class CommandRunner {
 
   /** Throws unless it is a command that an AOF can hold. */
   resolve(args: Slice[], offset: number): Command {
-    const command = this.core.catalog.resolve(args);
+    const command = this.client.resolve(args);
     if (command === undefined) throw commandFault(args, offset, 'is unknown');
     if (!command.acceptsCount(args.length))
       throw commandFault(args, offset, 'has the wrong number of arguments');

@@ -1,6 +1,7 @@
 import { globMatches, Slice } from '@russet/bytes';
 import type { Catalog } from '../../catalog/catalog';
 import { type Command, Flag } from '../../catalog/command';
+import { isAbsentCommand } from './absent';
 
 /** A rule was refused. The message is Redis's, and never repeats the rule, which may hold a password. */
 export class RuleError extends Error {
@@ -21,9 +22,6 @@ interface KeyPattern {
 
 const SYNTAX = 'Syntax error';
 const UNKNOWN = 'Unknown command or category name in ACL';
-/** What Redis has and Russet has not. A rule may name it, so that the same users load in both. */
-const ABSENT =
-  /^((cluster|module|hotkeys)(\|[a-z-]+)?|asking|readonly|readwrite|failover|restore-asking|trimslots)$/;
 const CHANNEL_COMMANDS = /^(s?publish|[ps]?subscribe)$/;
 
 function afterWildcard(what: 'keys' | 'channels', items: string): RuleError {
@@ -60,7 +58,10 @@ export class Selector {
     else if (/^[~%]/.test(rule)) this.addKeyPattern(rule);
     else if (rule.startsWith('&')) this.addChannelPattern(rule.slice(1));
     else if (/^[+-]/.test(rule)) this.applyCommandRule(word);
-    else throw new RuleError(SYNTAX);
+    // Valkey 9 writes one of these for every user.
+    else if (/^(db=|resetdbs$)/.test(word))
+      throw new RuleError('Russet cannot keep a user to some databases');
+    else if (word !== 'alldbs') throw new RuleError(SYNTAX);
   }
 
   /** As ACL GETUSER shows it. */
@@ -156,7 +157,7 @@ export class Selector {
   private commandsNamed(name: string): Command[] | undefined {
     const { all } = this.catalog;
     if (name === '@all') return all;
-    if (ABSENT.test(name) && this.catalog.named(name) === undefined) return [];
+    if (isAbsentCommand(name) && this.catalog.named(name) === undefined) return [];
     if (name.startsWith('@')) {
       const category = name.slice(1);
       return this.catalog.categories.includes(category)

@@ -3,10 +3,10 @@ import { Quicklist } from '@russet/containers';
 import { badSubcommand, switchArgument } from '../../arguments';
 import type { DebugSpec } from '../../catalog/catalog';
 import { memory, SettingError } from '../../config/setting';
+import { userText } from '../../config/user-data';
 import type { ReadonlyEntry } from '../../data/entry';
 import { failure, NO_SUCH_KEY } from '../../errors';
 import type { Client } from '../../runtime/client';
-import { userText } from '../../runtime/user-data';
 
 const THRESHOLD = memory(0, 2 ** 32 - 2 ** 20);
 

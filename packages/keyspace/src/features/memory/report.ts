@@ -1,5 +1,6 @@
 import type { InfoFields } from '../../catalog/catalog';
 import type { Core } from '../../runtime/core';
+import { infoFields } from '../../runtime/info-fields';
 import { ObjectLimit } from '../../runtime/object-limit';
 import { Double, type Tree } from '../../tree-reply';
 import { clientMemory } from '../client-report';
@@ -80,22 +81,49 @@ export function memoryStats(core: Core): Tree {
     `db.${index}`,
     { 'overhead.hashtable.main': buckets, 'overhead.hashtable.expires': deadlines },
   ]);
+  // Scripts, files, replicas and the process are other features' to measure, where the engine has them.
+  const info = { ...infoFields(core, 'memory'), ...infoFields(core, 'persistence') };
+  const reported = (name: string) => Number(info[name] ?? 0);
+  const active = used + slack;
+  const resident = reported('used_memory_rss') || active;
+  const rehashing = core.databases.filter(({ table }) => table.dict.isRehashing);
   return {
     'peak.allocated': peak,
     'total.allocated': used,
+    'startup.allocated': 0,
+    'replication.backlog': reported('mem_replication_backlog'),
+    'replica.fullsync.buffer': 0,
     'clients.slaves': replicas,
     'clients.normal': clients,
+    'clients.normal.shared': 0,
+    'clients.normal.unshared': clients,
+    'cluster.links': 0,
+    'aof.buffer': reported('aof_buffer_length'),
+    'lua.caches': reported('used_memory_scripts_eval'),
+    'functions.caches': reported('used_memory_functions'),
+    'script.VMs': reported('used_memory_vm_total'),
     ...Object.fromEntries(byDatabase),
+    'overhead.db.hashtable.lut': tables.reduce((all, { buckets }) => all + buckets, 0),
     'overhead.total': overhead,
+    'db.dict.rehashing.count': rehashing.length,
     'keys.count': keys,
     'keys.bytes-per-key': keys === 0 ? 0 : Math.floor(used / keys),
     'dataset.bytes': dataset,
     'dataset.percentage': new Double((100 * dataset) / used),
     'peak.percentage': new Double((100 * used) / peak),
     'allocator.allocated': used,
-    'allocator.active': used + slack,
-    'allocator-fragmentation.ratio': new Double(1 + slack / used),
+    'allocator.active': active,
+    // An emptied page goes back to the system, so the heap holds none but its active ones.
+    'allocator.resident': active,
+    'allocator.muzzy': 0,
+    'allocator-fragmentation.ratio': new Double(active / used),
     'allocator-fragmentation.bytes': slack,
+    'allocator-rss.ratio': new Double(1),
+    'allocator-rss.bytes': 0,
+    'rss-overhead.ratio': new Double(resident / active),
+    'rss-overhead.bytes': resident - active,
+    fragmentation: new Double(resident / used),
+    'fragmentation.bytes': resident - used,
   };
 }
 

@@ -13,6 +13,7 @@ import { withoutSecrets } from './redaction';
 
 const slowerThan = setting({
   name: 'slowlog-log-slower-than',
+  aliases: ['commandlog-execution-slower-than'],
   type: integer(-1),
   default: 10_000,
   summary: 'Commands that take this many microseconds enter the slow log; -1 is none.',
@@ -21,6 +22,7 @@ const slowerThan = setting({
 
 const maxLength = setting({
   name: 'slowlog-max-len',
+  aliases: ['commandlog-slow-execution-max-len'],
   type: integer(0),
   default: 128,
   summary: 'Entries kept in the slow log.',

@@ -3,6 +3,7 @@ import { type Limits, type Lua, LuaAbort, LuaTimeout, type Outcome, type Sandbox
 import { Marker } from '@russet/resp';
 import { copyArguments } from '../../arguments';
 import { type Command, Flag } from '../../catalog/command';
+import { stackOf } from '../../config/user-data';
 import { CommandError } from '../../errors';
 import { type Attempt, Stage } from '../../runtime/admission';
 import { Client } from '../../runtime/client';
@@ -145,7 +146,7 @@ export class Executor {
   private describe(error: unknown): string {
     if (error instanceof CommandError) return error.message;
     if (error instanceof LuaAbort) return `ERR ${error instanceof LuaTimeout ? TIMED_OUT : error.message}`;
-    this.core.log('warning', `Internal error in a script: ${(error as Error).stack}`);
+    this.core.log('warning', `Internal error in a script: ${stackOf(this.core, error)}`);
     return `ERR internal error in a script: ${error}`;
   }
 

@@ -2,6 +2,7 @@ import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { NO_BYTES, Slice } from '@russet/bytes/internals';
 import { type HostFunction, type Lua, LuaType, type Members } from '@russet/lua';
+import { userText } from '../../config/user-data';
 import type { Core, LogLevel } from '../../runtime/core';
 import { FeedTarget } from '../../runtime/feed';
 import { REDIS_VERSION } from '../../version';
@@ -83,7 +84,7 @@ function log(lua: Lua, core: Core): number {
     parts.push(new Slice(bytes, start, start + Math.min(length, room)).toString());
     room -= length;
   }
-  core.log(level, parts.join(' '));
+  core.log(level, userText(core, parts.join(' ')));
   return 0;
 }
 

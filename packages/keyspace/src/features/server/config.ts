@@ -7,6 +7,7 @@ import { ADMIN_FLAGS, ON_ALL_NODES } from '../../catalog/common';
 import { ConfigError } from '../../config/config';
 import { ENGINE_SETTINGS, enableProtectedConfigs } from '../../config/engine-settings';
 import type { Setting } from '../../config/setting';
+import { hidesUserData } from '../../config/user-data';
 import { type CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { redisVersion } from './redis-version';
@@ -30,9 +31,11 @@ const get: CommandSpec = {
     const found = new Map<string, [name: string, setting: Setting]>();
     for (const pattern of args.slice(2)) {
       const text = quoted(pattern);
+      const isGlob = /[*?[]/.test(text);
       for (const [name, setting] of core.catalog.settings) {
-        if (found.has(name) || !globMatches(pattern, Slice.fromLatin1(name), true)) continue;
-        found.set(name, [/[*?[]/.test(text) ? name : text, setting]);
+        if (found.has(name) || (isGlob && setting.hidden)) continue;
+        if (globMatches(pattern, Slice.fromLatin1(name), true))
+          found.set(name, [isGlob ? name : text, setting]);
       }
     }
     reply.map(found.size);
@@ -124,7 +127,7 @@ const rewrite: CommandSpec = {
 
 export const configuration: Feature = {
   group: 'server',
-  settings: [...ENGINE_SETTINGS, redisVersion],
+  settings: [...ENGINE_SETTINGS, redisVersion, hidesUserData],
   commands: [
     {
       name: 'config',

@@ -5,6 +5,7 @@ import type { CommandSpec } from '../../catalog/command';
 import { ADMIN_FLAGS } from '../../catalog/common';
 import { replyHelp } from '../../catalog/help';
 import { enableDebugCommand } from '../../config/engine-settings';
+import { userText } from '../../config/user-data';
 import { CommandError, failure } from '../../errors';
 import { stopwatch } from '../../time/stopwatch';
 import { isPermitted } from './config';
@@ -77,7 +78,7 @@ const subcommands: DebugSpec[] = [
     syntax: 'message',
     summary: 'Writes to the log.',
     run({ core, reply }, args) {
-      core.log('warning', `DEBUG LOG: ${args[2]}`);
+      core.log('warning', `DEBUG LOG: ${userText(core, `${args[2]}`)}`);
       reply.ok();
     },
   },

@@ -1,5 +1,4 @@
 import type { Feature } from '../../catalog/catalog';
-import { hidesUserData } from '../../runtime/user-data';
 import { accessControl } from '../acl';
 import { memoryManagement } from '../memory';
 import { latency } from '../observe/latency';
@@ -10,13 +9,14 @@ import { configuration } from './config';
 import { databases } from './databases';
 import { debugging } from './debug';
 import { information } from './info';
+import { modules } from './modules';
 
 export const serverFeatures: Feature[] = [
   information,
   databases,
   configuration,
-  { group: 'server', settings: [hidesUserData] },
   commandTable,
+  modules,
   debugging,
   memoryManagement,
   monitoring,

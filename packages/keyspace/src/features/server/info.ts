@@ -1,7 +1,8 @@
 import { quoted } from '../../arguments';
-import type { Feature, InfoFields } from '../../catalog/catalog';
+import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import type { Core } from '../../runtime/core';
+import { infoFields } from '../../runtime/info-fields';
 import { INFO_SECTIONS } from './info-sections';
 import { lolwut } from './lolwut';
 
@@ -10,11 +11,6 @@ const TITLES =
     ' ',
   );
 const NOT_BY_DEFAULT = ['commandstats', 'latencystats'];
-
-/** Later features override the fields of earlier ones, as a server's replication does the engine's. */
-export function infoFields(core: Core, section: string): InfoFields {
-  return Object.assign({}, ...core.catalog.features.map(({ info }) => info?.[section]?.(core)));
-}
 
 function isWanted(section: string, asked: string[]): boolean {
   if (asked.some((name) => name === section || name === 'all' || name === 'everything')) return true;

@@ -1,7 +1,8 @@
 // What `hide-user-data-from-log` keeps out of the log. A message holds keys, values and arguments only in double
 // quotes, as `quote` writes them, or by way of `userText` and `stackOf`.
-import { setting, YES_OR_NO } from '../config/setting';
-import type { Core } from './core';
+
+import type { Core } from '../runtime/core';
+import { setting, YES_OR_NO } from './setting';
 
 const REDACTED = '(redacted)';
 const QUOTED = /"(?:[^"\\]|\\.)*"?/gs;
