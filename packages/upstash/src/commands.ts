@@ -88,7 +88,7 @@ async function repliesOf(exchange: Exchange): Promise<Uint8Array> {
 }
 
 function refusalOf({ client }: Exchange, command: Slice[]): string | undefined {
-  const name = client.core.catalog.resolve(command)?.fullName ?? '';
+  const name = client.resolve(command)?.fullName ?? '';
   if (!NEEDS_CONNECTION.test(name)) return undefined;
   const advice = /^([ps]?subscribe|monitor)$/.test(name) ? `; request /${name} for a stream of events` : '';
   return `ERR Command "${name.replace('|', ' ').toUpperCase()}" is not allowed in REST${advice}`;

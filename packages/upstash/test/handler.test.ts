@@ -1,5 +1,5 @@
 import { createEngine } from '@russet/keyspace';
-import { Catalog, Core, ENGINE_FEATURES, Engine } from '@russet/keyspace/host';
+import { Catalog, Core, ENGINE_FEATURES, Engine, Offer } from '@russet/keyspace/host';
 import { MemoryDisk, persistence, Storage } from '@russet/storage';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { upstashHandler } from '../src';
@@ -176,6 +176,12 @@ describe('commands', () => {
       [{ error: expect.stringContaining('is not allowed in REST') }, ...results],
     ]);
     expect([await ask('/pipeline', probes), httpClients()]).toEqual([[200, results], 0]);
+  });
+
+  test('that need a connection are refused under a new name too', async () => {
+    const { engine, ask } = open();
+    engine.core.use(Offer).rename(new Map([[engine.core.catalog.named('reset'), 'afresh']]));
+    expect(await ask('/afresh')).toEqual(failed(400, '"RESET" is not allowed'));
   });
 
   test('answer under fake timers, and let real ones run between requests', async () => {
