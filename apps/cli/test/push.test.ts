@@ -1,9 +1,21 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createEngine } from '@russet/keyspace';
+import { readDump } from '@russet/rdb';
 import { connect } from '@russet/resp/client';
+import { startServer } from '@russet/server';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { freePort, RDB_FIXTURES, REDIS_7_SERVER, REDIS_SERVER, startRedis } from '../../../tests/support';
-import { russet, scratchFolder } from './program';
+import { closing } from '../../../tests/integration/support';
+import {
+  freePort,
+  RDB_FIXTURES,
+  REDIS_7_SERVER,
+  REDIS_SERVER,
+  startRedis,
+  VALKEY_SERVER,
+} from '../../../tests/support';
+import { russet, scratchFolder, scriptedServer } from './program';
 import { expectedOf, fixture } from './rdb-files';
 
 async function openRedis(flags = [], program = REDIS_SERVER) {
@@ -26,6 +38,41 @@ test('push has no default server', async () => {
   expect(await russet(['rdb', 'push', 'dump.rdb'])).toMatchObject({
     stderr: expect.stringContaining('name the server'),
     code: 1,
+  });
+});
+
+describe("a Valkey 9 file with TTLs on a hash's fields", () => {
+  const file = fileURLToPath(new URL('../../../tests/integration/fixtures/valkey-9.rdb', import.meta.url));
+  const deadlines = ['HPEXPIRETIME', 'session', 'FIELDS', 3, 'user', 'token', 'cart'];
+  const expected = [-1, 4102444800000, 4102444900000];
+
+  test('is pushed to Russet', async () => {
+    const { url, engine } = closing(await startServer());
+    expect((await russet(['rdb', 'push', file, '-u', url])).stdout).toBe('Pushed 4 keys\n');
+    expect(engine.call(...deadlines)).toEqual(expected);
+  });
+
+  test("goes in Valkey's own form to a server that says it is Valkey 9", async () => {
+    const info = 'redis_version:7.2.4\r\nvalkey_version:9.1.0\r\n';
+    const payloads = {};
+    const port = await scriptedServer(([name, key, , payload]) => {
+      if (name === 'RESTORE') payloads[key] = Buffer.from(payload, 'latin1');
+      return [name === 'INFO' ? `$${info.length}\r\n${info}\r\n` : '+OK\r\n'];
+    });
+    await russet(['rdb', 'push', file, '-p', port]);
+    expect([readDump(payloads.session).version, readDump(payloads.plain).version]).toEqual([80, 11]);
+    const engine = closing(createEngine());
+    engine.call('RESTORE', 'session', 0, payloads.session);
+    expect(engine.call(...deadlines)).toEqual(expected);
+  });
+
+  test.skipIf(!VALKEY_SERVER)('is pushed to Valkey 9, and comes back with --rdb', async () => {
+    const { client, push, url } = await openRedis(['--repl-diskless-sync-delay', '0'], VALKEY_SERVER);
+    expect((await push(file)).stdout).toBe('Pushed 4 keys\n');
+    expect(await client.send(deadlines)).toEqual(expected);
+    const copy = join(scratchFolder(), 'copy.rdb');
+    await russet(['-u', url, '--rdb', copy]);
+    expect((await russet(['rdb', 'diff', file, copy])).stdout).toContain('0 changed, 4 same');
   });
 });
 
