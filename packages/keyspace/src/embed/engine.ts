@@ -41,12 +41,7 @@ export class Engine extends Connection {
 
   /** Replaces all keys and functions with those of a snapshot or any RDB file. Bad bytes throw, and change nothing. */
   restore(rdb: Uint8Array): void {
-    restoreState(this.core, rdb, () => {
-      const connection = this.connect();
-      const payload = connection.callBytes('FUNCTION', 'DUMP');
-      connection.close();
-      return payload;
-    });
+    restoreState(this.core, rdb);
   }
 
   /** Closes every connection, and leaves no timer. */

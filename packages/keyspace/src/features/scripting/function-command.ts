@@ -7,7 +7,7 @@ import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { stopwatch } from '../../time/stopwatch';
 import { Labels, replyTree, type Tree } from '../../tree-reply';
-import { PAYLOAD_VERSIONS } from '../shared/rdb-versions';
+import { newestRdbVersion, PAYLOAD_VERSIONS } from '../shared/rdb-versions';
 import { busyError, Executor } from './executor';
 import { Libraries, type Library, type LoadPolicy } from './libraries';
 import { SCRIPT_FLAG_NAMES } from './shebang';
@@ -148,7 +148,9 @@ const dump: CommandSpec = {
   flags: 'noscript',
   summary: 'Returns every library as one payload for FUNCTION RESTORE.',
   run(client) {
-    client.reply.bulk(new Slice(dumpFunctions(librariesOf(client).sources())));
+    client.reply.bulk(
+      new Slice(dumpFunctions(librariesOf(client).sources(), { version: newestRdbVersion(client.core) })),
+    );
   },
 };
 

@@ -2,10 +2,11 @@ import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { NO_BYTES, Slice } from '@russet/bytes/internals';
 import { type HostFunction, type Lua, LuaType, type Members } from '@russet/lua';
+import { Offer } from '../../catalog/offer';
 import { userText } from '../../config/user-data';
 import type { Core, LogLevel } from '../../runtime/core';
 import { FeedTarget } from '../../runtime/feed';
-import { REDIS_VERSION } from '../../version';
+import { versionNumber } from '../../version';
 import { pushError, raiseError, textUpToZero, trimLineEnds } from './error-tables';
 import { Executor } from './executor';
 import { CommandCaller } from './redis-call';
@@ -20,11 +21,13 @@ export function sha1Hex(bytes: Uint8Array): string {
 
 /** The part of `redis` that a library also has while it loads. */
 export function basicApi(core: Core): Members {
+  const offer = core.use(Offer);
   return {
     log: (lua) => log(lua, core),
     ...Object.fromEntries(LOG_LEVELS.map((level, number) => [`LOG_${level.toUpperCase()}`, number])),
-    REDIS_VERSION,
-    REDIS_VERSION_NUM: REDIS_VERSION.split('.').reduce((number, part) => number * 256 + Number(part), 0),
+    ...(offer.predates('7.0.0')
+      ? {}
+      : { REDIS_VERSION: offer.version, REDIS_VERSION_NUM: versionNumber(offer.version) }),
   };
 }
 
@@ -40,7 +43,7 @@ export function redisApi(lua: Lua, core: Core): Members {
       commands.call();
       return 1;
     },
-    acl_check_cmd: () => commands.checkAcl(),
+    ...(core.use(Offer).predates('7.0.0') ? {} : { acl_check_cmd: () => commands.checkAcl() }),
     setresp: () => {
       executor.client.reply.protocol = protocolArgument(lua);
       return 0;

@@ -79,9 +79,11 @@ export class CommandCaller {
 
     const args = this.readArguments();
     if (args === undefined) return true;
-    const command = client.core.catalog.resolve(args);
+    const command = client.resolve(args);
     if (command === undefined) return this.refuse(command, UNKNOWN_COMMAND);
-    const refusal = command.acceptsCount(args.length) ? callRefusal(executor, command, args) : WRONG_COUNT;
+    const refusal = client.fitsArity(command, args.length)
+      ? callRefusal(executor, command, args)
+      : WRONG_COUNT;
     if (refusal !== undefined) return this.refuse(command, refusal);
     if (!executor.hasWritten && command.is(Flag.Write)) executor.beginWriting();
     reply.clear();
@@ -98,9 +100,10 @@ export class CommandCaller {
     const { lua } = this;
     const { client } = this.executor;
     const args = this.readArguments() ?? lua.raise();
-    const command = client.core.catalog.resolve(args);
+    const command = client.resolve(args);
     if (command === undefined) raiseError(lua, 'Invalid command passed to redis.acl_check_cmd()');
-    if (!command.acceptsCount(args.length)) raiseError(lua, 'Wrong number of args for redis.acl_check_cmd()');
+    if (!client.fitsArity(command, args.length))
+      raiseError(lua, 'Wrong number of args for redis.acl_check_cmd()');
     const attempt = { client, command, args, flags: command.flags, isProbe: true };
     lua.pushBoolean(refusalAt(Stage.Acl, attempt) === undefined);
     return 1;
