@@ -1,6 +1,6 @@
 import { allocating } from './heap/page';
 import { invariant, requireWhole } from './invariant';
-import { type BytesLike, type Growable, NO_BYTES, Slice } from './slice';
+import { type BytesLike, copyBytes, type Growable, NO_BYTES, Slice } from './slice';
 
 const MEGABYTE = 1024 * 1024;
 
@@ -78,7 +78,7 @@ export class Sds implements Growable {
   private reallocate(length: number, capacity: number): void {
     if (length > MAX_STRING_LENGTH) throw new RangeError('string exceeds maximum allowed size (512 MB)');
     const bytes = allocating(() => new Uint8Array(capacity));
-    bytes.set(this.view());
+    copyBytes(this.bytes, 0, this.end, bytes, 0);
     this.bytes = bytes;
   }
 }

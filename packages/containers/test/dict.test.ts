@@ -1,4 +1,4 @@
-import { Random, Slice } from '@russet/bytes/internals';
+import { Random, Slice, wordAddressable } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
 import { checkBuckets } from '../src/dict/buckets';
 import { UNOPENED } from '../src/dict/entry-table';
@@ -232,6 +232,20 @@ test('the seed decides the order of keys', () => {
   const order = (seed) => keysOf(filledTable(50, hashBytes, new Context({ seed })));
   expect(order(1)).toEqual(order(1));
   expect(order(1)).not.toEqual(order(2));
+});
+
+test('the hash depends on every byte, and not on the kind of array', () => {
+  const words = wordAddressable(32);
+  const hashes = new Set();
+  for (let length = 0; length <= 20; length++) {
+    for (let changed = 0; changed <= length; changed++) {
+      words.fill(200)[3 + changed] = 1;
+      const key = new Slice(words, 3, 3 + length);
+      expect(hashBytes(key, 7)).toBe(hashBytes(key.clone(), 7));
+      hashes.add(hashBytes(key, 7));
+    }
+  }
+  expect(hashes.size).toBe((21 * 22) / 2);
 });
 
 test('the hash spreads keys that differ in a few digits', () => {

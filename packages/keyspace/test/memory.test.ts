@@ -5,6 +5,24 @@ import { setUp } from './recording-engine';
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 
 describe('giving memory back', () => {
+  test('a small collection keeps its block while one element comes and goes, but not when most go', () => {
+    const { core, call } = setUp(
+      `RPUSH list ${range(50)
+        .map(() => 'x'.repeat(20))
+        .join(' ')}`,
+      'EXPIRE list 99',
+    );
+    const usage = () => Number(call('MEMORY USAGE list'));
+    const full = usage();
+    call('RPOP list 3');
+    expect([usage(), call('TTL list')]).toEqual([full, '99']);
+    call('RPUSH list x');
+    expect([usage(), call('TTL list')]).toEqual([full, '99']);
+    call('RPOP list 40');
+    expect(usage()).toBeLessThan(full / 4);
+    core.check();
+  });
+
   test.each(['DEL big', 'SET big x', 'FLUSHALL ASYNC'])('%s frees a large value in slices', (command) => {
     const { core, call } = setUp(
       `SADD big ${range(20_000)

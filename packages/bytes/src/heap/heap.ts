@@ -8,7 +8,7 @@ import { BLOCK_SIZES, blockSizeFor, MAX_SLAB_BLOCK, sizeClassOf } from './size-c
  * The address of a block, as a 32-bit integer. 0 is no block.
  *
  *     in a slab:  | 0 | page: 9 bits, from 1 | offset / 8: 22 bits |
- *     oversized:  | 1 | complement of its index among such blocks  |
+ *     oversized:  | 1 | complement of its array's index, from 512  |
  */
 export type Ref = number;
 
@@ -33,6 +33,11 @@ export const NO_VIEW: DataView = new DataView(NO_BYTES.buffer);
 export function offsetOf(ref: Ref): number {
   // The sign, spread over all bits, clears the offset of an oversized block.
   return (ref & ~(ref >> 31) & OFFSET_MASK) << 3;
+}
+
+function arrayIndexOf(ref: Ref): number {
+  const sign = ref >> 31;
+  return (ref ^ sign) >> (PAGE_SHIFT & ~sign);
 }
 
 /** The address of a part of a block in a slab, at a multiple of 8 bytes from its start. It is not to be freed. */
@@ -61,27 +66,25 @@ export class Heap {
   ensureScratchRoom: (bytes: number) => void = () => {};
 
   private readonly pages: (Page | undefined)[] = [undefined];
-  // The pages' arrays again, to save a load on every access.
-  private readonly pageBytes: Uint8Array[] = [NO_BYTES];
-  private readonly pageViews: DataView[] = [NO_VIEW];
-  private readonly oversizedBytes: Uint8Array[] = [];
-  private readonly oversizedViews: DataView[] = [];
+  // The pages' arrays again, and after all 512 those of the oversized blocks, so that no access needs a branch.
+  private readonly arrays: Uint8Array[] = [NO_BYTES];
+  private readonly views: DataView[] = [NO_VIEW];
   private readonly vacantOversized: number[] = [];
   /** For each size class, the first of its slabs that have room. */
   private readonly open: (Slab | undefined)[] = new Array(BLOCK_SIZES.length).fill(undefined);
 
   /** The array that holds a block, which starts at `offsetOf(ref)`. */
   bytes(ref: Ref): Uint8Array {
-    return ref < 0 ? this.oversizedBytes[~ref] : this.pageBytes[ref >> PAGE_SHIFT];
+    return this.arrays[arrayIndexOf(ref)];
   }
 
   /** The same memory as `bytes(ref)`, at the same offsets. */
   view(ref: Ref): DataView {
-    return ref < 0 ? this.oversizedViews[~ref] : this.pageViews[ref >> PAGE_SHIFT];
+    return this.views[arrayIndexOf(ref)];
   }
 
   capacity(ref: Ref): number {
-    return ref < 0 ? this.oversizedBytes[~ref].length : this.slabOf(ref).blockSize;
+    return ref < 0 ? this.arrays[~ref].length : this.slabOf(ref).blockSize;
   }
 
   /** Throws now, and not half way, if there is no room for a change that adds up to `bytes`. */
@@ -255,7 +258,7 @@ export class Heap {
 
   /** Pages start small, so that thousands of heaps are cheap, and each is four times the largest so far. */
   private addPage(blockSize: number): Page {
-    const largest = Math.max(...this.pageBytes.map((bytes) => bytes.length));
+    const largest = Math.max(...this.pages.map((page) => page?.bytes.length ?? 0));
     let size = Math.min(FULL_PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, largest * 4));
     while (size / 8 < blockSize) size *= 4;
     const vacant = this.pages.indexOf(undefined, 1);
@@ -263,8 +266,8 @@ export class Heap {
     if (index === MAX_PAGES) throw new OutOfMemoryError(NO_ADDRESSES);
     const page = new Page(index, size);
     this.pages[index] = page;
-    this.pageBytes[index] = page.bytes;
-    this.pageViews[index] = page.view;
+    this.arrays[index] = page.bytes;
+    this.views[index] = page.view;
     this.objectBytes += (size >> page.slabShift) * SLAB_OBJECT_BYTES;
     return page;
   }
@@ -280,8 +283,8 @@ export class Heap {
 
   private dropPage(page: Page): void {
     this.pages[page.index] = undefined;
-    this.pageBytes[page.index] = NO_BYTES;
-    this.pageViews[page.index] = NO_VIEW;
+    this.arrays[page.index] = NO_BYTES;
+    this.views[page.index] = NO_VIEW;
     this.droppedBytes += page.touchedBytes;
     this.objectBytes -= (page.bytes.length >> page.slabShift) * SLAB_OBJECT_BYTES;
   }
@@ -304,18 +307,22 @@ export class Heap {
 
   private allocateOversized(size: number): Ref {
     const bytes = allocating(() => new Uint8Array(blockSizeFor(size)));
-    const index = this.vacantOversized.pop() ?? this.oversizedBytes.length;
-    this.oversizedBytes[index] = bytes;
-    this.oversizedViews[index] = new DataView(bytes.buffer);
+    while (this.arrays.length < MAX_PAGES) {
+      this.arrays.push(NO_BYTES);
+      this.views.push(NO_VIEW);
+    }
+    const index = this.vacantOversized.pop() ?? this.arrays.length;
+    this.arrays[index] = bytes;
+    this.views[index] = new DataView(bytes.buffer);
     this.account(bytes.length, OVERSIZED_OBJECT_BYTES);
     return ~index;
   }
 
   private freeOversized(index: number): number {
-    const { length } = this.oversizedBytes[index];
+    const { length } = this.arrays[index];
     this.account(-length, -OVERSIZED_OBJECT_BYTES);
-    this.oversizedBytes[index] = NO_BYTES;
-    this.oversizedViews[index] = NO_VIEW;
+    this.arrays[index] = NO_BYTES;
+    this.views[index] = NO_VIEW;
     this.vacantOversized.push(index);
     return length;
   }

@@ -14,4 +14,4 @@ export {
 } from './entry';
 export { EntryTable, KEYS_ONLY, WITH_VALUES } from './entry-table';
 export { type HashFunction, hashBytes } from './hash-function';
-export { prefetchLookUps, willLookUp } from './prefetch';
+export { prefetchedEntries, prefetchLookUps, willLookUp } from './prefetch';

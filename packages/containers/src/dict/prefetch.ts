@@ -21,6 +21,9 @@ const entries = new Int32Array(CAPACITY + 1);
 const bucketOffsets = new Int32Array(CAPACITY);
 let wantedCount = 0;
 
+export const prefetchedEntries = new Int32Array(CAPACITY);
+let metCount = 0;
+
 /** Notes a look-up for the next `prefetchLookUps`, before which no table may be used. */
 export function willLookUp(table: EntryTable, hash: number): void {
   if (table.mayBeInMain(hash)) want(table, Side.Main, hash);
@@ -35,11 +38,13 @@ function want(table: EntryTable, side: Side, hash: number): void {
   hashes[wantedCount++] = hash;
 }
 
-export function prefetchLookUps(heap: Heap): void {
+/** Returns how many entries with a wanted hash it met. They are in `prefetchedEntries`, in no order. */
+export function prefetchLookUps(heap: Heap): number {
   const count = wantedCount;
   for (let i = 0; i < count; i++) entries[i] = int32At(heap.view(entries[i]), bucketOffsets[i]);
   wantedCount = 0;
   followChains(heap, count, SECOND_LINE);
+  return metCount;
 }
 
 /** The whole chains of `count` buckets of the main table, at most 64. */
@@ -54,6 +59,7 @@ export function prefetchChains(table: EntryTable, from: number, count: number): 
 
 /** Reads each entry at its start and at `reach`. */
 function followChains(heap: Heap, count: number, reach: number): void {
+  metCount = 0;
   for (let depth = 0; depth < DEPTH && count > 0; depth++) {
     touchEntries(heap, count, reach);
     count = stepPastMismatches(heap, count);
@@ -79,7 +85,10 @@ function stepPastMismatches(heap: Heap, count: number): number {
     const entry = entries[i];
     if (entry <= 0) continue;
     const view = heap.view(entry);
-    if (int32At(view, offsetOf(entry) + HASH) === hashes[i]) continue;
+    if (int32At(view, offsetOf(entry) + HASH) === hashes[i]) {
+      prefetchedEntries[metCount++] = entry;
+      continue;
+    }
     hashes[open] = hashes[i];
     entries[open++] = int32At(view, offsetOf(entry) + NEXT);
   }

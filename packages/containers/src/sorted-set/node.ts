@@ -24,7 +24,6 @@ export const MAX_LEVELS = 17;
 const PREVIOUS = BARE_HEADER;
 export const SCORE = PREVIOUS + 4;
 const FIRST_LINK = SCORE + 8;
-const LEVEL_SIZE = 8;
 const LINK_SIZE = 4;
 
 /** What a node has between the dict's fields and its member. */
@@ -33,12 +32,13 @@ export function bodySize(height: number): number {
 }
 
 export function linkOffset(level: number): number {
-  return FIRST_LINK + level * LEVEL_SIZE;
+  // The mask tells the compiler that no sum with this can overflow.
+  return FIRST_LINK + ((level & 31) << 3);
 }
 
-/** For a node that starts `at` in `view`. */
-export function spanIn(view: DataView, at: number, level: number): number {
-  return level === 0 ? 1 : int32At(view, at + linkOffset(level) - LINK_SIZE);
+/** For the link that lies at `link` in `view`. */
+export function spanBefore(view: DataView, link: number, level: number): number {
+  return level === 0 ? 1 : int32At(view, link - LINK_SIZE);
 }
 
 export function heightOf(heap: Heap, node: Ref): number {
@@ -67,7 +67,7 @@ export function linkOf(heap: Heap, node: Ref, level: number): Ref {
 }
 
 export function spanOf(heap: Heap, node: Ref, level: number): number {
-  return spanIn(heap.view(node), offsetOf(node), level);
+  return spanBefore(heap.view(node), offsetOf(node) + linkOffset(level), level);
 }
 
 export function setLink(heap: Heap, node: Ref, level: number, next: Ref, span: number): void {

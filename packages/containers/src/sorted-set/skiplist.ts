@@ -1,14 +1,11 @@
 import {
-  float64At,
   type Heap,
   int32At,
   invariant,
   NO_BYTES,
-  offsetOf,
   type Ref,
   refWithin,
   Slice,
-  scratch,
   setInt32At,
 } from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
@@ -21,31 +18,30 @@ import {
   bodySize,
   heightOf,
   linkOf,
-  linkOffset,
   MAX_LEVELS,
   previousOf,
-  SCORE,
   scoreOf,
   setLink,
   setPrevious,
   setScore,
-  spanIn,
   spanOf,
 } from './node';
-import { isBelow, NOWHERE, type Ranking } from './ranking';
+import { NOWHERE, type Ranking } from './ranking';
+import {
+  firstStaleLevel,
+  passed,
+  path,
+  searchByMember,
+  searchByRank,
+  searchByScore,
+  startAt,
+} from './search';
 
 /**
  * The dict's header is followed by the head: a node with every level and no member. Its previous node is the list's
  * last, and in place of a dict's link it has the highest level in use.
  */
 const WITH_HEAD = { ...KEYS_ONLY, ownerBytes: BARE_HEADER + bodySize(MAX_LEVELS) };
-
-/** Shared, since one for each structure would keep dropped pages alive. */
-const probe = scratch(() => new Slice());
-
-// What a search leaves behind: on each level, the last node before its goal and how many members that passes.
-const path = new Int32Array(MAX_LEVELS);
-const passed = new Int32Array(MAX_LEVELS);
 
 /**
  * A large sorted set: a dict from member to node, and the same nodes linked in rank order.
@@ -99,16 +95,17 @@ export class Skiplist implements Ranking, LargeValue {
   placeAt(rank: number): Ref {
     if (rank === this.size - 1) return this.tail;
     if (rank === 0) return linkOf(this.heap, this.head, 0);
-    return this.searchRank(rank);
+    return searchByRank(this.heap, this.head, this.levels, rank);
   }
 
   firstFrom(score: number): Ref {
-    this.search(score, undefined, false, NOWHERE);
+    this.countBelow(score, undefined, false);
     return linkOf(this.heap, path[0], 0);
   }
 
   rankOf(node: Ref): number {
-    return this.searchNode(node, node);
+    this.searchNode(node, node, 0);
+    return passed[0];
   }
 
   step(node: Ref, reverse: boolean): Ref {
@@ -124,12 +121,23 @@ export class Skiplist implements Ranking, LargeValue {
   }
 
   countBelow(score: number, member: Slice | undefined, orEqual: boolean): number {
-    return this.search(score, member, orEqual, NOWHERE);
+    this.search(startAt(this.head, this.levels), score, member, orEqual);
+    return passed[0];
   }
 
   insert(member: Slice, score: number): void {
     const height = this.randomHeight();
-    this.link(this.table.insertBare(member, bodySize(height)), height, member, score);
+    const node = this.table.insertBare(member, bodySize(height));
+    if (height > this.levels) this.levels = height;
+    const { heap, head, levels } = this;
+    const first = linkOf(heap, head, 0);
+    // Copies and loads go from the highest score down, and so need no search.
+    if (first === NOWHERE || score < scoreOf(heap, first)) {
+      for (let level = 0; level < levels; level++) startAt(head, level);
+    } else {
+      this.search(startAt(head, levels), score, member, false);
+    }
+    this.link(node, height, score);
   }
 
   rescore(node: Ref, member: Slice, score: number): void {
@@ -145,25 +153,30 @@ export class Skiplist implements Ranking, LargeValue {
       this.table.image?.added(node);
       return;
     }
-    this.searchNode(node, node);
+    this.searchBefore(node, node);
     this.unlink(node);
-    this.link(node, heightOf(heap, node), member, score);
+    // A score that changes a little shares most of its path with the old one.
+    this.search(firstStaleLevel(heap, this.head, this.levels - 1, score), score, member, false);
+    this.link(node, heightOf(heap, node), score);
   }
 
   remove(node: Ref): void {
     this.table.image?.preserve(node);
-    this.searchNode(node, node);
+    this.searchBefore(node, node);
     this.unlink(node);
     this.table.remove(node);
+    this.dropEmptyLevels();
   }
 
   removeRanks(from: number, count: number): void {
-    for (let node = this.searchRank(from), next = NOWHERE; count > 0; count--, node = next) {
+    let node = searchByRank(this.heap, this.head, this.levels, from);
+    for (let next = NOWHERE; count > 0; count--, node = next) {
       next = linkOf(this.heap, node, 0);
       this.table.image?.preserve(node);
       this.unlink(node);
       this.table.remove(node);
     }
+    this.dropEmptyLevels();
   }
 
   memoryUsage(): number {
@@ -183,7 +196,7 @@ export class Skiplist implements Ranking, LargeValue {
     // An idle slice would keep a whole dropped page from going back to the system.
     this.member.point(NO_BYTES, 0, 0);
     return this.table.compact(budget, (from, to) => {
-      this.searchNode(to, from);
+      this.searchBefore(to, from);
       for (let level = heightOf(heap, to) - 1; level >= 0; level--) {
         setLink(heap, path[level], level, to, spanOf(heap, path[level], level));
       }
@@ -223,65 +236,29 @@ export class Skiplist implements Ranking, LargeValue {
     return 1 + (Math.clz32(this.table.context.random.int32()) >> 1);
   }
 
-  /** Fills `path` and returns the count as `countBelow` does. It stops before `goal` without reading it. */
-  private search(score: number, member: Slice | undefined, orEqual: boolean, goal: Ref): number {
-    const { heap } = this;
-    let node = this.head;
-    let view = heap.view(node);
-    let body = offsetOf(node);
-    let count = 0;
-    let tooFar = NOWHERE;
-    for (let level = this.levels - 1; level >= 0; level--) {
-      let next = int32At(view, body + linkOffset(level));
-      while (next !== tooFar && next !== goal) {
-        const nextView = heap.view(next);
-        const nextBody = offsetOf(next);
-        const own = float64At(nextView, nextBody + SCORE);
-        if (own > score) break;
-        if (!(own < score) && !isBelow(member ? this.compareMember(next, member) : 0, orEqual)) break;
-        count += spanIn(view, body, level);
-        node = next;
-        view = nextView;
-        body = nextBody;
-        next = int32At(view, body + linkOffset(level));
-      }
-      tooFar = next;
-      path[level] = node;
-      passed[level] = count;
-    }
-    return count;
-  }
-
-  private compareMember(node: Ref, member: Slice): number {
-    return readKey(this.heap, node, probe).compare(member);
+  private search(level: number, score: number, member: Slice | undefined, orEqual: boolean): void {
+    const tied = searchByScore(this.heap, level, 0, score, NOWHERE);
+    if (tied >= 0) searchByMember(this.heap, tied, 0, score, NOWHERE, member, orEqual);
   }
 
   /** Searches for a node that the list knows as `linkedAs`, which differs only while it is being moved. */
-  private searchNode(node: Ref, linkedAs: Ref): number {
-    return this.search(scoreOf(this.heap, node), this.memberAt(node), false, linkedAs);
+  private searchNode(node: Ref, linkedAs: Ref, lowest: number): void {
+    const { heap } = this;
+    const score = scoreOf(heap, node);
+    const tied = searchByScore(heap, startAt(this.head, this.levels), lowest, score, linkedAs);
+    if (tied >= 0) searchByMember(heap, tied, lowest, score, linkedAs, this.memberAt(node), false);
   }
 
-  /** Fills `path` and returns the node. */
-  private searchRank(rank: number): Ref {
-    const { heap } = this;
-    let node = this.head;
-    for (let level = this.levels - 1; level >= 0; level--) {
-      for (let next = linkOf(heap, node, level); next !== NOWHERE; next = linkOf(heap, node, level)) {
-        const span = spanOf(heap, node, level);
-        if (span > rank) break;
-        rank -= span;
-        node = next;
-      }
-      path[level] = node;
-    }
-    return linkOf(heap, node, 0);
+  /** The same without the rank, which saves the steps on level 0. */
+  private searchBefore(node: Ref, linkedAs: Ref): void {
+    this.searchNode(node, linkedAs, 1);
+    path[0] = previousOf(this.heap, node) || this.head;
   }
 
-  /** The span of a link that leads nowhere is never read, so it is left to drift. */
-  private link(node: Ref, height: number, member: Slice, score: number): void {
-    const { heap } = this;
-    if (height > this.levels) this.levels = height;
-    const rank = this.search(score, member, false, NOWHERE);
+  /** Where `path` leads. The span of a link that leads nowhere is never read, so it is left to drift. */
+  private link(node: Ref, height: number, score: number): void {
+    const { heap, levels } = this;
+    const rank = passed[0];
     setScore(heap, node, score);
     for (let level = 0; level < height; level++) {
       const before = path[level];
@@ -289,7 +266,7 @@ export class Skiplist implements Ranking, LargeValue {
       setLink(heap, node, level, linkOf(heap, before, level), spanOf(heap, before, level) - gap);
       setLink(heap, before, level, node, gap + 1);
     }
-    for (let level = height; level < this.levels; level++) addToSpan(heap, path[level], level, 1);
+    for (let level = height; level < levels; level++) addToSpan(heap, path[level], level, 1);
     setPrevious(heap, node, rank === 0 ? NOWHERE : path[0]);
     this.pointBack(linkOf(heap, node, 0), node);
     this.table.image?.added(node);
@@ -297,15 +274,18 @@ export class Skiplist implements Ranking, LargeValue {
 
   /** `path` must lead to the node, and then leads to the one after it. */
   private unlink(node: Ref): void {
-    const { heap } = this;
+    const { heap, levels } = this;
     const height = heightOf(heap, node);
     for (let level = 0; level < height; level++) {
       const span = spanOf(heap, path[level], level) + spanOf(heap, node, level) - 1;
       setLink(heap, path[level], level, linkOf(heap, node, level), span);
     }
-    for (let level = height; level < this.levels; level++) addToSpan(heap, path[level], level, -1);
+    for (let level = height; level < levels; level++) addToSpan(heap, path[level], level, -1);
     this.pointBack(linkOf(heap, node, 0), previousOf(heap, node));
-    while (this.levels > 1 && linkOf(heap, this.head, this.levels - 1) === NOWHERE) this.levels--;
+  }
+
+  private dropEmptyLevels(): void {
+    while (this.levels > 1 && linkOf(this.heap, this.head, this.levels - 1) === NOWHERE) this.levels--;
   }
 
   private pointBack(node: Ref, previous: Ref): void {

@@ -36,6 +36,8 @@ import { HANDLE_BYTES, isHeader, type KeyTable, SLOT_BYTES, Tag } from './key-ta
 /** Redis embeds a string while it fits one cache line together with its key. */
 export const MAX_EMBEDDED = 41;
 
+const KEPT_SPARE_BYTES = 64;
+
 /** A key opened for reading. Only `Database` turns it into an `Entry`, once a running snapshot has had the value. */
 export interface ReadonlyEntry
   extends ReadonlyCell,
@@ -197,9 +199,20 @@ export class Entry implements Cell {
     if (this.ref < 0) this.context.byteImages?.get(this.bytes)?.preserve(from, to);
   }
 
-  /** A raw string grows as an SDS does and never shrinks; other values always fit their block. */
+  /**
+   * A raw string grows as an SDS does and never shrinks. A collection keeps a little room that it has had, or one
+   * element coming and going would move it each time. Other values always fit their block.
+   */
   resize(length: number): void {
-    this.reshape(length, this.hasDeadline, this.encoding === Encoding.RawString);
+    const { encoding, hasDeadline } = this;
+    if (encoding > Encoding.RawString) {
+      const spare = this.spareBytes + this.length - length;
+      if (spare >= 0 && spare <= KEPT_SPARE_BYTES + (length >> 4)) {
+        this.resizeInPlace(length);
+        return;
+      }
+    }
+    this.reshape(length, hasDeadline, encoding === Encoding.RawString);
   }
 
   shrinkToFit(): void {
@@ -267,6 +280,14 @@ export class Entry implements Cell {
     this.end = start + valueLengthIn(view, ref) - (this.tag & Tag.HasDeadline ? SLOT_BYTES : 0);
   }
 
+  private resizeInPlace(length: number): void {
+    const { view, hasDeadline } = this;
+    const end = this.start + length;
+    if (hasDeadline) setInt32At(view, end, this.slot);
+    setValueLength(view, this.ref, hasDeadline ? length + SLOT_BYTES : length);
+    this.end = end;
+  }
+
   private retag(tag: number): void {
     if (tag === this.tag) return;
     this.tag = tag;
@@ -275,7 +296,7 @@ export class Entry implements Cell {
 
   private hold(encoding: Encoding, length: number, hasDeadline: boolean, keepsSlack: boolean): void {
     const handle = this.object === undefined ? 0 : this.handle;
-    // Only a raw string can have slack, so any other value of the same shape is in the right block already.
+    // Only a raw string can have much slack, so any other value of the same shape can stay in its block.
     if (length !== this.length || hasDeadline !== this.hasDeadline || this.encoding === Encoding.RawString) {
       this.reshape(length, hasDeadline, keepsSlack);
     }

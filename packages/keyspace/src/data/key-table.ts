@@ -4,6 +4,7 @@ import {
   EntryTable,
   isObjectEncoding,
   type LargeValue,
+  prefetchedEntries,
   TableOpener,
   tagIn,
   tagOf,
@@ -37,6 +38,9 @@ export const SLOT_BYTES = 4;
 
 /** The buckets of a value that are freed along with its key. Any more wait their turn among the objects. */
 const RELEASED_WITH_KEY = 8;
+
+/** Takes prefetched values, or their loads would be optimised away. */
+const loaded = new Int32Array(prefetchedEntries.length);
 
 export function isHeader(handle: number): boolean {
   return handle > 0;
@@ -105,6 +109,16 @@ export class KeyTable {
   removeSlot(slot: number): void {
     const moved = this.deadlines.remove(slot);
     if (moved !== 0) this.setSlot(moved, slot);
+  }
+
+  /** Follows `prefetchLookUps`, for the `count` keys that it met: pulls in the ends of their values, then their deadlines. */
+  prefetchValues(count: number): void {
+    const { heap } = this;
+    for (let i = 0; i < count; i++) loaded[i] = this.slotOf(prefetchedEntries[i]);
+    if (this.deadlines.count === 0) return;
+    const { slots } = this.deadlines;
+    for (let i = 0; i < count; i++)
+      if (tagOf(heap, prefetchedEntries[i]) & Tag.HasDeadline) loaded[i] = slots.timeAt(loaded[i]);
   }
 
   /** As `LargeValue.compact`, for the entries alone. */
