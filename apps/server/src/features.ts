@@ -2,6 +2,7 @@ import { catalogSource, ENGINE_FEATURES } from '@russet/keyspace/host';
 import { cluster } from './cluster';
 import { aclFiles } from './config/acl-file';
 import { ignoredSettings } from './config/ignored-settings';
+import { renaming } from './config/rename-command';
 import { http } from './http';
 import { network } from './network';
 import { PERSISTENCE_FEATURES } from './persistence';
@@ -20,6 +21,7 @@ export const serverCatalog = catalogSource([
   transfers,
   cluster,
   aclFiles,
+  renaming,
   daemon,
   logging,
   processInfo,

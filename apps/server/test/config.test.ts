@@ -85,6 +85,11 @@ test.each([
   ['user ann allkeys ~a', "bad rule '~a' for user 'ann': Adding a pattern after"],
   ['user ann db=1,2', "bad rule 'db=1,2' for user 'ann': Russet cannot keep a user to some databases"],
   ['user ann (resetdbs +get)', 'Russet cannot keep a user to some databases'],
+  ['rename-command FLUSHAL hunter2', 'there is no such command'],
+  ['rename-command KEYS hunter2\nrename-command KEYS other', "line 2: bad setting 'rename-command'"],
+  ['rename-command KEYS hunter2\nrename-command SCAN HUNTER2', 'another command has the new name'],
+  ['rename-command KEYS get', 'another command has the new name'],
+  ['rename-command KEYS', 'it takes a command and its new name'],
   ['loadmodule json.so', 'Russet loads no modules'],
   ['bind-source-addr 127.0.0.2', 'leaves the source address to the system'],
   ['socket-mark-id 7', 'cannot mark its sockets'],
@@ -123,7 +128,7 @@ test('a setting without effect is checked, kept and given back', () => {
 });
 
 test('CONFIG REWRITE keeps comments and permissions, and what it writes reads back the same', () => {
-  const folder = folderWith({ 'redis.conf': '# ours\r\nhz 20\r\nsave 60 1\r\n' });
+  const folder = folderWith({ 'redis.conf': '# ours\r\nhz 20\r\nrename-command KEYS ""\r\nsave 60 1\r\n' });
   const path = join(folder, 'redis.conf');
   chmodSync(path, 0o600);
   const { engine, call } = configure(folder);
@@ -148,7 +153,7 @@ test('CONFIG REWRITE keeps comments and permissions, and what it writes reads ba
   for (const line of ['CONFIG GET *', 'ACL LIST']) expect(again.call(line)).toEqual(call(line));
   again.call('CONFIG REWRITE');
   expect([readFileSync(path, 'utf8'), statSync(path).mode & 0o777]).toEqual([text, 0o600]);
-  expect(text).toMatch(/^# ours\n/);
+  expect(text).toMatch(/^# ours\nrename-command KEYS ""\n/);
 });
 
 test('CONFIG REWRITE keeps the dir that an include starts from', () => {

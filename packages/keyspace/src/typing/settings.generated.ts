@@ -160,6 +160,7 @@ export interface ServerSettings extends StorageSettings {
   'cluster-announce-port': Whole;
   'cluster-announce-tls-port': Whole;
   aclfile: string;
+  'rename-command': string | number;
   daemonize: YesOrNo;
   supervised: 'no' | 'auto' | 'systemd' | 'upstart';
   loglevel: 'debug' | 'verbose' | 'notice' | 'warning' | 'nothing';
