@@ -30,7 +30,15 @@ export { LIST, List } from './list/list';
 export type { QuicklistNode } from './list/node';
 export { Quicklist } from './list/quicklist';
 export { rangeEnd, rangeStart } from './list/sequence';
-export { differenceOf, forEachInAll, intersectionOf, unionOf } from './set/algebra';
+export {
+  differenceOf,
+  fillDifference,
+  fillIntersection,
+  fillUnion,
+  forEachInAll,
+  intersectionOf,
+  unionOf,
+} from './set/algebra';
 export { MemberSet, SET, type SetDescription } from './set/member-set';
 export { Aggregate, combine, countInAll, type Operand } from './sorted-set/algebra';
 export type { SortedSetDescription } from './sorted-set/describe';

@@ -94,3 +94,30 @@ test('an intersection of integers is an intset, and its interim table is freed',
   expect(intersectionOf(sets).encoding).toBe('intset');
   expect(context.heap.usedBytes).toBe(before);
 });
+
+test('combinations of listpacks agree with sets, and keep the encodings that adding one by one gives', () => {
+  const random = new Random(7);
+  for (let round = 0; round < 200; round++) {
+    const context = new Context({ seed: round });
+    const member = () => `${['', '', 'm'][round % 5 === 0 ? 0 : random.below(3)]}${random.below(70)}`;
+    const models = Array.from({ length: 1 + random.below(7) }, () => [
+      ...new Set(Array.from({ length: random.below(200) }, member)),
+    ]);
+    const sets = models.map((model) => setOf(model, context));
+    const [first, ...rest] = models;
+    const union = unionOf(sets);
+    const added = setOf(
+      sets.flatMap((set) => [...set]),
+      context,
+    );
+    union.check();
+    expect([union.encoding, membersOf(union)]).toEqual([added.encoding, membersOf(added)]);
+    if (union.encoding === 'listpack') expect(union.describe(0, 128)).toEqual(added.describe(0, 128));
+    expect(membersOf(intersectionOf(sets))).toEqual(
+      first.filter((each) => rest.every((model) => model.includes(each))).sort(),
+    );
+    expect(membersOf(differenceOf(sets))).toEqual(
+      first.filter((each) => !rest.some((model) => model.includes(each))).sort(),
+    );
+  }
+});

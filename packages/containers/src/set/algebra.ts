@@ -1,29 +1,50 @@
 // Results are new sets, built in the order that gives Redis's encodings.
 // An operand may be given twice, even through two wrappers.
 
-import { parseInt64, type Slice } from '@russet/bytes';
-import { Encoding, filled, sharesObject } from '../cell';
+import { listpackAppend, MAX_STRING_LENGTH, parseInt64, type Slice } from '@russet/bytes/internals';
+import { Encoding, filled, holdEmptyListpack, sharesObject } from '../cell';
 import type { ReadonlyMemberSet } from '../views';
+import { type Finder, findersFor } from './finders';
 import { MemberSet } from './member-set';
 
-/** Visits the members that all the sets have, until `visit` returns false. */
+/** Up to this many operands, asking the earlier ones about a member is quicker than searching a listpack of all. */
+const FEW_SETS = 4;
+
+export function intersectionOf(sets: ReadonlyMemberSet[]): MemberSet {
+  return fillIntersection(emptyResult(sets), sets);
+}
+
+export function unionOf(sets: ReadonlyMemberSet[]): MemberSet {
+  return fillUnion(emptyResult(sets), sets);
+}
+
+/** The members of the first set that no other has. */
+export function differenceOf(sets: ReadonlyMemberSet[]): MemberSet {
+  return fillDifference(emptyResult(sets), sets);
+}
+
+/** Visits the members that all the sets have, until `visit` returns false. It must not combine sets itself. */
 export function forEachInAll(sets: ReadonlyMemberSet[], visit: (member: Slice) => boolean): void {
-  const [smallest, ...rest] = sets.toSorted((a, b) => a.size - b.size);
-  const others = rest.filter((set) => !sharesObject(set, smallest));
+  const smallest = smallestOf(sets);
+  const others = sets.filter((set) => set !== smallest && !sharesObject(set, smallest));
+  if (others.length > 1) others.sort((a, b) => a.size - b.size);
+  const finders = findersFor(others, smallest.size);
   for (const at = smallest.cursor.rewind(); at.next(); ) {
-    if (allHave(others, at.member) && !visit(at.member)) return;
+    if (allHave(finders, at.member) && !visit(at.member)) return;
   }
 }
 
-export function intersectionOf(sets: ReadonlyMemberSet[]): MemberSet {
-  const result = emptyResult(sets);
-  const { cell } = sets.reduce((smallest, set) => (set.size < smallest.size ? set : smallest));
-  if (cell.encoding !== Encoding.SetIntset) result.repack(Encoding.SetListpack);
+// Each of the next three takes a new, empty set for the result.
+
+export function fillIntersection(result: MemberSet, sets: ReadonlyMemberSet[]): MemberSet {
+  if (smallestOf(sets).cell.encoding !== Encoding.SetIntset)
+    holdEmptyListpack(result.cell, Encoding.SetListpack);
   let onlyIntegers = true;
   filled(result, () =>
     forEachInAll(sets, (member) => {
       onlyIntegers &&= parseInt64(member) !== undefined;
-      return result.add(member);
+      addNew(result, member);
+      return true;
     }),
   );
   const fitsIntset = onlyIntegers && result.size <= result.cell.context.limits.setMaxIntsetEntries;
@@ -31,20 +52,34 @@ export function intersectionOf(sets: ReadonlyMemberSet[]): MemberSet {
   return result;
 }
 
-export function unionOf(sets: ReadonlyMemberSet[]): MemberSet {
-  return filled(emptyResult(sets), (result) => {
-    for (const set of sets) for (const at = set.cursor.rewind(); at.next(); ) result.add(at.member);
+export function fillUnion(result: MemberSet, sets: ReadonlyMemberSet[]): MemberSet {
+  const { setMaxIntsetEntries, setMaxListpackEntries } = result.cell.context.limits;
+  const largest = sets.reduce((size, set) => Math.max(size, set.size), 0);
+  const isLarge = largest > Math.max(setMaxIntsetEntries, setMaxListpackEntries);
+  const areFew = sets.length <= FEW_SETS && sets.every(({ cell }) => cell.encoding === Encoding.SetListpack);
+  const finders = areFew ? findersFor(sets.slice(0, -1), largest) : [];
+  return filled(result, () => {
+    if (isLarge) result.reserve(largest);
+    for (let i = 0; i < sets.length; i++) {
+      for (const at = sets[i].cursor.rewind(); at.next(); ) {
+        if (!areFew && i > 0) result.add(at.member);
+        else if (!anyHas(finders, i, at.member)) addNew(result, at.member);
+      }
+    }
   });
 }
 
-/** The members of the first set that no other has. */
-export function differenceOf(sets: ReadonlyMemberSet[]): MemberSet {
-  return filled(emptyResult(sets), (result) => subtract(result, sets[0], sets.slice(1)));
+export function fillDifference(result: MemberSet, sets: ReadonlyMemberSet[]): MemberSet {
+  return filled(result, () => subtract(result, sets[0], sets.slice(1)));
 }
 
 function emptyResult([first]: ReadonlyMemberSet[]): MemberSet {
   if (first === undefined) throw new RangeError('At least one set is needed');
   return new MemberSet(first.cell.context.forNewValue());
+}
+
+function smallestOf(sets: ReadonlyMemberSet[]): ReadonlyMemberSet {
+  return sets.reduce((smallest, set) => (set.size < smallest.size ? set : smallest));
 }
 
 function subtract(result: MemberSet, first: ReadonlyMemberSet, others: ReadonlyMemberSet[]): void {
@@ -53,22 +88,39 @@ function subtract(result: MemberSet, first: ReadonlyMemberSet, others: ReadonlyM
   const probeCost = Math.floor((first.size * (others.length + 1)) / 2);
   const removeCost = others.reduce((sum, set) => sum + set.size, first.size);
   if (probeCost <= removeCost) {
-    others.sort((a, b) => b.size - a.size);
-    for (const at = first.cursor.rewind(); at.next(); ) if (!anyHas(others, at.member)) result.add(at.member);
+    if (others.length > 1) others.sort((a, b) => b.size - a.size);
+    const finders = findersFor(others, first.size);
+    for (const at = first.cursor.rewind(); at.next(); ) {
+      if (!anyHas(finders, finders.length, at.member)) addNew(result, at.member);
+    }
     return;
   }
-  for (const at = first.cursor.rewind(); at.next(); ) result.add(at.member);
+  for (const at = first.cursor.rewind(); at.next(); ) addNew(result, at.member);
   for (const set of others) {
     for (const at = set.cursor.rewind(); result.size > 0 && at.next(); ) result.delete(at.member);
   }
 }
 
-function allHave(sets: ReadonlyMemberSet[], member: Slice): boolean {
-  for (const set of sets) if (!set.has(member)) return false;
+/** For a member that the set lacks, which spares the search of a listpack. */
+function addNew(set: MemberSet, member: Slice): void {
+  const { cell } = set;
+  const { setMaxListpackEntries, setMaxListpackValue } = cell.context.limits;
+  const staysPacked =
+    cell.encoding === Encoding.SetListpack &&
+    set.size < setMaxListpackEntries &&
+    member.length <= setMaxListpackValue &&
+    cell.end - cell.start + member.length < MAX_STRING_LENGTH;
+  if (staysPacked) listpackAppend(cell, member);
+  else set.add(member);
+}
+
+function allHave(finders: Finder[], member: Slice): boolean {
+  for (let i = 0; i < finders.length; i++) if (!finders[i].has(member)) return false;
   return true;
 }
 
-function anyHas(sets: ReadonlyMemberSet[], member: Slice): boolean {
-  for (const set of sets) if (set.has(member)) return true;
+/** Asks the first `count`. */
+function anyHas(finders: Finder[], count: number, member: Slice): boolean {
+  for (let i = 0; i < count; i++) if (finders[i].has(member)) return true;
   return false;
 }

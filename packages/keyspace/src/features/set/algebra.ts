@@ -1,12 +1,13 @@
-import type { Slice } from '@russet/bytes';
+import { KEPT_BYTES, type Slice } from '@russet/bytes/internals';
 import type { ReadonlyMemberSet } from '@russet/containers/internals';
 import {
-  differenceOf,
+  type Context,
+  fillDifference,
+  fillIntersection,
+  fillUnion,
   forEachInAll,
-  intersectionOf,
-  type MemberSet,
+  MemberSet,
   SET,
-  unionOf,
 } from '@russet/containers/internals';
 import { countArgument, integerBetween } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
@@ -25,15 +26,35 @@ interface Operation {
   name: string;
   /** What the result holds, for the summaries. */
   members: string;
-  /** Undefined if the result is empty for want of a key. */
-  build(operands: Operands): MemberSet | undefined;
+  /** Fills an empty set. */
+  build(result: MemberSet, operands: Operands): void;
   /** Replies without building the result. */
   reply?(client: Client, operands: Operands): void;
 }
 
-function readOperands(db: Database, keys: Slice[]): Operands {
-  ensureRoomForKeys(db.core, keys.length);
-  return keys.map((key) => db.read(key)?.as(SET));
+/** Reuses the set of a small result, since making its bytes anew costs as much as the operation. */
+class Results {
+  private spare: MemberSet | undefined = undefined;
+
+  empty(context: Context): MemberSet {
+    const set = this.spare ?? new MemberSet(context);
+    this.spare = undefined;
+    return set;
+  }
+
+  /** After its members have been listed or stored. */
+  recycle(set: MemberSet): void {
+    if (set.cell.object !== undefined || set.cell.bytes.length > KEPT_BYTES) return;
+    SET.initialise(set.cell);
+    this.spare = set;
+  }
+}
+
+function readOperands(db: Database, args: Slice[], from: number, to = args.length): Operands {
+  ensureRoomForKeys(db.core, to - from);
+  const operands: Operands = [];
+  for (let i = from; i < to; i++) operands.push(db.read(args[i])?.as(SET));
+  return operands;
 }
 
 function exists(set: ReadonlyMemberSet | undefined): set is MemberSet {
@@ -43,7 +64,7 @@ function exists(set: ReadonlyMemberSet | undefined): set is MemberSet {
 const INTERSECTION: Operation = {
   name: 'sinter',
   members: 'the members that all the sets have',
-  build: (sets) => (sets.every(exists) ? intersectionOf(sets) : undefined),
+  build: (result, sets) => sets.every(exists) && fillIntersection(result, sets),
   reply({ reply }, sets) {
     if (!sets.every(exists)) return reply.set(0);
     const mark = reply.defer();
@@ -60,13 +81,13 @@ const INTERSECTION: Operation = {
 const UNION: Operation = {
   name: 'sunion',
   members: 'the members that any of the sets has',
-  build: (sets) => (sets.some(exists) ? unionOf(sets.filter(exists)) : undefined),
+  build: (result, sets) => fillUnion(result, sets.filter(exists)),
 };
 
 const DIFFERENCE: Operation = {
   name: 'sdiff',
   members: 'the members of the first set that no other has',
-  build: (sets) => (exists(sets[0]) ? differenceOf(sets.filter(exists)) : undefined),
+  build: (result, sets) => exists(sets[0]) && fillDifference(result, sets.filter(exists)),
 };
 
 function lister(operation: Operation): CommandSpec {
@@ -81,11 +102,15 @@ function lister(operation: Operation): CommandSpec {
     reply: 'text[]',
     summary: `Lists ${operation.members}.`,
     run(client, args) {
-      const operands = readOperands(client.db, args.slice(1));
+      const operands = readOperands(client.db, args, 1);
       if (operation.reply !== undefined) return operation.reply(client, operands);
-      const result = operation.build(operands);
-      replyMembers(client.reply, result);
-      if (result?.cell.object !== undefined) client.core.reclaimer.discard(result.cell.object);
+      const { core, reply } = client;
+      const results = core.reuse(Results);
+      const result = results.empty(core.context);
+      operation.build(result, operands);
+      replyMembers(reply, result);
+      if (result.cell.object !== undefined) core.reclaimer.discard(result.cell.object);
+      results.recycle(result);
     },
   };
 }
@@ -103,15 +128,18 @@ function storer(operation: Operation): CommandSpec {
     summary: `Stores ${operation.members}, and counts them.`,
     run({ core, db, reply }, args) {
       const key = args[1];
-      const result = operation.build(readOperands(db, args.slice(2)));
-      reply.integer(result?.size ?? 0);
-      if (result !== undefined && result.size > 0) {
+      const results = core.reuse(Results);
+      const result = results.empty(core.context);
+      operation.build(result, readOperands(db, args, 2));
+      reply.integer(result.size);
+      if (result.size > 0) {
         db.store(key, result.cell);
         db.changed(key, EventClass.Set, name);
-        return;
+      } else {
+        if (result.cell.object !== undefined) core.reclaimer.discard(result.cell.object);
+        if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
       }
-      if (result?.cell.object !== undefined) core.reclaimer.discard(result.cell.object);
-      if (db.delete(key)) db.changed(key, EventClass.Generic, 'del');
+      results.recycle(result);
     },
   };
 }
@@ -136,7 +164,7 @@ const countIntersection: CommandSpec = {
       if (!args[i].is('limit') || i + 1 === args.length) throw SYNTAX_ERROR;
       limit = countArgument(args[i + 1], NEGATIVE_LIMIT);
     }
-    const sets = readOperands(db, args.slice(2, end));
+    const sets = readOperands(db, args, 2, end);
     let count = 0;
     if (sets.every(exists)) forEachInAll(sets, () => ++count !== limit);
     reply.integer(count);

@@ -1,13 +1,18 @@
+import { LISTPACK_HEADER_SIZE } from '@russet/bytes/internals';
 import type { ReadonlyMemberSet } from '@russet/containers/internals';
-import { SET } from '@russet/containers/internals';
+import { Encoding, SET } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
 import { EventClass } from '../../data/events';
+import { replyPacked } from '../shared/packed-reply';
 
 export function replyMembers(reply: ReplyWriter, set: ReadonlyMemberSet | undefined): void {
   reply.set(set?.size ?? 0);
-  if (set !== undefined) for (const at = set.cursor.rewind(); at.next(); ) reply.bulk(at.member);
+  if (set === undefined) return;
+  const { encoding, bytes, start } = set.cell;
+  if (encoding === Encoding.SetListpack) replyPacked(reply, bytes, start + LISTPACK_HEADER_SIZE, set.size);
+  else for (const at = set.cursor.rewind(); at.next(); ) reply.bulk(at.member);
 }
 
 const add: CommandSpec = {

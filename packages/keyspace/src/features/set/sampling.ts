@@ -37,9 +37,10 @@ function popSome(client: Client, key: Slice, set: MemberSet, count: number): voi
   reply.set(count);
   for (let left = count; left > 0; left -= MEMBERS_PER_SREM) {
     const batch: Slice[] = [];
-    set.cursor.sample(Math.min(left, MEMBERS_PER_SREM), () => batch.push(set.cursor.member.clone()));
-    for (const member of batch) {
+    for (let i = Math.min(left, MEMBERS_PER_SREM); i > 0; i--) {
+      const { member } = set.cursor.random();
       reply.bulk(member);
+      if (core.feed.isActive) batch.push(member.clone());
       set.delete(member);
     }
     if (core.feed.isActive) client.propagateAll(['SREM', key, ...batch]);
