@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from 'node:tls';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { freePort } from '../../../tests/support';
 import { dial, folderWith, readSlowly, serve, wire } from './wire';
@@ -104,4 +105,11 @@ test.each([
     expect(await say('PING')).toBe('+PONG\r\n');
     expect(socket.getCipher().name).toMatch(ciphers[index]);
   }
+});
+
+test('tls-session-cache-timeout is how long a session may be resumed', async () => {
+  const { port } = await serveTls({ 'tls-session-cache-timeout': 77, 'tls-auth-clients': 'no' });
+  const client = promisify(execFile)('openssl', ['s_client', '-tls1_2', '-connect', `127.0.0.1:${port}`]);
+  client.child.stdin.end();
+  expect((await client).stdout).toContain('ticket lifetime hint: 77 ');
 });
