@@ -5,6 +5,7 @@ import { Offer } from '../../catalog/offer';
 import { CommandError, failure, SYNTAX_ERROR } from '../../errors';
 import { replyTree } from '../../tree-reply';
 import { Users } from '../acl/users';
+import { modulesOf } from '../server/modules';
 import { HANDSHAKE_FLAGS } from './basics';
 import { nameArgument } from './client-settings';
 
@@ -50,7 +51,7 @@ export const hello: CommandSpec = {
       id: client.id,
       mode: client.core.isCluster ? 'cluster' : 'standalone',
       role: client.core.isReplica ? 'replica' : 'master',
-      modules: [],
+      modules: modulesOf(client.core),
     });
   },
 };

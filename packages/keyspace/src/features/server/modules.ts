@@ -9,7 +9,7 @@ const NOT_ALLOWED = failure(
 );
 
 /** Extensions stand where Redis has modules. */
-function modulesOf({ catalog }: Core) {
+export function modulesOf({ catalog }: Core) {
   return catalog.features.flatMap(({ extension: name }) =>
     name === undefined ? [] : { name, ver: 1, path: '', args: [] },
   );
