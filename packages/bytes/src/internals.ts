@@ -102,6 +102,7 @@ export {
   listpackInsert,
   listpackInsertPair,
   listpackMerge,
+  listpackRelocate,
   listpackReplace,
   listpackSplice,
   listpackSplit,

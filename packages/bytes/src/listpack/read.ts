@@ -10,7 +10,6 @@ import {
   END,
   integerAt,
   type ListpackValue,
-  SIZE_BY_HEAD,
   sizeAt,
   sizeBefore,
   stored,
@@ -103,8 +102,8 @@ const needleHead = new Uint8Array(9);
 const NO_DATA = new Slice(NO_BYTES);
 
 /**
- * The first element equal to `needle`, trying the one at `from` (which may be -1) and every `stride`th
- * after it. A value has only one encoding, so this compares bytes and decodes nothing.
+ * The first element equal to `needle`, among the leaders of the whole groups of `stride` (1 to 3) that start at
+ * `from`, which may be -1. A value has only one encoding, so this compares bytes and decodes nothing.
  */
 export function listpackFind(
   bytes: Uint8Array,
@@ -118,18 +117,22 @@ export function listpackFind(
   const headSize = writeHead(needleHead, 0, value);
   const data = typeof value === 'object' ? value : NO_DATA;
   const firstByte = needleHead[0];
-  // Names tend to share a prefix, so the last byte tells them apart soonest.
-  const lastOffset = headSize + data.length - 1;
-  const lastByte = data.length > 0 ? data.bytes[data.end - 1] : needleHead[lastOffset];
-  let untilTry = 0;
-  for (let at = start + from, head = bytes[at]; head !== END; head = bytes[at]) {
-    if (untilTry-- === 0) {
-      if (head === firstByte && bytes[at + lastOffset] === lastByte && isNeedle(bytes, at, headSize, data)) {
-        return at - start;
-      }
-      untilTry = stride - 1;
+  // Names tend to share a prefix, so the last two bytes tell them apart soonest.
+  const last = (headSize + data.length - 1) | 0;
+  const lastByte = data.length > 0 ? data.bytes[data.end - 1] : needleHead[last];
+  const other = data.length > 1 ? last - 1 : last;
+  const otherByte = data.length > 1 ? data.bytes[data.end - 2] : lastByte;
+  for (let at = (start + from) | 0, head = bytes[at]; head !== END; head = bytes[at]) {
+    if (
+      head === firstByte &&
+      ((bytes[(at + last) | 0] ^ lastByte) | (bytes[(at + other) | 0] ^ otherByte)) === 0
+    ) {
+      if (isNeedle(bytes, at, headSize, data)) return at - start;
     }
-    at += SIZE_BY_HEAD[head] || sizeAt(bytes, at);
+    // Names are nearly always short texts, whose size takes no second load.
+    at = (at + ((head & 0xc0) === 0x80 ? head - 0x7e : sizeAt(bytes, at))) | 0;
+    if (stride > 1) at = (at + sizeAt(bytes, at)) | 0;
+    if (stride > 2) at = (at + sizeAt(bytes, at)) | 0;
   }
   return -1;
 }

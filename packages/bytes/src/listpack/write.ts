@@ -63,6 +63,28 @@ export function listpackSplice(
   if (size < oldSize) target.resize(size);
 }
 
+/**
+ * Turns `removed` bytes at `position` into room for `added` bytes before the element at `before`, and returns where
+ * that room is. The caller fills it with as many elements as it lost. The listpack is resized at most once.
+ */
+export function listpackRelocate(
+  target: Growable,
+  position: number,
+  removed: number,
+  added: number,
+  before: number,
+): number {
+  if (added !== removed) listpackSplice(target, position, removed, added, 0);
+  const { bytes, start } = target;
+  if (before <= position) {
+    if (before < position) bytes.copyWithin(start + before + added, start + before, start + position);
+    return before;
+  }
+  const room = before - removed;
+  if (room > position) bytes.copyWithin(start + position, start + position + added, start + room + added);
+  return room;
+}
+
 function put(target: Growable, position: number, removed: number, value: ListpackValue): number {
   const element = stored(value);
   const size = storedSize(element);

@@ -5,25 +5,29 @@
 //     listpackex:  | field | value | deadline | ... | field | value | 0 |
 
 import {
+  copyBytes,
   LISTPACK_HEADER_SIZE,
-  ListpackReader,
   listpackCount,
-  listpackDelete,
+  listpackElementSize,
   listpackEnd,
   listpackFind,
   listpackFirst,
   listpackInsert,
   listpackInsertPair,
   listpackInteger,
+  listpackRelocate,
   listpackReplace,
   listpackSkip,
+  listpackWrite,
   type Slice,
-  scratch,
+  sizeAt,
+  spareBytes,
 } from '@russet/bytes/internals';
 import { type Cell, Encoding } from '../cell';
 import { NO_DEADLINE } from './deadline-queue';
 
-const reader = scratch(() => new ListpackReader());
+/** Holds a field and its value while `setPackedDeadline` moves them. */
+const moving = spareBytes();
 
 /** The number of elements to a field. */
 export function strideOf(cell: Cell): number {
@@ -42,8 +46,11 @@ export function findPacked(cell: Cell, field: Slice): number {
 /** The deadline of the field at `position`, which may be -1. */
 export function packedDeadline(cell: Cell, position: number): number {
   if (cell.encoding !== Encoding.HashListpackEx || position < 0) return NO_DEADLINE;
-  const { bytes, start } = cell;
-  return Number(listpackInteger(bytes, start, listpackSkip(bytes, start, position, 2))) || NO_DEADLINE;
+  return deadlineAt(cell, listpackSkip(cell.bytes, cell.start, position, 2));
+}
+
+function deadlineAt({ bytes, start }: Cell, third: number): number {
+  return Number(listpackInteger(bytes, start, third)) || NO_DEADLINE;
 }
 
 /** Returns whether the field is new. */
@@ -69,15 +76,22 @@ export function addDeadlineColumn(cell: Cell): void {
 /** Moves the field at `position` in front of all that expire no sooner, or to the end if it is not to expire. */
 export function setPackedDeadline(cell: Cell, position: number, deadline: number): void {
   if (deadline === NO_DEADLINE && packedDeadline(cell, position) === NO_DEADLINE) return;
-  const field = reader.read(cell.bytes, cell.start, position).clone();
-  const value = reader.read(cell.bytes, cell.start, reader.next).clone();
-  listpackDelete(cell, position, 3);
   const { bytes, start } = cell;
-  const place =
-    deadline === NO_DEADLINE
-      ? listpackEnd(bytes, start)
-      : listpackSkip(bytes, start, LISTPACK_HEADER_SIZE, countPackedDueBefore(cell, deadline) * 3);
-  insert(cell, place, field, value, deadline);
+  const pairSize = listpackSkip(bytes, start, position, 2) - position;
+  const pair = moving.take(pairSize);
+  copyBytes(bytes, start + position, start + position + pairSize, pair, 0);
+  const end = listpackEnd(bytes, start);
+  let before = deadline === NO_DEADLINE ? end : LISTPACK_HEADER_SIZE;
+  while (before < end) {
+    const third = listpackSkip(bytes, start, before, 2);
+    if (!(deadlineAt(cell, third) < deadline)) break;
+    before = third + sizeAt(bytes, start + third);
+  }
+  const stored = deadline === NO_DEADLINE ? 0 : deadline;
+  const oldSize = pairSize + sizeAt(bytes, start + position + pairSize);
+  const room = listpackRelocate(cell, position, oldSize, pairSize + listpackElementSize(stored), before);
+  copyBytes(pair, 0, pairSize, cell.bytes, cell.start + room);
+  listpackWrite(cell.bytes, cell.start, room + pairSize, stored);
 }
 
 export function countPackedDueBefore(cell: Cell, time: number): number {

@@ -1,14 +1,27 @@
 // Results are new sets, built in the order that gives Redis's encodings.
 // An operand may be given twice, even through two wrappers.
 
-import { listpackAppend, MAX_STRING_LENGTH, parseInt64, type Slice } from '@russet/bytes/internals';
+import {
+  INT64_TEXT_LENGTH,
+  intsetFind,
+  intsetGet,
+  listpackAppend,
+  MAX_STRING_LENGTH,
+  parseInt64,
+  Slice,
+  wordAddressable,
+  writeDecimal,
+} from '@russet/bytes/internals';
 import { Encoding, filled, holdEmptyListpack, sharesObject } from '../cell';
+import { forEachCommonKey, tablesOf } from '../dict/common-keys';
 import type { ReadonlyMemberSet } from '../views';
 import { type Finder, findersFor } from './finders';
 import { MemberSet } from './member-set';
 
 /** Up to this many operands, asking the earlier ones about a member is quicker than searching a listpack of all. */
 const FEW_SETS = 4;
+
+const digits = new Slice(wordAddressable(INT64_TEXT_LENGTH));
 
 export function intersectionOf(sets: ReadonlyMemberSet[]): MemberSet {
   return fillIntersection(emptyResult(sets), sets);
@@ -23,14 +36,37 @@ export function differenceOf(sets: ReadonlyMemberSet[]): MemberSet {
   return fillDifference(emptyResult(sets), sets);
 }
 
-/** Visits the members that all the sets have, until `visit` returns false. It must not combine sets itself. */
+/** Visits the members that all the sets have, until `visit` returns false. It must call nobody's code. */
 export function forEachInAll(sets: ReadonlyMemberSet[], visit: (member: Slice) => boolean): void {
   const smallest = smallestOf(sets);
   const others = sets.filter((set) => set !== smallest && !sharesObject(set, smallest));
   if (others.length > 1) others.sort((a, b) => a.size - b.size);
-  const finders = findersFor(others, smallest.size);
-  for (const at = smallest.cursor.rewind(); at.next(); ) {
-    if (allHave(finders, at.member) && !visit(at.member)) return;
+  const tables = smallest.cursor.table && tablesOf([smallest, ...others]);
+  if (tables !== undefined) {
+    forEachCommonKey(tables, visit);
+  } else if (sets.every(({ cell }) => cell.encoding === Encoding.SetIntset)) {
+    forEachCommonInteger(smallest, others, visit);
+  } else {
+    const finders = findersFor(others, smallest.size);
+    for (const at = smallest.cursor.rewind(); at.next(); ) {
+      if (allHave(finders, at.member) && !visit(at.member)) return;
+    }
+  }
+}
+
+/** Only the common ones become text. */
+function forEachCommonInteger(
+  { cell, size }: ReadonlyMemberSet,
+  others: ReadonlyMemberSet[],
+  visit: (member: Slice) => boolean,
+): void {
+  for (let index = 0; index < size; index++) {
+    const value = intsetGet(cell.bytes, cell.start, index);
+    let i = 0;
+    while (i < others.length && intsetFind(others[i].cell.bytes, others[i].cell.start, value) >= 0) i++;
+    if (i < others.length) continue;
+    digits.end = writeDecimal(digits.bytes, 0, value);
+    if (!visit(digits)) return;
   }
 }
 

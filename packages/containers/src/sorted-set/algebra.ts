@@ -3,6 +3,7 @@
 import type { Slice } from '@russet/bytes';
 import { sharesObject } from '../cell';
 import { EntryTable, setTag, tagOf } from '../dict';
+import { forEachCommonKey, tablesOf } from '../dict/common-keys';
 import type { ReadonlyMemberSet, ReadonlySortedSet } from '../views';
 import { NOWHERE } from './ranking';
 import type { ScoredList } from './scored-list';
@@ -39,6 +40,11 @@ export function countInAll(operands: Operand[], limit: number): number {
   const [{ set: smallest }, ...rest] = smallestFirst(operands);
   const others = rest.filter(({ set }) => !sharesObject(set, smallest));
   let count = 0;
+  const tables = smallest.cursor.table && tablesOf([smallest, ...others.map(({ set }) => set)]);
+  if (tables !== undefined) {
+    forEachCommonKey(tables, () => ++count < limit);
+    return count;
+  }
   for (const at = smallest.cursor.rewind(); count < limit && at.next(); ) {
     let i = 0;
     while (i < others.length && others[i].set.has(at.member)) i++;

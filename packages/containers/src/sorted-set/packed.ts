@@ -1,28 +1,37 @@
 import {
   checkListpack,
+  integerAt,
   invariant,
   LISTPACK_HEADER_SIZE,
   ListpackReader,
   type ListpackValue,
   listpackCount,
   listpackDelete,
+  listpackElementSize,
   listpackEnd,
   listpackFind,
   listpackInsertPair,
   listpackNext,
   listpackPrevious,
+  listpackRelocate,
   listpackSeek,
   listpackSkip,
+  listpackWrite,
   MAX_DOUBLE_TEXT_LENGTH,
   parseDoubleLoosely,
   Slice,
+  sizeAt,
+  sizeBefore,
+  stringHeadSize,
+  stringLengthAt,
   wholeDouble,
+  wordAddressable,
   writeDouble,
 } from '@russet/bytes/internals';
 import type { Cell } from '../cell';
 import { isBelow, NOWHERE, type Place, type Ranking } from './ranking';
 
-const scoreText = new Slice(new Uint8Array(MAX_DOUBLE_TEXT_LENGTH));
+const scoreText = new Slice(wordAddressable(MAX_DOUBLE_TEXT_LENGTH));
 
 function packScore(score: number): ListpackValue {
   return wholeDouble(score) ?? scoreText.point(scoreText.bytes, 0, writeDouble(scoreText.bytes, 0, score));
@@ -35,8 +44,8 @@ function packScore(score: number): ListpackValue {
  */
 export class PackedRanking implements Ranking {
   private readonly members = new ListpackReader();
-  private readonly scores = new ListpackReader();
-  /** The rank of the position that `locate` last returned. */
+  private readonly text = new Slice();
+  /** The rank of the position that `locate` last returned, if it began at the first. */
   private locatedRank = 0;
 
   constructor(private readonly cell: Cell) {}
@@ -78,9 +87,7 @@ export class PackedRanking implements Ranking {
 
   scoreAt(place: Place): number {
     const { bytes, start } = this.cell;
-    const score = this.scores.value(bytes, start, listpackNext(bytes, start, place));
-    if (typeof score === 'number') return score;
-    return typeof score === 'object' ? (parseDoubleLoosely(score) ?? 0) : Number(score);
+    return scoreIn(bytes, start + place + sizeAt(bytes, start + place), this.text);
   }
 
   countBelow(score: number, member: Slice | undefined, orEqual: boolean): number {
@@ -98,8 +105,18 @@ export class PackedRanking implements Ranking {
   }
 
   rescore(place: Place, member: Slice, score: number): void {
-    this.remove(place);
-    this.insert(member, score);
+    const { cell } = this;
+    const after = listpackSkip(cell.bytes, cell.start, place, 2);
+    const before = this.locate(
+      score,
+      member,
+      false,
+      score > this.scoreAt(place) ? after : LISTPACK_HEADER_SIZE,
+    );
+    const packed = packScore(score);
+    const size = listpackElementSize(member) + listpackElementSize(packed);
+    const room = listpackRelocate(cell, place, after - place, size, before);
+    listpackWrite(cell.bytes, cell.start, listpackWrite(cell.bytes, cell.start, room, member), packed);
   }
 
   remove(place: Place): void {
@@ -121,22 +138,42 @@ export class PackedRanking implements Ranking {
     }
   }
 
-  /** The position of the first member that is not below a bound, or that of the end marker. */
-  private locate(score: number, member: Slice | undefined, orEqual: boolean): number {
-    const end = listpackEnd(this.cell.bytes, this.cell.start);
+  /** The position of the first member from `from` on that is not below a bound, or that of the end marker. */
+  private locate(
+    score: number,
+    member: Slice | undefined,
+    orEqual: boolean,
+    from = LISTPACK_HEADER_SIZE,
+  ): number {
+    const { bytes, start } = this.cell;
+    const end = start + listpackEnd(bytes, start);
+    let at = start + from;
     // Scores often only grow, as times do.
-    const last = this.step(end, true);
-    let rank = last !== NOWHERE && this.scoreAt(last) < score ? this.size : 0;
-    let place = rank > 0 ? end : LISTPACK_HEADER_SIZE;
-    for (; place < end; rank++) {
-      const own = this.scoreAt(place);
+    if (at < end && scoreIn(bytes, end - sizeBefore(bytes, end), this.text) < score) {
+      this.locatedRank = this.size;
+      return end - start;
+    }
+    let rank = 0;
+    for (; at < end; rank++) {
+      const scoreAt = at + sizeAt(bytes, at);
+      const own = scoreIn(bytes, scoreAt, this.text);
       if (own > score) break;
-      if (!(own < score) && !isBelow(member ? this.memberAt(place).compare(member) : 0, orEqual)) break;
-      place = this.scores.next < 0 ? end : this.scores.next;
+      if (!(own < score) && !isBelow(member ? this.memberAt(at - start).compare(member) : 0, orEqual)) break;
+      at = scoreAt + sizeAt(bytes, scoreAt);
     }
     this.locatedRank = rank;
-    return place;
+    return at - start;
   }
+}
+
+/** The score whose element is at an offset. */
+function scoreIn(bytes: Uint8Array, at: number, text: Slice): number {
+  const headSize = stringHeadSize(bytes[at]);
+  if (headSize === 0) {
+    const integer = integerAt(bytes, at);
+    return typeof integer === 'number' ? integer : Number(integer);
+  }
+  return parseDoubleLoosely(text.point(bytes, at + headSize, at + headSize + stringLengthAt(bytes, at))) ?? 0;
 }
 
 function orNowhere(position: number): Place {

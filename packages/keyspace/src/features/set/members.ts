@@ -63,7 +63,10 @@ const move: CommandSpec = {
   syntax: 'source destination member',
   reply: 'int',
   summary: 'Takes a member out of a set and puts it into a second one, as one step.',
-  run({ db, reply }, [, sourceKey, targetKey, member]) {
+  run({ db, reply }, args) {
+    const sourceKey = args[1];
+    const targetKey = args[2];
+    const member = args[3];
     const source = db.write(sourceKey)?.as(SET);
     const targetEntry = db.write(targetKey);
     if (source === undefined) return reply.integer(0);
