@@ -1,30 +1,45 @@
-// Compiles each packages/P/assembly/NAME.ts, which is AssemblyScript, to packages/P/src/NAME.generated.ts: WebAssembly
-// as text, which reaches any bundler or runtime with no file to load. With --check it fails if one is out of date.
+// Compiles packages/*/assembly/, which is AssemblyScript, to WebAssembly as text. That reaches any bundler or runtime
+// with no file to load, and an install compiles nothing. With --check it fails if one is out of date.
 
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import asc from 'assemblyscript/asc';
 
-const OPTIONS = { optimizeLevel: 3, enable: ['simd'], runtime: 'stub', noAssert: true, initialMemory: 1 };
+const MODULES = [
+  {
+    source: 'bytes/assembly/bit-kernels.ts',
+    output: 'bytes/src/bit-kernels.generated.ts',
+    flags: '--enable simd --initialMemory 1',
+  },
+  {
+    source: 'lua/assembly/index.ts',
+    output: 'lua/scripts/assembly.generated.mjs',
+    // It goes inside the Lua VM. Its data lies above the VM's, at the far end of the C stack's 4 MB.
+    flags: '--importMemory --importTable --memoryBase 32768 --use abort=',
+  },
+];
 const isCheck = process.argv.includes('--check');
 
-process.chdir(fileURLToPath(new URL('../packages', import.meta.url)));
-for (const name of readdirSync('.').filter((each) => existsSync(`${each}/assembly`))) {
-  for (const file of readdirSync(`${name}/assembly`)) {
-    const { error, stderr, binary } = await asc.compileString(
-      readFileSync(`${name}/assembly/${file}`, 'utf8'),
-      OPTIONS,
-    );
-    if (error) throw new Error(`${name}/assembly/${file} does not compile:\n${stderr}`);
-    const path = `${name}/src/${basename(file, '.ts')}.generated.ts`;
-    const text = `// Written by \`npm run assembly\` from assembly/${file}.
+async function compile(source, flags) {
+  let binary;
+  const options = `--optimizeLevel 3 --runtime stub --noAssert --outFile module ${flags}`.split(' ');
+  const { error, stderr } = await asc.main([source, ...options], {
+    writeFile(_, bytes) {
+      binary = bytes;
+    },
+  });
+  if (error) throw new Error(`packages/${source} does not compile:\n${stderr}`);
+  return Buffer.from(binary);
+}
 
-export const WASM_BASE64: string =
-  '${Buffer.from(binary).toString('base64')}';
+process.chdir(fileURLToPath(new URL('../packages', import.meta.url)));
+for (const { source, output, flags } of MODULES) {
+  const text = `// Written by \`npm run assembly\` from ${source.replace(/^\w+\//, '')}.
+
+export const WASM_BASE64${output.endsWith('.ts') ? ': string' : ''} =
+  '${(await compile(source, flags)).toString('base64')}';
 `;
-    if (!isCheck) writeFileSync(path, text);
-    else if (readFileSync(path, 'utf8') !== text)
-      throw new Error(`packages/${path} is out of date: run \`npm run assembly\``);
-  }
+  if (!isCheck) writeFileSync(output, text);
+  else if (readFileSync(output, 'utf8') !== text)
+    throw new Error(`packages/${output} is out of date: run \`npm run assembly\``);
 }

@@ -3,6 +3,7 @@
 
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { WASM_BASE64 } from './assembly.generated.mjs';
 import { patchVm } from './patch-vm.mjs';
 
 const { resolve } = createRequire(import.meta.url);
@@ -21,7 +22,7 @@ function write(path, content) {
   renameSync(draft, new URL(`../${path}`, import.meta.url));
 }
 
-const vm = patchVm(read('dist/liblua5.1.wasm'));
+const vm = patchVm(read('dist/liblua5.1.wasm'), Buffer.from(WASM_BASE64, 'base64'));
 write('src/vm/binary.js', `${notice}\nexport const VM_BASE64 = '${vm.toString('base64')}';\n`);
 mkdirSync(new URL('../workerd', import.meta.url), { recursive: true });
 write('workerd/lua-vm.wasm', vm);

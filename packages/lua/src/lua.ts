@@ -24,18 +24,21 @@ export const READ_ONLY_TABLE = 'Attempt to modify a readonly table';
 export class Lua extends LuaStack {
   private readonly functions: HostFunction[] = [];
 
-  /** The host keeps `run` for the life of the VM, so push only a fixed set of functions. */
-  pushFunction(run: HostFunction, upvalueCount = 0): void {
+  /**
+   * The host keeps `run` for the life of the VM, so push only a fixed set of functions. `code` is a C function that
+   * takes the calls first, and passes on those that it cannot answer.
+   */
+  pushFunction(run: HostFunction, upvalueCount = 0, code = this.vm.callHostPointer): void {
     if (!this.functions.includes(run)) this.functions.push(run);
     this.pushNumber(this.functions.indexOf(run));
     this.api.lua_insert(this.thread, -1 - upvalueCount);
-    this.api.lua_pushcclosure(this.thread, this.vm.callHostPointer, 1 + upvalueCount);
+    this.api.lua_pushcclosure(this.thread, code, 1 + upvalueCount);
   }
 
   /** Runs the host function that `thread` is calling. */
-  dispatch(thread: Pointer): number {
+  dispatch(thread: Pointer, id: number): number {
     this.thread = thread;
-    return this.functions[this.vm.doubles[(this.callee() + CLOSURE_FIRST_UPVALUE) >> 3]](this);
+    return this.functions[id](this);
   }
 
   /** Pushes the first of the values that `pushFunction` popped into the running function. */

@@ -25,9 +25,6 @@ export const DEFAULT_MEMORY_LIMIT = 512 * 1024 * 1024;
 /** All that the VM's pointers reach. */
 const MAX_MEMORY = 2 ** 31;
 
-/** What the cheapest call of a host function costs, in bytes of copying. */
-const HOST_CALL_COST = 1024;
-
 const GC_COLLECT = 2;
 const GC_KILOBYTES = 3;
 const GC_BYTES = 4;
@@ -50,10 +47,7 @@ export class Sandbox {
       {
         poll: () => this.runner?.poll(),
         hook: (thread) => this.runner.hook(thread),
-        callHost: (thread): number => {
-          vm.charge(HOST_CALL_COST);
-          return lua.dispatch(thread);
-        },
+        runHostFunction: (thread, id): number => lua.dispatch(thread, id),
         matchDeep: (state, text, pattern): number => new DeepMatch(lua, state, text, pattern).run(),
         refuseWrite: (thread) => {
           lua.thread = thread;

@@ -58,9 +58,11 @@ describe('a run that cannot pause', () => {
     'xpcall(error, function() while true do end end)',
     'load(function() return " " end)',
     'string.find(("a"):rep(1e4), ("a*"):rep(30) .. "b")',
-    'string.find(("a"):rep(1e7), ("a"):rep(1e6) .. "b", 1, true)',
+    'string.find(("a"):rep(1e5), ("a"):rep(2e4) .. "b", 1, true)',
     'string.find(("a"):rep(1e4), ("#*"):rep(600) .. ("a*"):rep(30) .. "b")',
     'table.insert({}, -2^31, 1)',
+    'coroutine.wrap(function() local function f() return f() end f() end)()',
+    'coroutine.wrap(function() for _ in pairs({1}) do repeat until false end end)()',
     'local t = {} for i = 1, 100 do t = {t, t} end cjson.encode(t)',
   ])('%s is ended', (source) => {
     expect(() => start(createSandbox(), source, SHORT)).toThrow(LuaTimeout);
@@ -115,6 +117,12 @@ describe('memory', () => {
     const sandbox = createSandbox({ memoryLimit });
     expect(() => start(sandbox, 'local t while true do t = {t} end')).toThrow('not enough memory');
     expect(sandbox.broken).toBe(true);
+  });
+
+  test('what small objects leave free serves a large one', () => {
+    const sandbox = createSandbox({ memoryLimit });
+    const fill = 'local t for i = 1, 3e5 do t = {t} end t = nil collectgarbage()';
+    expect(evaluate(sandbox, `${fill} return #("x"):rep(1e7)`)).toBe('10000000');
   });
 
   test('runs leave nothing behind', () => {

@@ -1,5 +1,6 @@
 import { type HostFunction, type Lua, READ_ONLY_TABLE } from '../lua';
 import type { Runner } from '../runner';
+import type { CFunction } from '../vm/api';
 import { GLOBALS, LuaType } from '../vm/layout';
 import { randomFunctions } from './random';
 import { repeat, toNumber, widenFormat } from './strings';
@@ -28,7 +29,7 @@ export function openStandardLibraries(lua: Lua, runner: Runner, now: () => numbe
 
   lua.pushField(GLOBALS, 'string');
   lua.setMembers({ rep: repeat });
-  precede(lua, 'format', widenFormat);
+  precede(lua, 'format', widenFormat, api.stringFormat);
 
   lua.pushField(GLOBALS, 'math');
   lua.setMembers(randomFunctions(seed));
@@ -46,19 +47,27 @@ export function openStandardLibraries(lua: Lua, runner: Runner, now: () => numbe
 }
 
 /** The openers expect to be called by Lua, with a frame of their own. */
-function callAsFunction(lua: Lua, open: (thread: number) => number): void {
-  const pointer = lua.api.__indirect_function_table.grow(1, open);
-  lua.api.lua_pushcclosure(lua.thread, pointer, 0);
+function callAsFunction(lua: Lua, open: CFunction): void {
+  lua.api.lua_pushcclosure(lua.thread, lua.vm.pointerTo(open), 0);
   lua.api.lua_call(lua.thread, 0, 0);
 }
 
-/** Puts `first` before a C function of the table on top. If it returns a result count, the call ends there. */
-function precede(lua: Lua, name: string, first: (lua: Lua) => number | undefined): void {
+/**
+ * Puts `first` before a C function of the table on top. If it returns a result count, the call ends there.
+ * `shortcut` comes before both.
+ */
+function precede(
+  lua: Lua,
+  name: string,
+  first: (lua: Lua) => number | undefined,
+  shortcut?: CFunction,
+): void {
   lua.pushField(-1, name);
   const original = lua.vm.functionAt(lua.api.lua_tocfunction(lua.thread, -1));
   lua.pop();
   const combined: HostFunction = () => first(lua) ?? original(lua.thread);
-  lua.setMembers({ [name]: combined });
+  lua.pushFunction(combined, 0, shortcut && lua.vm.pointerTo(shortcut));
+  lua.setField(name);
 }
 
 function adaptBase(lua: Lua, runner: Runner): void {
@@ -74,23 +83,33 @@ function adaptBase(lua: Lua, runner: Runner): void {
       return runner.protectedCall(true);
     },
   });
-  precede(lua, 'tonumber', toNumber);
+  precede(lua, 'tonumber', toNumber, lua.api.baseToNumber);
   // `cjson.null`, as Redis's C library prints a null pointer.
-  precede(lua, 'tostring', () => {
-    if (lua.type(1) !== LuaType.lightUserdata) return undefined;
-    lua.pushName('userdata: (nil)');
-    return 1;
-  });
+  precede(
+    lua,
+    'tostring',
+    () => {
+      if (lua.type(1) !== LuaType.lightUserdata) return undefined;
+      lua.pushName('userdata: (nil)');
+      return 1;
+    },
+    lua.api.baseToString,
+  );
   precede(lua, 'setmetatable', () => {
     if (lua.type(1) === LuaType.table && lua.isFrozen(1)) lua.raiseText(READ_ONLY_TABLE);
     return undefined;
   });
   // Lua's own check overflows, and then so does its stack.
-  precede(lua, 'unpack', () => {
-    if (lua.size < 2 || lua.type(1) !== LuaType.table) return undefined;
-    const count = lua.checkInteger(3, lua.length(1)) - lua.checkInteger(2, 1);
-    return count >= MAX_RESULTS ? lua.fail('too many results to unpack') : undefined;
-  });
+  precede(
+    lua,
+    'unpack',
+    () => {
+      if (lua.size < 2 || lua.type(1) !== LuaType.table) return undefined;
+      const count = lua.checkInteger(3, lua.length(1)) - lua.checkInteger(2, 1);
+      return count >= MAX_RESULTS ? lua.fail('too many results to unpack') : undefined;
+    },
+    lua.api.baseUnpack,
+  );
 }
 
 function hideRunnerThreads(lua: Lua, runner: Runner): void {

@@ -1,19 +1,29 @@
 /** An address in the VM's memory. */
 export type Pointer = number;
 
+export type CFunction = (first: number, second?: number) => number;
+
 /** The functions of Lua's C API and of the C runtime that are used here. See the Lua 5.1 manual. */
 export interface LuaApi {
   readonly memory: WebAssembly.Memory;
   readonly __indirect_function_table: WebAssembly.Table;
-  readonly callHost: unknown;
-  readonly hook: unknown;
+  readonly hook: CFunction;
+
+  // From assembly/.
+  readonly callHost: CFunction;
+  readonly baseToNumber: CFunction;
+  readonly baseToString: CFunction;
+  readonly baseUnpack: CFunction;
+  readonly stringFormat: CFunction;
+  /** As `realloc`. */
+  resize(block: Pointer, size: number): Pointer;
+  /** As Lua writes it, in up to 32 bytes. Returns the address after. */
+  writeNumber(at: Pointer, value: number): Pointer;
 
   __wasm_call_ctors(): void;
   malloc(size: number): Pointer;
-  realloc(block: Pointer, size: number): Pointer;
   stackSave(): Pointer;
   stackRestore(top: Pointer): void;
-  setThrew(threw: number, value: number): void;
 
   lua_atpanic(L: Pointer, panic: Pointer): Pointer;
   lua_call(L: Pointer, argumentCount: number, resultCount: number): void;

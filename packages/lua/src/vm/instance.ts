@@ -1,6 +1,6 @@
-import { wordAddressable } from '@russet/bytes/internals';
+import { parseDouble, Slice, wordAddressable } from '@russet/bytes/internals';
 import { loadVm } from '#lua-vm';
-import type { LuaApi, Pointer } from './api';
+import type { CFunction, LuaApi, Pointer } from './api';
 
 /** Ends a run from outside Lua's own error handling, so that no `pcall` can catch it. */
 export class LuaAbort extends Error {
@@ -14,12 +14,10 @@ export interface Callbacks {
   /** Called regularly for as long as the VM works, at any point in its C code. */
   poll(): void;
   refuseWrite(L: Pointer): void;
-  callHost(L: Pointer): number;
+  runHostFunction(L: Pointer, id: number): number;
   hook(L: Pointer): void;
   matchDeep(state: Pointer, text: Pointer, pattern: Pointer): Pointer;
 }
-
-type CFunction = (first: number, second?: number) => number;
 
 const PAGE_SIZE = 65536;
 /** Work between two polls, in turns of a C loop: well under a millisecond. */
@@ -50,6 +48,7 @@ export class Instance {
   readonly hookPointer: Pointer;
 
   private readonly functions: CFunction[] = [];
+  private readonly numberText = new Slice();
   private hostFuel = FUEL;
 
   constructor(
@@ -58,10 +57,15 @@ export class Instance {
   ) {
     compiled ??= loadVm();
     this.api = new WebAssembly.Instance(compiled, this.imports(compiled)).exports as unknown as LuaApi;
-    this.callHostPointer = this.api.__indirect_function_table.grow(1, this.api.callHost);
-    this.hookPointer = this.api.__indirect_function_table.grow(1, this.api.hook);
+    this.callHostPointer = this.pointerTo(this.api.callHost);
+    this.hookPointer = this.pointerTo(this.api.hook);
     this.viewMemory();
     this.api.__wasm_call_ctors();
+  }
+
+  /** Adds an exported function to the table, by which C code calls it. */
+  pointerTo(code: CFunction): Pointer {
+    return this.api.__indirect_function_table.grow(1, code);
   }
 
   functionAt(pointer: Pointer): CFunction {
@@ -85,6 +89,8 @@ export class Instance {
         poll();
         return FUEL;
       },
+      parseNumber: (start: Pointer, length: number) =>
+        parseDouble(this.numberText.point(this.bytes, start, start + length)) ?? Number.NaN,
       invoke_vii: (code: Pointer, L: Pointer, data: Pointer) => this.callProtected(code, L, data),
       _emscripten_throw_longjmp: () => {
         throw LONG_JUMP;
@@ -111,13 +117,10 @@ export class Instance {
   }
 
   private callProtected(code: Pointer, L: Pointer, data: Pointer): void {
-    const top = this.api.stackSave();
     try {
       this.functionAt(code)(L, data);
     } catch (thrown) {
-      this.api.stackRestore(top);
       if (thrown !== LONG_JUMP) throw thrown;
-      this.api.setThrew(1, 0);
     }
   }
 

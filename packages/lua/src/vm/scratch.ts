@@ -66,7 +66,7 @@ export class Scratch {
   }
 
   private resize(capacity: number): boolean {
-    const start = capacity > this.vm.memoryLimit ? 0 : this.vm.api.realloc(this.start, capacity);
+    const start = capacity > this.vm.memoryLimit ? 0 : this.vm.api.resize(this.start, capacity);
     if (start === 0) return false;
     this.start = start;
     this.capacity = capacity;

@@ -1,0 +1,24 @@
+// AssemblyScript, which scripts/link.mjs adds to the VM. An export with the name of one of the VM's functions takes
+// all its calls. The others are new, and src/vm/api.ts declares them.
+
+export { runProtected as luaD_rawrunprotected } from './calls';
+export { advance as singlestep, collectSome as luaC_step } from './collector';
+export { allocateDirectly as l_alloc, reallocate as luaM_realloc_, resize } from './heap';
+export { execute as luaV_execute } from './interpreter';
+export {
+  baseToNumber,
+  baseToString,
+  baseType as luaB_type,
+  baseUnpack,
+  callHost,
+  checkInteger as luaL_checkinteger,
+  checkNumber as luaL_checknumber,
+  checkString as luaL_checklstring,
+  checkType as luaL_checktype,
+  stringFormat,
+  tableConcat as tconcat,
+  tableInsert as tinsert,
+} from './library';
+export { print as sprintf, readNumber as luaO_str2d, writeNumber } from './numbers';
+export { intern as luaS_newlstr, resizeBuckets as luaS_resize } from './strings';
+export { addKey as newkey, createTable as luaH_new, slotFor as luaH_set } from './tables';
