@@ -3,7 +3,15 @@ export { OLDEST_WRITTEN_VERSION, RDB_VERSION, RdbType, VALKEY_VERSION } from './
 export { type LazyData, type StreamData, toData, toLazyData, type ValueData } from './load/plain-data';
 export { toCell, ValueLoader } from './load/value-loader';
 export { type ModuleReader, type ModuleValue, type ModuleWriter, readModuleValue } from './module-items';
-export { dump, dumpFunctions, type Payload, readDump, readFunctionDump } from './payload';
+export {
+  dump,
+  dumpFunctions,
+  type Payload,
+  PayloadReader,
+  PayloadWriter,
+  readDump,
+  readFunctionDump,
+} from './payload';
 export type { StoredArray } from './read/array';
 export type { ModuleId } from './read/module';
 export { RdbReader, type ReaderOptions, readRdb, readRdbStream } from './read/reader';

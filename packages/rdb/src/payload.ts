@@ -3,7 +3,7 @@
  *
  *     | type and value, or function records | RDB version: u16 LE | CRC-64 of all before it: LE |
  */
-import { type BytesLike, crc64, readInt16, readInt64, Slice } from '@russet/bytes/internals';
+import { type BytesLike, Crc64, readInt16, readInt32, Slice } from '@russet/bytes/internals';
 import type { Cell, ReadonlyCell } from '@russet/containers/internals';
 import { corrupt, locate, RdbError, unsupported } from './errors';
 import { isReadableVersion, Opcode } from './format';
@@ -15,11 +15,11 @@ import type { ReaderOptions } from './read/reader';
 import { StoredValue } from './read/stored-value';
 import { readString } from './read/string-table';
 import { ValueParser } from './read/value-parser';
+import { CHECKSUM_BYTES, PayloadOutput } from './write/payload-output';
 import { opaqueTypeFor, typeFor } from './write/value-type';
-import { ValueWriter, type WriterOptions } from './write/value-writer';
+import { ValueWriter, type WriterOptions, writtenVersion } from './write/value-writer';
 import { writeLibrary } from './write/writer';
 
-const CHECKSUM_BYTES = 8;
 const FOOTER_BYTES = 2 + CHECKSUM_BYTES;
 
 export interface Payload {
@@ -30,15 +30,49 @@ export interface Payload {
   metadata: Slice | undefined;
 }
 
-function seal(options: WriterOptions, writeBody: (writer: ValueWriter) => void): Uint8Array {
-  const chunks: Uint8Array[] = [];
-  const writer = ValueWriter.into((chunk) => chunks.push(chunk), options);
-  writeBody(writer);
-  writer.output.integer(writer.version, 2);
-  writer.output.finish();
-  const payload = new Uint8Array(writer.output.offset);
-  chunks.reduce((at, chunk) => new Slice(chunk).copyTo(payload, at), 0);
-  return payload;
+/** Writes one payload after another, each valid until the next. It is for Russet's engine, and may change in any release. */
+export class PayloadWriter {
+  private readonly output: PayloadOutput;
+  private readonly values: ValueWriter;
+  private readonly hasChecksum: boolean;
+
+  constructor({ version, compression = true, checksum = true }: WriterOptions = {}) {
+    this.output = new PayloadOutput(compression);
+    this.values = new ValueWriter(this.output, writtenVersion(version));
+    this.hasChecksum = checksum;
+  }
+
+  value(value: ReadonlyCell | StoredValue): Slice {
+    const { output, values } = this;
+    output.begin();
+    if (value instanceof StoredValue && value.isOpaque) {
+      output.byte(opaqueTypeFor(value, values.version));
+      output.raw(value.body);
+    } else {
+      const cell = value instanceof StoredValue ? toCell(value) : (value as Cell);
+      const type = typeFor(cell, values.version);
+      output.byte(type);
+      values.write(cell, type);
+    }
+    return this.seal();
+  }
+
+  functions(sources: Iterable<BytesLike>): Slice {
+    this.output.begin();
+    for (const source of sources) writeLibrary(this.values, source);
+    return this.seal();
+  }
+
+  private seal(): Slice {
+    this.output.integer(this.values.version, 2);
+    return this.output.seal(this.hasChecksum);
+  }
+}
+
+/** Zero means that none was computed. */
+function hasRightChecksum(bytes: Uint8Array, start: number, checksumAt: number): boolean {
+  if ((readInt32(bytes, checksumAt) | readInt32(bytes, checksumAt + 4)) === 0) return true;
+  return new Crc64().update(bytes, start, checksumAt).isStoredAt(bytes, checksumAt);
 }
 
 function open<Body>(
@@ -50,8 +84,7 @@ function open<Body>(
   if (length < FOOTER_BYTES) throw new RdbError('checksum', 'the payload is too short to have a checksum');
   const version = readInt16(bytes, end - FOOTER_BYTES) & 0xffff;
   if (!isReadableVersion(version)) throw new RdbError('version', `RDB version ${version} cannot be read`);
-  const stated = BigInt.asUintN(64, BigInt(readInt64(bytes, end - CHECKSUM_BYTES)));
-  if (verifyChecksum && stated !== 0n && stated !== crc64(new Slice(bytes, start, end - CHECKSUM_BYTES))) {
+  if (verifyChecksum && !hasRightChecksum(bytes, start, end - CHECKSUM_BYTES)) {
     throw new RdbError('checksum', 'the checksum of the payload is wrong');
   }
   try {
@@ -65,41 +98,39 @@ function open<Body>(
 
 /** A value as DUMP returns it. Throws `RdbError` if the version cannot hold it. */
 export function dump(value: ReadonlyCell | StoredValue, options: WriterOptions = {}): Uint8Array {
-  return seal(options, (writer) => {
-    if (value instanceof StoredValue && value.isOpaque) {
-      writer.output.byte(opaqueTypeFor(value, writer.version));
-      writer.output.raw(value.body);
-      return;
-    }
-    const cell = value instanceof StoredValue ? toCell(value) : (value as Cell);
-    const type = typeFor(cell, writer.version);
-    writer.output.byte(type);
-    writer.write(cell, type);
-  });
+  return new PayloadWriter(options).value(value).toBytes();
 }
 
-/** Reads and validates what DUMP returned. Throws `RdbError`. The `loader` is for Russet's engine, which builds the value. */
-export function readDump(payload: BytesLike, options: ReaderOptions = {}, loader?: PieceLoader): Payload {
-  return open(payload, options, (input, version) => {
-    let metadata: Slice | undefined;
-    let type = input.byte();
-    if (type === Opcode.KeyMetadata) {
-      const start = input.at;
-      skipKeyMetadata(input);
-      metadata = new Slice(input.bytes, start, input.at);
-      type = input.byte();
-    }
-    const parser = new ValueParser();
-    parser.expect(type, version);
-    return { version, value: loader ? readFor(loader, parser, input) : parser.read(input), metadata };
-  });
+/** Reads one payload after another into the same value. It is for Russet's engine, and may change in any release. */
+export class PayloadReader {
+  private readonly parser = new ValueParser();
+
+  /** As `readDump`. A stream goes straight to the `loader`, which is to build the value. */
+  read(payload: BytesLike, options: ReaderOptions, loader?: PieceLoader): Payload {
+    const { parser } = this;
+    return open(payload, options, (input, version) => {
+      let metadata: Slice | undefined;
+      let type = input.byte();
+      if (type === Opcode.KeyMetadata) {
+        const start = input.at;
+        skipKeyMetadata(input);
+        metadata = new Slice(input.bytes, start, input.at);
+        type = input.byte();
+      }
+      parser.expect(type, version);
+      return { version, value: loader ? readFor(loader, parser, input) : parser.read(input), metadata };
+    });
+  }
+}
+
+/** Reads and validates what DUMP returned. Throws `RdbError`. */
+export function readDump(payload: BytesLike, options: ReaderOptions = {}): Payload {
+  return new PayloadReader().read(payload, options);
 }
 
 /** The sources of function libraries, as FUNCTION DUMP returns them. */
 export function dumpFunctions(sources: Iterable<BytesLike>, options: WriterOptions = {}): Uint8Array {
-  return seal(options, (writer) => {
-    for (const source of sources) writeLibrary(writer, source);
-  });
+  return new PayloadWriter(options).functions(sources).toBytes();
 }
 
 /** The sources in what FUNCTION DUMP returned. Throws `RdbError`. */

@@ -1,4 +1,5 @@
-import { type BytesLike, Slice } from '../slice';
+import { readInt32, writeInt32 } from '../byte-order';
+import { type BytesLike, dataViewOf, Slice } from '../slice';
 
 // The Jones polynomial, bit-reversed.
 const POLYNOMIAL_HIGH = 0x95ac9329 | 0;
@@ -34,9 +35,20 @@ export class Crc64 {
     return (BigInt(this.high >>> 0) << 32n) | BigInt(this.low >>> 0);
   }
 
+  /** @internal Writes the value as it is stored, with no BigInt. */
+  writeTo(bytes: Uint8Array, at: number): void {
+    writeInt32(bytes, at, this.low);
+    writeInt32(bytes, at + 4, this.high);
+  }
+
+  /** @internal */
+  isStoredAt(bytes: Uint8Array, at: number): boolean {
+    return readInt32(bytes, at) === this.low && readInt32(bytes, at + 4) === this.high;
+  }
+
   update(bytes: Uint8Array, start = 0, end = bytes.length): this {
     const table = TABLE;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const view = dataViewOf(bytes);
     let low = this.low | 0;
     let high = this.high | 0;
     let at = start;

@@ -63,6 +63,7 @@ function rebuild(bytes: Uint8Array, backlenSizeOf: (body: number) => number): Ui
   return result.subarray(0, written + 1);
 }
 
+const NINE = 57;
 const probe = new Slice();
 
 /** The size of the element at `at` if it is exactly what we would write and ends by `limit`, otherwise 0. */
@@ -77,13 +78,22 @@ function canonicalSizeAt(bytes: Uint8Array, at: number, limit: number): number {
   return stored(probe) === probe && storedSize(probe) === size ? size : 0;
 }
 
+/** As `canonicalSizeAt`, for an integer of one byte or a short text that is plainly no integer. Any other gives 0. */
+function usualSizeAt(bytes: Uint8Array, at: number, limit: number): number {
+  const head = bytes[at];
+  const body = head < 0x80 ? 1 : head - 0x7f;
+  if (head >= 0xc0 || at + body >= limit || bytes[at + body] !== body) return 0;
+  const mayBeInteger = body > 1 && bytes[at + 1] <= NINE && bytes[at + body - 1] <= NINE;
+  return mayBeInteger ? 0 : body + 1;
+}
+
 /** Whether untrusted bytes are a listpack just as Redis 8.8 writes it. Allocates nothing. */
 export function isCanonicalListpack(bytes: Uint8Array, start: number, end: number): boolean {
   if (frameProblem(bytes, start, end) !== undefined) return false;
   let at = start + LISTPACK_HEADER_SIZE;
   let count = 0;
   for (let size = 1; size > 0 && at < end - 1; count++) {
-    size = canonicalSizeAt(bytes, at, end - 1);
+    size = usualSizeAt(bytes, at, end - 1) || canonicalSizeAt(bytes, at, end - 1);
     at += size;
   }
   probe.bytes = NO_BYTES;

@@ -30,11 +30,6 @@ export class AgeOrder {
     private readonly stated: number,
   ) {}
 
-  /** In the order in which they were added. */
-  get entries(): Int32Array {
-    return this.arrived.subarray(0, this.count);
-  }
-
   add(entry: Pending, time: number): void {
     const { count } = this;
     if (count === this.arrived.length) {

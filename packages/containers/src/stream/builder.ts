@@ -66,7 +66,8 @@ export class StreamBuilder {
 
   setIdempotencyLimits(durationSeconds: number, maxSize: number): void {
     if (durationSeconds < 1 || maxSize < 1) this.refuse('an idempotency limit is 0');
-    Object.assign(this.stream.idempotency, { durationSeconds, maxSize });
+    this.stream.idempotency.durationSeconds = durationSeconds;
+    this.stream.idempotency.maxSize = maxSize;
   }
 
   startProducer(name: Slice): void {
@@ -85,7 +86,8 @@ export class StreamBuilder {
   }
 
   setIdempotencyCounts(added: Int64, duplicates: Int64): void {
-    Object.assign(this.stream.idempotency, { added, duplicates });
+    this.stream.idempotency.added = added;
+    this.stream.idempotency.duplicates = duplicates;
   }
 
   /** Throws `CorruptDataError` if anything was refused. */
@@ -107,9 +109,12 @@ function addIfNew(names: Set<string>, name: Slice): boolean {
   return names.size < names.add(name.latin1()).size;
 }
 
+const FEW_PENDING = 32;
+
 /** Its methods say whether what they were given agrees with what came before. */
 class GroupBuilder {
-  private readonly byAge: AgeOrder;
+  /** A few entries take their places by age as they come. */
+  private readonly byAge: AgeOrder | undefined;
   private readonly highestId = new StreamId();
   private consumer: Consumer | undefined = undefined;
   private unclaimed = 0;
@@ -118,14 +123,16 @@ class GroupBuilder {
     private readonly group: ConsumerGroup,
     pendingCount: number,
   ) {
-    this.byAge = new AgeOrder(group.pending, pendingCount);
+    this.byAge = pendingCount > FEW_PENDING ? new AgeOrder(group.pending, pendingCount) : undefined;
   }
 
   addPending(id: StreamId, deliveredAt: number, deliveries: Int64): boolean {
     const { pending } = this.group;
     if (id.compare(this.highestId) > 0) this.highestId.copy(id);
     else if (this.find(id) !== 0) return false;
-    this.byAge.add(pending.addUnclaimed(id, deliveredAt, deliveries), deliveredAt);
+    const entry = pending.addUnclaimed(id, deliveredAt, deliveries);
+    if (this.byAge === undefined) pending.enlist(entry);
+    else this.byAge.add(entry, deliveredAt);
     this.unclaimed++;
     return true;
   }
@@ -144,7 +151,7 @@ class GroupBuilder {
     const entry = this.find(id);
     if (entry === 0 || !pending.isUnclaimed(entry)) return false;
     pending.claim(entry, isReleased ? undefined : this.consumer);
-    pending.enlist(this.byAge.take());
+    if (this.byAge !== undefined) pending.enlist(this.byAge.take());
     this.unclaimed--;
     return true;
   }
@@ -153,9 +160,12 @@ class GroupBuilder {
   finish(): StreamId | undefined {
     const { pending } = this.group;
     this.consumer?.pending.settle();
-    const entry =
-      this.unclaimed > 0 ? this.byAge.entries.find((entry) => pending.isUnclaimed(entry)) : undefined;
-    return entry === undefined ? undefined : pending.readId(entry, new StreamId());
+    pending.byId.settle();
+    if (this.unclaimed === 0) return undefined;
+    const walk = pending.inIdOrder();
+    let entry = walk.next();
+    while (!pending.isUnclaimed(entry)) entry = walk.next();
+    return pending.readId(entry, new StreamId());
   }
 
   private find(id: StreamId): Pending {

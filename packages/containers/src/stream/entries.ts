@@ -143,7 +143,7 @@ export class StreamEntries {
     let greatest: StreamId | undefined;
     for (const { masterId, listpack } of this) {
       checkListpack(listpack);
-      const { liveCount, lastId } = validateStreamNode(masterId, listpack.view());
+      const { liveCount, lastId } = validateStreamNode(masterId, listpack);
       invariant(greatest === undefined || greatest.compare(masterId) < 0, 'nodes do not overlap');
       greatest = lastId ?? masterId;
       length += liveCount;

@@ -1,9 +1,11 @@
 import {
   CorruptDataError,
   type Int64,
-  listpackFirst,
-  listpackInteger,
-  listpackNext,
+  integerAt,
+  LISTPACK_HEADER_SIZE,
+  Slice,
+  sizeAt,
+  stringHeadSize,
 } from '@russet/bytes/internals';
 import { StreamId } from './id';
 import { DELETED, SAME_FIELDS } from './node-reader';
@@ -42,34 +44,43 @@ export function corruptStream(problem: string): never {
 
 /** Takes the elements of a valid listpack one by one, trusting nothing that they say. */
 class Elements {
-  private position: number;
+  private readonly bytes: Uint8Array;
+  private readonly size: number;
+  private readonly end: number;
+  private at: number;
 
   constructor(
-    private readonly listpack: Uint8Array,
+    { bytes, start, end }: Slice,
     private readonly visitor?: StreamNodeVisitor,
   ) {
-    this.position = listpackFirst(listpack, 0);
+    this.bytes = bytes;
+    this.size = end - start;
+    this.end = end - 1;
+    this.at = start + LISTPACK_HEADER_SIZE;
   }
 
   get isAtEnd(): boolean {
-    return this.position < 0;
+    return this.at === this.end;
   }
 
   skip(role: StreamElementRole): void {
     if (this.isAtEnd) corruptStream(`a node ends before its ${role}`);
-    this.position = listpackNext(this.listpack, 0, this.position);
+    this.at += sizeAt(this.bytes, this.at);
     this.visitor?.element(role);
   }
 
   integer(role: StreamElementRole): Int64 {
-    const { position } = this;
+    const { bytes, at } = this;
     this.skip(role);
-    return listpackInteger(this.listpack, 0, position) ?? corruptStream(`a node's ${role} is not an integer`);
+    if (bytes[at] < 128) return bytes[at];
+    if (stringHeadSize(bytes[at]) !== 0) corruptStream(`a node's ${role} is not an integer`);
+    return integerAt(bytes, at);
   }
 
-  count(role: StreamElementRole, max = this.listpack.length): number {
+  count(role: StreamElementRole, max = this.size): number {
     const value = this.integer(role);
-    return value >= 0 && value <= max ? Number(value) : corruptStream(`a node has ${value} as its ${role}`);
+    if (typeof value === 'number' && value >= 0 && value <= max) return value;
+    return corruptStream(`a node has ${value} as its ${role}`);
   }
 }
 
@@ -87,13 +98,15 @@ function skipEntryBody(elements: Elements, flags: number, masterFieldCount: numb
 /** Checks that a valid listpack from outside is a stream node, or throws `CorruptDataError`. */
 export function validateStreamNode(
   masterId: StreamId,
-  listpack: Uint8Array,
+  listpack: Slice | Uint8Array,
   visitor?: StreamNodeVisitor,
 ): StreamNodeSummary {
-  const elements = new Elements(listpack, visitor);
+  const elements = new Elements(Slice.from(listpack), visitor);
   const summary: StreamNodeSummary = {
     liveCount: elements.count('live count'),
     deletedCount: elements.count('deleted count'),
+    firstId: undefined,
+    lastId: undefined,
   };
   const masterFieldCount = elements.count('master field count');
   for (let i = 0; i < masterFieldCount; i++) elements.skip('master field');

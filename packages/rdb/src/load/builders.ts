@@ -1,6 +1,6 @@
 // One builder for each type. They choose the encoding as Redis does on loading: a packed value is copied
 // whole and stays packed unless it has too many elements, and any other is built afresh.
-import { MAX_STRING_LENGTH, Slice, scratch } from '@russet/bytes/internals';
+import { listpackAppend, MAX_STRING_LENGTH, parseInt64, Slice, scratch } from '@russet/bytes/internals';
 import {
   backedSize,
   type Cell,
@@ -23,7 +23,7 @@ import { unsupported } from '../errors';
 import { RdbType } from '../format';
 import { StoredCursor } from '../read/stored-cursor';
 import type { StoredValue } from '../read/stored-value';
-import { eachStreamNode, restoreGroups } from '../read/stream';
+import { restoreGroups, streamNodeAt } from '../read/stream';
 import { refuseRepeat } from '../read/validate';
 
 /** Any more, and a table would be sparse enough to shrink again. */
@@ -97,7 +97,8 @@ export class HashBuilder implements Builder {
     const { hash, cell } = this;
     this.expired = undefined;
     HASH.initialise(cell);
-    hash.reserve(countToReserve(value, stated, cell.context.limits.hashMaxListpackEntries));
+    const longest = value.isPiece || value.format !== 'plain' ? 0 : value.strings.longest;
+    hash.reserve(countToReserve(value, stated, cell.context.limits.hashMaxListpackEntries), longest);
     if (value.hasDeadlines) hash.allowDeadlines();
   }
 
@@ -193,9 +194,32 @@ export class SetBuilder implements Builder {
 
   add(piece: StoredValue, coming: number): void {
     const { set } = this;
+    if (!piece.isPiece && this.addTexts(piece)) return;
     reserveFor(set.cursor.table, piece, coming);
     for (const at = this.cursor.open(piece); at.next(); )
       if (!set.add(at.member)) refuseRepeat(piece, at.member);
+  }
+
+  /**
+   * Adds the members of a whole value, which are known to differ, straight to the encoding that they end in.
+   * Says whether it could: a set that opens with an integer passes through an intset, which sorts those.
+   */
+  private addTexts(value: StoredValue): boolean {
+    const { cell } = this;
+    const { strings, length } = value;
+    if (cell.object === undefined) {
+      const { longest } = strings;
+      if (parseInt64(strings.at(0, part)) !== undefined) return false;
+      if (longest > cell.context.limits.setMaxListpackValue || longest * length > MAX_STRING_LENGTH / 2)
+        return false;
+      this.set.reserve(length, part);
+    }
+    const table = cell.object?.table;
+    for (let index = 0; index < length; index++) {
+      if (table === undefined) listpackAppend(cell, strings.at(index, part));
+      else table.insertBare(strings.at(index, part));
+    }
+    return true;
   }
 }
 
@@ -242,7 +266,7 @@ export class StreamValueBuilder implements Builder {
 
   add(piece: StoredValue): void {
     const { entries } = this.cell.object as Stream;
-    for (const node of eachStreamNode(piece)) entries.appendNode(node);
+    for (let index = 0; index < piece.partCount; index++) entries.appendNode(streamNodeAt(piece, index));
   }
 
   /** The groups of a stream that came in pieces were built as they were read. */

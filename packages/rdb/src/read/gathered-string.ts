@@ -6,6 +6,7 @@ import {
   lzfExpand,
   NO_BYTES,
   Slice,
+  wordAddressable,
 } from '@russet/bytes/internals';
 import { backedSize } from '@russet/containers/internals';
 import type { Input } from './input';
@@ -24,7 +25,7 @@ class OwnBytes implements Growable {
   end = 0;
 
   resize(length: number): void {
-    const bytes = allocating(() => new Uint8Array(length));
+    const bytes = allocating(() => wordAddressable(length));
     bytes.set(this.bytes);
     this.bytes = bytes;
     this.end = length;

@@ -1,5 +1,5 @@
 // Lists that lie outside the JavaScript heap, which a value of many elements would otherwise fill.
-import { allocating, NO_BYTES, type Slice } from '@russet/bytes/internals';
+import { allocating, NO_BYTES, type Slice, wordAddressable } from '@russet/bytes/internals';
 import { unsupported } from '../errors';
 
 /** The most that one record may take when it is read whole, in the file or expanded. */
@@ -84,5 +84,5 @@ export function requireExpandable(length: number): void {
 /** At least `needed` bytes, and `wanted` if an array can have so many. */
 export function expansionSpace(needed: number, wanted: number): Uint8Array<ArrayBuffer> {
   requireExpandable(needed);
-  return allocating(() => new Uint8Array(Math.max(needed, Math.min(wanted, MAX_RECORD_BYTES))));
+  return allocating(() => wordAddressable(Math.max(needed, Math.min(wanted, MAX_RECORD_BYTES))));
 }

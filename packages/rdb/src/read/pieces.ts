@@ -129,7 +129,8 @@ export class PieceParser {
     this.attempt(Stage.Elements, () => nodes.finish(stored));
     const isSound = this.failedStage === Stage.None;
     const builder = isSound ? new StreamBuilder(this.loader.cell.object as Stream) : undefined;
-    yield* new GroupsParser(input, value.type, stored, builder).read();
+    const groups = new GroupsParser(input, value.type, stored, builder);
+    while (!groups.readAtHand()) yield;
     builder?.finish();
     value.stream = stored;
     value.length = stored.length;

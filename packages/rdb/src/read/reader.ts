@@ -53,6 +53,7 @@ export class RdbReader {
     if (input.at > 0 || input.end + chunk.length > input.bytes.length) this.makeRoom(chunk.length);
     input.bytes.set(chunk, input.end);
     input.end += chunk.length;
+    this.parser.patience = Math.min(chunk.length, PIECE_BYTES) >> 3;
   }
 
   /** Says that no more bytes will come. From now on, `next` throws if the file is cut short. */

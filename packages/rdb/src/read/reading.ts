@@ -3,7 +3,8 @@ import { INCOMPLETE, type Input } from './input';
 /** A read that yields whenever it has used the bytes at hand, and carries on once more have come. */
 export type Reading<Result = void> = Generator<void, Result, void>;
 
-function rewind(input: Input, at: number, error: unknown): void {
+/** Takes back a step that was cut off. */
+export function rewind(input: Input, at: number, error: unknown): void {
   if (error !== INCOMPLETE) throw error;
   input.at = at;
 }
@@ -20,13 +21,7 @@ export function stepsAtHand(input: Input, count: number, step: () => void): numb
   return taken;
 }
 
-/** Takes a step `count` times. It may be cut off and tried again, so it must read before it changes anything. */
-export function* repeatedly(input: Input, count: number, step: () => void): Reading {
-  for (let left = count - stepsAtHand(input, count, step); left > 0; left -= stepsAtHand(input, left, step))
-    yield;
-}
-
-/** As `repeatedly`, for one step with a result. */
+/** Takes a step that may be cut off and tried again, so it must read before it changes anything. */
 export function* patiently<Result>(input: Input, step: () => Result): Reading<Result> {
   for (;;) {
     const { at } = input;

@@ -1,4 +1,4 @@
-import { readInt32, Slice } from '@russet/bytes/internals';
+import { readInt32, Slice, wordAddressable } from '@russet/bytes/internals';
 import { corrupt, RdbError, unsupported } from '../errors';
 import { isReadableVersion, Opcode, VALKEY_VERSION } from '../format';
 import { INCOMPLETE, type Input } from './input';
@@ -10,6 +10,7 @@ import { readList, readString, StringTable } from './string-table';
 import { ValueParser } from './value-parser';
 
 const HEADER_BYTES = 9;
+const SHORT_KEY = 256;
 const FIRST_VERSION_WITH_CHECKSUM = 5;
 
 /**
@@ -19,8 +20,12 @@ const FIRST_VERSION_WITH_CHECKSUM = 5;
 export class RecordParser {
   /** The key of the record being read, once it is known. */
   currentKey: Slice | undefined = undefined;
+  /** A value that is cut off within this many bytes is tried again whole, which is quicker than in pieces. */
+  patience = 0;
   private version = 0;
   private restOfValue: Reading | undefined = undefined;
+  /** The key of a value in pieces outlasts the input's bytes. */
+  private readonly keyRoom = wordAddressable(SHORT_KEY);
   private readonly keyText = new StringTable();
   private readonly values = new ValueParser();
   private readonly record: KeyRecord = {
@@ -82,7 +87,7 @@ export class RecordParser {
       this.values.read(input);
       return true;
     } catch (error) {
-      if (error !== INCOMPLETE) throw error;
+      if (error !== INCOMPLETE || input.wantedEnd - start <= this.patience) throw error;
       input.at = start;
       return false;
     }
@@ -90,8 +95,9 @@ export class RecordParser {
 
   private readInPieces(input: Input, taker: PieceTaker): KeyRecord {
     const { record } = this;
-    const key = record.key.toBytes();
-    record.key.point(key, 0, key.length);
+    const { key } = record;
+    const kept = key.length <= SHORT_KEY ? this.keyRoom : new Uint8Array(key.length);
+    key.point(kept, 0, key.copyTo(kept, 0));
     record.metadata = record.metadata?.clone();
     const roomForString = (length: number) => taker.roomForString(record, length);
     this.restOfValue = new PieceParser(input, this.values, taker.loader, roomForString).read();

@@ -21,8 +21,8 @@ import {
 } from '@russet/containers/internals';
 import { corrupt } from '../errors';
 import { RdbType } from '../format';
-import { Input } from './input';
-import { atOnce, patiently, type Reading, repeatedly } from './reading';
+import { INCOMPLETE, Input } from './input';
+import { rewind } from './reading';
 import type { StoredValue } from './stored-value';
 import { peekString } from './string-table';
 
@@ -74,89 +74,164 @@ export function readStreamCounters(input: Input, type: RdbType): StoredStream {
   };
 }
 
+/** What comes next. Each but the first comes any number of times, and the step after the last reads what follows them. */
+enum Next {
+  GroupCount,
+  Group,
+  Pending,
+  Consumer,
+  Claim,
+  Release,
+  Producer,
+  IdempotencyKey,
+  Nothing,
+}
+
 /** Reads a stream from its groups on, counting them in `stored`, and passes each thing to the builder if there is one. */
 export class GroupsParser {
   private readonly id = new StreamId();
+  private next = Next.GroupCount;
+  private groupsLeft = 0;
+  /** Consumers or producers. */
+  private ownersLeft = 0;
+  /** Pending entries, IDs or keys. */
+  private itemsLeft = 0;
 
   constructor(
     private readonly input: Input,
     private readonly type: RdbType,
     private readonly stored: StoredStream,
     private readonly builder?: StreamBuilder,
-  ) {}
-
-  *read(): Reading {
-    const { stored } = this;
-    this.builder?.setCounters(stored);
-    stored.groupCount = yield* this.count();
-    for (let left = stored.groupCount; left > 0; left--) yield* this.group();
-    if (this.type >= RdbType.StreamWithIdempotency) yield* this.idempotency();
+  ) {
+    builder?.setCounters(stored);
   }
 
-  private *group(): Reading {
-    const { input, type, stored, builder } = this;
-    const pendingCount = yield* patiently(input, () => {
-      const name = peekString(input);
-      const lastId = readId(input);
-      const entriesRead = type === RdbType.Stream ? estimateEntriesRead(stored, lastId) : readCounter(input);
-      const count = input.length();
-      builder?.startGroup(name, lastId, entriesRead, count);
-      return count;
-    });
-    yield* repeatedly(input, pendingCount, () => {
-      const id = this.rawId();
-      const deliveredAt = readTime(input);
-      const deliveries = readCounter(input);
-      builder?.addPending(id, deliveredAt, deliveries);
-    });
-    stored.pendingCount += pendingCount;
-    for (let left = yield* this.count(); left > 0; left--) {
-      yield* patiently(input, () => {
-        const name = peekString(input);
-        const seenAt = readTime(input);
-        const activeAt = type >= RdbType.StreamWithActiveTimes ? readTime(input) : seenAt;
-        builder?.startConsumer(name, seenAt, activeAt);
-      });
-      yield* this.claims(false);
+  /** Goes as far as the bytes at hand allow, and says whether that was to the end. */
+  readAtHand(): boolean {
+    const { input } = this;
+    let { at } = input;
+    try {
+      for (; this.next !== Next.Nothing; at = input.at) this.next = this.step();
+    } catch (error) {
+      rewind(input, at, error);
     }
-    if (type >= RdbType.StreamWithReleases) yield* this.claims(true);
-    builder?.endGroup();
+    return this.next === Next.Nothing;
   }
 
-  private *claims(areReleased: boolean): Reading {
-    yield* repeatedly(this.input, yield* this.count(), () => {
-      const id = this.rawId();
-      this.builder?.claim(id, areReleased);
-    });
+  /** Throws `INCOMPLETE` unless it is all at hand. */
+  readAll(): void {
+    if (!this.readAtHand()) throw INCOMPLETE;
   }
 
-  private *idempotency(): Reading {
-    const { input, builder } = this;
-    const [duration, maxSize, producers] = yield* patiently(input, () => [
-      input.length(),
-      input.length(),
-      input.length(),
-    ]);
-    builder?.setIdempotencyLimits(duration, maxSize);
+  /** It may be cut off and tried again, so it must read before it changes anything. */
+  private step(): Next {
+    switch (this.next) {
+      case Next.GroupCount:
+        this.groupsLeft = this.stored.groupCount = this.input.length();
+        return Next.Group;
+      case Next.Group:
+        return this.groupsLeft > 0 ? this.group() : this.idempotencyLimits();
+      case Next.Pending:
+        return this.itemsLeft > 0 ? this.pending() : this.consumerCount();
+      case Next.Consumer:
+        return this.ownersLeft > 0 ? this.consumer() : this.releaseCount();
+      case Next.Claim:
+        return this.itemsLeft > 0 ? this.claim() : Next.Consumer;
+      case Next.Release:
+        if (this.itemsLeft > 0) return this.claim();
+        this.builder?.endGroup();
+        return Next.Group;
+      case Next.Producer:
+        return this.ownersLeft > 0 ? this.producer() : this.idempotencyCounts();
+      default:
+        return this.itemsLeft > 0 ? this.idempotencyKey() : Next.Producer;
+    }
+  }
+
+  private group(): Next {
+    const { input, type, stored } = this;
+    const name = peekString(input);
+    const lastId = readId(input);
+    const entriesRead = type === RdbType.Stream ? estimateEntriesRead(stored, lastId) : readCounter(input);
+    this.itemsLeft = input.length();
+    this.builder?.startGroup(name, lastId, entriesRead, this.itemsLeft);
+    this.groupsLeft--;
+    return Next.Pending;
+  }
+
+  private pending(): Next {
+    const id = this.rawId();
+    const deliveredAt = readTime(this.input);
+    const deliveries = readCounter(this.input);
+    this.builder?.addPending(id, deliveredAt, deliveries);
+    this.stored.pendingCount++;
+    this.itemsLeft--;
+    return Next.Pending;
+  }
+
+  private consumerCount(): Next {
+    this.ownersLeft = this.input.length();
+    return Next.Consumer;
+  }
+
+  private consumer(): Next {
+    const { input } = this;
+    const name = peekString(input);
+    const seenAt = readTime(input);
+    const activeAt = this.type >= RdbType.StreamWithActiveTimes ? readTime(input) : seenAt;
+    this.itemsLeft = input.length();
+    this.builder?.startConsumer(name, seenAt, activeAt);
+    this.ownersLeft--;
+    return Next.Claim;
+  }
+
+  private releaseCount(): Next {
+    this.itemsLeft = this.type >= RdbType.StreamWithReleases ? this.input.length() : 0;
+    return Next.Release;
+  }
+
+  private claim(): Next {
+    const id = this.rawId();
+    this.builder?.claim(id, this.next === Next.Release);
+    this.itemsLeft--;
+    return this.next;
+  }
+
+  private idempotencyLimits(): Next {
+    const { input } = this;
+    if (this.type < RdbType.StreamWithIdempotency) return Next.Nothing;
+    const duration = input.length();
+    const maxSize = input.length();
+    this.ownersLeft = input.length();
+    this.builder?.setIdempotencyLimits(duration, maxSize);
     this.stored.hasNoIdempotency =
-      producers === 0 &&
+      this.ownersLeft === 0 &&
       duration === DEFAULT_LIMITS.streamIdmpDuration &&
       maxSize === DEFAULT_LIMITS.streamIdmpMaxsize;
-    for (let left = producers; left > 0; left--) {
-      const name = yield* patiently(input, () => peekString(input));
-      builder?.startProducer(name);
-      yield* repeatedly(input, yield* this.count(), () => {
-        const key = peekString(input);
-        const id = readId(input);
-        builder?.addIdempotencyKey(key, id);
-      });
-    }
-    const [added, duplicates] = yield* patiently(input, () => [readCounter(input), readCounter(input)]);
-    builder?.setIdempotencyCounts(added, duplicates);
+    return Next.Producer;
   }
 
-  private count(): Reading<number> {
-    return patiently(this.input, () => this.input.length());
+  private producer(): Next {
+    const name = peekString(this.input);
+    this.itemsLeft = this.input.length();
+    this.builder?.startProducer(name);
+    this.ownersLeft--;
+    return Next.IdempotencyKey;
+  }
+
+  private idempotencyKey(): Next {
+    const key = peekString(this.input);
+    const id = readId(this.input);
+    this.builder?.addIdempotencyKey(key, id);
+    this.itemsLeft--;
+    return Next.IdempotencyKey;
+  }
+
+  private idempotencyCounts(): Next {
+    const added = readCounter(this.input);
+    const duplicates = readCounter(this.input);
+    this.builder?.setIdempotencyCounts(added, duplicates);
+    return Next.Nothing;
   }
 
   private rawId(): StreamId {
@@ -168,7 +243,7 @@ export class GroupsParser {
 export function skimStream(input: Input, type: RdbType, bodyStart: number): StoredStream {
   const stored = readStreamCounters(input, type);
   stored.groupsAt = input.at - bodyStart;
-  atOnce(new GroupsParser(input, type, stored).read());
+  new GroupsParser(input, type, stored).readAll();
   return stored;
 }
 
@@ -178,16 +253,20 @@ export function restoreGroups(value: StoredValue, stream: Stream): void {
   const input = new Input().point(value.body);
   const builder = new StreamBuilder(stream);
   input.take(stored.groupsAt);
-  atOnce(new GroupsParser(input, value.type, { ...stored }, builder).read());
+  new GroupsParser(input, value.type, { ...stored }, builder).readAll();
   builder.finish();
+}
+
+export function streamNodeAt(value: StoredValue, index: number): StreamNode {
+  const listpack = new Slice();
+  const { bytes, start } = value.masterIds.at(index, listpack);
+  return { masterId: new StreamId().readRaw(bytes, start), listpack: value.modernPart(index, listpack) };
 }
 
 /** As `streamNodesOf`, one at a time. */
 export function* eachStreamNode(value: StoredValue): Generator<StreamNode> {
-  for (let index = 0; value.typeName === 'stream' && index < value.partCount; index++) {
-    const { bytes, start } = value.masterIds.at(index, new Slice());
-    yield { masterId: new StreamId().readRaw(bytes, start), listpack: value.modernPart(index) };
-  }
+  for (let index = 0; value.typeName === 'stream' && index < value.partCount; index++)
+    yield streamNodeAt(value, index);
 }
 
 /** The nodes of a stored stream, which point into its bytes. */

@@ -134,6 +134,15 @@ export class StringTable {
     );
   }
 
+  /** Of an expanded table with no gathered strings. */
+  get longest(): number {
+    const { rows } = this;
+    let longest = 0;
+    for (let row = 0; row < this.count * COLUMNS; row += COLUMNS)
+      longest = Math.max(longest, rows[row + 1] - rows[row]);
+    return longest;
+  }
+
   isCompressed(index: number): boolean {
     return this.rows[index * COLUMNS + 2] === StringForm.Compressed;
   }

@@ -2,7 +2,7 @@ import { Context, Stream, StreamId, validateStreamNode } from '@russet/container
 import { corrupt } from '../errors';
 import { KEPT_BYTES } from './lists';
 import type { StoredValue } from './stored-value';
-import { eachStreamNode, restoreGroups, type StoredStream } from './stream';
+import { restoreGroups, type StoredStream, streamNodeAt } from './stream';
 
 /** Checks the nodes of one stream, which may come in pieces, against each other and its counters. */
 export class NodeValidator {
@@ -13,10 +13,11 @@ export class NodeValidator {
 
   /** The listpacks must be valid. */
   add(value: StoredValue): void {
-    for (const { masterId, listpack } of eachStreamNode(value)) {
+    for (let index = 0; index < value.partCount; index++) {
+      const { masterId, listpack } = streamNodeAt(value, index);
       if (this.highest !== undefined && masterId.compare(this.highest) <= 0)
         corrupt('stream nodes are out of order');
-      const node = validateStreamNode(masterId, listpack.view());
+      const node = validateStreamNode(masterId, listpack);
       this.length += node.liveCount;
       this.firstLive ??= node.firstId;
       this.lastLive = node.lastId ?? this.lastLive;

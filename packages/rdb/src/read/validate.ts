@@ -14,6 +14,7 @@ import {
 import { MAX_FIELD_DEADLINE, NO_DEADLINE } from '@russet/containers/internals';
 import { corrupt, quote } from '../errors';
 import type { StoredArray } from './array';
+import { PackedMembers } from './packed-members';
 import { RepeatFinder } from './repeats';
 import { StoredCursor } from './stored-cursor';
 import type { StoredTypeName, StoredValue } from './stored-value';
@@ -24,6 +25,7 @@ export class Validator {
   private readonly part = new Slice();
   private readonly cursor = new StoredCursor();
   private readonly repeats = new RepeatFinder();
+  private readonly packed = new PackedMembers(this.repeats);
   private readonly streams = new StreamValidator();
   private readonly previousMember = new Slice();
   private readonly previousDigits = new Uint8Array(INT64_TEXT_LENGTH);
@@ -42,7 +44,8 @@ export class Validator {
 
   /** Follows `validateParts`. Whether a member of one piece is in another too is left to the `PieceLoader`. */
   validateElements(value: StoredValue): void {
-    if (hasMembers(value.typeName) && value.format !== 'intset') this.validateMembers(value);
+    if (!hasMembers(value.typeName) || value.format === 'intset') return;
+    if (!this.packed.isSurelySound(value)) this.validateMembers(value);
   }
 
   private lengthOf(value: StoredValue): number {

@@ -6,6 +6,7 @@ import {
   NO_BYTES,
   parseInt64,
   type Slice,
+  wordAddressable,
   writeBigEndian32,
   writeFloat64,
   writeInteger,
@@ -26,8 +27,10 @@ export const MIN_SAVING = 4;
 
 /** Writes the format's primitives, and passes them on in chunks. */
 export class Output {
-  private bytes = NO_BYTES;
-  private at = 0;
+  protected bytes = NO_BYTES;
+  protected at = 0;
+  /** The bytes before this have been passed on. */
+  private start = 0;
   private flushed = 0;
   private readonly crc: Crc64 | undefined;
 
@@ -40,7 +43,7 @@ export class Output {
   }
 
   get offset(): number {
-    return this.flushed + this.at;
+    return this.flushed + this.at - this.start;
   }
 
   byte(value: number): void {
@@ -99,42 +102,44 @@ export class Output {
   /** Ends with the checksum of all that came before, or zero if there is to be none. */
   finish(): void {
     this.reserve(8);
-    const checksum = this.crc?.update(this.bytes, 0, this.at).value ?? 0;
-    this.integer(checksum, 8);
+    if (this.crc === undefined) this.bytes.fill(0, this.at, this.at + 8);
+    else this.crc.update(this.bytes, this.start, this.at).writeTo(this.bytes, this.at);
+    this.at += 8;
     this.handOver();
   }
 
   flush(): void {
-    this.crc?.update(this.bytes, 0, this.at);
+    this.crc?.update(this.bytes, this.start, this.at);
     this.handOver();
   }
 
+  /** Chunks start small, since many files are. */
+  protected makeRoom(count: number): void {
+    this.flush();
+    const size = Math.max(count, Math.min(FIRST_CHUNK_BYTES + this.flushed * 4, CHUNK_BYTES));
+    this.bytes = allocating(() => wordAddressable(size));
+    this.start = this.at = 0;
+  }
+
   private handOver(): void {
-    const { bytes, at } = this;
-    this.bytes = bytes.subarray(at);
-    this.flushed += at;
-    this.at = 0;
-    if (at > 0) this.sink(bytes.subarray(0, at));
+    const { start, at } = this;
+    this.flushed += at - start;
+    this.start = at;
+    if (at > start) this.sink(this.bytes.subarray(start, at));
   }
 
   private reserve(count: number): void {
-    if (this.at + count > this.bytes.length) this.startChunk(count);
-  }
-
-  /** Chunks start small, since most DUMP payloads are. */
-  private startChunk(count: number): void {
-    this.flush();
-    const size = Math.max(count, Math.min(FIRST_CHUNK_BYTES + this.flushed * 4, CHUNK_BYTES));
-    this.bytes = allocating(() => new Uint8Array(size));
+    if (this.at + count > this.bytes.length) this.makeRoom(count);
   }
 
   private putLength(value: Int64): void {
     const { bytes } = this;
     if (typeof value !== 'number' || value >>> 0 !== value) {
       bytes[this.at++] = LENGTH_64;
-      writeInteger(bytes, this.at, 8, value);
-      bytes.subarray(this.at, this.at + 8).reverse();
-      this.at += 8;
+      const isNumber = typeof value === 'number';
+      const high = isNumber ? Math.floor(value / 2 ** 32) : Number(BigInt.asIntN(32, value >> 32n));
+      const low = isNumber ? value | 0 : Number(BigInt.asIntN(32, value));
+      this.at = writeBigEndian32(bytes, writeBigEndian32(bytes, this.at, high), low);
     } else if (value < 1 << 6) {
       bytes[this.at++] = value;
     } else if (value < 1 << 14) {
@@ -155,14 +160,22 @@ export class Output {
     return true;
   }
 
-  /** The head's size depends on the outcome, so the data is made further on and then moved back. */
+  /** The head's size depends on the outcome, so the data is made after the longest that it can be. */
   private tryCompressed(text: Slice): boolean {
-    const start = this.at + MAX_STRING_HEAD;
-    const length = lzfCompress(text, this.bytes, start, text.length - MIN_SAVING);
+    const budget = text.length - MIN_SAVING;
+    const start = this.at + 1 + lengthSize(budget) + lengthSize(text.length);
+    const length = lzfCompress(text, this.bytes, start, budget);
     if (length === 0) return false;
-    this.compressedHead(length, text.length);
-    this.bytes.copyWithin(this.at, start, start + length);
+    this.bytes[this.at++] = STRING_LZF;
+    this.putLength(length);
+    this.putLength(text.length);
+    if (this.at < start) this.bytes.copyWithin(this.at, start, start + length);
     this.at += length;
     return true;
   }
+}
+
+function lengthSize(length: number): number {
+  if (length < 1 << 14) return length < 1 << 6 ? 1 : 2;
+  return length < 2 ** 32 ? 5 : 9;
 }

@@ -17,6 +17,7 @@ import {
 } from '@russet/containers/internals';
 import type { RdbType } from '../format';
 import type { Backlog, Slices } from './backlog';
+import { StreamImageWriter } from './stream';
 import { ValueWriter } from './value-writer';
 
 /** Writes bodies into a backlog, each as it was at an instant, pausing whenever the backlog is due to be moved. */
@@ -52,7 +53,7 @@ export class SlicedValueWriter extends ValueWriter {
       case Encoding.ListQuicklist:
         return this.listNodes(new ChainImage((object as Quicklist).nodes, instant));
       case Encoding.Stream:
-        return this.stream(new StreamImage(object as Stream, instant), type, output.isDue);
+        return this.freezeStream(object as Stream, type, instant);
       default:
         return undefined;
     }
@@ -71,6 +72,15 @@ export class SlicedValueWriter extends ValueWriter {
       this.field(name, value, deadline, earliest),
     );
     return this.elements(image, earliest);
+  }
+
+  private freezeStream(stream: Stream, type: RdbType, instant: Instant): Slices {
+    const writer = new StreamImageWriter(
+      this.output,
+      (listpack) => this.listpack(listpack),
+      this.output.isDue,
+    );
+    return writer.write(new StreamImage(stream, instant), type);
   }
 
   private *longString(image: BytesImage): Slices {

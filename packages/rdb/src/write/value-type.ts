@@ -1,4 +1,11 @@
-import { type Cell, Encoding, HASH, NO_DEADLINE, STREAM } from '@russet/containers/internals';
+import {
+  type Cell,
+  Encoding,
+  type FieldTable,
+  HASH,
+  NO_DEADLINE,
+  STREAM,
+} from '@russet/containers/internals';
 import { unsupported } from '../errors';
 import { RdbType } from '../format';
 import type { StoredValue } from '../read/stored-value';
@@ -25,7 +32,8 @@ export function requireVersion(version: number, needed: number, what: string): v
 function hashType(cell: Cell, version: number) {
   const isPacked = cell.encoding === Encoding.HashListpackEx;
   if (isPacked && version >= SINCE.fieldDeadlines) return RdbType.HashListpackEx;
-  if (HASH.wrap(cell).earliestDeadline === NO_DEADLINE) return RdbType.Hash;
+  const { earliestDeadline } = isPacked ? HASH.wrap(cell) : (cell.object as FieldTable);
+  if (earliestDeadline === NO_DEADLINE) return RdbType.Hash;
   requireVersion(version, SINCE.fieldDeadlines, 'a hash field with a TTL');
   return RdbType.HashDeadlines;
 }

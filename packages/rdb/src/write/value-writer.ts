@@ -8,12 +8,11 @@ import {
   type QuicklistNode,
   SET,
   SORTED_SET,
-  STREAM,
-  StreamImage,
+  type Stream,
+  type ValueType,
 } from '@russet/containers/internals';
 import { OLDEST_WRITTEN_VERSION, PACKED_NODE, PLAIN_NODE, RDB_VERSION, RdbType } from '../format';
 import { type ModuleValue, writeModuleValue } from '../module-items';
-import type { Slices } from './backlog';
 import { Output, type Sink } from './output';
 import { StreamWriter } from './stream';
 import { SINCE, type WrittenType } from './value-type';
@@ -27,25 +26,36 @@ export interface WriterOptions {
   checksum?: boolean;
 }
 
-const NEVER = () => false;
+export function writtenVersion(version = RDB_VERSION): number {
+  if (Number.isInteger(version) && version >= OLDEST_WRITTEN_VERSION && version <= RDB_VERSION)
+    return version;
+  throw new RangeError(`the RDB version must be from ${OLDEST_WRITTEN_VERSION} to ${RDB_VERSION}`);
+}
+
+/** A walk opens every key in the same cell, and a wrapper costs more to make than a small value does to write. */
+function lastWrapped<Value>(type: ValueType<Value>): (cell: Cell) => Value {
+  let last: { cell: Cell; value: Value } | undefined;
+  return (cell) => {
+    if (last?.cell !== cell) last = { cell, value: type.wrap(cell) };
+    return last.value;
+  };
+}
 
 /** Writes the body of a value, in the type that `typeFor` chose. */
 export class ValueWriter {
   private readonly flat = new Slice();
+  private readonly hashIn = lastWrapped(HASH);
+  private readonly setIn = lastWrapped(SET);
+  private readonly sortedSetIn = lastWrapped(SORTED_SET);
+  private streams: StreamWriter | undefined = undefined;
 
   constructor(
     readonly output: Output,
     readonly version: number,
   ) {}
 
-  static into(
-    sink: Sink,
-    { version = RDB_VERSION, compression = true, checksum = true }: WriterOptions,
-  ): ValueWriter {
-    if (!Number.isInteger(version) || version < OLDEST_WRITTEN_VERSION || version > RDB_VERSION) {
-      throw new RangeError(`the RDB version must be from ${OLDEST_WRITTEN_VERSION} to ${RDB_VERSION}`);
-    }
-    return new ValueWriter(new Output(sink, compression, checksum), version);
+  static into(sink: Sink, { version, compression = true, checksum = true }: WriterOptions): ValueWriter {
+    return new ValueWriter(new Output(sink, compression, checksum), writtenVersion(version));
   }
 
   write(cell: Cell, type: WrittenType): void {
@@ -63,7 +73,7 @@ export class ValueWriter {
         this.packed(flat);
         break;
       case RdbType.HashListpackEx:
-        this.earliestDeadline(HASH.wrap(cell).earliestDeadline);
+        this.earliestDeadline(this.hashIn(cell).earliestDeadline);
         this.packed(flat);
         break;
       case RdbType.Hash:
@@ -88,7 +98,8 @@ export class ValueWriter {
       case RdbType.StreamWithActiveTimes:
       case RdbType.StreamWithIdempotency:
       case RdbType.StreamWithReleases:
-        this.stream(new StreamImage(STREAM.wrap(cell).stream), type, NEVER).next();
+        this.streams ??= new StreamWriter(this.output, (listpack) => this.listpack(listpack));
+        this.streams.write(cell.object as Stream, type);
         break;
       default: {
         throw new TypeError(`unknown type ${type satisfies never}`);
@@ -96,7 +107,7 @@ export class ValueWriter {
     }
   }
 
-  private listpack(listpack: Slice): void {
+  protected listpack(listpack: Slice): void {
     const isModern = this.version >= SINCE.shortBacklens;
     this.output.string(isModern ? listpack : new Slice(toLegacyListpack(listpack.view())));
   }
@@ -112,7 +123,7 @@ export class ValueWriter {
   }
 
   private fields(cell: Cell): void {
-    const { cursor, size, earliestDeadline } = HASH.wrap(cell);
+    const { cursor, size, earliestDeadline } = this.hashIn(cell);
     if (earliestDeadline !== NO_DEADLINE) this.earliestDeadline(earliestDeadline);
     this.output.length(size);
     for (cursor.rewind(); cursor.next(); )
@@ -130,7 +141,7 @@ export class ValueWriter {
   private list(quicklist: Quicklist | undefined, listpack: Slice): void {
     this.output.length(quicklist?.nodes.length ?? 1);
     if (quicklist !== undefined) {
-      for (const node of quicklist.nodes) this.listNode(node);
+      for (let node = quicklist.nodes.head; node !== undefined; node = node.next) this.listNode(node);
       return;
     }
     if (this.version >= SINCE.listpacks) this.output.length(PACKED_NODE);
@@ -147,14 +158,14 @@ export class ValueWriter {
   }
 
   private members(cell: Cell): void {
-    const { cursor, size } = SET.wrap(cell);
+    const { cursor, size } = this.setIn(cell);
     this.output.length(size);
     for (cursor.rewind(); cursor.next(); ) this.output.string(cursor.member);
   }
 
   /** From the highest rank down, so that each lands at the head of the skiplist when it is loaded. */
   private scoredMembers(cell: Cell): void {
-    const { ranking, size } = SORTED_SET.wrap(cell);
+    const { ranking, size } = this.sortedSetIn(cell);
     this.output.length(size);
     if (size === 0) return;
     for (let at = ranking.placeAt(size - 1); at !== NOWHERE; at = ranking.step(at, true))
@@ -164,9 +175,5 @@ export class ValueWriter {
   protected scoredMember(member: Slice, score: number): void {
     this.output.string(member);
     this.output.double(score);
-  }
-
-  protected stream(image: StreamImage, type: RdbType, isDue: () => boolean): Slices {
-    return new StreamWriter(this.output, type, isDue).write(image, (listpack) => this.listpack(listpack));
   }
 }

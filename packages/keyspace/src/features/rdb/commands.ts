@@ -2,7 +2,7 @@ import { switchArgument } from '../../arguments';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
-import { payloadOf } from './payload';
+import { peekPayload } from './payload';
 import { PayloadChecks, restoreCommand } from './restore';
 import { RDB_SETTINGS } from './settings';
 
@@ -18,7 +18,7 @@ const dumpCommand: CommandSpec = {
   summary: "Returns a key's value in the RDB format, for RESTORE.",
   run({ core, db, reply }, args) {
     const entry = db.read(args[1]);
-    reply.bulkOrNull(entry && payloadOf(core, entry));
+    reply.bulkOrNull(entry && peekPayload(core, entry));
   },
 };
 

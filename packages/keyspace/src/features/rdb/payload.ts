@@ -1,15 +1,34 @@
-import { Slice } from '@russet/bytes';
-import { dump, RdbError } from '@russet/rdb';
+import type { Slice } from '@russet/bytes';
+import { PayloadWriter, RdbError, type WriterOptions } from '@russet/rdb';
 import type { ReadonlyEntry } from '../../data/entry';
 import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { rdbOptions } from './settings';
 
-/** A key's DUMP payload. Throws `CommandError` if `rdb-version` cannot hold the value. */
-export function payloadOf(core: Core, entry: ReadonlyEntry): Slice {
+/** An engine's writer of payloads, made again when the settings change. */
+class Payloads {
+  private options: WriterOptions = {};
+  private writer: PayloadWriter | undefined = undefined;
+
+  writerFor(options: WriterOptions): PayloadWriter {
+    const isSame =
+      options.version === this.options.version && options.compression === this.options.compression;
+    if (this.writer === undefined || !isSame) this.writer = new PayloadWriter(options);
+    this.options = options;
+    return this.writer;
+  }
+}
+
+/** As `payloadOf`, but valid only until the engine's next payload. */
+export function peekPayload(core: Core, entry: ReadonlyEntry): Slice {
   try {
-    return new Slice(dump(entry, rdbOptions(core)));
+    return core.reuse(Payloads).writerFor(rdbOptions(core)).value(entry);
   } catch (error) {
     throw error instanceof RdbError ? failure(error.reason) : error;
   }
+}
+
+/** A key's DUMP payload. Throws `CommandError` if `rdb-version` cannot hold the value. */
+export function payloadOf(core: Core, entry: ReadonlyEntry): Slice {
+  return peekPayload(core, entry).clone();
 }

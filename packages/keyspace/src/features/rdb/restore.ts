@@ -1,6 +1,6 @@
 import { addInt64, type Int64, type Slice } from '@russet/bytes/internals';
 import type { Cell } from '@russet/containers';
-import { RdbError, readDump } from '@russet/rdb';
+import { PayloadReader, RdbError } from '@russet/rdb';
 import { int64Argument, integerArgument, invalidExpireTime } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
@@ -15,6 +15,8 @@ import { ValueBuilder } from './value-builder';
 
 const BUSY_KEY = new CommandError('BUSYKEY Target key name already exists.');
 
+const LONG_PAYLOAD = 256 * 1024;
+
 interface Options {
   replace: boolean;
   isAbsolute: boolean;
@@ -28,7 +30,12 @@ export class PayloadChecks {
 }
 
 function optionsOf(args: Slice[]): Options {
-  const options: Options = { replace: false, isAbsolute: false };
+  const options: Options = {
+    replace: false,
+    isAbsolute: false,
+    idleSeconds: undefined,
+    frequency: undefined,
+  };
   for (let i = 4; i < args.length; i++) {
     const hasValue = i + 1 < args.length;
     if (args[i].is('replace')) {
@@ -62,7 +69,9 @@ function deadlineOf(client: Client, text: Slice, { isAbsolute }: Options): Int64
 function build(core: Core, payload: Slice): Cell {
   const builder = core.use(ValueBuilder);
   try {
-    return builder.build(readDump(payload, core.use(PayloadChecks), builder.loader));
+    // A reader goes on pointing at its last payload.
+    const reader = payload.length > LONG_PAYLOAD ? new PayloadReader() : core.reuse(PayloadReader);
+    return builder.build(reader.read(payload, core.use(PayloadChecks), builder.loader));
   } catch (error) {
     if (!(error instanceof RdbError)) throw error;
     core.log('verbose', `RESTORE refused a payload: ${error.reason}`);
@@ -73,7 +82,7 @@ function build(core: Core, payload: Slice): Cell {
 
 function restore(client: Client, args: Slice[]): void {
   const { core, db } = client;
-  const [name, key, ttl, payload, ...rest] = args;
+  const [name, key, ttl, payload] = args;
   const options = optionsOf(args);
   const oldType = db.write(key)?.type;
   if (oldType !== undefined && !options.replace) throw BUSY_KEY;
@@ -94,7 +103,7 @@ function restore(client: Client, args: Slice[]): void {
   if (oldType !== undefined) db.notify(key, EventClass.Overwritten, 'overwritten');
   if (oldType !== undefined && oldType !== entry.type) db.notify(key, EventClass.TypeChanged, 'type_changed');
   if (deadline !== undefined && !options.isAbsolute) {
-    client.propagateAll([name, key, deadline, payload, ...rest, 'ABSTTL']);
+    client.propagateAll([name, key, deadline, payload, ...args.slice(4), 'ABSTTL']);
   }
 }
 

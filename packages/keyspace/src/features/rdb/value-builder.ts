@@ -1,9 +1,10 @@
+import { wordAddressable } from '@russet/bytes/internals';
 import { Encoding, HASH, type Hash, LooseCell } from '@russet/containers/internals';
 import { RdbError, type StoredValue, ValueLoader } from '@russet/rdb';
 import type { Core } from '../../runtime/core';
 
-/** Scratch space above this is given back after use. */
-const KEPT_BYTES = 64 * 1024;
+/** Flat values up to this size pass through room that is kept. */
+const ROOM_BYTES = 32 * 1024;
 
 /** Builds stored values in an engine's context, one after another in the same cell. */
 export class ValueBuilder {
@@ -11,6 +12,7 @@ export class ValueBuilder {
   /** The cell as a hash, for when it holds one. */
   readonly hash: Hash;
   readonly loader: ValueLoader;
+  private readonly room = wordAddressable(ROOM_BYTES);
 
   /** A hash's fields that are due before `cutOff` are left out. */
   constructor(
@@ -18,6 +20,7 @@ export class ValueBuilder {
     cutOff?: number,
   ) {
     this.cell = new LooseCell(core.context);
+    this.cell.bytes = this.room;
     this.hash = HASH.wrap(this.cell);
     this.loader = new ValueLoader(this.cell, cutOff);
   }
@@ -36,7 +39,10 @@ export class ValueBuilder {
 
   /** Forgets the value without freeing it, as a key now owns it. */
   handOver(): void {
-    this.cell.holdBytes(Encoding.String, 0);
+    const { cell } = this;
+    // A long value leaves its room to the next, which is likely to be long too.
+    if (cell.end <= ROOM_BYTES) cell.bytes = this.room;
+    cell.holdBytes(Encoding.String, 0);
   }
 
   /** A large value, even a half-built one, is freed in the background. */
@@ -44,6 +50,6 @@ export class ValueBuilder {
     const { cell } = this;
     if (cell.object !== undefined) this.core.reclaimer.discard(cell.object);
     this.handOver();
-    if (cell.free > KEPT_BYTES) cell.shrinkToFit();
+    cell.bytes = this.room;
   }
 }
