@@ -6,7 +6,7 @@ import { backlogs } from './sections/backlogs';
 import { containers } from './sections/containers';
 import { embedding } from './sections/embedding';
 import { pending, type SizedSettings, stalls } from './sections/large-values';
-import { capacity, memory } from './sections/memory';
+import { capacity, churn, freeing, memory } from './sections/memory';
 import { persistence } from './sections/persistence';
 import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
@@ -20,6 +20,8 @@ const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   sweep,
   backlogs,
   memory,
+  churn,
+  freeing,
   sizes,
   growth,
   capacity,

@@ -1,28 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { padded } from '../support/load';
-import { VALUE } from '../support/loads';
-import { inTurn, median, type Row, type Section, times } from '../support/report';
-import { RUSSET, Server } from '../support/server';
+import { SHAPES, type Shape, textOf } from '../support/memory-shapes';
+import { inTurn, median, type Row, type Section, type Settings, times } from '../support/report';
+import { type Program, RUSSET, Server } from '../support/server';
 
-const COUNT = 1e6;
 const MEGABYTE = 2 ** 20;
-
-const SHAPES: Record<string, (i: number) => (string | number)[]> = {
-  'String of 16 + 16 bytes': (i) => ['SET', `key:${padded(i)}`, VALUE],
-  'Hash of four fields': (i) => [
-    'HSET',
-    `key:${padded(i)}`,
-    'name',
-    `user${i}`,
-    'email',
-    `user${i}@example.com`,
-    'age',
-    i % 90,
-    'city',
-    'Lisbon',
-  ],
-  'Sorted-set member of 16 bytes': (i) => ['ZADD', 'zset', (i * 7919) % COUNT, `key:${padded(i)}`],
-};
 
 /** Waits until the server has stopped giving memory back. */
 async function settledResidentBytes(server: Server): Promise<number> {
@@ -34,24 +15,102 @@ async function settledResidentBytes(server: Server): Promise<number> {
   }
 }
 
+/** A figure of Russet's, of the peer's, and of Redis 8.8's if REDIS_SERVER names it. That may be emulated, so it runs once. */
+async function besideRedis(
+  { peer, runs }: Settings,
+  unit: string,
+  measure: (program: Program) => Promise<number>,
+): Promise<Row> {
+  const [ours, theirs] = (await inTurn(runs, [RUSSET, peer], measure)).map(median);
+  const { REDIS_SERVER } = process.env;
+  const reference = REDIS_SERVER ? await measure([REDIS_SERVER]) : undefined;
+  return {
+    [unit]: ours,
+    'Redis 8.8': reference ?? 'needs REDIS_SERVER',
+    'Against 8.8': reference === undefined ? '' : times(ours / reference),
+    Peer: theirs,
+    'Against the peer': times(ours / theirs),
+  };
+}
+
+function bytesEach(program: Program, { count, commands }: Shape): Promise<number> {
+  return Server.with(program, async (server) => {
+    const before = await settledResidentBytes(server);
+    const { length } = commands(0);
+    await server.fill(count * length, (i) => commands(Math.floor(i / length))[i % length]);
+    return ((await settledResidentBytes(server)) - before) / count;
+  });
+}
+
 /** The growth in resident memory from a freshly started server, so the cost of compiling the commands counts too. */
-export const memory: Section = async ({ peer, runs, only }) => {
+export const memory: Section = async (settings) => {
   const rows: Row[] = [];
-  for (const [name, commandAt] of Object.entries(SHAPES).filter(([name]) => only.test(name))) {
+  for (const shape of SHAPES.filter(({ name }) => settings.only.test(name))) {
+    const figures = await besideRedis(settings, 'Bytes each', (program) => bytesEach(program, shape));
+    rows.push({ Shape: shape.name, Count: shape.count, ...figures });
+  }
+  return rows;
+};
+
+/** Each stage writes 150 MB of new keys, with values of sizes from the first number up to twice that. */
+const CHURNS: Record<string, number[]> = {
+  'Values of 200 to 400 bytes': [200, 200],
+  'Values that grow from 100 bytes to 12 KB': [100, 400, 1500, 6000],
+  'Values of 20 to 200 KB': [20_000, 100_000, 20_000, 100_000],
+};
+const STAGE_BYTES = 150e6;
+const SAMPLES_IN_STAGE = 100;
+
+function peakMegabytes(program: Program, stages: number[]): Promise<number> {
+  const flags = ['--maxmemory', '100mb', '--maxmemory-policy', 'allkeys-random'];
+  return Server.with([...program, ...flags], async (server) => {
+    let peak = 0;
+    let key = 0;
+    for (const size of stages) {
+      for (let sample = 0; sample < SAMPLES_IN_STAGE; sample++) {
+        const count = Math.ceil(STAGE_BYTES / SAMPLES_IN_STAGE / (size * 1.5));
+        await server.fill(count, () => ['SET', `key:${++key}`, textOf(key, size + ((key * 7919) % size))]);
+        peak = Math.max(peak, server.residentBytes());
+      }
+    }
+    return peak / MEGABYTE;
+  });
+}
+
+/** The most resident memory, the empty server's included, while new keys evict old ones at `maxmemory 100mb`. */
+export const churn: Section = async (settings) => {
+  const rows: Row[] = [];
+  for (const [name, stages] of Object.entries(CHURNS).filter(([name]) => settings.only.test(name))) {
+    const figures = await besideRedis(settings, 'Peak MB', (program) => peakMegabytes(program, stages));
+    rows.push({ Churn: name, ...figures });
+  }
+  return rows;
+};
+
+const BYSTANDERS: Record<string, Parameters<Server['fill']>> = {
+  '500,000 hashes': [5e5, (i) => ['HSET', `key:${i}`, 'id', i, 'body', textOf(i, 100)]],
+  '200,000 streams': [2e5, (i) => ['XGROUP', 'CREATE', `key:${i}`, 'workers', '$', 'MKSTREAM']],
+};
+
+/** What it costs to give the memory of five 10 MB strings back, one at a time, beside much other data. */
+export const freeing: Section = async ({ peer, runs, only }) => {
+  const rows: Row[] = [];
+  for (const [name, fill] of Object.entries(BYSTANDERS).filter(([name]) => only.test(name))) {
     const results = await inTurn(runs, [RUSSET, peer], (program) =>
       Server.with(program, async (server) => {
-        const before = await settledResidentBytes(server);
-        await server.fill(COUNT, commandAt);
-        return ((await settledResidentBytes(server)) - before) / COUNT;
+        await server.fill(...fill);
+        for (let i = 0; i < 5; i++) await server.client.call('SET', `large:${i}`, textOf(i, 10 * MEGABYTE));
+        await settledResidentBytes(server);
+        const before = await server.cpuMicroseconds();
+        for (let i = 0; i < 5; i++) {
+          await server.client.call('DEL', `large:${i}`);
+          await sleep(400);
+        }
+        return ((await server.cpuMicroseconds()) - before) / 1000;
       }),
     );
     const [ours, theirs] = results.map(median);
-    rows.push({
-      'A million of': name,
-      'Bytes each': ours,
-      'Peer bytes each': theirs,
-      Ratio: times(ours / theirs),
-    });
+    rows.push({ 'Five deletes of 10 MB, beside': name, 'CPU ms': ours, 'Peer CPU ms': theirs });
   }
   return rows;
 };
