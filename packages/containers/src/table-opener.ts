@@ -1,7 +1,8 @@
 import type { Ref } from '@russet/bytes/internals';
 import { Encoding, type LargeValue } from './cell';
 import type { Context } from './context';
-import { EntryTable, KEYS_ONLY, UNOPENED } from './dict/entry-table';
+import { EntryTable, UNOPENED } from './dict/entry-table';
+import { KEYS_ONLY } from './dict/header';
 import { FieldTable } from './hash/field-table';
 import { Skiplist } from './sorted-set/skiplist';
 

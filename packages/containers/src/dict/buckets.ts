@@ -3,7 +3,7 @@
 
 import { int32At, invariant, offsetOf, type Ref, Slice, setInt32At } from '@russet/bytes/internals';
 import { ChainTree } from './chain-tree';
-import { HASH, hashOf, hasKey, NEXT, nextOf, readKey, setNext } from './entry';
+import { HASH, hasKey, NEXT, nextOf, readKey, setNext } from './entry';
 import type { Side, TableHeader } from './header';
 
 const MAX_PLAIN_CHAIN = 8;
@@ -46,12 +46,13 @@ function setHead(table: TableHeader, side: Side, index: number, entry: Ref): voi
 export function findIn(table: TableHeader, side: Side, key: Slice, hash: number): Ref {
   const { heap } = table;
   const index = hash & table.maskOf(side);
+  const { storesHashes } = table.kind;
   let entry = headAt(table, side, index);
   for (let steps = 0; entry !== 0; steps++) {
     if (steps === MAX_PLAIN_CHAIN) return (treeAt(table, side, index) as ChainTree).find(key);
     const view = heap.view(entry);
     const at = offsetOf(entry);
-    if (int32At(view, at + HASH) === hash && hasKey(heap, entry, key)) break;
+    if ((!storesHashes || int32At(view, at + HASH) === hash) && hasKey(heap, entry, key)) break;
     entry = int32At(view, at + NEXT);
   }
   return entry;
@@ -130,7 +131,7 @@ export function checkBuckets(table: TableHeader, side: Side): number {
     invariant((tree !== undefined) === chain.length > MAX_PLAIN_CHAIN, 'exactly the long chains have trees');
     invariant(tree === undefined || String(tree.check()) === String(chain), "a chain is in its tree's order");
     for (const entry of chain)
-      invariant((hashOf(table.heap, entry) & mask) === index, 'an entry is in the bucket of its hash');
+      invariant((table.hashOf(entry) & mask) === index, 'an entry is in the bucket of its hash');
     count += chain.length;
   }
   return count;

@@ -2,8 +2,9 @@ import { type BytesLike, type Ref, Slice } from '@russet/bytes/internals';
 import { Context } from '../context';
 import { type DictDescription, describeDict } from './describe';
 import { readKey, readValue } from './entry';
-import { EntryTable, WITH_VALUES } from './entry-table';
+import { EntryTable } from './entry-table';
 import { type HashFunction, hashBytes } from './hash-function';
+import { WITH_VALUES } from './header';
 
 export interface DictOptions {
   seed?: number;

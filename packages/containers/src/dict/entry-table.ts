@@ -1,7 +1,6 @@
 import {
   blockSizeFor,
   copyBytes,
-  int32At,
   invariant,
   OutOfMemoryError,
   offsetOf,
@@ -27,8 +26,8 @@ import {
   BARE_HEADER,
   entrySize,
   HASH,
+  HASHED_HEADER,
   HEADER,
-  hashOf,
   keyOffsetFor,
   nextOf,
   readKey,
@@ -40,8 +39,7 @@ import {
   valueOffsetIn,
   writeKey,
 } from './entry';
-import { type HashFunction, hashBytes } from './hash-function';
-import { Side, TABLE_HEADER, TableHeader } from './header';
+import { Side, TABLE_HEADER, TableHeader, WITH_VALUES } from './header';
 import { prefetchChains, prefetchLookUps, willLookUp } from './prefetch';
 import type { TableImage } from './table-image';
 
@@ -58,17 +56,6 @@ const REHASH_WINDOW = 64;
 /** In place of an expected size: makes only a handle, to `open` on dicts that exist. */
 export const UNOPENED = -1;
 
-export interface TableKind {
-  readonly hash: HashFunction;
-  /** Whether its entries come from `insert`, or else from `insertBare`. */
-  readonly hasValues: boolean;
-  /** Zeroed room after the header. */
-  readonly ownerBytes: number;
-}
-
-export const WITH_VALUES: TableKind = { hash: hashBytes, hasValues: true, ownerBytes: 0 };
-export const KEYS_ONLY: TableKind = { hash: hashBytes, hasValues: false, ownerBytes: 0 };
-
 /**
  * Redis's dict at the level of heap entries: chained buckets, and a second table while a resize
  * moves them over a bucket at a time. A `Ref` stays valid until its own entry is removed, resized or compacted.
@@ -78,12 +65,8 @@ export class EntryTable extends TableHeader {
   image: TableImage | undefined = undefined;
   private compactCursor = 0;
 
-  constructor(
-    context: Context,
-    expectedSize = 0,
-    readonly kind = WITH_VALUES,
-  ) {
-    super(context);
+  constructor(context: Context, expectedSize = 0, kind = WITH_VALUES) {
+    super(context, kind);
     if (expectedSize === UNOPENED) return;
     this.open(this.heap.allocateZeroed(TABLE_HEADER + kind.ownerBytes));
     try {
@@ -97,11 +80,6 @@ export class EntryTable extends TableHeader {
   /** As the large form of a set. */
   get table(): this {
     return this;
-  }
-
-  hash(key: Slice): number {
-    const { hash } = this.kind;
-    return hash(key, this.context.hashSeed);
   }
 
   /** The entry of `key`, or 0. */
@@ -122,7 +100,7 @@ export class EntryTable extends TableHeader {
 
   /** Adds a key that is not present, with no tag or value, after `ownerBytes` that the caller then writes. */
   insertBare(key: Slice, ownerBytes = 0, hash = this.hash(key)): Ref {
-    return this.add(key, hash, BARE_HEADER + ownerBytes, 0);
+    return this.add(key, hash, (this.kind.storesHashes ? HASHED_HEADER : BARE_HEADER) + ownerBytes, 0);
   }
 
   remove(entry: Ref): void {
@@ -133,7 +111,7 @@ export class EntryTable extends TableHeader {
 
   /** Leaves every other entry where it is, so a `scan` may do this to the entry that it visits. */
   removeInPlace(entry: Ref): void {
-    const hash = hashOf(this.heap, entry);
+    const hash = this.hashOf(entry);
     unlink(this, this.sideOf(entry, hash), entry, hash);
     this.count(-1, -this.heap.free(entry));
   }
@@ -175,7 +153,7 @@ export class EntryTable extends TableHeader {
       if (entry !== 0) steps--;
       for (let next = 0; entry !== 0; entry = next) {
         next = nextOf(heap, entry);
-        link(this, Side.Target, entry, hashOf(heap, entry));
+        link(this, Side.Target, entry, this.hashOf(entry));
       }
     }
     this.setRehashIndex(index);
@@ -292,7 +270,7 @@ export class EntryTable extends TableHeader {
       const size = heap.capacity(entry);
       const twin = heap.allocate(size);
       copyBytes(heap.bytes(entry), offsetOf(entry), offsetOf(entry) + size, heap.bytes(twin), offsetOf(twin));
-      link(copy, Side.Main, twin, hashOf(heap, entry));
+      link(copy, Side.Main, twin, this.hashOf(entry));
       copy.count(1, size);
     });
     return copy;
@@ -388,7 +366,7 @@ export class EntryTable extends TableHeader {
     const keyOffset = keyOffsetFor(headerBytes, key.length);
     const size = entrySize(keyOffset + key.length, valueLength);
     const entry = heap.allocate(size);
-    setInt32At(heap.view(entry), offsetOf(entry) + HASH, hash);
+    if (this.kind.storesHashes) setInt32At(heap.view(entry), offsetOf(entry) + HASH, hash);
     writeKey(heap, entry, keyOffset, key);
     link(this, this.isRehashing ? Side.Target : Side.Main, entry, hash);
     this.count(1, blockSizeFor(size));
@@ -426,7 +404,7 @@ export class EntryTable extends TableHeader {
     const at = offsetOf(entry);
     const moved = heap.allocate(size);
     copyBytes(heap.bytes(entry), at, at + keptBytes, heap.bytes(moved), offsetOf(moved));
-    const hash = int32At(heap.view(entry), at + HASH);
+    const hash = this.hashOf(entry);
     replace(this, this.sideOf(entry, hash), entry, moved, hash);
     this.count(0, blockSizeFor(size) - heap.free(entry));
     return moved;

@@ -11,18 +11,20 @@ import {
 } from '@russet/bytes/internals';
 
 /*
- * A dict entry is one heap block. A bare one has only a key, after any bytes that the dict's owner asks for:
+ * A dict entry is one heap block, which has only the parts that the dict's owner needs:
  *
- *     | next: 4 | hash: 4 | key length: 1 | key offset: 1 | value length: 2 | tag: 4 | key | value | spare |
- *     | next: 4 | hash: 4 | key length: 1 | key offset: 1 | the owner's bytes | key |
+ *     | next: 4 | key length: 1 | key offset: 1 | hash: 4 | value length: 2 | tag: 4 | key | value | spare |
+ *     | next: 4 | key length: 1 | key offset: 1 | hash: 4 | the owner's bytes | key |
+ *     | next: 4 | key length: 1 | key offset: 1 | key |
  *
  * The tag and the value mean whatever the owner wants. A key of 255 bytes or more has its length in the 4 bytes
  * before it, and an oversized block keeps its value's length in its last 4.
  */
 export const NEXT = 0;
-export const HASH = 4;
-const KEY_SHAPE = 8;
-export const BARE_HEADER = 10;
+const KEY_SHAPE = 4;
+export const HASH = 6;
+export const BARE_HEADER = 6;
+export const HASHED_HEADER = 10;
 const VALUE_LENGTH = 10;
 const TAG = 12;
 export const HEADER = 16;
@@ -46,10 +48,6 @@ export function nextOf(heap: Heap, entry: Ref): Ref {
 
 export function setNext(heap: Heap, entry: Ref, next: Ref): void {
   setInt32At(heap.view(entry), offsetOf(entry) + NEXT, next);
-}
-
-export function hashOf(heap: Heap, entry: Ref): number {
-  return int32At(heap.view(entry), offsetOf(entry) + HASH);
 }
 
 export function tagOf(heap: Heap, entry: Ref): number {

@@ -4,10 +4,14 @@ import {
   int32At,
   offsetOf,
   type Ref,
+  Slice,
+  scratch,
   setFloat64At,
   setInt32At,
 } from '@russet/bytes/internals';
 import type { Context } from '../context';
+import { HASH, readKey } from './entry';
+import { type HashFunction, hashBytes } from './hash-function';
 
 /*
  * All the state of a dict is in one heap block, which its owner may make longer:
@@ -29,6 +33,21 @@ export enum Side {
   Target = 24,
 }
 
+export interface TableKind {
+  readonly hash: HashFunction;
+  /** Whether its entries come from `insert`, or else from `insertBare`. */
+  readonly hasValues: boolean;
+  /** Without its hash an entry is smaller, and a little slower to move or remove. */
+  readonly storesHashes: boolean;
+  /** Zeroed room after the header. */
+  readonly ownerBytes: number;
+}
+
+export const WITH_VALUES: TableKind = { hash: hashBytes, hasValues: true, storesHashes: true, ownerBytes: 0 };
+export const KEYS_ONLY: TableKind = { hash: hashBytes, hasValues: false, storesHashes: false, ownerBytes: 0 };
+
+const hashedKey = scratch(() => new Slice());
+
 /** What a handle takes in V8, with that of the hash or sorted set around it. */
 const OBJECT_BYTES = 240;
 
@@ -44,7 +63,10 @@ export class TableHeader {
   /** Whether the handle has become its dict's own, and so must be stored, and never opened on another. */
   isKept = false;
 
-  constructor(readonly context: Context) {
+  constructor(
+    readonly context: Context,
+    readonly kind: TableKind,
+  ) {
     this.heap = context.heap;
   }
 
@@ -58,6 +80,16 @@ export class TableHeader {
   keep(): void {
     if (!this.isKept) this.heap.account(0, OBJECT_BYTES);
     this.isKept = true;
+  }
+
+  hash(key: Slice): number {
+    const { hash } = this.kind;
+    return hash(key, this.context.hashSeed);
+  }
+
+  hashOf(entry: Ref): number {
+    if (this.kind.storesHashes) return int32At(this.heap.view(entry), offsetOf(entry) + HASH);
+    return this.hash(readKey(this.heap, entry, hashedKey));
   }
 
   get size(): number {

@@ -12,6 +12,7 @@ export {
   valueLengthIn,
   valueOffsetIn,
 } from './entry';
-export { EntryTable, KEYS_ONLY, WITH_VALUES } from './entry-table';
+export { EntryTable } from './entry-table';
 export { type HashFunction, hashBytes } from './hash-function';
+export { KEYS_ONLY, WITH_VALUES } from './header';
 export { prefetchedEntries, prefetchLookUps, willLookUp } from './prefetch';

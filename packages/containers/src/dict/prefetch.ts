@@ -14,10 +14,13 @@ const CAPACITY = 64;
 const DEPTH = 3;
 /** An entry with a short key and value ends about here, often in the next cache line. */
 const SECOND_LINE = 40;
+const SHORT_KEY_END = 23;
 
 // Scratch space for one round of prefetching; the last slot of `entries` takes the loaded values, or they would be optimised away.
 const hashes = new Int32Array(CAPACITY);
 const entries = new Int32Array(CAPACITY + 1);
+/** 0 for a chain that is followed to its end, as one without hashes must be. */
+const areHashed = new Uint8Array(CAPACITY);
 const bucketOffsets = new Int32Array(CAPACITY);
 let wantedCount = 0;
 
@@ -35,6 +38,7 @@ function want(table: EntryTable, side: Side, hash: number): void {
   const heads = table.headsOf(side);
   entries[wantedCount] = heads;
   bucketOffsets[wantedCount] = offsetOf(heads) + (hash & table.maskOf(side)) * BUCKET_BYTES;
+  areHashed[wantedCount] = table.kind.storesHashes ? 1 : 0;
   hashes[wantedCount++] = hash;
 }
 
@@ -51,10 +55,9 @@ export function prefetchLookUps(heap: Heap): number {
 export function prefetchChains(table: EntryTable, from: number, count: number): void {
   for (let i = 0; i < count; i++) {
     entries[i] = headAt(table, Side.Main, from + i);
-    // No entry of this bucket has such a hash, so no walk ends early.
-    hashes[i] = ~(from + i);
+    areHashed[i] = 0;
   }
-  followChains(table.heap, count, HASH);
+  followChains(table.heap, count, table.kind.storesHashes ? HASH : SHORT_KEY_END);
 }
 
 /** Reads each entry at its start and at `reach`. */
@@ -85,11 +88,12 @@ function stepPastMismatches(heap: Heap, count: number): number {
     const entry = entries[i];
     if (entry <= 0) continue;
     const view = heap.view(entry);
-    if (int32At(view, offsetOf(entry) + HASH) === hashes[i]) {
+    if (areHashed[i] !== 0 && int32At(view, offsetOf(entry) + HASH) === hashes[i]) {
       prefetchedEntries[metCount++] = entry;
       continue;
     }
     hashes[open] = hashes[i];
+    areHashed[open] = areHashed[i];
     entries[open++] = int32At(view, offsetOf(entry) + NEXT);
   }
   return open;

@@ -1,6 +1,6 @@
 import { float64At, type Heap, type Ref, Slice, setFloat64At } from '@russet/bytes/internals';
 import type { Image, Instant } from '../instant';
-import { hashOf, readKey, readValue, valueLengthIn, valueOffsetIn } from './entry';
+import { readKey, readValue, valueLengthIn, valueOffsetIn } from './entry';
 import { EntryTable } from './entry-table';
 
 const NUMBER_BYTES = 8;
@@ -86,7 +86,7 @@ export class TableImage implements Image {
 
   /** A scan meets hashes in the order of their reversed bits, whatever the size of the table. */
   protected isAhead(entry: Ref): boolean {
-    const differing = hashOf(this.heap, entry) ^ this.cursor;
+    const differing = this.table.hashOf(entry) ^ this.cursor;
     return (this.cursor & differing & -differing) === 0;
   }
 

@@ -7,7 +7,7 @@ import {
   setFloat64At,
   setInt32At,
 } from '@russet/bytes/internals';
-import { BARE_HEADER, keyOffsetOf } from '../dict/entry';
+import { HASHED_HEADER, keyOffsetOf } from '../dict/entry';
 
 /*
  * A skiplist node is the bare dict entry of its member, so one heap block serves both structures.
@@ -21,14 +21,14 @@ import { BARE_HEADER, keyOffsetOf } from '../dict/entry';
 /** As many as 32 random bits can give, and enough for the 2^32 nodes that no heap has room for. */
 export const MAX_LEVELS = 17;
 
-const PREVIOUS = BARE_HEADER;
+const PREVIOUS = HASHED_HEADER;
 export const SCORE = PREVIOUS + 4;
 const FIRST_LINK = SCORE + 8;
 const LINK_SIZE = 4;
 
 /** What a node has between the dict's fields and its member. */
 export function bodySize(height: number): number {
-  return linkOffset(height - 1) + LINK_SIZE - BARE_HEADER;
+  return linkOffset(height - 1) + LINK_SIZE - HASHED_HEADER;
 }
 
 export function linkOffset(level: number): number {

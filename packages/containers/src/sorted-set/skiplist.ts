@@ -10,9 +10,9 @@ import {
 } from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
 import type { Context } from '../context';
-import { EntryTable, KEYS_ONLY, readKey } from '../dict';
-import { BARE_HEADER } from '../dict/entry';
-import { TABLE_HEADER } from '../dict/header';
+import { EntryTable, hashBytes, readKey } from '../dict';
+import { HASHED_HEADER } from '../dict/entry';
+import { TABLE_HEADER, type TableKind } from '../dict/header';
 import {
   addToSpan,
   bodySize,
@@ -41,7 +41,12 @@ import {
  * The dict's header is followed by the head: a node with every level and no member. Its previous node is the list's
  * last, and in place of a dict's link it has the highest level in use.
  */
-const WITH_HEAD = { ...KEYS_ONLY, ownerBytes: BARE_HEADER + bodySize(MAX_LEVELS) };
+const WITH_HEAD: TableKind = {
+  hash: hashBytes,
+  hasValues: false,
+  storesHashes: true,
+  ownerBytes: HASHED_HEADER + bodySize(MAX_LEVELS),
+};
 
 /**
  * A large sorted set: a dict from member to node, and the same nodes linked in rank order.
