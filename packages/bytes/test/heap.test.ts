@@ -63,6 +63,7 @@ describe('Heap', () => {
         heap.free(ref);
       }
       if (random.below(500) === 0) heap.drainSparsePages();
+      if (random.below(200) === 0) heap.drain([]);
       if (random.below(50) === 0) heap.check();
     }
     expect(heap.usedBytes).toBe(live.reduce((sum, { ref }) => sum + heap.capacity(ref), 0));

@@ -51,13 +51,25 @@ describe('giving memory back', () => {
           .join(' ')}`,
       );
     deleteWhere((i) => i % 10 < 4);
-    const full = heap.usedBytes + heap.slackBytes;
-    // By then the new pages hold most of the keys.
-    while (heap.usedBytes + heap.slackBytes < full * 1.45) core.reclaimer.run(0);
+    for (let slices = 0; slices < 25; slices++) expect(core.reclaimer.run(0)).toBe(Next.Soon);
     deleteWhere((i) => i % 10 < 9);
     while (core.reclaimer.run(0) !== Next.Done);
     expect(heap.slackBytes).toBeLessThan(heap.usedBytes);
     expect(call('DBSIZE')).toBe('3000');
+  });
+
+  test('a compaction takes at most a page more, and leaves its room to any size of value', () => {
+    const { core, call } = setUp();
+    const { heap } = core.context;
+    const touched = () => heap.usedBytes + heap.slackBytes;
+    for (const i of range(40_000)) call(`SETRANGE k${i} 3999 x`);
+    call(['DEL', ...range(10_000).map((i) => `k${i * 4}`)]);
+    const full = touched();
+    expect(core.reclaimer.run(Infinity)).toBe(Next.Soon);
+    while (core.reclaimer.run(0) !== Next.Done) expect(touched()).toBeLessThanOrEqual(full + 2 ** 25);
+    for (const i of range(4000)) call(`SETRANGE larger${i} 8999 x`);
+    expect(touched()).toBeLessThan(full * 1.02);
+    core.check();
   });
 
   test('after nine keys in ten are deleted, the heap shrinks by itself and the rest are intact', () => {

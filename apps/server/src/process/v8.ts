@@ -6,12 +6,13 @@ const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 
 /**
  * A dropped page returns to the system only when V8 collects its ArrayBuffer, and a server that allocates
- * almost nothing may never collect. With the data outside the JavaScript heap, asking for it is cheap.
+ * almost nothing may never collect. A collection takes time in proportion to the data's objects, so it must
+ * give back at least as much as they take.
  */
 export function collectDroppedPages(core: Core): void {
   const { heap } = core.context;
   core.hooks.memoryReleased.listen(() => {
-    if (heap.droppedBytes < WORTH_A_COLLECTION) return;
+    if (heap.droppedBytes < Math.max(WORTH_A_COLLECTION, heap.objectBytes)) return;
     heap.droppedBytes = 0;
     nodeHeap.collect();
   });

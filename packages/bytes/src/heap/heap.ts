@@ -1,6 +1,7 @@
 import { invariant } from '../invariant';
 import { copyBytes, NO_BYTES } from '../slice';
 import { setFloat64At } from '../words';
+import { sparsePages, surplusPages, surplusSlabs } from './draining';
 import { allocating, holdReserve, OutOfMemoryError, Page, type Slab } from './page';
 import { BLOCK_SIZES, blockSizeFor, MAX_SLAB_BLOCK, sizeClassOf } from './size-classes';
 
@@ -21,8 +22,6 @@ const FULL_PAGE_BYTES = 32 * 1024 * 1024;
 /** A heap smaller than this holds no reserve: a system that refused its pages could not run at all. */
 const SMALL_HEAP_BYTES = 4 * 1024 * 1024;
 const NO_ADDRESSES = 'the heap has used all 16 GB of its addresses';
-/** Compaction drains the pages that are less full than this. */
-const SPARSE = 0.7;
 
 /** What V8 takes for an array with its buffer and view, and for the record of a slab. */
 const OVERSIZED_OBJECT_BYTES = 300;
@@ -148,7 +147,7 @@ export class Heap {
     slab.freed = offset;
     page.usedBytes -= blockSize;
     this.usedBytes -= blockSize;
-    if (slab.used-- === slab.capacity && !page.draining) this.list(slab);
+    if (slab.used-- === slab.capacity && !slab.draining) this.list(slab);
     if (slab.used === 0) this.retire(slab);
     return blockSize;
   }
@@ -184,28 +183,42 @@ export class Heap {
     return this.pages.reduce((sum, page) => sum + (page ? page.touchedBytes - page.usedBytes : 0), 0);
   }
 
-  /** The part of the slack that `drainSparsePages` would go after. */
+  /** About the part of the slack that `drain` would go after. */
   get drainableBytes(): number {
-    return this.sparsePages().reduce((sum, page) => sum + page.touchedBytes - page.usedBytes, 0);
+    const pages = this.livePages;
+    const surplus = new Set(surplusPages(pages, FULL_PAGE_BYTES));
+    const gain = (page: Page) =>
+      surplus.has(page) ? page.touchedBytes - page.usedBytes : page.strandedBytes;
+    return pages.reduce((sum, page) => sum + gain(page), 0);
   }
 
-  /** Starts draining the sparse pages. Owners then move each block for which `shouldMove` holds. */
-  drainSparsePages(): void {
-    for (const page of this.sparsePages()) {
-      for (const slab of page.slabs) if (slab.used > 0 && slab.used < slab.capacity) this.unlist(slab);
+  /** Starts to empty the pages and the slabs that are not needed. Owners then move each block for which `shouldMove` holds. */
+  drain(pages = surplusPages(this.livePages, FULL_PAGE_BYTES)): void {
+    const incoming = new Int32Array(BLOCK_SIZES.length);
+    for (const page of pages) {
+      for (const slab of page.slabs) {
+        incoming[slab.sizeClass] += slab.used;
+        if (slab.used > 0 && !slab.draining) this.drainSlab(slab);
+      }
       page.draining = true;
       if (page.usedBytes === 0) this.dropPage(page);
     }
+    for (const [sizeClass, first] of this.open.entries())
+      for (const slab of surplusSlabs(first, incoming[sizeClass])) this.drainSlab(slab);
+  }
+
+  /** As `drain`, but gives up every sparse page, however many new ones its blocks then need. */
+  drainSparsePages(): void {
+    this.drain(sparsePages(this.livePages));
   }
 
   shouldMove(ref: Ref): boolean {
-    return ref > 0 && (this.pages[ref >> PAGE_SHIFT] as Page).draining;
+    return ref > 0 && this.slabOf(ref).draining;
   }
 
   /** Each page's size, the bytes cut into slabs, and the bytes in live blocks. */
   describe(): { size: number; touched: number; used: number }[] {
-    const pages = this.pages.filter((page) => page !== undefined);
-    return pages.map((page) => ({
+    return this.livePages.map((page) => ({
       size: page.bytes.length,
       touched: page.touchedBytes,
       used: page.usedBytes,
@@ -220,19 +233,26 @@ export class Heap {
       let usedBytes = 0;
       for (const slab of page.slabs) {
         usedBytes += slab.used * slab.blockSize;
-        const hasRoom = slab.used > 0 && slab.used < slab.capacity && !page.draining;
+        const hasRoom = slab.used > 0 && slab.used < slab.capacity && !slab.draining;
         invariant(listed.has(slab) === hasRoom, 'exactly the slabs with room are listed');
         let free = (slab.untouched - slab.start) / slab.blockSize - slab.used;
         for (let at = slab.freed; at >= 0 && free >= 0; at = page.view.getInt32(at, true)) free--;
         invariant(free === 0, 'every block of a slab is used, freed or untouched');
       }
+      const draining = page.slabs.filter((slab) => slab.draining);
+      invariant(draining.length === page.drainingSlabs, 'a page counts its draining slabs');
       invariant(usedBytes === page.usedBytes, 'a page counts the blocks of its slabs');
     }
   }
 
-  private sparsePages(): Page[] {
-    const pages = this.pages.filter((page) => page !== undefined);
-    return pages.filter((page) => !page.draining && page.usedBytes < page.touchedBytes * SPARSE);
+  private get livePages(): Page[] {
+    return this.pages.filter((page) => page !== undefined);
+  }
+
+  private drainSlab(slab: Slab): void {
+    if (slab.used < slab.capacity) this.unlist(slab);
+    slab.draining = true;
+    slab.page.drainingSlabs++;
   }
 
   private slabOf(ref: Ref): Slab {
@@ -274,7 +294,9 @@ export class Heap {
 
   private retire(slab: Slab): void {
     const { page } = slab;
-    if (!page.draining) this.unlist(slab);
+    if (slab.draining) page.drainingSlabs--;
+    else this.unlist(slab);
+    slab.draining = false;
     page.emptySlabs.push(slab);
     // A page that was barely used stays, or one block coming and going would map and unmap it each time.
     if (page.usedBytes === 0 && (page.draining || page.touchedBytes > FULL_PAGE_BYTES / 8))

@@ -41,6 +41,8 @@ export class Slab {
   freed = -1;
   /** Blocks from here on were never handed out, so the system has not had to back them. */
   untouched = 0;
+  /** A draining slab hands out nothing, and is free for any size class once its blocks have moved. */
+  draining = false;
   /** Neighbours among the slabs of this size class that have room. */
   previous: Slab | undefined = undefined;
   next: Slab | undefined = undefined;
@@ -59,6 +61,7 @@ export class Page {
   readonly slabs: Slab[] = [];
   readonly emptySlabs: Slab[] = [];
   usedBytes = 0;
+  drainingSlabs = 0;
   /** A draining page hands out nothing, and goes back to the system once its blocks have moved. */
   draining = false;
 
@@ -74,6 +77,12 @@ export class Page {
   /** The bytes that have been cut into slabs; the system backs no others. */
   get touchedBytes(): number {
     return this.slabs.length << this.slabShift;
+  }
+
+  /** The free bytes among live blocks, which only their own size class can take. */
+  get strandedBytes(): number {
+    const occupied = this.slabs.length - this.emptySlabs.length - this.drainingSlabs;
+    return Math.max(0, (occupied << this.slabShift) - this.usedBytes);
   }
 
   /** The bytes that any size class may still take. */

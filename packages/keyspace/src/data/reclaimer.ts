@@ -10,7 +10,7 @@ import type { KeyTable } from './key-table';
 const STEP = 1024;
 /** Compaction starts when the slack is over both of these. */
 const MIN_SLACK_BYTES = 16 * 1024 * 1024;
-const MIN_SLACK_SHARE = 0.5;
+const MIN_SLACK_SHARE = 0.25;
 
 /** Gives memory back in time slices: frees large values and tables, finishes rehashes, and compacts the heap. */
 export class Reclaimer implements Job {
@@ -97,6 +97,7 @@ export class Reclaimer implements Job {
   purge(): void {
     // Values remember how far a pass has got, so a new one must not start in the middle of another.
     while (this.freeSome() || this.compactSome());
+    this.core.context.heap.drainSparsePages();
     this.compaction = this.compact();
     while (this.compactSome());
   }
@@ -105,17 +106,17 @@ export class Reclaimer implements Job {
     while (this.freeSome()) if (stopwatch() > until) return Next.Soon;
     for (const callback of this.onFreed.splice(0)) callback();
     while (this.rehashSome() || this.compactSome()) if (stopwatch() > until) return Next.Soon;
-    if (this.pending > 0) return Next.Later;
-    // Slack in pages that are draining already does not count, or one that cannot be emptied would start pass after pass.
-    const { drainableBytes, usedBytes } = this.core.context.heap;
-    if (drainableBytes > Math.max(MIN_SLACK_BYTES, usedBytes * MIN_SLACK_SHARE)) {
-      this.compaction = this.compact();
-      return Next.Soon;
-    }
     this.core.entries.clear();
     clearScratch();
     this.core.hooks.memoryReleased.emit();
-    return Next.Done;
+    if (this.pending > 0) return Next.Later;
+    // Slack that is draining already does not count, or what cannot be emptied would start pass after pass.
+    const { heap } = this.core.context;
+    const tolerated = Math.max(MIN_SLACK_BYTES, heap.usedBytes * MIN_SLACK_SHARE);
+    if (heap.slackBytes <= tolerated || heap.drainableBytes <= tolerated) return Next.Done;
+    heap.drain();
+    this.compaction = this.compact();
+    return Next.Soon;
   }
 
   private readonly keepIfHeld = (value: LargeValue): boolean => {
@@ -135,8 +136,7 @@ export class Reclaimer implements Job {
   }
 
   private *compact(): Iterator<void> {
-    const { databases, context } = this.core;
-    context.heap.drainSparsePages();
+    const { databases } = this.core;
     for (const table of databases.map((database) => database.table)) {
       const isLive = () => databases.some((database) => database.table === table);
       for (const part of [table, table.hashSchedule]) while (isLive() && !part.compact(STEP)) yield;
