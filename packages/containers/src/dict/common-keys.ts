@@ -1,9 +1,9 @@
 import { type Ref, Slice } from '@russet/bytes/internals';
 import { headAt } from './buckets';
-import { hashOf, nextOf, readKey } from './entry';
+import { nextOf, readKey } from './entry';
 import type { EntryTable } from './entry-table';
 
-/** Visits the keys of the first dict that all the others have, until `visit` returns false. It hashes nothing. */
+/** Visits the keys of the first dict that all the others have, until `visit` returns false. It hashes each at most once. */
 export function forEachCommonKey(tables: EntryTable[], visit: (key: Slice) => boolean): void {
   const first = tables[0];
   const { heap } = first;
@@ -11,7 +11,7 @@ export function forEachCommonKey(tables: EntryTable[], visit: (key: Slice) => bo
   for (const side of first.sides()) {
     for (let index = 0, mask = first.maskOf(side); index <= mask; index++) {
       for (let entry: Ref = headAt(first, side, index); entry !== 0; entry = nextOf(heap, entry)) {
-        const hash = hashOf(heap, entry);
+        const hash = first.hashOf(entry);
         readKey(heap, entry, key);
         let i = 1;
         while (i < tables.length && tables[i].search(key, hash) !== 0) i++;
