@@ -23,7 +23,8 @@ buildSync({
 export async function launch(dir, flags = [], runner = [process.execPath]) {
   const port = await freePort();
   const own = ['--port', `${port}`, '--dir', dir, '--enable-debug-command', 'yes'];
-  const child = spawn(runner[0], [...runner.slice(1), PROGRAM, ...own, ...flags]);
+  const file = flags[0]?.endsWith('.conf') ? flags.slice(0, 1) : [];
+  const child = spawn(runner[0], [...runner.slice(1), PROGRAM, ...file, ...own, ...flags.slice(file.length)]);
   onTestFinished(() => void child.kill('SIGKILL'));
   let output = '';
   const exited = once(child, 'close').then(([code]) => ({ code, output }));
