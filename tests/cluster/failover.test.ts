@@ -1,3 +1,4 @@
+import { startServer } from '@russet/server';
 import { expect, test } from 'vitest';
 import { blockedClients, moved, twoShards, wire } from './support';
 
@@ -64,6 +65,33 @@ test.for([false, true])(
     await expect(cluster.failover(old)).rejects.toThrow('has been closed');
   },
 );
+
+test("a replica does not follow the next server on its closed primary's port", async () => {
+  const cluster = await twoShards({ replicas: 1 });
+  const [old, , replica] = cluster.nodes;
+  old.engine.call('SET', 'b', 'kept');
+  await cluster.replicated();
+  await old.close();
+  await using stranger = await startServer({ port: old.port });
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  expect(stranger.engine.call('INFO', 'stats')).toMatch('total_connections_received:0');
+  expect(replica.engine.call('INFO', 'replication')).toMatch('master_link_status:down');
+  expect(read(replica, 'b')).toBe('kept');
+});
+
+test('a failover loses nothing of a stream that is partly applied', async () => {
+  const cluster = await twoShards({ shards: 1, replicas: 1 });
+  const piece = 'x'.repeat(100_000);
+  for (let turns = 0; turns < 6; turns++) {
+    using connection = cluster.primaries[0].engine.connect();
+    connection.call('MULTI');
+    for (let i = 0; i < 8; i++) connection.call('APPEND', 'b', piece);
+    connection.call('EXEC');
+    for (let i = 0; i < turns; i++) await new Promise(setImmediate);
+    const { engine } = await cluster.failover('b');
+    expect(engine.call('STRLEN', 'b')).toBe((turns + 1) * 8 * piece.length);
+  }
+});
 
 test('blocked clients and shard subscribers are let go, and other subscribers stay', async () => {
   const cluster = await twoShards({ replicas: 1 });

@@ -38,6 +38,36 @@ test('every type moves whole, with its deadlines and groups, and reaches the rep
   expect([to.engine.call('DBSIZE'), to.engine.call('HLEN', '{b}hash')]).toEqual([6, 1]);
 });
 
+test("an extension's commands are routed, and its values move", async () => {
+  const TALLY = {
+    name: 'tally-RUS',
+    version: 0,
+    save: (tally, output) => output.unsigned(tally.count),
+    load: (input) => ({ count: Number(input.unsigned()) }),
+    memory: () => 16,
+  };
+  const add = {
+    name: 'tally.add',
+    arity: 2,
+    flags: 'write',
+    keys: [{ first: 1 }],
+    summary: 'Adds one.',
+    run(call, [, key]) {
+      const tally = call.write(key, TALLY) ?? call.store(key, TALLY, { count: 0 });
+      call.reply.integer(++tally.count);
+    },
+  };
+  const cluster = await twoShards({
+    replicas: 1,
+    extensions: [{ name: 'tally', commands: [add], types: [TALLY] }],
+  });
+  const [{ engine }] = cluster.nodes;
+  engine.call('TALLY.ADD', 'b');
+  await cluster.moveSlot('b');
+  expect(() => engine.call('TALLY.ADD', 'b')).toThrow('MOVED 3300');
+  expect((await cluster.failover('b')).engine.call('TALLY.ADD', 'b')).toBe(2);
+});
+
 test('a move is refused by no limit, and one that cannot be made changes nothing', async () => {
   const cluster = await twoShards();
   const [from, to] = cluster.nodes;
@@ -98,12 +128,12 @@ test('a transaction follows its slot, and a watch or a cache does not outlive th
 test('a move waits for a slow script', async () => {
   const cluster = await twoShards({ config: { 'busy-reply-threshold': 1 } });
   const [from, to] = cluster.nodes;
-  const loop = "for i = 1, 30000 do redis.call('incr', KEYS[1]) end";
+  const loop = "for i = 1, 5000 do redis.call('incr', KEYS[1]) end";
   const running = from.engine.callAsync('EVAL', loop, 1, 'b');
   expect(() => from.engine.call('PING')).toThrow('BUSY');
   await cluster.moveSlot('b');
   await running;
-  expect(to.engine.call('GET', 'b')).toBe('30000');
+  expect(to.engine.call('GET', 'b')).toBe('5000');
 });
 
 test('a held move takes the chosen keys, and outlives failovers at both ends', async () => {

@@ -26,12 +26,12 @@ test('with cluster mode off, its commands are refused', async () => {
     'CLUSTER SLOTS',
     'CLUSTER KEYSLOT a',
     'CLUSTER RESET',
+    'CLUSTER HELP',
     'ASKING',
     'READONLY',
     'READWRITE',
   ])
     expect(await say(line)).toBe('-ERR This instance has cluster support disabled');
-  expect(await say('CLUSTER HELP')).toContain('KEYSLOT key');
   expect(await say('MSET a 1 b 2', 'SELECT 1')).toBe('+OK | +OK');
   expect(await say('INFO')).toMatch(/redis_mode:standalone .*cluster_enabled:0/);
 });
@@ -46,8 +46,17 @@ test('a lone node has every slot, and says what it cannot do', async () => {
   expect(await say(`CLUSTER MEET ${HOST} 1`)).toMatch(
     '-ERR CLUSTER MEET is not supported: Russet has no cluster bus',
   );
+  expect(await say('CLUSTER HELP')).toContain('+KEYSLOT key');
   expect(await say('COPY a {a}1 DB 1')).toBe('-ERR DB index is out of range');
   expect(await say(['CONFIG', 'SET', 'cluster-announce-ip', 'a b'])).toMatch('may only contain');
+});
+
+test('before Redis 7.4, SORT takes no pattern in a cluster', async () => {
+  const { say } = await wire(
+    closing(await startServer({ config: { ...CLUSTER_MODE, 'redis-version': '7.0' } })),
+  );
+  expect(await say('SORT {a}list BY {a}*')).toBe('-ERR BY option of SORT denied in Cluster mode.');
+  expect(await say('SORT {a}list BY nosort')).toBe('*0');
 });
 
 test('a lone node keeps its files', async () => {

@@ -71,7 +71,12 @@ describe.skipIf(!REDIS_SERVER)('a node that has every slot', () => {
 
   // Their keys have no hash tags, so each command shows which of its arguments it takes for keys.
   test.for(GROUPS)('live %s in a cluster.', async (group) => {
-    await compare((await import(`./generators/${group}.ts`)).default, ROUNDS / 25);
+    const generator = (await import(`./generators/${group}.ts`)).default;
+    const before = Object.keys(generator.settings ?? {}).flatMap((name) =>
+      russet.engine.call('CONFIG', 'GET', name),
+    );
+    await compare(generator, ROUNDS / 25);
+    for (const connection of connections) await connection.call('CONFIG', 'SET', ...before);
   });
 });
 

@@ -8,6 +8,8 @@ import {
   openEngine,
   type Reply,
   type ReplyTo,
+  type RussetServer,
+  startCluster,
   startServer,
 } from 'russet';
 
@@ -174,6 +176,17 @@ export function settings(text: Record<string, string>, values: ConfigValues, opt
   startServer({ config: { maxclients: true } });
   // @ts-expect-error: not one of the choices
   startServer({ config: { appendfsync: 'sometimes' } });
+}
+
+export async function clusters() {
+  const cluster = await startCluster({ shards: 2, replicas: 1, config: { requirepass: word } });
+  typeOf(await cluster.failover(cluster.nodes[0])).is<RussetServer>();
+  typeOf(cluster.primaryOf(bytes).engine.call('INCR', word)).is<number>();
+  await (await cluster.beginMove(count, { to: cluster.primaries[1], keys: words })).finish();
+  // @ts-expect-error: it keeps no files
+  startCluster({ dir: word });
+  // @ts-expect-error: no such setting
+  startCluster({ config: { maxmemroy: word } });
 }
 
 declare module 'russet' {

@@ -4,6 +4,7 @@ export * from './arguments';
 export * from './catalog/catalog';
 export * from './catalog/command';
 export { ADMIN_FLAGS } from './catalog/common';
+export { helpSubcommand } from './catalog/help';
 export * from './catalog/key-specs';
 export { Offer } from './catalog/offer';
 export * from './config/config';

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { Redis } from 'ioredis';
-import { createEngine, openEngine, startServer } from 'russet';
+import { createEngine, openEngine, startCluster, startServer } from 'russet';
 
 const [dir, tlsPort] = process.argv.slice(2);
 const large = 'x'.repeat(20_000_000);
@@ -57,4 +57,10 @@ await server.close();
 const stored = await openEngine({ dir });
 assert.equal(stored.call('GET', 'count'), '20001');
 await stored.close();
+
+const cluster = await startCluster({ shards: 2, replicas: 1 });
+cluster.primaryOf('count').engine.call('SET', 'count', 1);
+await cluster.moveSlot('count');
+assert.equal((await cluster.failover('count')).engine.call('GET', 'count'), '1');
+await cluster.close();
 console.log(navigator.userAgent);

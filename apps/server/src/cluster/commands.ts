@@ -4,6 +4,7 @@ import {
   type Client,
   type CommandSpec,
   failure,
+  helpSubcommand,
   integerArgument,
   integerBetween,
   quoted,
@@ -279,17 +280,21 @@ const REFUSED: Subcommand[] = [
   refused('syncslots', -3, { since: '8.4.0', tips: VARIES }),
 ];
 
-const cluster: CommandSpec = {
+function onlyInCluster(spec: Subcommand): CommandSpec {
+  return { ...spec, run: (client, args) => spec.run(nodeOf(client), client, args) };
+}
+
+const cluster = {
   name: 'cluster',
   since: '3.0.0',
   arity: -2,
   reply: 'subcommand',
   summary: 'Shows the cluster that this server is a node of.',
-  subcommands: [...REPORTS, ...ABOUT_KEYS, ...CHANGES, ...REFUSED].map((spec) => ({
-    ...spec,
-    run: (client, args) => spec.run(nodeOf(client), client, args),
-  })),
-};
+  subcommands: [...REPORTS, ...ABOUT_KEYS, ...CHANGES, ...REFUSED].map(onlyInCluster),
+} satisfies CommandSpec;
+
+const help = helpSubcommand(cluster);
+const guardedHelp = onlyInCluster({ ...help, run: (_, client, args) => help.run?.(client, args) });
 
 const asking: CommandSpec = {
   name: 'asking',
@@ -322,8 +327,8 @@ function choosingReads(name: string, readsFromReplica: boolean, summary: string)
   };
 }
 
-export const CLUSTER_COMMANDS = [
-  cluster,
+export const CLUSTER_COMMANDS: CommandSpec[] = [
+  { ...cluster, subcommands: [...cluster.subcommands, guardedHelp] },
   asking,
   choosingReads('readonly', true, "Lets this connection read from a cluster's replica."),
   choosingReads('readwrite', false, 'Undoes READONLY.'),

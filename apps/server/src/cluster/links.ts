@@ -1,7 +1,7 @@
 // Replicas follow their primaries as any server does, over a socket.
 
 import type { Socket } from 'node:net';
-import { type Core, stopwatch } from '@russet/keyspace/host';
+import type { Core } from '@russet/keyspace/host';
 import { Connection } from '../network/connection';
 import { port } from '../network/listeners';
 import { tlsPort } from '../network/tls';
@@ -12,9 +12,10 @@ import { listeningHost } from './addresses';
 import type { Member, Shard } from './layout';
 import { pause } from './waiting';
 
-/** A connection that has not been accepted after this long has been refused, as the link will then report. */
-const ACCEPT_MS = 2000;
-const STALL_MS = 10_000;
+// Waits are counted in polls, so that time in which the process was busy elsewhere does not count.
+/** A connection that has not been accepted by then has been refused, as the link will report. */
+const ACCEPT_POLLS = 2000;
+const STALL_POLLS = 10_000;
 
 export function linkReplicas({ primary, replicas }: Shard): void {
   for (const { core } of replicas.filter(({ isUp }) => isUp)) {
@@ -33,13 +34,14 @@ async function trustFarEnd({ clients }: Core, near: Socket): Promise<void> {
     far.remoteAddress === near.localAddress &&
     far.localPort === near.remotePort &&
     far.localAddress === near.remoteAddress;
-  for (const end = stopwatch() + ACCEPT_MS; !near.destroyed && stopwatch() < end; await pause()) {
+  for (let polls = 0; !near.destroyed && polls < ACCEPT_POLLS; polls++) {
     for (const client of clients.values()) {
       if (!(client.transport instanceof Connection && isFarEnd(client.transport.socket))) continue;
       client.isTrusted = true;
       client.isAuthenticated = true;
       return;
     }
+    await pause();
   }
 }
 
@@ -54,16 +56,19 @@ async function untilCaughtUp(replica: Member, isPatient: boolean): Promise<void>
   const ours = core.use(Replicas).history;
   const sender = primary.core.use(Replicas);
   const goal = sender.history.offset;
-  let progress = { offset: ours.offset, at: stopwatch() };
+  let { offset } = ours;
+  let idlePolls = 0;
   // A failover meanwhile has its own wait.
   while (replica.isUp && primary.isUp && primary.isPrimary) {
     const { upstream } = core.use(Role);
-    const isCounted = sender.count(() => true) === sender.byClient.size;
+    const isCounted = [...sender.byClient].every(
+      ([{ isTrusted }, { phase }]) => !isTrusted || phase === 'online',
+    );
     if (upstream?.isUp && ours.id === sender.history.id && ours.offset >= goal && isCounted) return;
-    if (ours.offset !== progress.offset || upstream?.link?.state === 'sync')
-      progress = { offset: ours.offset, at: stopwatch() };
-    if (stopwatch() - progress.at > STALL_MS || (!isPatient && upstream?.failure !== undefined)) {
-      const cause = upstream?.failure ?? `it has taken no write for ${STALL_MS / 1000} seconds`;
+    idlePolls = ours.offset !== offset || upstream?.link?.state === 'sync' ? 0 : idlePolls + 1;
+    offset = ours.offset;
+    if (idlePolls > STALL_POLLS || (!isPatient && upstream?.failure !== undefined)) {
+      const cause = upstream?.failure ?? 'it has stopped taking writes; is it paused?';
       throw new Error(`The replica on port ${core.config.get(port)} does not follow its primary: ${cause}`);
     }
     await pause();

@@ -1,6 +1,6 @@
 import type { Slice } from '@russet/bytes';
 import { type Client, ConfigError, type Core, failure, PubSub, Stage } from '@russet/keyspace/host';
-import { replicaOf } from '../replication/role';
+import { Role, replicaOf } from '../replication/role';
 import { Layout, type Member, type Place } from './layout';
 import { Router } from './router';
 import { isEnabled } from './settings';
@@ -22,6 +22,10 @@ class ClusterNode implements Place {
     core.demands.set(this, { isCluster: true });
     core.admission.set(Stage.Cluster, this.router.check);
     core.hooks.published.listen(this.relay);
+    core.hooks.closed.listen(() => {
+      // Its port is free now, and whichever server takes it next is not this shard's primary.
+      if (self.isPrimary) for (const replica of self.shard.replicas) replica.core.peek(Role)?.giveUpLink();
+    });
   }
 
   /** A channel's messages reach every node, and a shard channel's the nodes of its shard. */

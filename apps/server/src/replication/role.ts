@@ -107,6 +107,14 @@ export class Role {
     void this.upstream.run();
   }
 
+  /** Stays a replica, but no longer looks for its primary. */
+  giveUpLink(): void {
+    if (this.upstream === undefined) return;
+    this.upstream.stop();
+    this.upstream.link = undefined;
+    enforceRole(this.core);
+  }
+
   promote(): void {
     if (!this.core.isReplica) return;
     this.change(undefined);

@@ -96,7 +96,8 @@ export class Catalog {
   private compile(spec: CommandSpec, group: string, parent: Command | undefined): Command {
     const command = new Command(spec, group, this.all.length, parent);
     if (this.all.push(command) === SLOTS) throw new RangeError(`An engine can have ${SLOTS - 1} commands`);
-    const subcommands = spec.subcommands === undefined ? [] : [...spec.subcommands, helpSubcommand(spec)];
+    const lacksHelp = spec.subcommands?.every(({ name }) => name !== 'help');
+    const subcommands = [...(spec.subcommands ?? []), ...(lacksHelp ? [helpSubcommand(spec)] : [])];
     for (const subcommand of subcommands) command.subcommands.push(this.compile(subcommand, group, command));
     return command;
   }

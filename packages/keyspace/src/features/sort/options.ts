@@ -2,6 +2,7 @@ import type { Slice } from '@russet/bytes';
 import { integerArgument } from '../../arguments';
 import type { Command } from '../../catalog/command';
 import type { KeyUse } from '../../catalog/key-specs';
+import { Offer } from '../../catalog/offer';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { slotOf, slotOfPattern } from '../../slots';
@@ -28,7 +29,9 @@ function requireEveryKey(client: Client, args: Slice[], option: string): void {
 }
 
 function requireSameSlot({ core }: Client, key: Slice, pattern: Slice, option: string): void {
-  if (core.isCluster && !core.isReplaying && slotOfPattern(pattern) !== slotOf(key)) {
+  if (!core.isCluster || core.isReplaying) return;
+  if (core.use(Offer).predates('7.4.0')) throw failure(`${option} option of SORT denied in Cluster mode.`);
+  if (slotOfPattern(pattern) !== slotOf(key)) {
     throw failure(
       `${option} option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.`,
     );
