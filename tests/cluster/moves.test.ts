@@ -128,12 +128,15 @@ test('a transaction follows its slot, and a watch or a cache does not outlive th
 test('a move waits for a slow script', async () => {
   const cluster = await twoShards({ config: { 'busy-reply-threshold': 1 } });
   const [from, to] = cluster.nodes;
-  const loop = "for i = 1, 5000 do redis.call('incr', KEYS[1]) end";
+  const loop = `redis.call('incr', KEYS[1])
+    local start = os.clock()
+    while os.clock() - start < 0.05 do end
+    redis.call('incr', KEYS[1])`;
   const running = from.engine.callAsync('EVAL', loop, 1, 'b');
   expect(() => from.engine.call('PING')).toThrow('BUSY');
   await cluster.moveSlot('b');
   await running;
-  expect(to.engine.call('GET', 'b')).toBe('5000');
+  expect(to.engine.call('GET', 'b')).toBe('2');
 });
 
 test('a held move takes the chosen keys, and outlives failovers at both ends', async () => {
