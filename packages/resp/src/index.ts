@@ -1,7 +1,7 @@
 export * from './frames';
 export { Marker } from './marker';
 export { ReplyWriter } from './replies/reply-writer';
-export type { RequestBatch } from './requests/request-batch';
+export { RequestBatch } from './requests/request-batch';
 export {
   DEFAULT_REQUEST_LIMITS,
   RequestDecoder,

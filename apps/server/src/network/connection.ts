@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { Client, type Core, type Job, Next, Session, stopwatch, type Transport } from '@russet/keyspace/host';
+import { Inbox } from './inbox';
 import { Outbox } from './outbox';
 import { bytesTaken, descriptorOf, HAS_RAW_SOCKETS, readIntoSharedBuffer, writeAtOnce } from './raw-socket';
 import { clientQueryBufferLimit, outputLimitOf } from './settings';
@@ -33,7 +34,8 @@ export class Connection implements Transport, Job {
   isScheduled = false;
   /** Whether it may have input to go on with. */
   isWoken = false;
-  private readonly session: Session;
+  readonly session: Session;
+  private readonly inbox: Inbox;
   private readonly outbox: Outbox;
   private readonly isRaw: boolean;
   private readonly descriptor: number;
@@ -52,6 +54,7 @@ export class Connection implements Transport, Job {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
+    this.inbox = core.use(Inbox);
     this.outbox = core.use(Outbox);
     this.client = new Client(core, 'normal', this);
     this.session = new Session(this.client);
@@ -60,8 +63,12 @@ export class Connection implements Transport, Job {
     this.descriptor = this.isRaw ? descriptorOf(this.socket) : -1;
     this.socket.on('drain', () => this.wake());
     this.socket.on('error', (error) => core.log('verbose', `Connection ${this.address}: ${error.message}`));
-    this.socket.on('close', () => this.client.close());
+    this.socket.on('close', () => {
+      this.inbox.run();
+      this.client.close();
+    });
     this.socket.on('end', () => {
+      this.inbox.run();
       this.hasPeerEnded = true;
       this.send();
     });
@@ -94,6 +101,18 @@ export class Connection implements Transport, Job {
     } else {
       this.setBacklog(this.session.run());
     }
+  }
+
+  /** Its turn after new input. */
+  runReceived(): void {
+    if (this.client.isClosed) return;
+    this.runInput();
+    const held = this.pendingInput + (this.client.transaction?.bytes ?? 0);
+    if (held > 0 && held > this.core.config.get(clientQueryBufferLimit)) {
+      this.core.stats.queryBufferDisconnections++;
+      this.drop('its query buffer limit');
+    }
+    if (this.client.reply.length > EAGER_REPLY_BYTES) this.send();
   }
 
   /** Sends the replies so far, unless they must wait for the AOF. */
@@ -159,15 +178,8 @@ export class Connection implements Transport, Job {
 
   private receive(bytes: Uint8Array, length: number): void {
     if (this.client.closesAfterReply) return;
-    this.session.receive(bytes, 0, length);
-    this.runInput();
-    const held = this.pendingInput + (this.client.transaction?.bytes ?? 0);
-    if (held > 0 && held > this.core.config.get(clientQueryBufferLimit)) {
-      this.core.stats.queryBufferDisconnections++;
-      this.drop('its query buffer limit');
-    }
-    if (this.client.reply.length > EAGER_REPLY_BYTES) this.send();
-    else this.outbox.add(this);
+    this.outbox.add(this);
+    this.inbox.take(this, bytes, length);
   }
 
   /** While there is a backlog, the kernel holds further input. */

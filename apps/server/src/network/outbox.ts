@@ -1,15 +1,18 @@
 import { type Cancel, type Core, realTimers } from '@russet/keyspace/host';
 import { AppendLog } from '@russet/storage';
 import type { Connection } from './connection';
+import { Inbox } from './inbox';
 
 /** Gathers the connections that have output to send or input to go on with. */
 export class Outbox {
   /** It must be written before replies may leave. */
   private readonly log: AppendLog;
+  private readonly inbox: Inbox;
   private waiting: Connection[] = [];
   private cancelFlush: Cancel | undefined = undefined;
 
   constructor(core: Core) {
+    this.inbox = core.use(Inbox);
     this.log = core.use(AppendLog);
     this.log.writeSoon = () => this.flushSoon();
   }
@@ -31,6 +34,7 @@ export class Outbox {
   }
 
   readonly flush = (): void => {
+    this.inbox.run();
     this.cancelFlush?.();
     this.cancelFlush = undefined;
     const connections = this.waiting;

@@ -1,5 +1,5 @@
 import { OutOfMemoryError } from '@russet/bytes';
-import { RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
+import { RequestBatch, RequestDecoder, RequestError, type RequestLimits } from '@russet/resp';
 import { stopwatch } from '../time/stopwatch';
 import type { Client } from './client';
 import { dispatch } from './dispatch';
@@ -27,6 +27,23 @@ export class Session {
     this.decoder.onBatch = (batch, bytes) => lookAhead(client.db, batch, bytes);
     this.decoder.onLongRequest = (count) =>
       client.core.context.heap.ensureScratchRoom(count * ARGUMENT_BYTES);
+  }
+
+  /** Warms the cache for the next requests of all at once. It leaves out those whose input is not in `bytes`. */
+  static lookAheadTogether(owners: readonly { session: Session }[], bytes: Uint8Array): void {
+    const { db, core } = owners[0].session.client;
+    const together = core.reuse(RequestBatch);
+    together.size = 0;
+    for (const { session } of owners) {
+      const { client, decoder } = session;
+      session.setLimits();
+      const batch = client.db === db && decoder.input.bytes === bytes ? decoder.peekBatch() : undefined;
+      if (batch === undefined || together.append(batch)) continue;
+      lookAhead(db, together, bytes);
+      together.size = 0;
+      together.append(batch);
+    }
+    lookAhead(db, together, bytes);
   }
 
   /** Takes input, which is read in place until `run` returns. */
@@ -70,13 +87,19 @@ export class Session {
         core.holdTime(core.clock.now());
         heldUntil = commandEndedAt + HELD_TIME_MS;
       }
-      decoder.limits = client.isAuthenticated ? core.requestLimits : BEFORE_AUTHENTICATION;
+      this.setLimits();
       const args = client.postponed ?? decoder.next();
       if (args === undefined) break;
       client.postponed = undefined;
       dispatch(client, args);
     }
     return false;
+  }
+
+  private setLimits(): void {
+    this.decoder.limits = this.client.isAuthenticated
+      ? this.client.core.requestLimits
+      : BEFORE_AUTHENTICATION;
   }
 
   private giveUp(error: unknown): void {

@@ -41,6 +41,17 @@ export class RequestBatch {
     return bounds[at - 1] + 2;
   }
 
+  /** Adds the requests of another batch in the same array, and says whether there was room for them. */
+  append(other: RequestBatch): boolean {
+    const { bounds, firsts } = this;
+    const used = firsts[this.size];
+    const added = other.firsts[other.size];
+    if (this.size + other.size > MAX_REQUESTS || used + added > bounds.length) return false;
+    for (let i = 0; i < added; i++) bounds[used + i] = other.bounds[i];
+    for (let i = 1; i <= other.size; i++) firsts[++this.size] = used + other.firsts[i];
+    return true;
+  }
+
   scan({ bytes, start, end }: Slice, maxArguments: number, maxBulkLength: number): void {
     const { bounds, firsts } = this;
     let size = 0;

@@ -98,13 +98,19 @@ export class RequestDecoder {
     return args;
   }
 
-  private scanBatch(): boolean {
+  /** The whole requests that `next` will hand out first, if there are any. `onBatch` is not told of them. */
+  peekBatch(): RequestBatch | undefined {
     const { input, batch, limits } = this;
-    if (input.length === 0 || this.parsedLength > 0) return false;
+    if (input.length === 0 || this.parsedLength > 0) return undefined;
     batch.scan(input, limits.maxArguments, limits.maxBulkLength);
     this.nextInBatch = 0;
-    this.onBatch?.(batch, input.bytes);
-    return batch.size > 0;
+    return batch.size > 0 ? batch : undefined;
+  }
+
+  private scanBatch(): boolean {
+    const batch = this.peekBatch();
+    if (batch !== undefined) this.onBatch?.(batch, this.input.bytes);
+    return batch !== undefined;
   }
 
   private readAnyRequest(): Slice[] | undefined {
