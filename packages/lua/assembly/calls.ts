@@ -1,7 +1,7 @@
 import { HEAP } from './heap';
 import { invoke_vii } from './host';
 import { addressOf, Closure, isNull, Mark, Prototype, SHARED, Thread, Type, Upvalue, Value } from './objects';
-import { stackRestore, stackSave } from './vm';
+import { luaD_precall, stackRestore, stackSave } from './vm';
 
 export const ALL_RESULTS = -1;
 /** The room that a C function may count on. */
@@ -70,6 +70,13 @@ export function enter(
   thread.frame = frame;
   thread.base = base;
   return true;
+}
+
+/** For a call from C. Returns 0 if a Lua function is ready to be run. */
+export function prepareCall(thread: Thread, callee: Value, wantedResults: i32): i32 {
+  const isLua = callee.type === Type.Function && !callee.closure.isC;
+  if (isLua && enter(thread, callee, thread.top, wantedResults, thread.nextInstruction)) return 0;
+  return luaD_precall(thread, callee, wantedResults);
 }
 
 /** Ends the running frame, with the results from `first` up to `end`. Returns whether the caller wants them all. */

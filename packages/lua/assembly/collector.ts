@@ -29,6 +29,11 @@ const DEFAULT_PAUSE = 200;
 const BATCH: u32 = 100;
 const COST: u32 = 10;
 
+/** Call it where all that is in use is on a stack. The stack may move. */
+export function collectIfDue(thread: Thread): void {
+  if (SHARED.totalBytes >= SHARED.threshold) collectSome(thread);
+}
+
 export function collectSome(thread: Thread): void {
   luaC_step(thread);
   if (SHARED.phase === Phase.Resting && SHARED.pause >= DEFAULT_PAUSE)

@@ -1,7 +1,7 @@
 // AssemblyScript, which scripts/link.mjs adds to the VM. An export with the name of one of the VM's functions takes
 // all its calls. The others are new, and src/vm/api.ts declares them.
 
-export { runProtected as luaD_rawrunprotected } from './calls';
+export { prepareCall as luaD_precall, runProtected as luaD_rawrunprotected } from './calls';
 export { advance as singlestep, collectSome as luaC_step } from './collector';
 export { allocateDirectly as l_alloc, reallocate as luaM_realloc_, resize } from './heap';
 export { execute as luaV_execute } from './interpreter';
@@ -20,5 +20,14 @@ export {
   tableInsert as tinsert,
 } from './library';
 export { print as sprintf, readNumber as luaO_str2d, writeNumber } from './numbers';
-export { intern as luaS_newlstr, resizeBuckets as luaS_resize } from './strings';
+export {
+  pushString as lua_pushlstring,
+  pushTable as lua_createtable,
+  setElement,
+  setEntry,
+  setField,
+  setGlobal,
+  setStringElement,
+} from './stack';
+export { intern as luaS_newlstr, internForever, resizeBuckets as luaS_resize } from './strings';
 export { addKey as newkey, createTable as luaH_new, slotFor as luaH_set } from './tables';

@@ -1,5 +1,5 @@
 import { ALL_RESULTS, capture, createClosure, enter, leave } from './calls';
-import { collectSome } from './collector';
+import { collectIfDue } from './collector';
 import { spend } from './fuel';
 import { Instruction, Op, operand, tableSize } from './instructions';
 import { iterate, Turn } from './iteration';
@@ -69,9 +69,19 @@ function find(table: Table, key: Value): Value {
   return key.type === Type.Number ? table.element(key.number) : NO_VALUE;
 }
 
-/** Whether what was found is the answer, with no `__index` to ask. */
-function isFinal(table: Table, found: Value): bool {
-  return !isNull(found) && (found.type !== Type.Nil || isNull(table.metatable));
+/** What a table that is the `__index` of this metatable has under the key. Null if it has nothing, or is no table. */
+function findInherited(metatable: Table, key: Value): Value {
+  const parent = findName(metatable, SHARED.indexName);
+  if (isNull(parent) || parent.type !== Type.Table) return NO_VALUE;
+  const found = find(parent.table, key);
+  return isNull(found) || found.type === Type.Nil ? NO_VALUE : found;
+}
+
+/** `table[key]`, or null if this cannot tell. */
+function index(table: Table, key: Value): Value {
+  const found = inline.always(find(table, key));
+  if (isNull(found) || found.type !== Type.Nil || isNull(table.metatable)) return found;
+  return findInherited(table.metatable, key);
 }
 
 function areNumbers(left: Value, right: Value): bool {
@@ -121,9 +131,9 @@ function runCommonInstructions(thread: Thread): Stop {
       }
       case Op.GetGlobal: {
         const globals = closure.globals;
-        const name = constants.plus(instruction.wide).string;
-        const found = inline.always(findName(globals, name));
-        if (isNull(found) || found.type === Type.Nil) break;
+        const key = constants.plus(instruction.wide);
+        const found = inline.always(index(globals, key));
+        if (isNull(found)) break;
         target.copy(found);
         continue;
       }
@@ -132,8 +142,19 @@ function runCommonInstructions(thread: Thread): Stop {
         if (source.type !== Type.Table) break;
         const table = source.table;
         const key = operand(instruction.c, registers, constants);
-        const found = inline.always(find(table, key));
-        if (!isFinal(table, found)) break;
+        const found = inline.always(index(table, key));
+        if (isNull(found)) break;
+        target.copy(found);
+        continue;
+      }
+      case Op.Self: {
+        const source = registers.plus(instruction.b);
+        const key = operand(instruction.c, registers, constants);
+        let found = NO_VALUE;
+        if (source.type === Type.String) found = findInherited(SHARED.stringMetatable, key);
+        else if (source.type === Type.Table) found = index(source.table, key);
+        if (isNull(found)) break;
+        target.plus(1).copy(source);
         target.copy(found);
         continue;
       }
@@ -161,7 +182,7 @@ function runCommonInstructions(thread: Thread): Stop {
           Type.Table,
           addressOf(createTable(thread, tableSize(instruction.b), tableSize(instruction.c))),
         );
-        if (SHARED.totalBytes >= SHARED.threshold) collectSome(thread);
+        collectIfDue(thread);
         return Stop.Disturbed;
       }
       case Op.SetList: {
@@ -230,7 +251,7 @@ function runCommonInstructions(thread: Thread): Stop {
         );
         if (isNull(joined)) break;
         target.setString(joined);
-        if (SHARED.totalBytes >= SHARED.threshold) collectSome(thread);
+        collectIfDue(thread);
         return Stop.Disturbed;
       }
 
@@ -343,7 +364,7 @@ function runCommonInstructions(thread: Thread): Stop {
         }
         target.set(Type.Function, addressOf(child));
         thread.nextInstruction = next;
-        if (SHARED.totalBytes >= SHARED.threshold) collectSome(thread);
+        collectIfDue(thread);
         return Stop.Disturbed;
       }
     }

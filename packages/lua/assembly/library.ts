@@ -1,7 +1,7 @@
 // The common cases of the library functions that scripts call most. Each leaves the others, and all errors, to the
 // function that it stands before.
 
-import { collectSome } from './collector';
+import { collectIfDue } from './collector';
 import { burn } from './fuel';
 import { runHostFunction } from './host';
 import { readPlainNumber } from './numbers';
@@ -29,7 +29,7 @@ function typeAt(thread: Thread, argument: i32): Type {
 
 function returnString(thread: Thread, string: LuaString): i32 {
   thread.push().setString(string);
-  if (SHARED.totalBytes >= SHARED.threshold) collectSome(thread);
+  collectIfDue(thread);
   return 1;
 }
 

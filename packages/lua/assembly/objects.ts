@@ -348,6 +348,15 @@ export class Shared {
     return changetype<Upvalue>(addressOf(this) + 120);
   }
 
+  @inline get stringMetatable(): Table {
+    return load<Table>(addressOf(this), 152 + Type.String * 4);
+  }
+
+  /** `__index` */
+  @inline get indexName(): LuaString {
+    return load<LuaString>(addressOf(this), 188);
+  }
+
   /** Makes a new object known to the collector. */
   @inline adopt(object: LuaObject, type: Type): void {
     object.next = this.objects;

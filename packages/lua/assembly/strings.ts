@@ -76,6 +76,13 @@ export function intern(thread: Thread, bytes: usize, length: usize): LuaString {
   return string;
 }
 
+/** A string that is never collected. Making it does not run the collector. */
+export function internForever(thread: Thread, bytes: usize, length: usize): LuaString {
+  const string = intern(thread, bytes, length);
+  string.marks |= <u8>Mark.Fixed;
+  return string;
+}
+
 export function resizeBuckets(thread: Thread, count: u32): void {
   if (count >= min(SHARED.bucketCount, RESTING_BUCKETS)) luaS_resize(thread, count);
 }

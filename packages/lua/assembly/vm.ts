@@ -17,6 +17,7 @@ export declare function luaL_checktype(thread: Thread, argument: i32, type: i32)
 
 export declare function luaB_type(thread: Thread): i32;
 export declare function luaC_step(thread: Thread): void;
+export declare function luaD_precall(thread: Thread, callee: Value, wantedResults: i32): i32;
 export declare function luaD_throw(thread: Thread, status: i32): void;
 export declare function luaF_close(thread: Thread, level: Value): void;
 export declare function luaH_getn(table: Table): i32;

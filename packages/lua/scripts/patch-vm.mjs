@@ -33,6 +33,8 @@ const FUNCTIONS = {
   lua_checkstack: 28,
   lua_tonumber: 47,
   lua_tointeger: 48,
+  lua_pushlstring: 59,
+  lua_createtable: 71,
   luaL_checklstring: 103,
   luaL_checktype: 107,
   luaL_checknumber: 109,
@@ -41,6 +43,7 @@ const FUNCTIONS = {
   luaB_type: 162,
   luaD_throw: 231,
   luaD_rawrunprotected: 232,
+  luaD_precall: 236,
   luaF_close: 247,
   sweeplist: 252,
   luaC_step: 253,
@@ -52,6 +55,7 @@ const FUNCTIONS = {
   luaS_newlstr: 389,
   match: 402,
   newkey: 414,
+  luaH_get: 415,
   luaH_new: 416,
   luaH_set: 418,
   luaH_setnum: 419,
@@ -212,6 +216,7 @@ export function patchVm(module, compiled) {
   const exports = [
     ...addition.exports.filter(([label]) => !(label in FUNCTIONS)),
     ['hook', callbackIndex('hook')],
+    ...['luaH_get', 'luaH_getn'].map((label) => [label, moved(FUNCTIONS[label])]),
   ].map(([label, index]) => [...name(label), Kind.function, ...unsigned(index)]);
   const imports = Object.entries(CALLBACKS).map(([label, type]) =>
     [name('russet'), name(label), Kind.function, type].flat(),

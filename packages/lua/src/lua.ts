@@ -1,14 +1,8 @@
 import type { Slice } from '@russet/bytes';
 import { LuaStack } from './stack';
+import type { Value } from './values';
 import type { Pointer } from './vm/api';
-import {
-  CLOSURE_FIRST_UPVALUE,
-  FRAME_FUNCTION,
-  GLOBALS,
-  LuaType,
-  THREAD_FRAME,
-  VALUE_SIZE,
-} from './vm/layout';
+import { CLOSURE_FIRST_UPVALUE, FRAME_FUNCTION, LuaType, THREAD_FRAME, VALUE_SIZE } from './vm/layout';
 
 /** Finds its arguments on the stack, pushes its results, and returns how many there are. */
 export type HostFunction = (lua: Lua) => number;
@@ -41,9 +35,9 @@ export class Lua extends LuaStack {
     return this.functions[id](this);
   }
 
-  /** Pushes the first of the values that `pushFunction` popped into the running function. */
-  pushUpvalue(): void {
-    this.pushValueAt(this.callee() + CLOSURE_FIRST_UPVALUE + VALUE_SIZE);
+  /** The first of the values that `pushFunction` popped into the running function. */
+  get upvalue(): Value {
+    return this.callee() + CLOSURE_FIRST_UPVALUE + VALUE_SIZE;
   }
 
   /** Adds to the table on top. */
@@ -54,17 +48,6 @@ export class Lua extends LuaStack {
       else this.pushText(member);
       this.setField(name);
     }
-  }
-
-  /** Pops a value into a global, even once scripts no longer can. */
-  setGlobal(name: string): void {
-    const frozen = this.isFrozen(GLOBALS);
-    this.pushCopy(-1);
-    this.pushName(name);
-    this.replace(-3);
-    this.setFrozen(GLOBALS, false);
-    this.api.lua_rawset(this.thread, GLOBALS);
-    this.setFrozen(GLOBALS, frozen);
   }
 
   /** Raises an error that starts with the file and line of the caller, or at level 0 of the running function. */

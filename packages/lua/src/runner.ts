@@ -16,6 +16,7 @@ import {
   THREAD_HOOK_MASK,
   THREAD_NEXT_INSTRUCTION,
   THREAD_STATUS,
+  THREAD_TOP,
   VALUE_SIZE,
 } from './vm/layout';
 
@@ -37,6 +38,9 @@ export class LuaTimeout extends LuaAbort {}
 
 /** How long a run that is being ended has to reach its next Lua instruction, where that harms nothing. */
 const LAST_CALL = 100;
+
+/** In milliseconds. The VM polls at least as often by itself. */
+const POLL_INTERVAL = 0.5;
 
 const OK = 0;
 const YIELDED = 1;
@@ -65,14 +69,19 @@ export class Runner {
   /** Whether the run has overtime without end. */
   isSpared = false;
 
-  private readonly active: Thread[] = [];
-  private readonly idle: Thread[] = [];
+  /** The first `depth` are active, and the rest wait to be used again. */
+  private readonly threads: Thread[] = [];
+  private depth = 0;
   private readonly main: Pointer;
   private readonly debugRecord: Pointer;
   private mayPause = false;
   private overtime = 0;
-  private phase: 'inBudget' | 'overtime' | 'ending' = 'inBudget';
+  private budget = 0;
+  /** Most runs end before their first poll, and so never read the clock. */
+  private phase: 'stopped' | 'unpolled' | 'inBudget' | 'overtime' | 'ending' = 'stopped';
   private phaseEnd = Infinity;
+  /** What host functions have said they took since the last poll. */
+  private unpolledTime = 0;
 
   constructor(
     private readonly lua: Lua,
@@ -90,21 +99,26 @@ export class Runner {
   startClock({ mayPause, budget, overtime }: Limits): void {
     this.mayPause = mayPause;
     this.overtime = this.isSpared ? Infinity : overtime;
-    this.phase = 'inBudget';
-    this.phaseEnd = this.now() + budget;
+    this.budget = budget;
+    this.phase = 'unpolled';
+    this.unpolledTime = 0;
+  }
+
+  noteTime(milliseconds: number): void {
+    this.unpolledTime += milliseconds;
+    if (this.unpolledTime >= POLL_INTERVAL) this.poll();
   }
 
   spare(): void {
     this.isSpared = true;
     this.overtime = Infinity;
-    if (this.phase === 'inBudget') return;
+    if (!this.isPastBudget) return;
     this.phase = 'overtime';
     this.phaseEnd = Infinity;
   }
 
   stopClock(): void {
-    this.phase = 'inBudget';
-    this.phaseEnd = Infinity;
+    this.phase = 'stopped';
     this.lua.thread = this.main;
   }
 
@@ -121,21 +135,28 @@ export class Runner {
   /** Forgets a run that is paused or was ended. */
   abandon(): void {
     this.lua.thread = this.main;
-    if (this.active.length === 0) return;
+    if (this.depth === 0) return;
     const { innermost } = this;
     const { bytes, words } = this.lua.vm;
     // Lua gives the line of the instruction before, and a paused thread has not begun its current one.
     if (bytes[innermost + THREAD_STATUS] === YIELDED) words[(innermost + THREAD_NEXT_INSTRUCTION) >> 2] += 4;
     this.position = this.positionIn(innermost);
-    for (const thread of this.active.splice(0)) this.lua.release(thread.reference);
+    for (const thread of this.threads.splice(0, this.depth)) this.lua.release(thread.reference);
+    this.depth = 0;
   }
 
   /** May be called at any point in the VM's C code, where setting a hook is all that is safe. */
   poll(): void {
+    if (this.phase === 'stopped') return;
     const now = this.now();
+    if (this.phase === 'unpolled') {
+      this.phase = 'inBudget';
+      this.phaseEnd = now - this.unpolledTime + this.budget;
+    }
+    this.unpolledTime = 0;
     if (now >= this.phaseEnd) this.nextPhase(now);
     const wanted = this.phase === 'ending' || (this.phase === 'overtime' && this.mayPause);
-    if (wanted && this.active.length > 0) {
+    if (wanted && this.depth > 0) {
       this.lua.api.lua_sethook(this.innermost, this.lua.vm.hookPointer, EVERY_COUNT_HOOK, 1);
     }
   }
@@ -143,7 +164,7 @@ export class Runner {
   /** Called between two Lua instructions, once `poll` has asked for it. */
   hook(state: Pointer): void {
     if (this.phase === 'ending') throw new LuaTimeout('time limit exceeded');
-    if (this.phase === 'inBudget' || state !== this.innermost) this.clearHook(state);
+    if (!this.isPastBudget || state !== this.innermost) this.clearHook(state);
     else if (this.canPause(state)) this.lua.api.lua_yield(state, 0);
     // Asking at every instruction is many times slower. A spared run can wait for the next poll.
     else if (this.isSpared) this.clearHook(state);
@@ -165,7 +186,11 @@ export class Runner {
   }
 
   private get innermost(): Pointer {
-    return this.active[this.active.length - 1].state;
+    return this.threads[this.depth - 1].state;
+  }
+
+  private get isPastBudget(): boolean {
+    return this.phase === 'overtime' || this.phase === 'ending';
   }
 
   private nextPhase(now: number): void {
@@ -194,12 +219,12 @@ export class Runner {
     const { lua } = this;
     const caller = lua.thread;
     const count = argumentCount + (hasHandler ? 2 : 1);
-    const thread = this.idle.pop() ?? this.createThread();
+    if (this.depth === this.threads.length) this.threads.push(this.createThread());
+    const thread = this.threads[this.depth++];
     thread.hasHandler = hasHandler;
-    this.active.push(thread);
     lua.thread = thread.state;
     lua.needRoom(count, 'too many arguments');
-    lua.takeFrom(caller, count);
+    lua.api.lua_xmove(caller, thread.state, count);
     lua.vm.words[(thread.state + THREAD_ERROR_HANDLER) >> 2] = hasHandler ? VALUE_SIZE : 0;
     // So that Lua's limit on nested C calls also bounds the nesting of these threads.
     lua.vm.bytes[thread.state + THREAD_C_CALLS] = lua.vm.bytes[caller + THREAD_C_CALLS];
@@ -213,10 +238,10 @@ export class Runner {
 
   /** Continues from the innermost thread's `status` until the run is over or paused. */
   private drive(firstStatus: number): Outcome {
-    const { lua, active } = this;
+    const { lua, threads } = this;
     let status = firstStatus;
-    while (status !== YIELDED && active.length > 1) {
-      const caller = active[active.length - 2].state;
+    while (status !== YIELDED && this.depth > 1) {
+      const caller = threads[this.depth - 2].state;
       status = lua.api.lua_resume(caller, this.returnTo(caller, status));
     }
     if (status === YIELDED) return 'paused';
@@ -228,28 +253,26 @@ export class Runner {
   }
 
   private returnTo(caller: Pointer, status: number): number {
-    const { hasHandler } = this.active[this.active.length - 1];
+    const { hasHandler } = this.threads[this.depth - 1];
     return this.finishCall(this.leave(caller, status), status, hasHandler);
   }
 
   /** Moves the innermost thread's results, or its error, to the caller. Returns how many values that is. */
   private leave(caller: Pointer, status: number): number {
     const { lua } = this;
-    const thread = this.active.pop() as Thread;
+    const thread = this.threads[--this.depth];
     lua.thread = thread.state;
     const handlers = thread.hasHandler ? 1 : 0;
     const count = status === OK ? lua.size - handlers : 1;
     lua.thread = caller;
     lua.needRoom(count, 'too many results');
-    lua.takeFrom(thread.state, count);
+    lua.api.lua_xmove(thread.state, caller, count);
     if (status === OK) {
-      lua.thread = thread.state;
-      lua.pop(handlers);
-      lua.thread = caller;
+      lua.vm.words[(thread.state + THREAD_TOP) >> 2] -= handlers * VALUE_SIZE;
       this.clearHook(thread.state);
-      this.idle.push(thread);
     } else {
       // A thread that has failed cannot run again.
+      this.threads.splice(this.depth, 1);
       lua.release(thread.reference);
     }
     return count;

@@ -102,7 +102,7 @@ export class Sandbox {
     try {
       lua.api.lua_gc(lua.thread, GC_STEP, KILOBYTES_PER_COMPILE);
       const label = lua.cString(name);
-      const start = lua.scratch.clear().import(source.bytes, source.start, source.end);
+      const start = lua.scratch.hold(source.bytes, source.start, source.end);
       return lua.api.luaL_loadbuffer(lua.thread, start, source.length, label) === 0;
     } catch (thrown) {
       throw this.recover(thrown);
@@ -128,6 +128,11 @@ export class Sandbox {
   liftLimits(): void {
     this.runner.spare();
     this.lua.vm.memoryLimit = MAX_MEMORY;
+  }
+
+  /** For a host function that may take long, and has timed itself. It may end the run. */
+  noteTime(milliseconds: number): void {
+    this.runner.noteTime(milliseconds);
   }
 
   /** Ends a paused run. No code of the script's gets to see that. */

@@ -1,24 +1,16 @@
-import { Slice } from '@russet/bytes';
+import type { Slice } from '@russet/bytes';
+import type { Name } from './name';
+import { type Value, Values } from './values';
 import type { LuaApi, Pointer } from './vm/api';
 import { type Instance, OUT_OF_MEMORY } from './vm/instance';
 import {
-  BLACK_BIT,
   FRAME_TOP,
   FROZEN_BIT,
   GLOBALS,
   LuaType,
-  NODE_KEY,
-  NODE_NEXT,
-  NODE_SIZE,
   OBJECT_MARKED,
   REGISTRY,
   STRING_BYTES,
-  STRING_HASH,
-  STRING_LENGTH,
-  TABLE_ARRAY,
-  TABLE_ARRAY_SIZE,
-  TABLE_LOG_NODES,
-  TABLE_NODES,
   THREAD_BASE,
   THREAD_FRAME,
   THREAD_GLOBALS,
@@ -31,18 +23,6 @@ import { Scratch } from './vm/scratch';
 /** Keeps a Lua value alive for the host until it is released. */
 export type Reference = number;
 
-const TYPE_NAMES = [
-  'nil',
-  'boolean',
-  'userdata',
-  'number',
-  'string',
-  'table',
-  'function',
-  'userdata',
-  'thread',
-];
-
 /**
  * The stack through which values pass between Lua and the host. As in Lua's C API, index 1 is a
  * function's first argument and -1 is the top. Text is Latin-1, a character per byte. Tables are
@@ -53,12 +33,14 @@ export class LuaStack {
   thread: Pointer;
   readonly api: LuaApi;
   readonly scratch: Scratch;
-  private readonly names = new Map<string, Pointer>();
-  private readonly slice = new Slice();
+  readonly values: Values;
+  private readonly constants = new Map<string, Pointer>();
+  private readonly constantsById: Pointer[] = [];
 
   constructor(readonly vm: Instance) {
     this.api = vm.api;
     this.thread = vm.api.luaL_newstate();
+    this.values = new Values(vm);
     this.scratch = new Scratch(vm, () => this.raiseText(OUT_OF_MEMORY));
   }
 
@@ -80,11 +62,11 @@ export class LuaStack {
   }
 
   type(index: number): number {
-    return index > this.size ? LuaType.none : this.vm.words[(this.address(index) + VALUE_TYPE) >> 2];
+    return index > this.size ? LuaType.none : this.values.type(this.at(index));
   }
 
   typeName(index: number): string {
-    return TYPE_NAMES[this.type(index)] ?? 'no value';
+    return index > this.size ? 'no value' : this.values.typeName(this.at(index));
   }
 
   /** Whether the value is a string, or a number, which Lua converts to one. */
@@ -94,8 +76,7 @@ export class LuaStack {
   }
 
   isTruthy(index: number): boolean {
-    const type = this.type(index);
-    return type === LuaType.boolean ? this.payload(index) !== 0 : type > LuaType.nil;
+    return index <= this.size && this.values.isTruthy(this.at(index));
   }
 
   /** Whether the value is a number, or a string that spells one. */
@@ -106,25 +87,13 @@ export class LuaStack {
   /** 0 unless the value is numeric. */
   number(index: number): number {
     if (this.type(index) !== LuaType.number) return this.api.lua_tonumber(this.thread, index);
-    return this.vm.doubles[this.address(index) >> 3];
+    return this.values.number(this.at(index));
   }
 
   /** The bytes of a string or number, in the VM's memory. The slice lasts until the stack is next used. */
   bytes(index: number): Slice {
     if (this.type(index) === LuaType.number) this.api.lua_tolstring(this.thread, index, 0);
-    const string = this.payload(index);
-    const start = string + STRING_BYTES;
-    return this.slice.point(this.vm.bytes, start, start + this.vm.words[(string + STRING_LENGTH) >> 2]);
-  }
-
-  /** Points `into` at argument `index` and returns true if that is a string. It is `type` and `bytes` in one step. */
-  readString(index: number, into: Slice): boolean {
-    const { words, bytes } = this.vm;
-    const value = (words[(this.thread + THREAD_BASE) >> 2] + (index - 1) * VALUE_SIZE) >> 2;
-    if (words[value + (VALUE_TYPE >> 2)] !== LuaType.string) return false;
-    const start = words[value] + STRING_BYTES;
-    into.point(bytes, start, start + words[(words[value] + STRING_LENGTH) >> 2]);
-    return true;
+    return this.values.bytes(this.at(index));
   }
 
   text(index: number): string {
@@ -135,7 +104,7 @@ export class LuaStack {
 
   /** The address of a string, table or function, or the word in a boolean or light userdata. */
   payload(index: number): Pointer {
-    return this.vm.words[this.address(index) >> 2];
+    return this.values.payload(this.at(index));
   }
 
   pushNil(): void {
@@ -156,7 +125,13 @@ export class LuaStack {
   }
 
   pushCopy(index: number): void {
-    this.pushValueAt(this.address(index));
+    this.pushValue(this.at(index));
+  }
+
+  /** Returns its type. */
+  pushValue(value: Value): number {
+    this.copyValue(value, this.pushWord(LuaType.nil, 0));
+    return this.values.type(value);
   }
 
   /** Pushes a string whose bytes are in the VM's memory already. */
@@ -170,8 +145,7 @@ export class LuaStack {
 
   /** Pushes a string whose bytes are outside the VM. */
   pushBytes({ bytes, start, end }: Slice): void {
-    this.scratch.clear().import(bytes, start, end);
-    this.pushScratch();
+    this.pushString(this.scratch.hold(bytes, start, end), end - start);
   }
 
   pushText(latin1: string): void {
@@ -179,8 +153,7 @@ export class LuaStack {
     this.pushScratch();
   }
 
-  /** Pushes a constant of the host's, which is made once and never collected. */
-  pushName(name: string): void {
+  pushName(name: Name | string): void {
     this.pushWord(LuaType.string, this.intern(name));
   }
 
@@ -194,66 +167,45 @@ export class LuaStack {
   }
 
   /** Pushes `table[name]` and returns its type. */
-  pushField(index: number, name: string): number {
+  pushField(index: number, name: Name | string): number {
     const key = this.intern(name);
-    const { bytes, words } = this.vm;
-    const table = this.payload(index);
-    const bucket = words[(key + STRING_HASH) >> 2] & ((1 << bytes[table + TABLE_LOG_NODES]) - 1);
-    let node = words[(table + TABLE_NODES) >> 2] + bucket * NODE_SIZE;
-    for (; node !== 0; node = words[(node + NODE_NEXT) >> 2]) {
-      const at = node + NODE_KEY;
-      if (words[at >> 2] === key && words[(at + VALUE_TYPE) >> 2] === LuaType.string) break;
-    }
-    if (node === 0) this.pushNil();
-    else this.pushValueAt(node);
-    return this.type(-1);
-  }
-
-  /** A quick test: if false, the table has nothing outside its array part. */
-  hasNamedFields(index: number): boolean {
-    const { bytes, words } = this.vm;
-    const table = this.payload(index);
-    const firstKeyType = words[(words[(table + TABLE_NODES) >> 2] + NODE_KEY + VALUE_TYPE) >> 2];
-    return bytes[table + TABLE_LOG_NODES] > 0 || firstKeyType !== LuaType.nil;
+    return this.pushValue(this.values.field(this.payload(index), key));
   }
 
   /** Pushes `table[position]` and returns its type. */
   pushElement(index: number, position: number): number {
-    const element = this.elementAddress(this.payload(index), position);
-    if (element === 0) this.api.lua_rawgeti(this.thread, index, position);
-    else this.pushValueAt(element);
-    return this.type(-1);
+    return this.pushValue(this.values.element(this.payload(index), position));
   }
 
   /** Pops a value into the table below it, at `position`. */
   setElement(position: number): void {
-    const table = this.payload(-2);
-    const isPlain = (this.vm.bytes[table + OBJECT_MARKED] & (BLACK_BIT | FROZEN_BIT)) === 0;
-    const element = isPlain ? this.elementAddress(table, position) : 0;
-    if (element === 0) {
-      this.api.lua_rawseti(this.thread, -2, position);
-    } else {
-      this.copyValue(this.address(-1), element);
-      this.pop();
-    }
+    this.api.setElement(this.thread, position);
+  }
+
+  /** `pushBytes` and `setElement` in one step. */
+  setBytesElement(position: number, bytes: Uint8Array, start: number, end: number): void {
+    const at = this.scratch.hold(bytes, start, end);
+    this.api.setStringElement(this.thread, position, at, end - start);
   }
 
   /** Pops a value and its key into the table below them. */
   setEntry(): void {
-    this.api.lua_rawset(this.thread, -3);
+    this.api.setEntry(this.thread);
   }
 
   /** Pops a value into the table below it, under a constant name. */
-  setField(name: string): void {
-    this.pushCopy(-1);
-    this.pushName(name);
-    this.replace(-3);
-    this.setEntry();
+  setField(name: Name | string): void {
+    this.api.setField(this.thread, this.intern(name));
+  }
+
+  /** Pops a value into a global, even once scripts no longer can. */
+  setGlobal(name: Name | string): void {
+    this.api.setGlobal(this.thread, this.intern(name));
   }
 
   /** Pops a value into the place of another. */
   replace(index: number): void {
-    this.copyValue(this.address(-1), this.address(index));
+    this.copyValue(this.at(-1), this.at(index));
     this.pop();
   }
 
@@ -300,13 +252,6 @@ export class LuaStack {
     this.api.luaL_unref(this.thread, REGISTRY, reference);
   }
 
-  /** Moves the top values here from another thread's stack. */
-  takeFrom(other: Pointer, count: number): void {
-    const top = (other + THREAD_TOP) >> 2;
-    this.vm.words[top] -= count * VALUE_SIZE;
-    for (let i = 0; i < count; i++) this.pushValueAt(this.vm.words[top] + i * VALUE_SIZE);
-  }
-
   /** Raises the top value as a Lua error. */
   raise(): never {
     return this.api.lua_error(this.thread);
@@ -317,33 +262,29 @@ export class LuaStack {
     return this.raise();
   }
 
-  private intern(name: string): Pointer {
-    let string = this.names.get(name);
-    if (string === undefined) {
-      // After whatever the caller has in the scratch buffer.
-      const at = this.scratch.length;
-      this.scratch.text(name);
-      this.pushString(this.scratch.start + at, name.length);
-      this.scratch.length = at;
-      string = this.payload(-1);
-      this.retain();
-      this.names.set(name, string);
-    }
-    return string;
+  /** The address of a constant of the host's, which is made once and never collected. */
+  intern(name: Name | string): Pointer {
+    if (typeof name === 'string') return this.constants.get(name) ?? this.addConstant(name);
+    this.constantsById[name.id] ??= this.intern(name.text);
+    return this.constantsById[name.id];
   }
 
-  private address(index: number): Pointer {
+  /** Where the value is, for `values` to read. */
+  at(index: number): Value {
     const { words } = this.vm;
     if (index > 0) return words[(this.thread + THREAD_BASE) >> 2] + (index - 1) * VALUE_SIZE;
     if (index === GLOBALS) return this.thread + THREAD_GLOBALS;
     return words[(this.thread + THREAD_TOP) >> 2] + index * VALUE_SIZE;
   }
 
-  /** 0 if the position is outside the table's array part. */
-  private elementAddress(table: Pointer, position: number): Pointer {
-    const { words } = this.vm;
-    if (position < 1 || position > words[(table + TABLE_ARRAY_SIZE) >> 2]) return 0;
-    return words[(table + TABLE_ARRAY) >> 2] + (position - 1) * VALUE_SIZE;
+  private addConstant(text: string): Pointer {
+    // After whatever the caller has in the scratch buffer.
+    const at = this.scratch.length;
+    this.scratch.text(text);
+    const string = this.api.internForever(this.thread, this.scratch.start + at, text.length);
+    this.scratch.length = at;
+    this.constants.set(text, string);
+    return string;
   }
 
   private pushWord(type: number, word: number): Pointer {
@@ -353,10 +294,6 @@ export class LuaStack {
     words[at >> 2] = word;
     words[(at + VALUE_TYPE) >> 2] = type;
     return at;
-  }
-
-  protected pushValueAt(source: Pointer): void {
-    this.copyValue(source, this.pushWord(LuaType.nil, 0));
   }
 
   private copyValue(source: Pointer, target: Pointer): void {

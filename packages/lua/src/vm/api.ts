@@ -15,6 +15,12 @@ export interface LuaApi {
   readonly baseToString: CFunction;
   readonly baseUnpack: CFunction;
   readonly stringFormat: CFunction;
+  internForever(L: Pointer, bytes: Pointer, length: number): Pointer;
+  setElement(L: Pointer, position: number): void;
+  setStringElement(L: Pointer, position: number, bytes: Pointer, length: number): void;
+  setEntry(L: Pointer): void;
+  setField(L: Pointer, name: Pointer): void;
+  setGlobal(L: Pointer, name: Pointer): void;
   /** As `realloc`. */
   resize(block: Pointer, size: number): Pointer;
   /** As Lua writes it, in up to 32 bytes. Returns the address after. */
@@ -44,8 +50,6 @@ export interface LuaApi {
   lua_pushcclosure(L: Pointer, code: Pointer, upvalueCount: number): void;
   lua_pushlstring(L: Pointer, bytes: Pointer, length: number): void;
   lua_rawgeti(L: Pointer, index: number, key: number): void;
-  lua_rawset(L: Pointer, index: number): void;
-  lua_rawseti(L: Pointer, index: number, key: number): void;
   lua_replace(L: Pointer, index: number): void;
   lua_resume(L: Pointer, argumentCount: number): number;
   lua_sethook(L: Pointer, hook: Pointer, mask: number, count: number): number;
@@ -53,8 +57,11 @@ export interface LuaApi {
   lua_tocfunction(L: Pointer, index: number): Pointer;
   lua_tolstring(L: Pointer, index: number, length: Pointer): Pointer;
   lua_tonumber(L: Pointer, index: number): number;
+  lua_xmove(from: Pointer, to: Pointer, count: number): void;
   lua_yield(L: Pointer, resultCount: number): number;
 
+  luaH_get(table: Pointer, key: Pointer): Pointer;
+  luaH_getn(table: Pointer): number;
   luaL_argerror(L: Pointer, argument: number, message: Pointer): never;
   luaL_checkany(L: Pointer, argument: number): void;
   luaL_checklstring(L: Pointer, argument: number, length: Pointer): Pointer;

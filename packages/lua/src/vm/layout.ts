@@ -14,16 +14,17 @@ export const NODE_KEY = 16;
 export const NODE_NEXT = 28;
 
 export const OBJECT_MARKED = 5;
-/** The collector has scanned the object, so a store into it needs a barrier. */
-export const BLACK_BIT = 0x04;
 /** Ours: see scripts/patch-vm.mjs. */
 export const FROZEN_BIT = 0x80;
 
+/** Ours: see assembly/objects.ts. */
+export const STRING_TAG = 7;
 export const STRING_HASH = 8;
 export const STRING_LENGTH = 12;
 export const STRING_BYTES = 16;
 
 export const TABLE_LOG_NODES = 7;
+export const TABLE_METATABLE = 8;
 export const TABLE_ARRAY = 12;
 export const TABLE_NODES = 16;
 export const TABLE_ARRAY_SIZE = 28;

@@ -56,6 +56,14 @@ export class Scratch {
     return at;
   }
 
+  /** Replaces the content with bytes from outside the VM, and returns their address. */
+  hold(source: Uint8Array, start: number, end: number): Pointer {
+    if (end - start > this.capacity) this.grow(end - start);
+    this.length = end - start;
+    copyBytes(source, start, end, this.vm.bytes, this.start);
+    return this.start;
+  }
+
   /** Gives back what a large string took. */
   shrink(): void {
     if (this.capacity > RESTING_CAPACITY) this.resize(RESTING_CAPACITY);

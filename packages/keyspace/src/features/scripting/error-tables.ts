@@ -1,8 +1,12 @@
-import { type Lua, LuaType } from '@russet/lua';
+import { type Lua, LuaType, Name } from '@russet/lua';
 import { upToZeroByte } from '../../arguments';
 
 /** Marks the error of a command, which is in the statistics already. */
-const COUNTED = 'ignore_error_stats_update';
+const COUNTED = new Name('ignore_error_stats_update');
+
+export const ERR = new Name('err');
+export const OK = new Name('ok');
+export const OK_TEXT = new Name('OK');
 
 export interface ScriptError {
   message: string;
@@ -13,7 +17,7 @@ export interface ScriptError {
 export function pushError(lua: Lua, message: string, isCounted = false): number {
   lua.pushTable();
   lua.pushText(message);
-  lua.setField('err');
+  lua.setField(ERR);
   if (isCounted) {
     lua.pushBoolean(true);
     lua.setField(COUNTED);
@@ -34,7 +38,7 @@ export function textUpToZero(lua: Lua, index: number): string {
 /** Reads the top value as an error. It may be anything that a script can raise. */
 export function readError(lua: Lua): ScriptError {
   if (lua.type(-1) !== LuaType.table) return { message: `ERR ${describe(lua)}`, isCounted: false };
-  lua.pushField(-1, 'err');
+  lua.pushField(-1, ERR);
   const message = lua.isText(-1) ? textUpToZero(lua, -1) : 'ERR unknown error';
   const isCounted = lua.pushField(-2, COUNTED) === LuaType.boolean && lua.isTruthy(-1);
   lua.pop(2);

@@ -1,5 +1,5 @@
 import type { Slice } from '@russet/bytes';
-import { type Limits, type Lua, LuaAbort, LuaTimeout, type Outcome, type Sandbox } from '@russet/lua';
+import { type Limits, type Lua, LuaAbort, LuaTimeout, Name, type Outcome, type Sandbox } from '@russet/lua';
 import { Marker } from '@russet/resp';
 import { copyArguments } from '../../arguments';
 import { type Command, Flag } from '../../catalog/command';
@@ -16,7 +16,7 @@ import { readError, type ScriptError } from './error-tables';
 import { ResultWriter, replyScriptError } from './lua-to-reply';
 import { type Machine, TIMED_OUT } from './machine';
 import { scriptRefusal } from './permissions';
-import { BUSY_THRESHOLD, HARD_TIME_LIMIT } from './settings';
+import { ScriptSettings } from './settings';
 import { ScriptFlag } from './shebang';
 
 export type ProgramKind = 'script' | 'function';
@@ -44,6 +44,8 @@ export interface BusyRun {
 
 const TURN_MS = 10;
 const FIRST_KEY = 3;
+const KEYS = new Name('KEYS');
+const ARGV = new Name('ARGV');
 /** A VM's memory cannot shrink. Scripts leave no state in theirs, so past this size it is replaced. */
 const RESTING_MEMORY = 64 * 1024 * 1024;
 const PAGE_BYTES = 64 * 1024;
@@ -69,11 +71,13 @@ export class Executor {
   /** Set by DEBUG. */
   allowsEveryCommand = false;
   private sandbox: Sandbox | undefined = undefined;
+  private readonly settings: ScriptSettings;
   private readonly limits: Limits = { mayPause: false, budget: Infinity, overtime: Infinity };
 
   constructor(private readonly core: Core) {
     this.client = new Client(core, 'script');
     this.caller = this.client;
+    this.settings = core.use(ScriptSettings);
     core.hooks.closed.listen(() => this.busy?.cancelTurn());
   }
 
@@ -98,6 +102,11 @@ export class Executor {
     this.sandbox?.liftLimits();
   }
 
+  /** Counts the command that the program has just called against its time. It may end the run. */
+  noteCall(): void {
+    this.sandbox?.noteTime(this.client.commandMicroseconds / 1000);
+  }
+
   kill(kind: ProgramKind): void {
     const { busy } = this;
     if (busy === undefined) throw new CommandError('NOTBUSY No scripts in execution right now.');
@@ -111,8 +120,7 @@ export class Executor {
   }
 
   private begin(caller: Client, command: Command, { flags }: Program): void {
-    const { client, limits } = this;
-    const { config } = this.core;
+    const { client, limits, settings } = this;
     this.caller = caller;
     this.flags = flags;
     this.isReadOnly = command.is(Flag.ReadOnly) || (flags & ScriptFlag.NoWrites) !== 0;
@@ -123,8 +131,8 @@ export class Executor {
     client.reply.protocol = 2;
     caller.propagateNothing();
     limits.mayPause = caller.canBlock && caller.replyMode === 'on';
-    limits.budget = caller.isReplaying ? Infinity : config.get(BUSY_THRESHOLD) || Infinity;
-    limits.overtime = config.get(HARD_TIME_LIMIT);
+    limits.budget = caller.isReplaying ? Infinity : settings.busyThreshold || Infinity;
+    limits.overtime = settings.hardTimeLimit;
   }
 
   /** Starts the program, or without `args` resumes it. */
@@ -133,9 +141,9 @@ export class Executor {
       if (args === undefined) return sandbox.resume(this.limits);
       const { lua } = sandbox;
       pushList(lua, args, FIRST_KEY, FIRST_KEY + keyCount);
-      if (kind === 'script') lua.setGlobal('KEYS');
+      if (kind === 'script') lua.setGlobal(KEYS);
       pushList(lua, args, FIRST_KEY + keyCount, args.length);
-      if (kind === 'script') lua.setGlobal('ARGV');
+      if (kind === 'script') lua.setGlobal(ARGV);
       return sandbox.call(kind === 'script' ? 0 : 2, this.limits);
     } catch (error) {
       return { message: this.describe(error), isCounted: false };
@@ -175,7 +183,7 @@ export class Executor {
 
   private reply({ name }: Program, { lua, position }: Sandbox, ending: Outcome | ScriptError): void {
     if (ending === 'returned') {
-      new ResultWriter(lua, this.caller, this.client.reply.protocol, !this.hasWritten).write();
+      new ResultWriter(lua, this.caller, this.client.reply.protocol, !this.hasWritten).write(lua.at(-1), 0);
       return;
     }
     const { message, isCounted } = typeof ending === 'object' ? ending : readError(lua);
@@ -240,7 +248,7 @@ export class Executor {
 function pushList(lua: Lua, args: Slice[], start: number, end: number): void {
   lua.pushTable(end - start);
   for (let i = start; i < end; i++) {
-    lua.pushBytes(args[i]);
-    lua.setElement(i - start + 1);
+    const argument = args[i];
+    lua.setBytesElement(i - start + 1, argument.bytes, argument.start, argument.end);
   }
 }

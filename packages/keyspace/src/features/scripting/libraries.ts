@@ -1,4 +1,4 @@
-import type { Slice } from '@russet/bytes';
+import { Slice } from '@russet/bytes';
 import type { Sandbox } from '@russet/lua';
 import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
@@ -6,6 +6,7 @@ import type { Program } from './executor';
 import { mayDeclareKeyLocking } from './key-locking';
 import { LibraryLoader, type Registration } from './library-loader';
 import type { Machine } from './machine';
+import { Recent } from './recent';
 import { libraryNameOf, ScriptFlag } from './shebang';
 
 /** What to do about libraries that are there already: refuse namesakes, replace those, or delete all. */
@@ -49,6 +50,7 @@ export class Library {
 
 interface LibraryFunction extends Program {
   readonly library: Library;
+  readonly nameBytes: Slice;
 }
 
 /** The function libraries of an engine. */
@@ -56,6 +58,7 @@ export class Libraries {
   readonly byName = new Map<string, Library>();
   /** By name in lower case. */
   private readonly functions = new Map<string, LibraryFunction>();
+  private readonly recent = new Recent<LibraryFunction>();
   private readonly loader: LibraryLoader;
 
   constructor(private readonly core: Core) {
@@ -76,7 +79,11 @@ export class Libraries {
   }
 
   find(name: Slice): Program | undefined {
-    return this.functions.get(name.latin1().toLowerCase());
+    const recent = this.recent.get(name);
+    if (recent !== undefined) return recent;
+    const found = this.functions.get(name.latin1().toLowerCase());
+    if (found !== undefined) this.recent.set(found.nameBytes, found);
+    return found;
   }
 
   /** Loads one library and returns its name. Throws `CommandError`. */
@@ -115,6 +122,7 @@ export class Libraries {
     const library = this.byName.get(name);
     for (const key of library?.functions.keys() ?? []) this.functions.delete(key);
     library?.release();
+    this.recent.clear();
     return this.byName.delete(name);
   }
 
@@ -122,6 +130,7 @@ export class Libraries {
     this.machine.discard();
     this.byName.clear();
     this.functions.clear();
+    this.recent.clear();
   }
 
   private checkNames(added: Map<string, Library>, policy: LoadPolicy): void {
@@ -147,6 +156,7 @@ export class Libraries {
         flags,
         machine,
         library,
+        nameBytes: Slice.fromLatin1(name),
         push: () => library.push(key),
       });
     }

@@ -1,13 +1,24 @@
-import { type Lua, LuaType, toInt64 } from '@russet/lua';
+import { type Lua, LuaType, Name, NIL, toInt64, type Value } from '@russet/lua';
+import { upToZeroByte } from '../../arguments';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { stopwatch } from '../../time/stopwatch';
-import { readError, type ScriptError, textUpToZero, trimLineEnds } from './error-tables';
+import { ERR, OK, OK_TEXT, readError, type ScriptError, trimLineEnds } from './error-tables';
 import { BUSY_THRESHOLD, HARD_TIME_LIMIT, MEMORY_LIMIT } from './settings';
 
 /** Deeper than this, an error stands in for the table. That also ends cycles. */
 const MAX_DEPTH = 1000;
 const VALUES_BETWEEN_CHECKS = 256;
+
+const [DOUBLE, BIG_NUMBER, VERBATIM, FORMAT, STRING, MAP, SET] = [
+  'double',
+  'big_number',
+  'verbatim_string',
+  'format',
+  'string',
+  'map',
+  'set',
+].map((text) => new Name(text));
 
 const TOO_LARGE = failure("The script's reply exceeds lua-memory-limit");
 const TOO_SLOW = failure("Writing the script's reply exceeded lua-hard-time-limit");
@@ -35,20 +46,19 @@ export class ResultWriter {
     this.mark = client.reply.length;
   }
 
-  /** Writes the top value and pops it. Throws `CommandError` if it is too large. */
-  write(depth = 0): void {
-    const { lua } = this;
+  /** Throws `CommandError` if it is too large. */
+  write(value: Value, depth: number): void {
+    const { values } = this.lua;
     const { reply } = this.client;
     if (++this.written % VALUES_BETWEEN_CHECKS === 0) this.checkLimits();
-    const type = lua.type(-1);
-    if (type === LuaType.string) reply.bulk(lua.bytes(-1));
-    else if (type === LuaType.number) reply.integer(toInt64(lua.number(-1)));
-    else if (type === LuaType.table) this.table(depth + 1);
+    const type = values.type(value);
+    if (type === LuaType.string) reply.bulk(values.bytes(value));
+    else if (type === LuaType.number) reply.integer(toInt64(values.number(value)));
+    else if (type === LuaType.table) this.table(value, depth + 1);
     else if (type !== LuaType.boolean) reply.null();
-    else if (this.protocol === 3) reply.boolean(lua.isTruthy(-1));
-    else if (lua.isTruthy(-1)) reply.integer(1);
+    else if (this.protocol === 3) reply.boolean(values.isTruthy(value));
+    else if (values.isTruthy(value)) reply.integer(1);
     else reply.null();
-    lua.pop();
   }
 
   /** A few tables that hold each other twice over can stand for any amount of output. */
@@ -62,83 +72,89 @@ export class ResultWriter {
     if (stopwatch() > this.deadline) throw TOO_SLOW;
   }
 
-  private table(depth: number): void {
-    if (depth > MAX_DEPTH || !this.lua.reserve(6)) this.client.replyError('ERR reached lua stack limit');
-    else if (!this.lua.hasNamedFields(-1) || !this.typedTable(depth)) this.array(depth);
+  private table(value: Value, depth: number): void {
+    const table = this.lua.values.payload(value);
+    if (depth > MAX_DEPTH) this.client.replyError('ERR reached lua stack limit');
+    else if (!this.lua.values.hasNodes(table)) this.array(table, depth);
+    else if (this.field(table, ERR, LuaType.string) !== NIL) this.error(value);
+    else if (!this.status(table) && !this.resp3Table(table, depth)) this.array(table, depth);
+  }
+
+  /** `NIL` unless the field has that type. */
+  private field(table: number, name: Name, type: number): Value {
+    const { lua } = this;
+    const field = lua.values.field(table, lua.intern(name));
+    return lua.values.type(field) === type ? field : NIL;
+  }
+
+  private text(string: Value): string {
+    return this.lua.values.bytes(string).latin1();
+  }
+
+  private error(table: Value): void {
+    this.lua.pushValue(table);
+    replyScriptError(this.client, readError(this.lua));
+    this.lua.pop();
   }
 
   /** Writes a table such as `{ok = 'fine'}`, or returns false. */
-  private typedTable(depth: number): boolean {
-    const { lua, client } = this;
-    const { reply } = client;
-    if (this.pushIf('err', LuaType.string)) {
-      lua.pushCopy(-2);
-      replyScriptError(client, readError(lua));
-      lua.pop();
-    } else if (this.pushIf('ok', LuaType.string)) this.status(textUpToZero(lua, -1));
-    else if (this.pushIf('double', LuaType.number)) reply.double(lua.number(-1));
-    else if (this.pushIf('big_number', LuaType.string)) reply.bigNumber(lua.text(-1).replace(/[\r\n]/g, ' '));
-    else if (this.verbatim()) return true;
-    else if (this.pushIf('map', LuaType.table)) this.map(depth);
-    else if (this.pushIf('set', LuaType.table)) this.set(depth);
-    else return false;
-    lua.pop();
+  private status(table: number): boolean {
+    const { lua } = this;
+    const status = this.field(table, OK, LuaType.string);
+    if (status === NIL) return false;
+    if (lua.values.payload(status) === lua.intern(OK_TEXT)) this.client.reply.ok();
+    else this.client.reply.status(upToZeroByte(this.text(status)));
     return true;
   }
 
-  private status(text: string): void {
-    if (text === 'OK') this.client.reply.ok();
-    else this.client.reply.status(text);
+  /** Writes a table such as `{double = 1.5}`, or returns false. */
+  private resp3Table(table: number, depth: number): boolean {
+    const { values } = this.lua;
+    const { reply } = this.client;
+    const double = this.field(table, DOUBLE, LuaType.number);
+    const bigNumber = this.field(table, BIG_NUMBER, LuaType.string);
+    const map = this.field(table, MAP, LuaType.table);
+    const set = this.field(table, SET, LuaType.table);
+    if (double !== NIL) reply.double(values.number(double));
+    else if (bigNumber !== NIL) reply.bigNumber(this.text(bigNumber).replace(/[\r\n]/g, ' '));
+    else if (this.verbatim(table)) return true;
+    else if (map !== NIL) this.entries(values.payload(map), true, depth);
+    else if (set !== NIL) this.entries(values.payload(set), false, depth);
+    else return false;
+    return true;
   }
 
-  /** Pushes a field of the top table, if it has that type. */
-  private pushIf(name: string, type: number): boolean {
-    if (this.lua.pushField(-1, name) === type) return true;
-    this.lua.pop();
-    return false;
-  }
-
-  private verbatim(): boolean {
-    const { lua } = this;
-    if (!this.pushIf('verbatim_string', LuaType.table)) return false;
-    const hasFormat = lua.pushField(-1, 'format') === LuaType.string;
-    const isWhole = lua.pushField(-2, 'string') === LuaType.string && hasFormat;
-    if (isWhole) this.client.reply.verbatim(lua.text(-1), textUpToZero(lua, -2).padEnd(3).slice(0, 3));
-    lua.pop(3);
-    return isWhole;
+  private verbatim(table: number): boolean {
+    const verbatim = this.field(table, VERBATIM, LuaType.table);
+    if (verbatim === NIL) return false;
+    const parts = this.lua.values.payload(verbatim);
+    const format = this.field(parts, FORMAT, LuaType.string);
+    const string = this.field(parts, STRING, LuaType.string);
+    if (format === NIL || string === NIL) return false;
+    this.client.reply.verbatim(this.text(string), upToZeroByte(this.text(format)).padEnd(3).slice(0, 3));
+    return true;
   }
 
   /** An array ends at its first nil. */
-  private array(depth: number): void {
-    const { lua } = this;
+  private array(table: number, depth: number): void {
+    const { values } = this.lua;
     let count = 0;
-    for (; lua.pushElement(-1, count + 1) !== LuaType.nil; count++) lua.pop();
-    lua.pop();
+    while (values.type(values.element(table, count + 1)) !== LuaType.nil) count++;
     this.client.reply.array(count);
-    for (let position = 1; position <= count; position++) {
-      lua.pushElement(-1, position);
-      this.write(depth);
-    }
+    for (let position = 1; position <= count; position++) this.write(values.element(table, position), depth);
   }
 
-  private map(depth: number): void {
-    this.client.reply.map(this.countEntries());
-    for (this.lua.pushNil(); this.lua.next(); this.write(depth)) this.key(depth);
-  }
-
-  private set(depth: number): void {
-    this.client.reply.set(this.countEntries());
-    for (this.lua.pushNil(); this.lua.next(); this.lua.pop()) this.key(depth);
-  }
-
-  private key(depth: number): void {
-    this.lua.pushCopy(-2);
-    this.write(depth);
-  }
-
-  private countEntries(): number {
+  /** A map, or without the values a set. */
+  private entries(table: number, isMap: boolean, depth: number): void {
+    const { values } = this.lua;
+    const first = values.firstEntry(table);
     let count = 0;
-    for (this.lua.pushNil(); this.lua.next(); this.lua.pop()) count++;
-    return count;
+    for (let entry = first; entry !== NIL; entry = values.nextEntry(table, entry)) count++;
+    if (isMap) this.client.reply.map(count);
+    else this.client.reply.set(count);
+    for (let entry = first; entry !== NIL; entry = values.nextEntry(table, entry)) {
+      this.write(values.keyOf(table, entry), depth);
+      if (isMap) this.write(entry, depth);
+    }
   }
 }

@@ -3,7 +3,7 @@ import { type Limits, type Lua, LuaAbort, LuaTimeout, type Reference, Sandbox } 
 import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { stopwatch } from '../../time/stopwatch';
-import { HARD_TIME_LIMIT, MEMORY_LIMIT } from './settings';
+import { ScriptSettings } from './settings';
 import { codeOf } from './shebang';
 
 export const TIMED_OUT = 'Script ran past lua-hard-time-limit where it could not be paused';
@@ -13,20 +13,22 @@ export class Machine {
   /** Counts the VMs given up. What is compiled remembers this and not its VM, which it would keep alive. */
   generation = 0;
   private current: Sandbox | undefined = undefined;
+  private readonly settings: ScriptSettings;
 
   constructor(
     private readonly core: Core,
     private readonly setUp: (lua: Lua) => void,
-  ) {}
+  ) {
+    this.settings = core.use(ScriptSettings);
+  }
 
   /** Getting it may start a new generation. */
   get sandbox(): Sandbox {
-    const { config, context } = this.core;
-    const memoryLimit = config.get(MEMORY_LIMIT);
+    const { memoryLimit } = this.settings;
     if (this.current?.broken || this.current?.memoryLimit !== memoryLimit) this.discard();
     this.current ??= new Sandbox({
       now: stopwatch,
-      seed: context.random.int32(),
+      seed: this.core.context.random.int32(),
       memoryLimit,
       setUp: this.setUp,
     });
@@ -51,7 +53,7 @@ export class Machine {
   compile(source: Slice, name: string, errorPrefix: string): Sandbox {
     const { sandbox } = this;
     // A library from a file or a primary has been accepted already.
-    const budget = this.core.isReplaying ? Infinity : this.core.config.get(HARD_TIME_LIMIT);
+    const budget = this.core.isReplaying ? Infinity : this.settings.hardTimeLimit;
     const limits: Limits = { mayPause: false, budget, overtime: 0 };
     try {
       if (sandbox.compile(codeOf(source), name, limits)) return sandbox;

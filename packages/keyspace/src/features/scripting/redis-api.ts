@@ -7,7 +7,7 @@ import { userText } from '../../config/user-data';
 import type { Core, LogLevel } from '../../runtime/core';
 import { FeedTarget } from '../../runtime/feed';
 import { versionNumber } from '../../version';
-import { pushError, raiseError, textUpToZero, trimLineEnds } from './error-tables';
+import { OK, pushError, raiseError, textUpToZero, trimLineEnds } from './error-tables';
 import { Executor } from './executor';
 import { CommandCaller } from './redis-call';
 
@@ -127,6 +127,6 @@ function errorReply(lua: Lua): number {
 function statusReply(lua: Lua): number {
   lua.pushTable();
   lua.pushCopy(1);
-  lua.setField('ok');
+  lua.setField(OK);
   return 1;
 }

@@ -5,7 +5,7 @@ import {
   writeDecimal,
   writeDouble,
 } from '@russet/bytes/internals';
-import { type Lua, LuaType } from '@russet/lua';
+import { type Lua, LuaType, VALUE_SIZE } from '@russet/lua';
 import { type Command, Flag } from '../../catalog/command';
 import { type CommandError, failure } from '../../errors';
 import { Stage } from '../../runtime/admission';
@@ -21,8 +21,8 @@ const REPLY_TOO_LARGE = failure("The command's reply is too large for a script")
 
 /** Lists of up to this many arguments are reused. */
 const KEPT_ARGUMENTS = 64;
-/** What a command costs the VM, in bytes of copying. It is enough that the time is read every few calls. */
-const COMMAND_COST = 100_000;
+/** The most that the tag of a Lua string holds. */
+const MAX_TAG = 255;
 
 /** Arguments that point at Lua's own strings, and at `numbers` for those that had to be written out. */
 class ArgumentList {
@@ -37,20 +37,22 @@ class ArgumentList {
   /** Returns what is wrong with them, if anything. */
   read(lua: Lua): string | undefined {
     const { slices, numbers } = this;
+    const { values } = lua;
     let total = 0;
-    for (let i = 0; i < slices.length; i++) {
-      if (lua.readString(i + 1, slices[i])) {
-        total += slices[i].length;
-      } else if (lua.type(i + 1) === LuaType.number) {
+    for (let i = 0, argument = lua.at(1); i < slices.length; i++, argument += VALUE_SIZE) {
+      const type = values.type(argument);
+      if (type === LuaType.string) {
+        total += values.bytes(argument, slices[i]).length;
+      } else if (type === LuaType.number) {
         const start = i * MAX_DOUBLE_TEXT_LENGTH;
-        const value = lua.number(i + 1);
+        const value = values.number(argument);
         const whole = wholeDouble(value);
         const end =
           whole === undefined ? writeDouble(numbers, start, value) : writeDecimal(numbers, start, whole);
         slices[i].point(numbers, start, end);
       } else return 'Lua redis lib command arguments must be strings or integers';
     }
-    lua.vm.charge(COMMAND_COST + total);
+    lua.vm.charge(total);
     // One string can be passed thousands of times.
     return total > lua.vm.memoryLimit ? "The command's arguments exceed lua-memory-limit" : undefined;
   }
@@ -63,6 +65,8 @@ class ArgumentList {
 export class CommandCaller {
   private readonly lists: (ArgumentList | undefined)[] = new Array(KEPT_ARGUMENTS + 1).fill(undefined);
   private readonly reader: ReplyReader;
+  /** The commands whose names have been tagged, by tag. */
+  private readonly tagged: (Command | undefined)[] = [undefined];
 
   constructor(
     private readonly lua: Lua,
@@ -79,7 +83,7 @@ export class CommandCaller {
 
     const args = this.readArguments();
     if (args === undefined) return true;
-    const command = client.resolve(args);
+    const command = this.resolve(args);
     if (command === undefined) return this.refuse(command, UNKNOWN_COMMAND);
     const refusal = client.fitsArity(command, args.length)
       ? callRefusal(executor, command, args)
@@ -90,9 +94,10 @@ export class CommandCaller {
     execute(client, command, args);
     // Only now may the collector have the arguments.
     lua.pop(args.length);
-    if (!reply.overflowed) return this.reader.push(reply.bytes);
+    const { overflowed } = reply;
     reply.overflowed = false;
-    return this.refuse(undefined, REPLY_TOO_LARGE);
+    executor.noteCall();
+    return overflowed ? this.refuse(undefined, REPLY_TOO_LARGE) : this.reader.push(reply.bytes);
   }
 
   /** `redis.acl_check_cmd`. */
@@ -107,6 +112,26 @@ export class CommandCaller {
     const attempt = { client, command, args, flags: command.flags, isProbe: true };
     lua.pushBoolean(refusalAt(Stage.Acl, attempt) === undefined);
     return 1;
+  }
+
+  /** A name is mostly a constant of the script, so it is looked up once, and its string tagged. */
+  private resolve(args: Slice[]): Command | undefined {
+    const { values } = this.lua;
+    const name = this.lua.at(1);
+    const isString = values.type(name) === LuaType.string;
+    return this.tagged[isString ? values.tag(name) : 0] ?? this.lookUp(args, isString);
+  }
+
+  private lookUp(args: Slice[], canTag: boolean): Command | undefined {
+    const { lua, tagged } = this;
+    const { client } = this.executor;
+    const command = client.resolve(args);
+    // While a file is replayed, a name may mean a command that is not offered otherwise.
+    if (command === undefined || !canTag || client.core.isReplaying) return command;
+    if (command.parent !== undefined || command.subcommands.length > 0) return command;
+    if (!tagged.includes(command) && tagged.length <= MAX_TAG) tagged.push(command);
+    lua.values.setTag(lua.at(1), Math.max(tagged.indexOf(command), 0));
+    return command;
   }
 
   /** If they are wrong, it pushes an error instead. */

@@ -1,11 +1,13 @@
 import { NO_BYTES, parseDouble, Slice } from '@russet/bytes/internals';
-import type { Lua } from '@russet/lua';
+import type { Lua, Name } from '@russet/lua';
 import { Marker } from '@russet/resp';
-import { pushError } from './error-tables';
+import { OK, OK_TEXT, pushError } from './error-tables';
 
 const CR = 13;
 const MINUS = 45;
 const ZERO = 48;
+const LETTER_K = 75;
+const LETTER_O = 79;
 const LETTER_T = 116;
 const EXACT_DIGITS = 15;
 
@@ -30,7 +32,7 @@ export class ReplyReader {
     const marker = this.bytes[this.at++];
     if (marker === Marker.Bulk) this.bulk(this.integer());
     else if (marker === Marker.Integer) lua.pushNumber(this.integer());
-    else if (marker === Marker.Status) this.lineAsField('ok');
+    else if (marker === Marker.Status) this.status();
     else if (marker === Marker.Error) pushError(lua, this.line().latin1(), true);
     else if (!this.resp3Value(marker)) this.array(this.integer());
   }
@@ -85,8 +87,14 @@ export class ReplyReader {
     lua.needRoom(6, 'nested reply');
     lua.pushTable(count);
     for (let position = 1; position <= count; position++) {
-      this.value();
-      lua.setElement(position);
+      if (this.bytes[this.at] === Marker.Bulk && this.bytes[this.at + 1] !== MINUS) {
+        this.at++;
+        const { bytes, start, end } = this.take(this.integer(), 2);
+        lua.setBytesElement(position, bytes, start, end);
+      } else {
+        this.value();
+        lua.setElement(position);
+      }
     }
   }
 
@@ -115,18 +123,33 @@ export class ReplyReader {
     lua.setField('verbatim_string');
   }
 
-  private lineAsField(name: string): void {
+  private status(): void {
+    const { lua, bytes, at } = this;
+    const isOk = bytes[at] === LETTER_O && bytes[at + 1] === LETTER_K && bytes[at + 2] === CR;
+    if (!isOk) {
+      this.lineAsField(OK);
+      return;
+    }
+    this.at += 4;
+    lua.pushTable(0, 1);
+    lua.pushName(OK_TEXT);
+    lua.setField(OK);
+  }
+
+  private lineAsField(name: Name | string): void {
     this.lua.pushTable(0, 1);
     this.lua.pushBytes(this.line());
     this.lua.setField(name);
   }
 
   private integer(): number {
-    const { bytes, start, end } = this.line();
-    if (end - start > EXACT_DIGITS) return Number(this.slice.latin1());
+    const { bytes, at: start } = this;
     const isNegative = bytes[start] === MINUS;
+    let end = isNegative ? start + 1 : start;
     let value = 0;
-    for (let i = isNegative ? start + 1 : start; i < end; i++) value = value * 10 + bytes[i] - ZERO;
+    for (; bytes[end] !== CR; end++) value = value * 10 + (bytes[end] - ZERO);
+    if (end - start > EXACT_DIGITS) return Number(this.line().latin1());
+    this.at = end + 2;
     return isNegative ? -value : value;
   }
 

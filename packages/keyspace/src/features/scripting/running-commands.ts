@@ -77,7 +77,7 @@ const evalSource: Runner = {
   run(client, args) {
     const keyCount = keyCountOf(args);
     const cache = client.core.use(ScriptCache);
-    client.core.use(Executor).run(client, cache.touch(cache.load(args[1], true)), args, keyCount);
+    cache.executor.run(client, cache.touch(cache.load(args[1], true)), args, keyCount);
   },
 };
 
@@ -93,7 +93,7 @@ const evalSha: Runner = {
     const cache = client.core.use(ScriptCache);
     const script = cache.find(args[1]);
     if (script === undefined) throw NO_SCRIPT;
-    client.core.use(Executor).run(client, cache.touch(script), args, keyCount);
+    cache.executor.run(client, cache.touch(script), args, keyCount);
   },
 };
 

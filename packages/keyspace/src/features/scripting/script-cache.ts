@@ -1,21 +1,22 @@
-import type { Slice } from '@russet/bytes';
+import { Slice } from '@russet/bytes';
 import type { Lua, Reference, Sandbox } from '@russet/lua';
 import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
-import type { Program } from './executor';
+import { Executor, type Program } from './executor';
 import { mayDeclareKeyLocking } from './key-locking';
 import { Machine } from './machine';
+import { comparable, Recent } from './recent';
 import { EVAL_API, redisApi, sha1Hex } from './redis-api';
 import { ScriptFlag, scriptFlagsOf } from './shebang';
 
 /** Of the scripts that came by EVAL. Those from SCRIPT LOAD all stay. */
 const MAX_EVICTABLE = 500;
-const RECENT_SLOTS = 256;
 export const NAME_LENGTH = 40;
 
 class Script implements Program {
   readonly kind = 'script';
   readonly flags: number;
+  readonly nameBytes: Slice;
   lastUse = 0;
   private generation = 0;
   private reference: Reference = 0;
@@ -26,6 +27,7 @@ class Script implements Program {
     readonly source: Slice,
     readonly machine: Machine,
   ) {
+    this.nameBytes = comparable(Slice.fromLatin1(name));
     this.flags = scriptFlagsOf(source);
     this.compile();
   }
@@ -55,18 +57,19 @@ class Script implements Program {
 /** The scripts of EVAL and SCRIPT LOAD, compiled once. */
 export class ScriptCache {
   readonly machine: Machine;
+  readonly executor: Executor;
   /** Of the scripts' sources and names. */
   bytes = 0;
   evictions = 0;
   private readonly byName = new Map<string, Script>();
   private readonly evictable = new Set<Script>();
-  /** Shortcuts past making a string of the name, and past hashing the source. */
-  private readonly recentByName: (Script | undefined)[] = new Array(RECENT_SLOTS).fill(undefined);
-  private readonly recentBySource: (Script | undefined)[] = new Array(RECENT_SLOTS).fill(undefined);
+  private readonly recentByName = new Recent<Script>();
+  private readonly recentBySource = new Recent<Script>();
   private uses = 0;
 
   constructor(private readonly core: Core) {
     this.machine = new Machine(core, (lua) => addRedis(lua, core));
+    this.executor = core.use(Executor);
     core.hooks.statsReset.listen(() => {
       this.evictions = 0;
     });
@@ -77,26 +80,22 @@ export class ScriptCache {
   }
 
   find(name: Slice): Script | undefined {
-    if (name.length !== NAME_LENGTH) return undefined;
-    const { bytes, start } = name;
-    const slot = (bytes[start] * 961 + bytes[start + 1] * 31 + bytes[start + 2]) % RECENT_SLOTS;
-    let script = this.recentByName[slot];
-    if (script === undefined || !name.is(script.name)) {
-      script = this.byName.get(name.latin1().toLowerCase());
-      this.recentByName[slot] = script;
-    }
+    const recent = this.recentByName.get(name);
+    if (recent !== undefined || name.length !== NAME_LENGTH) return recent;
+    const script = this.byName.get(name.latin1().toLowerCase());
+    if (script !== undefined) this.recentByName.set(script.nameBytes, script);
     return script;
   }
 
   /** Finds the script with this source, or compiles it. */
   load(source: Slice, isEvictable: boolean): Script {
-    const slot = source.length % RECENT_SLOTS;
-    let script = this.recentBySource[slot];
-    if (script === undefined || !script.source.equals(source)) {
+    let script = this.recentBySource.get(source);
+    if (script === undefined) {
       this.checkFlags(scriptFlagsOf(source));
       const name = sha1Hex(source.view());
-      script = this.byName.get(name) ?? this.add(new Script(name, source.clone(), this.machine), isEvictable);
-      this.recentBySource[slot] = script;
+      script =
+        this.byName.get(name) ?? this.add(new Script(name, comparable(source), this.machine), isEvictable);
+      this.recentBySource.set(script.source, script);
     } else {
       this.checkFlags(script.flags);
     }
@@ -144,8 +143,8 @@ export class ScriptCache {
   }
 
   private forgetRecent(): void {
-    this.recentByName.fill(undefined);
-    this.recentBySource.fill(undefined);
+    this.recentByName.clear();
+    this.recentBySource.clear();
   }
 }
 

@@ -36,11 +36,17 @@ const UNICODE_ESCAPE =
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const LETTER_U = 0x75;
+const MINUS = 0x2d;
+const POINT = 0x2e;
 const ZERO = 0x30;
 const EXACT_DIGITS = 15;
 
 function isSpace(byte: number): boolean {
   return byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09;
+}
+
+function isDigit(byte: number): boolean {
+  return byte >= ZERO && byte <= ZERO + 9;
 }
 
 function endsWord(byte: number): boolean {
@@ -73,20 +79,26 @@ export class Scanner {
     const first = bytes[this.at];
     if (first === QUOTE) return this.string();
     const punctuation = PUNCTUATION[first];
-    if (punctuation === undefined) return this.plainInteger() ?? this.literal() ?? this.number();
+    if (punctuation === undefined) return this.plainNumber() ?? this.literal() ?? this.number();
     this.at++;
     return punctuation;
   }
 
-  private plainInteger(): Token | undefined {
+  /** One with few digits and no exponent. With both parts exact, one division rounds correctly. */
+  private plainNumber(): Token | undefined {
     const { bytes } = this.lua.vm;
-    let end = this.at;
-    let value = 0;
-    for (; bytes[end] >= ZERO && bytes[end] <= ZERO + 9; end++) value = value * 10 + bytes[end] - ZERO;
-    const digits = end - this.at;
-    if (digits > EXACT_DIGITS || !endsWord(bytes[end]) || (digits > 1 && bytes[this.at] === ZERO)) return;
+    const first = bytes[this.at] === MINUS ? this.at + 1 : this.at;
+    if (!isDigit(bytes[first]) || (bytes[first] === ZERO && isDigit(bytes[first + 1]))) return;
+    let end = first;
+    let digits = 0;
+    let scale = 1;
+    for (; isDigit(bytes[end]); end++) digits = digits * 10 + (bytes[end] - ZERO);
+    if (bytes[end] === POINT) {
+      for (end++; isDigit(bytes[end]); end++, scale *= 10) digits = digits * 10 + (bytes[end] - ZERO);
+    }
+    if (end - first > EXACT_DIGITS || !endsWord(bytes[end])) return;
+    this.lua.pushNumber(first === this.at ? digits / scale : -digits / scale);
     this.at = end;
-    this.lua.pushNumber(value);
     return 'T_NUMBER';
   }
 

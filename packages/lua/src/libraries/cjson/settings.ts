@@ -1,4 +1,5 @@
 import type { Lua } from '../../lua';
+import { Name } from '../../name';
 import { LuaType } from '../../vm/layout';
 
 interface Setting {
@@ -26,7 +27,7 @@ export const SETTINGS = {
 } satisfies Record<string, Setting>;
 
 /** A table whose metatable has this field is an array, even when it is empty. */
-export const ARRAY_MARK = '__is_cjson_array';
+export const ARRAY_MARK = new Name('__is_cjson_array');
 
 /** Settings live in Lua, as each function's upvalue, so that `cjson.new` leaves nothing in the host. */
 export function pushSettings(lua: Lua): void {
@@ -38,11 +39,8 @@ export function pushSettings(lua: Lua): void {
 }
 
 export function readSetting(lua: Lua, { position }: Setting): number {
-  lua.pushUpvalue();
-  lua.pushElement(-1, position);
-  const value = lua.number(-1);
-  lua.pop(2);
-  return value;
+  const { values } = lua;
+  return values.number(values.element(values.payload(lua.upvalue), position));
 }
 
 /** Changes each setting whose argument is given, and returns them all. */
@@ -52,7 +50,7 @@ export function configure(lua: Lua, ...settings: Setting[]): number {
   settings.forEach((setting, index) => {
     const { position, allowed } = setting;
     if (lua.type(index + 1) !== LuaType.nil) {
-      lua.pushUpvalue();
+      lua.pushValue(lua.upvalue);
       lua.pushNumber(checkValue(lua, index + 1, setting));
       lua.setElement(position);
       lua.pop();

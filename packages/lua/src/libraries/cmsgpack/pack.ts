@@ -1,4 +1,6 @@
 import type { Lua } from '../../lua';
+import { NIL, type Value } from '../../values';
+import type { Pointer } from '../../vm/api';
 import { LuaType } from '../../vm/layout';
 import type { Scratch } from '../../vm/scratch';
 import * as Tag from './tags';
@@ -11,51 +13,44 @@ export function pack(lua: Lua): number {
   if (count === 0) lua.failArgument(0, 'MessagePack pack needs input.');
   if (!lua.reserve(count)) lua.failArgument(0, 'Too many arguments for MessagePack pack.');
   lua.scratch.clear();
-  for (let argument = 1; argument <= count; argument++) {
-    lua.pushCopy(argument);
-    packTop(lua, 0);
-  }
+  for (let argument = 1; argument <= count; argument++) packValue(lua, lua.at(argument), 0);
   lua.pushScratch();
   return 1;
 }
 
-/** Appends the top value, and pops it. */
-function packTop(lua: Lua, depth: number): void {
-  const output = lua.scratch;
-  const type = lua.type(-1);
+function packValue(lua: Lua, value: Value, depth: number): void {
+  const { values, scratch: output } = lua;
+  const type = values.type(value);
   if (type === LuaType.string) {
-    const { start, length } = lua.bytes(-1);
+    const { start, length } = values.bytes(value);
+    lua.vm.charge(length);
     if (length < 32) output.byte(Tag.SHORT_STRING | length);
     else writeUnsigned(output, Tag.STRING_8, length);
     output.copy(start, length);
-  } else if (type === LuaType.number) writeNumber(output, lua.number(-1));
-  else if (type === LuaType.boolean) output.byte(lua.isTruthy(-1) ? Tag.TRUE : Tag.FALSE);
-  else if (type === LuaType.table && depth < MAX_DEPTH) packTable(lua, depth + 1);
+  } else if (type === LuaType.number) writeNumber(output, values.number(value));
+  else if (type === LuaType.boolean) output.byte(values.isTruthy(value) ? Tag.TRUE : Tag.FALSE);
+  else if (type === LuaType.table && depth < MAX_DEPTH) packTable(lua, values.payload(value), depth + 1);
   else output.byte(Tag.NIL);
-  lua.pop();
 }
 
 /** A table is an array if its keys are exactly 1 to n. */
-function packTable(lua: Lua, depth: number): void {
-  lua.needRoom(3, 'in function mp_encode_lua_table_as_map');
+function packTable(lua: Lua, table: Pointer, depth: number): void {
+  const { values } = lua;
+  const first = values.firstEntry(table);
   let count = 0;
   let highest = 0;
-  for (lua.pushNil(); lua.next(); lua.pop(), count++) {
-    const key = lua.type(-2) === LuaType.number ? lua.number(-2) : 0;
-    highest = key > 0 && Number.isInteger(key) ? Math.max(highest, key) : Infinity;
-  }
+  for (let entry = first; entry !== NIL; entry = values.nextEntry(table, entry), count++)
+    highest = Math.max(highest, values.positionOf(table, entry) || Infinity);
   if (highest === count) {
     writeCount(lua.scratch, Tag.SHORT_ARRAY, Tag.ARRAY_16, count);
-    for (let position = 1; position <= count; position++) {
-      lua.pushElement(-1, position);
-      packTop(lua, depth);
-    }
+    for (let position = 1; position <= count; position++)
+      packValue(lua, values.element(table, position), depth);
     return;
   }
   writeCount(lua.scratch, Tag.SHORT_MAP, Tag.MAP_16, count);
-  for (lua.pushNil(); lua.next(); packTop(lua, depth)) {
-    lua.pushCopy(-2);
-    packTop(lua, depth);
+  for (let entry = first; entry !== NIL; entry = values.nextEntry(table, entry)) {
+    packValue(lua, values.keyOf(table, entry), depth);
+    packValue(lua, entry, depth);
   }
 }
 

@@ -69,9 +69,8 @@ class Reader {
   private pushArray(count: number, depth: number): void {
     this.lua.pushTable();
     for (let position = 1; position <= count; position++) {
-      this.lua.pushNumber(position);
       this.pushValue(depth + 1);
-      this.lua.setEntry();
+      this.lua.setElement(position);
     }
   }
 
