@@ -5,12 +5,24 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '@russet/resp/client';
 import { padded } from '../support/load';
 import { VALUE } from '../support/loads';
+import { mixedKey } from '../support/mixed-keys';
 import { inTurn, medians, type Section, times } from '../support/report';
 import { type Program, RUSSET, Server } from '../support/server';
 
 const KEYS = 1e6;
 const WRITERS = 4;
 const PIPELINE = 16;
+
+const STRING_ROWS = [
+  'Longest wait with no save',
+  'Longest wait during BGSAVE',
+  'Longest wait during BGREWRITEAOF',
+  'Start with no data',
+  'Load the RDB file, beyond that',
+  'Load an AOF of SETs, beyond that',
+] as const;
+
+type Figures = Record<string, number>;
 
 /** A server is given a fresh folder unless a later flag names another. */
 export const inFolder = (dir: string, program: Program): Program => [
@@ -62,7 +74,7 @@ async function startUpMilliseconds(program: Program, keys: number): Promise<numb
   });
 }
 
-async function measure(program: Program) {
+async function measure(program: Program): Promise<Record<(typeof STRING_ROWS)[number], number>> {
   const dir = mkdtempSync(join(tmpdir(), 'russet-bench-'));
   const withAof = inFolder(dir, [...program, '--appendonly', 'yes', '--auto-aof-rewrite-percentage', '0']);
   try {
@@ -92,17 +104,42 @@ async function measure(program: Program) {
   }
 }
 
-/** A million strings of 16 + 16 bytes. The waits are measured with the AOF on. */
-export const persistence: Section = async ({ peer, runs, only }) => {
-  const [ours, theirs] = (await inTurn(runs, [RUSSET, peer], measure)).map(
-    (results): Record<string, number> => medians(results),
-  );
-  return Object.keys(ours)
-    .filter((name) => only.test(name))
-    .map((name) => ({
-      'A million keys': name,
-      'Russet, ms': ours[name],
-      'Peer, ms': theirs[name],
-      Ratio: times(ours[name] / theirs[name]),
+const MIXED = 'Load an RDB file of mixed small values, beyond that';
+
+/** Both load one file, which the peer has written with its default settings. */
+async function measureMixed(runs: number, peer: Program): Promise<Figures[][]> {
+  const dir = mkdtempSync(join(tmpdir(), 'russet-bench-'));
+  try {
+    await Server.with(inFolder(dir, peer), async ({ client }) => {
+      for (let from = 0; from < KEYS; from += 500) {
+        const commands = Array.from({ length: 500 }, (_, i) => mixedKey(from + i)).flat();
+        await Promise.all(commands.map((command) => client.send(command)));
+      }
+      await client.call('SAVE');
+    });
+    return await inTurn(runs, [RUSSET, peer], async (program) => ({
+      [MIXED]: (await startUpMilliseconds(inFolder(dir, program), KEYS)) - (await startUpMilliseconds(program, 0)),
     }));
+  } finally {
+    rmSync(dir, { recursive: true });
+  }
+}
+
+function rowsOf(results: Figures[][]) {
+  const [ours, theirs] = results.map((runs) => medians(runs));
+  return Object.keys(ours).map((name) => ({
+    'A million keys': name,
+    'Russet, ms': ours[name],
+    'Peer, ms': theirs[name],
+    Ratio: times(ours[name] / theirs[name]),
+  }));
+}
+
+/** A million strings of 16 + 16 bytes, and then a million mixed values. The waits are measured with the AOF on. */
+export const persistence: Section = async ({ peer, runs, only }) => {
+  const wantsStrings = STRING_ROWS.some((name) => only.test(name));
+  return [
+    ...(wantsStrings ? rowsOf(await inTurn(runs, [RUSSET, peer], measure)) : []),
+    ...(only.test(MIXED) ? rowsOf(await measureMixed(runs, peer)) : []),
+  ].filter((row) => only.test(row['A million keys']));
 };

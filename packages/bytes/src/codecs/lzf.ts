@@ -6,16 +6,20 @@
  *     | 111ddddd | llllllll | dddddddd |     copy l + 9 bytes from d + 1 bytes back
  */
 import { CorruptDataError } from '../invariant';
-import { copyBytes, dataViewOf, type Slice } from '../slice';
+import { dataViewOf, type Slice } from '../slice';
 import { int32At, setInt32At } from '../words';
 
-const MAX_LITERALS = 32;
-const MAX_DISTANCE = 8192;
-const MAX_COPY = 264;
-const LONG_COPY = 7;
+/** An enum, so that the compiler writes the numbers into the loops. */
+enum Limit {
+  Literals = 32,
+  Distance = 8192,
+  Copy = 264,
+  /** The length code that is followed by another byte. */
+  ShortCopy = 7,
+}
 
 /** No data grows more than this many times, so a greater claim is refused before memory is set aside. */
-export const LZF_MAX_EXPANSION = MAX_COPY / 3;
+export const LZF_MAX_EXPANSION = Limit.Copy / 3;
 
 /** Where each three-byte hash was last seen, counted from the origin of the call that saw it. */
 const lastSeen = /* @__PURE__ */ new Int32Array(65536);
@@ -31,99 +35,128 @@ function claimPositions(length: number): number {
   return nextOrigin - length;
 }
 
-/** Three bytes as a big-endian number. A fourth must follow them. */
-function threeAt(words: DataView, at: number): number {
-  return words.getInt32(at) >>> 8;
+function byteAt(words: DataView, at: number): number {
+  return words.getUint8(at);
 }
 
-function slotOf(three: number): number {
-  return ((three >> 8) - Math.imul(three, 5)) & 0xffff;
+function setByteAt(words: DataView, at: number, byte: number): void {
+  words.setUint8(at, byte);
+}
+
+/** Three bytes as a big-endian number. Another must come before them. */
+function threeAt(words: DataView, at: number): number {
+  const before = (at - 1) | 0;
+  return words.getInt32(before) & 0xffffff;
+}
+
+/** Notes where three bytes are, and returns how far back their hash was last seen. */
+function sight(three: number, position: number): number {
+  const slot = ((three >> 8) - Math.imul(three, 5)) & 0xffff;
+  const distance = (position - lastSeen[slot]) | 0;
+  lastSeen[slot] = position;
+  return distance;
 }
 
 /** Redis stops two bytes short of the end, except that it always tries for 3 bytes, or for 19 given 17. */
 function matchLength(words: DataView, earlier: number, at: number, end: number): number {
-  const room = Math.min(end - at - 2, MAX_COPY);
+  const room = Math.min((end - at - 2) | 0, Limit.Copy);
   const cap = room > 16 ? Math.max(room, 19) : room;
   let length = 3;
-  for (; length + 4 <= cap; length += 4) {
-    const difference = int32At(words, earlier + length) ^ int32At(words, at + length);
-    if (difference !== 0) return length + ((31 - Math.clz32(difference & (0 - difference))) >> 3);
+  for (; length <= cap - 4; length = (length + 4) | 0) {
+    const difference = int32At(words, (earlier + length) | 0) ^ int32At(words, (at + length) | 0);
+    if (difference !== 0) return (length + ((31 - Math.clz32(difference & (0 - difference))) >> 3)) | 0;
   }
-  while (length < cap && words.getUint8(earlier + length) === words.getUint8(at + length)) length++;
+  while (length < cap && byteAt(words, earlier + length) === byteAt(words, at + length)) length++;
   return length;
-}
-
-function writeLiterals(bytes: Uint8Array, from: number, to: number, target: Uint8Array, out: number): number {
-  if (from === to) return out;
-  target[out] = to - from - 1;
-  return copyBytes(bytes, from, to, target, out + 1);
-}
-
-function writeCopy(target: Uint8Array, out: number, distance: number, length: number): number {
-  const code = Math.min(length - 2, LONG_COPY);
-  target[out++] = (code << 5) | ((distance - 1) >> 8);
-  if (code === LONG_COPY) target[out++] = length - 2 - LONG_COPY;
-  target[out++] = distance - 1;
-  return out;
-}
-
-/**
- * Compresses into `budget` bytes of `target` from `at`, and returns how many it used, or 0 if it gave up.
- * The output, and the decision to give up, are those of Redis.
- */
-export function lzfCompress(source: Slice, target: Uint8Array, at: number, budget: number): number {
-  const { bytes, start, end } = source;
-  const words = dataViewOf(bytes);
-  const shift = (claimPositions(end - start) - start) | 0;
-  const limit = at + budget;
-  let out = at;
-  let literals = start;
-  let next = start;
-  let three = end - start > 2 ? (bytes[start] << 8) | bytes[start + 1] : 0;
-  while (next < end - 2) {
-    three = ((three << 8) | bytes[next + 2]) & 0xffffff;
-    const slot = slotOf(three);
-    const distance = (next + shift - lastSeen[slot]) | 0;
-    const earlier = next - distance;
-    lastSeen[slot] = (next + shift) | 0;
-    if (distance <= MAX_DISTANCE && earlier > start && threeAt(words, earlier) === three) {
-      out = writeLiterals(bytes, literals, next, target, out);
-      if (out + 4 >= limit) return 0;
-      const length = matchLength(words, earlier, next, end);
-      out = writeCopy(target, out, distance, length);
-      literals = next += length;
-      if (next >= end - 2) break;
-      lastSeen[slotOf(threeAt(words, next - 2))] = (next - 2 + shift) | 0;
-      three = threeAt(words, next - 1);
-      lastSeen[slotOf(three)] = (next - 1 + shift) | 0;
-    } else {
-      if (out + next - literals + 1 >= limit) return 0;
-      if (++next - literals < MAX_LITERALS) continue;
-      out = writeLiterals(bytes, literals, next, target, out);
-      literals = next;
-    }
-  }
-  if (out + next - literals + 4 > limit) return 0;
-  for (; literals < end; literals += MAX_LITERALS) {
-    out = writeLiterals(bytes, literals, Math.min(literals + MAX_LITERALS, end), target, out);
-  }
-  return out - at;
 }
 
 /** Copies in steps of eight bytes, and so up to seven too many. The source may be four bytes behind the target. */
 function copyGenerously(source: DataView, from: number, count: number, target: DataView, at: number): void {
   let done = 0;
   do {
-    setInt32At(target, at + done, int32At(source, from + done));
-    setInt32At(target, at + done + 4, int32At(source, from + done + 4));
-    done += 8;
+    setInt32At(target, (at + done) | 0, int32At(source, (from + done) | 0));
+    setInt32At(target, (at + done + 4) | 0, int32At(source, (from + done + 4) | 0));
+    done = (done + 8) | 0;
   } while (done < count);
 }
 
-/** Byte by byte, because the copy may overlap its own output. */
-function repeat(bytes: Uint8Array, from: number, count: number, at: number): void {
-  if (at - from === 1 && count > MAX_LITERALS) bytes.fill(bytes[from], at, at + count);
-  else for (let i = 0; i < count; i++) bytes[at + i] = bytes[from + i];
+/** Byte by byte, so the copy may overlap its own output. */
+function copyExactly(source: DataView, from: number, count: number, target: DataView, at: number): void {
+  for (let i = 0; i < count; i++) setByteAt(target, at + i, byteAt(source, from + i));
+}
+
+/** `spare` is how many more bytes may be read and written. Returns the offset after the literals. */
+function writeLiterals(source: DataView, from: number, count: number, target: DataView, out: number, spare: number): number {
+  setByteAt(target, out, count - 1);
+  if (spare >= 8) copyGenerously(source, from, count, target, (out + 1) | 0);
+  else copyExactly(source, from, count, target, out + 1);
+  return (out + 1 + count) | 0;
+}
+
+function writeCopy(target: DataView, out: number, distance: number, length: number): number {
+  const code = Math.min(length - 2, Limit.ShortCopy);
+  const last = (out + (code === Limit.ShortCopy ? 2 : 1)) | 0;
+  setByteAt(target, out, (code << 5) | ((distance - 1) >> 8));
+  setByteAt(target, (out + 1) | 0, length - 2 - Limit.ShortCopy);
+  setByteAt(target, last, distance - 1);
+  return (last + 1) | 0;
+}
+
+/** The loops here count in 32 signed bits. */
+const MAX_OFFSET = 0x7fff0000;
+
+/**
+ * Compresses into `budget` bytes of `target` from `at`, and returns how many it used, or 0 if it gave up.
+ * The output, and the decision to give up, are those of Redis. It does not try more than 2 GB.
+ */
+export function lzfCompress(source: Slice, target: Uint8Array, at: number, budget: number): number {
+  const { bytes, start, end } = source;
+  if (end - start > MAX_OFFSET) return 0;
+  if (end <= MAX_OFFSET && at + budget <= MAX_OFFSET)
+    return compress(dataViewOf(bytes), start | 0, end | 0, dataViewOf(target), at | 0, (at + budget) | 0);
+  const room = Math.min(budget, MAX_OFFSET);
+  return compress(dataViewOf(source.view()), 0, end - start, dataViewOf(target.subarray(at)), 0, room);
+}
+
+function compress(source: DataView, start: number, end: number, target: DataView, at: number, limit: number): number {
+  const shift = (claimPositions(end - start) - start) | 0;
+  const last = (end - 2) | 0;
+  let out = at | 0;
+  let literals = start | 0;
+  // Nothing ever refers to the first byte.
+  let next = start < last ? (start + 1) | 0 : start | 0;
+  while (next < last) {
+    const stop = Math.min(last, (literals + Limit.Literals) | 0);
+    let distance = 0;
+    for (; next < stop; next = (next + 1) | 0) {
+      const three = threeAt(source, next);
+      distance = sight(three, (next + shift) | 0);
+      const earlier = (next - distance) | 0;
+      if (earlier > start && distance <= Limit.Distance && threeAt(source, earlier) === three) break;
+    }
+    const count = (next - literals) | 0;
+    if (next === stop && count < Limit.Literals) break;
+    if (count > 0) {
+      const spare = (limit - out - count - 1) | 0;
+      if (spare < 0) return 0;
+      out = writeLiterals(source, literals, count, target, out, Math.min(spare, (end - next) | 0));
+    }
+    if (next < stop) {
+      if (((out + 4) | 0) >= limit) return 0;
+      const length = matchLength(source, (next - distance) | 0, next, end);
+      out = writeCopy(target, out, distance, length);
+      next = (next + length) | 0;
+      if (next < last) {
+        sight(threeAt(source, (next - 2) | 0), (next - 2 + shift) | 0);
+        sight(threeAt(source, (next - 1) | 0), (next - 1 + shift) | 0);
+      }
+    }
+    literals = next;
+  }
+  if (out + next - literals + 4 > limit) return 0;
+  for (; literals < end; literals += Limit.Literals)
+    out = writeLiterals(source, literals, Math.min(Limit.Literals, end - literals), target, out, 0);
+  return out - at;
 }
 
 /** Expands into `target` from `at`. Throws `CorruptDataError` unless the data makes exactly `length` bytes. */
@@ -148,36 +181,80 @@ export function lzfExpand(
   length: number,
 ): number {
   const { bytes, end } = source;
-  const sourceWords = dataViewOf(bytes);
+  const words = dataViewOf(bytes);
   const targetWords = dataViewOf(target);
   const limit = at + length;
+  const last = endsHere ? end : end - Limit.Literals;
+  const isNear = end <= MAX_OFFSET && limit <= MAX_OFFSET;
   let out = at + made;
-  let next = source.start;
-  for (const last = endsHere ? end : end - MAX_LITERALS; next < last; ) {
-    const control = bytes[next++];
-    if (control < MAX_LITERALS) {
-      const count = control + 1;
-      if (next + count + 8 <= end && out + count + 8 <= limit) {
-        copyGenerously(sourceWords, next, count, targetWords, out);
-      } else {
-        if (next + count > end || out + count > limit)
-          throw new CorruptDataError('LZF literals run past the end');
-        for (let i = 0; i < count; i++) target[out + i] = bytes[next + i];
-      }
-      next += count;
-      out += count;
-      continue;
+  while (source.start < last) {
+    if (isNear) out = expandGenerously(source, words, last, targetWords, at, out, limit);
+    if (source.start < last) out = expandOne(source, words, targetWords, at, out, limit);
+  }
+  return out - at;
+}
+
+/** Takes items until one is near an end, overlaps itself within a word, or is wrong. Returns the new `out`. */
+function expandGenerously(
+  source: Slice,
+  words: DataView,
+  last: number,
+  target: DataView,
+  at: number,
+  from: number,
+  limit: number,
+): number {
+  const sourceMargin = (source.end - 8) | 0;
+  const targetMargin = (limit - 8) | 0;
+  const stop = Math.min(last | 0, sourceMargin);
+  const first = at | 0;
+  let next = source.start | 0;
+  let out = from | 0;
+  while (next < stop) {
+    const item = int32At(words, next);
+    const control = item & 0xff;
+    if (control < Limit.Literals) {
+      const after = (next + control + 2) | 0;
+      if (after > sourceMargin || ((out + control) | 0) >= targetMargin) break;
+      copyGenerously(words, (next + 1) | 0, control + 1, target, out);
+      out = (out + control + 1) | 0;
+      next = after;
+    } else {
+      const isLong = control >> 5 === Limit.ShortCopy;
+      const count = (control >> 5) + 2 + (isLong ? (item >> 8) & 0xff : 0);
+      const distance = (((control & 31) << 8) | ((item >> (isLong ? 16 : 8)) & 0xff)) + 1;
+      const earlier = (out - distance) | 0;
+      if (distance < 4 || earlier < first || ((out + count) | 0) > targetMargin) break;
+      copyGenerously(target, earlier, count, target, out);
+      out = (out + count) | 0;
+      next = (next + (isLong ? 3 : 2)) | 0;
     }
-    let count = (control >> 5) + 2;
-    if (count === LONG_COPY + 2 && next < end) count += bytes[next++];
-    if (next >= end || out + count > limit) throw new CorruptDataError('an LZF copy runs past the end');
-    const from = out - (((control & 31) << 8) | bytes[next++]) - 1;
-    if (from < at) throw new CorruptDataError('an LZF copy starts before the data');
-    if (out - from >= 4 && next < end && out + count + 8 <= limit)
-      copyGenerously(targetWords, from, count, targetWords, out);
-    else repeat(target, from, count, out);
-    out += count;
   }
   source.start = next;
-  return out - at;
+  return out;
+}
+
+function expandOne(source: Slice, words: DataView, target: DataView, at: number, out: number, limit: number): number {
+  const { end } = source;
+  const control = byteAt(words, source.start++);
+  if (control < Limit.Literals) {
+    const count = control + 1;
+    if (source.start + count > end || out + count > limit) throw new CorruptDataError('LZF literals run past the end');
+    copyExactly(words, source.start, count, target, out);
+    source.start += count;
+    return out + count;
+  }
+  let count = (control >> 5) + 2;
+  if (count === Limit.ShortCopy + 2 && source.start < end) count += byteAt(words, source.start++);
+  if (source.start >= end || out + count > limit) throw new CorruptDataError('an LZF copy runs past the end');
+  const distance = (((control & 31) << 8) | byteAt(words, source.start++)) + 1;
+  if (out - distance < at) throw new CorruptDataError('an LZF copy starts before the data');
+  // What repeats every byte or two also repeats every four, and what repeats every three, every six.
+  const period = distance >= 4 ? distance : distance === 3 ? 6 : 4;
+  const lead = Math.min(period - distance, count);
+  copyExactly(target, out - distance, lead, target, out);
+  let done = lead;
+  for (; done + 4 <= count; done += 4) setInt32At(target, out + done, int32At(target, out + done - period));
+  copyExactly(target, out + done - distance, count - done, target, out + done);
+  return out + count;
 }
