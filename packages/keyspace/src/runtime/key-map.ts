@@ -11,12 +11,10 @@ export class KeyMap<Member> {
   /** How many keys have each `markOf`. Every write asks about its key, and most are spared making a string. */
   private marks: Int32Array | undefined = undefined;
 
-  get isEmpty(): boolean {
-    return this.databases.size === 0;
-  }
+  keyCount = 0;
 
-  get keyCount(): number {
-    return [...this.databases.values()].reduce((count, keys) => count + keys.size, 0);
+  get isEmpty(): boolean {
+    return this.keyCount === 0;
   }
 
   get(database: Database, key: Slice): Set<Member> | undefined {
@@ -29,27 +27,41 @@ export class KeyMap<Member> {
   }
 
   add(database: Database, key: string, member: Member): void {
-    const keys = this.databases.get(database) ?? new Map<string, Set<Member>>();
-    if (!keys.has(key)) this.countMark(key, 1);
-    this.databases.set(database, keys.set(key, (keys.get(key) ?? new Set<Member>()).add(member)));
+    let keys = this.databases.get(database);
+    if (keys === undefined) {
+      keys = new Map();
+      this.databases.set(database, keys);
+    }
+    const members = keys.get(key);
+    if (members !== undefined) {
+      members.add(member);
+      return;
+    }
+    keys.set(key, new Set<Member>().add(member));
+    this.countKey(key, 1);
   }
 
   delete(database: Database, key: string, member: Member): void {
     const keys = this.databases.get(database);
     const members = keys?.get(key);
-    members?.delete(member);
-    if (members?.size === 0 && keys?.delete(key)) this.countMark(key, -1);
-    if (keys?.size === 0) this.databases.delete(database);
+    if (members?.delete(member) && members.size === 0 && keys?.delete(key)) this.countKey(key, -1);
   }
 
-  private countMark(key: string, change: number): void {
+  private countKey(key: string, change: number): void {
+    let mark = 0;
+    for (let i = Math.max(0, key.length - MARKED_BYTES); i < key.length; i++) mark = marked(mark, key.charCodeAt(i));
     this.marks ??= new Int32Array(MARKS);
-    this.marks[markOf(Slice.fromLatin1(key.slice(-MARKED_BYTES)))] += change;
+    this.marks[mark] += change;
+    this.keyCount += change;
   }
+}
+
+function marked(mark: number, byte: number): number {
+  return (mark * 31 + byte) & (MARKS - 1);
 }
 
 function markOf({ bytes, start, end }: Slice): number {
   let mark = 0;
-  for (let i = Math.max(start, end - MARKED_BYTES); i < end; i++) mark = (mark * 31 + bytes[i]) & (MARKS - 1);
+  for (let i = Math.max(start, end - MARKED_BYTES); i < end; i++) mark = marked(mark, bytes[i]);
   return mark;
 }

@@ -125,10 +125,11 @@ export class RadixIndex {
     return value === 0;
   }
 
-  /** Removes up to `budget` keys, handing over their values, and returns what is left of the budget. */
+  /** Removes up to `budget` keys, and returns what is left of the budget. `take` gets their values, and must use no index. */
   drain(budget: number, take?: (value: number) => void): number {
     this.image?.preserveAll();
     this.settle();
+    if (this.size <= budget) return budget - this.clear(take);
     for (; budget > 0 && this.size > 0; budget--) {
       const value = path.last(this);
       this.size--;
@@ -160,6 +161,24 @@ export class RadixIndex {
       }
     }
     invariant(keys === this.size && refs.length - 1 === this.nodeCount, 'a tree counts its keys and nodes');
+  }
+
+  /** Frees all nodes as they are, and returns how many keys there were. */
+  private clear(take?: (value: number) => void): number {
+    const { heap, anchor, size } = this;
+    if (size === 0) return 0;
+    const refs = [anchor];
+    for (let ref = refs.pop(); ref !== undefined; ref = refs.pop()) {
+      if (node.open(heap, ref).value !== 0) take?.(node.value);
+      for (let edge = 0; edge < node.edgeCount; edge++) {
+        if (node.kind(edge) === EdgeKind.Node) refs.push(node.target(edge));
+        else take?.(node.target(edge));
+      }
+      if (ref !== anchor) this.freeNode(ref);
+    }
+    node.open(heap, anchor).setEdge(0, EdgeKind.Nothing, 0);
+    this.size = 0;
+    return size;
   }
 
   private openLevel(window: RadixNode, level: number): RadixNode {
