@@ -118,7 +118,8 @@ async function measureMixed(runs: number, peer: Program): Promise<Figures[][]> {
       await client.call('SAVE');
     });
     return await inTurn(runs, [RUSSET, peer], async (program) => ({
-      [MIXED]: (await startUpMilliseconds(inFolder(dir, program), KEYS)) - (await startUpMilliseconds(program, 0)),
+      [MIXED]:
+        (await startUpMilliseconds(inFolder(dir, program), KEYS)) - (await startUpMilliseconds(program, 0)),
     }));
   } finally {
     rmSync(dir, { recursive: true });

@@ -24,7 +24,66 @@ function decompress(data, length) {
   return target.slice(2);
 }
 
+/** The rules that Redis's compressor follows, a byte at a time. Nothing means that it gives up. */
+function plainCompress(bytes, budget) {
+  const slots = new Map();
+  const slotAt = (at) =>
+    ((bytes[at] << 8) + bytes[at + 1] - 5 * ((bytes[at + 1] << 8) + bytes[at + 2])) & 0xffff;
+  const out = [];
+  let literals = [];
+  const flush = () => {
+    if (literals.length > 0) out.push(literals.length - 1, ...literals);
+    literals = [];
+  };
+  const takeLiteral = (at) => literals.push(bytes[at]) === 32 && flush();
+  let at = 0;
+  while (at < bytes.length - 2) {
+    const earlier = slots.get(slotAt(at)) ?? 0;
+    slots.set(slotAt(at), at);
+    if (earlier === 0 || at - earlier > 8192 || [0, 1, 2].some((i) => bytes[earlier + i] !== bytes[at + i])) {
+      if (out.length + literals.length + 1 >= budget) return [];
+      takeLiteral(at++);
+      continue;
+    }
+    flush();
+    if (out.length + 4 >= budget) return [];
+    const room = Math.min(bytes.length - at - 2, 264);
+    let length = 3;
+    while (length < (room > 16 ? Math.max(room, 19) : room) && bytes[earlier + length] === bytes[at + length])
+      length++;
+    const back = at - earlier - 1;
+    out.push((Math.min(length - 2, 7) << 5) | (back >> 8), ...(length < 9 ? [] : [length - 9]), back & 255);
+    at += length;
+    if (at < bytes.length - 2) slots.set(slotAt(at - 2), at - 2).set(slotAt(at - 1), at - 1);
+  }
+  if (out.length + literals.length + 4 > budget) return [];
+  while (at < bytes.length) takeLiteral(at++);
+  flush();
+  return out;
+}
+
 describe('LZF', () => {
+  test('follows the plain rules, and writes nothing outside its room', () => {
+    const random = new Random(2);
+    for (let round = 0; round < 600; round++) {
+      const period = randomBytes(random, 1 + random.below(round % 2 ? 9 : 300), [2, 6, 256][round % 3]);
+      const source = Uint8Array.from({ length: random.below(round % 50 ? 400 : 10_000) }, (_, i) =>
+        random.below(40) ? period[i % period.length] : random.below(256),
+      );
+      const tightest = plainCompress(source, Infinity).length;
+      for (const budget of [source.length * 2 + 8, Math.max(0, tightest + random.below(8) - 3)]) {
+        const target = new Uint8Array(budget + 16).fill(7);
+        const data = target.subarray(8, 8 + lzfCompress(new Slice(source), target, 8, budget));
+        expect(data.join()).toBe(plainCompress(source, budget).join());
+        expect([...target.subarray(0, 8), ...target.subarray(-8)].join('')).toBe('7'.repeat(16));
+        if (data.length === 0) continue;
+        const expanded = new Uint8Array(source.length + 8).fill(7);
+        lzfDecompress(Slice.from(data), expanded, 0, source.length);
+        expect(expanded.join()).toBe(`${source.join()}${',7'.repeat(8)}`);
+      }
+    }
+  });
+
   test('writes what Redis writes', () => {
     expect(Buffer.from(compress('a'.repeat(100))).toString('hex')).toBe('016161e05700016161');
   });

@@ -83,6 +83,11 @@ describe.each([
       const cursor = list.seek(model.length - 1, true);
       expect(model.map(() => cursor.next().latin1())).toEqual(model.toReversed());
       expect(Array.from(list, text)).toEqual(model);
+      const sought = model[random.below(model.length)];
+      const passed = (index, backwards) =>
+        list.seek(index, backwards).passUntil(Slice.fromLatin1(sought), model.length);
+      expect(passed(0, false)).toBe(model.indexOf(sought));
+      expect(passed(model.length - 1, true)).toBe(model.toReversed().indexOf(sought));
       expect(context.heap.usedBytes).toBe((Type === List ? list.quicklist : list)?.memoryUsage() ?? 0);
     }
   });

@@ -1,6 +1,13 @@
 import { CorruptDataError, Listpack, Random, Slice } from '@russet/bytes/internals';
 import { describe, expect, test } from 'vitest';
-import { Context, describeStreamNode, Stream, StreamId, validateStreamNode } from '../src/internals';
+import {
+  Context,
+  describeStreamNode,
+  Stream,
+  StreamCursor,
+  StreamId,
+  validateStreamNode,
+} from '../src/internals';
 
 const MAX = 2n ** 64n - 1n;
 const text = (bytes) => new Slice(bytes).toString();
@@ -168,6 +175,15 @@ describe('Stream', () => {
       const low = someId();
       expect(Array.from(stream, plain)).toEqual(model);
       expect(stream.range(low, StreamId.MAX, { reverse: true }).map(plain)).toEqual(from(low).reverse());
+      expect(stream.range(low).map(plain)).toEqual(from(low));
+      // Half of the IDs sought become their successor, which may be missing.
+      const sought = model.filter(() => random.below(3) === 0).map(([id]) => StreamId.from(id));
+      for (const id of sought) if (random.below(2)) id.increment();
+      const cursor = new StreamCursor().open(stream.entries.nodes, StreamId.MIN, StreamId.MAX);
+      for (const id of sought.filter((id, i) => i === 0 || id.compare(sought[i - 1]) > 0)) {
+        const found = cursor.advanceTo(id) ? plain(cursor.toEntry()) : undefined;
+        expect(found).toEqual(model.find(([own]) => own === `${id}`));
+      }
       expect(stream.memoryUsage()).toBe(context.heap.usedBytes);
       if (step % 500 !== 0) continue;
       const copy = stream.clone();

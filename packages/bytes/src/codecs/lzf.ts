@@ -86,7 +86,14 @@ function copyExactly(source: DataView, from: number, count: number, target: Data
 }
 
 /** `spare` is how many more bytes may be read and written. Returns the offset after the literals. */
-function writeLiterals(source: DataView, from: number, count: number, target: DataView, out: number, spare: number): number {
+function writeLiterals(
+  source: DataView,
+  from: number,
+  count: number,
+  target: DataView,
+  out: number,
+  spare: number,
+): number {
   setByteAt(target, out, count - 1);
   if (spare >= 8) copyGenerously(source, from, count, target, (out + 1) | 0);
   else copyExactly(source, from, count, target, out + 1);
@@ -118,7 +125,14 @@ export function lzfCompress(source: Slice, target: Uint8Array, at: number, budge
   return compress(dataViewOf(source.view()), 0, end - start, dataViewOf(target.subarray(at)), 0, room);
 }
 
-function compress(source: DataView, start: number, end: number, target: DataView, at: number, limit: number): number {
+function compress(
+  source: DataView,
+  start: number,
+  end: number,
+  target: DataView,
+  at: number,
+  limit: number,
+): number {
   const shift = (claimPositions(end - start) - start) | 0;
   const last = (end - 2) | 0;
   let out = at | 0;
@@ -234,12 +248,20 @@ function expandGenerously(
   return out;
 }
 
-function expandOne(source: Slice, words: DataView, target: DataView, at: number, out: number, limit: number): number {
+function expandOne(
+  source: Slice,
+  words: DataView,
+  target: DataView,
+  at: number,
+  out: number,
+  limit: number,
+): number {
   const { end } = source;
   const control = byteAt(words, source.start++);
   if (control < Limit.Literals) {
     const count = control + 1;
-    if (source.start + count > end || out + count > limit) throw new CorruptDataError('LZF literals run past the end');
+    if (source.start + count > end || out + count > limit)
+      throw new CorruptDataError('LZF literals run past the end');
     copyExactly(words, source.start, count, target, out);
     source.start += count;
     return out + count;

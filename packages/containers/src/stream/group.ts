@@ -10,8 +10,8 @@ import { RadixTree } from './radix/radix-tree';
 import type { Stream } from './stream';
 
 /** What the JavaScript objects of a group and of a consumer take in V8, apart from the name's bytes. */
-const GROUP_OBJECT_BYTES = 600;
-const CONSUMER_OBJECT_BYTES = 220;
+const GROUP_OBJECT_BYTES = 740;
+const CONSUMER_OBJECT_BYTES = 240;
 
 /** Shares the entries of a stream among consumers, and remembers which have not been acknowledged. */
 export class ConsumerGroup {
@@ -90,7 +90,7 @@ export class ConsumerGroup {
   deleteConsumer(consumer: Consumer): void {
     const id = new StreamId();
     while (consumer.pending.size > 0) this.pending.delete(this.pending.readId(consumer.pending.last(), id));
-    this.consumers.delete(consumer.name);
+    this.consumers.delete(Slice.fromLatin1(consumer.label));
     this.forget(consumer);
   }
 

@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import type { Slice } from '@russet/bytes';
 import type { Database } from '../data/database';
 
 const MARKS = 512;
@@ -49,7 +49,8 @@ export class KeyMap<Member> {
 
   private countKey(key: string, change: number): void {
     let mark = 0;
-    for (let i = Math.max(0, key.length - MARKED_BYTES); i < key.length; i++) mark = marked(mark, key.charCodeAt(i));
+    for (let i = Math.max(0, key.length - MARKED_BYTES); i < key.length; i++)
+      mark = marked(mark, key.charCodeAt(i));
     this.marks ??= new Int32Array(MARKS);
     this.marks[mark] += change;
     this.keyCount += change;
