@@ -32,7 +32,9 @@ function tau(share: number): number {
 /** The number of distinct elements, from how many registers hold each rank. */
 export function estimate(histogram: Int32Array): number {
   let z = HLL_REGISTERS * tau(1 - histogram[MAX_RANK] / HLL_REGISTERS);
-  for (let rank = MAX_RANK - 1; rank >= 1; rank--) z = (z + histogram[rank]) * 0.5;
+  let rank = MAX_RANK - 1;
+  while (z === 0 && rank > 1 && histogram[rank] === 0) rank--;
+  for (; rank >= 1; rank--) z = (z + histogram[rank]) * 0.5;
   z += HLL_REGISTERS * sigma(histogram[0] / HLL_REGISTERS);
   return Math.round((ALPHA * HLL_REGISTERS * HLL_REGISTERS) / z);
 }

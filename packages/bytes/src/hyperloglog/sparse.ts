@@ -18,6 +18,8 @@ const VALUES = 0x80;
 const MAX_SHORT_ZEROS = 64;
 const MAX_VALUE = 32;
 const MAX_VALUE_RUN = 4;
+/** In a sketch this long, most runs of zeros are short. */
+const CROWDED_BYTES = 600;
 /** How many runs an update tidies, from the one before it. */
 const JOIN_STEPS = 5;
 
@@ -104,11 +106,12 @@ const found = { run: 0, previousRun: 0, registersBefore: 0, beforePreviousRun: 0
 /** With `resumes`, it goes on from the run before the one that it last found. */
 function locate(sketch: ByteRange, wanted: number, resumes: boolean): void {
   const { bytes, start, end } = sketch;
+  const isCrowded = end - start > CROWDED_BYTES;
   let previous = start + (resumes ? found.previousRun : HEADER_SIZE);
   let index = resumes ? wanted - found.beforePreviousRun : wanted;
-  for (let at = previous; at < end; at += runSize(bytes[at])) {
+  for (let at = previous; at < end; ) {
     // Four short runs at a time, since a branch on each run's kind is often mispredicted.
-    for (; at + 4 < end; at += 4) {
+    for (; isCrowded && at + 4 < end; at += 4) {
       const four =
         SHORT_LENGTHS[bytes[at]] +
         SHORT_LENGTHS[bytes[at + 1]] +
@@ -118,9 +121,13 @@ function locate(sketch: ByteRange, wanted: number, resumes: boolean): void {
       index -= four;
       previous = at + 3;
     }
-    const length = runLength(bytes, at, end);
+    let length = SHORT_LENGTHS[bytes[at]];
+    let next = at + 1;
+    if (length === HLL_REGISTERS) {
+      if (next === end) break;
+      length = (((bytes[at] & 0x3f) << 8) | bytes[next++]) + 1;
+    }
     if (index < length) {
-      if (at + runSize(bytes[at]) > end) break;
       if (resumes && at === previous) {
         locate(sketch, wanted, false);
         return;
@@ -133,6 +140,7 @@ function locate(sketch: ByteRange, wanted: number, resumes: boolean): void {
     }
     index -= length;
     previous = at;
+    at = next;
   }
   corrupt();
 }

@@ -81,7 +81,10 @@ const randomKey: CommandSpec = {
   summary: 'Picks a key at random.',
   run({ db, reply, core }) {
     for (let draws = 1; db.table.size > 0; draws++) {
-      const key = db.open(db.table.dict.randomEntry()).key().clone();
+      const entry = db.open(db.table.dict.randomEntry());
+      if (!db.hasExpired(entry)) return reply.bulk(entry.key());
+      // Looking it up deletes it, if it may.
+      const key = entry.key().clone();
       if (db.find(key) !== undefined || (!core.mayExpire && draws >= MAX_DRAWS)) return reply.bulk(key);
     }
     reply.null();

@@ -88,10 +88,11 @@ const move: CommandSpec = {
   syntax: 'key db',
   reply: 'int',
   summary: 'Moves a key to another database unless it exists there.',
-  run(client, [, key, index]) {
+  run(client, args) {
     const { db, reply } = client;
+    const key = args[1];
     if (client.core.isCluster) throw failure('MOVE is not allowed in cluster mode');
-    const target = databaseArgument(client, index);
+    const target = databaseArgument(client, args[2]);
     if (target === db) throw SAME_OBJECT;
     const entry = db.write(key);
     if (entry === undefined || target.write(key) !== undefined) return reply.integer(0);
@@ -125,7 +126,8 @@ const copy: CommandSpec = {
   summary: 'Copies a value and its deadline to another key.',
   run(client, args) {
     const { db, reply } = client;
-    const [, key, newKey] = args;
+    const key = args[1];
+    const newKey = args[2];
     let target = db;
     let mayReplace = false;
     for (let i = 3; i < args.length; i++) {
