@@ -1,24 +1,32 @@
-import { type Ref, Slice } from '@russet/bytes/internals';
-import { headAt } from './buckets';
+import { int32At, offsetOf, type Ref, Slice } from '@russet/bytes/internals';
+import { BUCKET_BYTES, findIn } from './buckets';
 import { nextOf, readKey } from './entry';
 import type { EntryTable } from './entry-table';
+import { Side } from './header';
 
 /** Visits the keys of the first dict that all the others have, until `visit` returns false. It hashes each at most once. */
 export function forEachCommonKey(tables: EntryTable[], visit: (key: Slice) => boolean): void {
   const first = tables[0];
   const { heap } = first;
+  const { storesHashes } = first.kind;
   const key = new Slice();
   for (const side of first.sides()) {
-    for (let index = 0, mask = first.maskOf(side); index <= mask; index++) {
-      for (let entry: Ref = headAt(first, side, index); entry !== 0; entry = nextOf(heap, entry)) {
-        const hash = first.hashOf(entry);
+    const heads = first.headsOf(side);
+    const buckets = heap.view(heads);
+    for (let at = offsetOf(heads), left = first.maskOf(side); left >= 0; left--, at += BUCKET_BYTES) {
+      for (let entry: Ref = int32At(buckets, at); entry !== 0; entry = nextOf(heap, entry)) {
         readKey(heap, entry, key);
+        const hash = storesHashes ? first.hashOf(entry) : first.hash(key);
         let i = 1;
-        while (i < tables.length && tables[i].search(key, hash) !== 0) i++;
+        while (i < tables.length && has(tables[i], key, hash)) i++;
         if (i === tables.length && !visit(key)) return;
       }
     }
   }
+}
+
+function has(table: EntryTable, key: Slice, hash: number): boolean {
+  return (table.isRehashing ? table.search(key, hash) : findIn(table, Side.Main, key, hash)) !== 0;
 }
 
 /** The dicts of some values, if each has one and they share a context, and so a seed. */
