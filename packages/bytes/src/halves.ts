@@ -2,11 +2,8 @@
 
 /** The high half of the unsigned product; `Math.imul` gives the low half. */
 export function multiplyHigh(a: number, b: number): number {
-  const aLow = a & 0xffff;
-  const bLow = b & 0xffff;
-  const first = (Math.imul(a >>> 16, bLow) + (Math.imul(aLow, bLow) >>> 16)) | 0;
-  const second = (Math.imul(aLow, b >>> 16) + (first & 0xffff)) | 0;
-  return (Math.imul(a >>> 16, b >>> 16) + (first >>> 16) + (second >>> 16)) | 0;
+  // The double product is off by at most 2^10, far too little to reach the high half.
+  return (((a >>> 0) * (b >>> 0) - (Math.imul(a, b) >>> 0)) / 2 ** 32 + 0.5) | 0;
 }
 
 /** The high half of a 64-bit product, modulo 2^64. */

@@ -108,7 +108,7 @@ export {
   listpackSplit,
   listpackWrite,
 } from './listpack/write';
-export { type Comparison, mergeSort } from './merge-sort';
+export { type Comparison, mergeSort, sortFirst } from './merge-sort';
 export { builtinModule, utf8Encoder } from './platform';
 export { Random } from './random';
 export { clearScratch, scratch } from './scratch';

@@ -3,6 +3,8 @@ import { spareInts } from './spare';
 export type Comparison = (a: number, b: number) => number;
 
 const INSERTION_LIMIT = 8;
+/** Inserting each item among this many costs at worst about what a whole sort does. */
+const FEW = 32;
 
 /** In use only inside `mergeSort`, whose comparisons call nobody's code. */
 const halves = spareInts();
@@ -20,6 +22,25 @@ export function mergeSort(
   breakTie = NO_PREFERENCE,
 ): void {
   sortRange(items, halves.take(count >> 1), 0, count, keys, breakTie);
+}
+
+/** As `mergeSort`, but only the first `wanted` items are settled; the others may be lost. */
+export function sortFirst(
+  items: Int32Array,
+  count: number,
+  wanted: number,
+  keys: Float64Array,
+  breakTie = NO_PREFERENCE,
+): void {
+  if (wanted === 0) return;
+  const kept = wanted > FEW ? count : Math.min(count, wanted);
+  mergeSort(items, kept, keys, breakTie);
+  for (let i = kept; i < count; i++) {
+    const item = items[i];
+    let at = kept;
+    for (; at > 0 && isAfter(items[at - 1], item, keys, breakTie); at--) items[at] = items[at - 1];
+    items[at] = item;
+  }
 }
 
 function isAfter(a: number, b: number, keys: Float64Array, breakTie: Comparison): boolean {

@@ -1,7 +1,16 @@
 import { expect, test } from 'vitest';
 import { CorruptDataError, HyperLogLog, Slice, xxh3 } from '../src';
+import { observe } from '../src/hyperloglog/hash';
 import { sparseRaise } from '../src/hyperloglog/sparse';
-import { HllRegisters, hllInit, hllMergeInto, hllStoreUnion, Random, Sds } from '../src/internals';
+import {
+  HllRegisters,
+  hllInit,
+  hllMergeInto,
+  hllStoreUnion,
+  Random,
+  Sds,
+  wordAddressable,
+} from '../src/internals';
 
 function sketchOf(from, to, sparseMaxBytes?) {
   const sketch = new HyperLogLog(sparseMaxBytes);
@@ -91,5 +100,14 @@ test('storing a union gives the runs that raising each register alone does', () 
     for (let i = first; i < first + 120; i++) sparseRaise(expected, i, registers.get(i), Infinity);
     hllStoreUnion(sketch, registers, false, Infinity);
     expect(sketch.view()).toEqual(expected.view());
+  }
+});
+
+test('an element hashes alike in any kind of array', () => {
+  const random = new Random(2);
+  const words = wordAddressable(48);
+  for (let length = 0; length <= 40; length++) {
+    words.set(words.map(() => random.int32()));
+    expect(observe(new Slice(words, 3, 3 + length))).toBe(observe(new Slice(words.slice(3, 3 + length))));
   }
 });

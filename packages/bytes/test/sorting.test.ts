@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mergeSort, Random, Slice, StringList } from '../src/internals';
+import { mergeSort, Random, Slice, StringList, sortFirst } from '../src/internals';
 
 const random = new Random(1);
 
@@ -10,6 +10,9 @@ test('mergeSort orders as the stable built-in sort does, and leaves what follows
     const items = Int32Array.of(...keys.keys(), -1);
     mergeSort(items, keys.length, keys, breakTie);
     expect([...items]).toEqual([...[...keys.keys()].sort((a, b) => keys[a] - keys[b] || breakTie(a, b)), -1]);
+    const [leading, wanted] = [Int32Array.from(keys.keys()), Math.min(keys.length, random.below(40))];
+    sortFirst(leading, keys.length, wanted, keys, breakTie);
+    expect(leading.subarray(0, wanted)).toEqual(items.subarray(0, wanted));
   }
 });
 

@@ -95,13 +95,14 @@ test('an intersection of integers is an intset, and its interim table is freed',
   expect(context.heap.usedBytes).toBe(before);
 });
 
-test('combinations of listpacks agree with sets, and keep the encodings that adding one by one gives', () => {
+test('combinations agree with sets, and keep the encodings that adding one by one gives', () => {
   const random = new Random(7);
-  for (let round = 0; round < 200; round++) {
+  for (let round = 0; round < 100; round++) {
     const context = new Context({ seed: round });
-    const member = () => `${['', '', 'm'][round % 5 === 0 ? 0 : random.below(3)]}${random.below(70)}`;
+    const member = () =>
+      `${['', '', 'm'][round % 5 === 0 ? 0 : random.below(3)]}${random.below(round % 4 ? 70 : 300)}`;
     const models = Array.from({ length: 1 + random.below(7) }, () => [
-      ...new Set(Array.from({ length: random.below(200) }, member)),
+      ...new Set(Array.from({ length: random.below(round % 4 ? 200 : 1500) }, member)),
     ]);
     const sets = models.map((model) => setOf(model, context));
     const [first, ...rest] = models;
@@ -116,7 +117,9 @@ test('combinations of listpacks agree with sets, and keep the encodings that add
     expect(membersOf(intersectionOf(sets))).toEqual(
       first.filter((each) => rest.every((model) => model.includes(each))).sort(),
     );
-    expect(membersOf(differenceOf(sets))).toEqual(
+    const difference = differenceOf(sets);
+    expect(difference.encoding).toBe(setOf(difference, context).encoding);
+    expect(membersOf(difference)).toEqual(
       first.filter((each) => !rest.some((model) => model.includes(each))).sort(),
     );
   }

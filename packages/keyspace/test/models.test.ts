@@ -47,3 +47,16 @@ test('SORT ALPHA orders texts with shared beginnings and zero bytes', () => {
     expect(engine.call('LRANGE', 'sorted', 0, -1)).toEqual(texts.toSorted(by(String)));
   }
 });
+
+test('commands of many keys keep each apart', () => {
+  const engine = createEngine();
+  const keys = Array.from({ length: 100 }, (_, i) => `key:${i}`);
+  engine.call('MSET', ...keys.flatMap((key) => [key, key.toUpperCase()]));
+  engine.call('RPUSH', 'list', ...keys);
+  const values = keys.map((key) => key.toUpperCase());
+  expect(engine.call('MGET', ...keys)).toEqual(values);
+  expect(engine.call('SORT', 'list', 'BY', '*', 'ALPHA', 'GET', '*', 'LIMIT', 2, 20)).toEqual(
+    values.sort().slice(2, 22),
+  );
+  expect([engine.call('DEL', ...keys, ...keys), engine.call('DBSIZE')]).toEqual([100, 1]);
+});

@@ -26,6 +26,8 @@ export function parseDouble(text: Slice): number | undefined {
 export function parseDoubleLoosely(text: Slice): number | undefined {
   const plain = parsePlainDecimal(text);
   if (!Number.isNaN(plain)) return plain;
+  if (text.is('+inf')) return Number.POSITIVE_INFINITY;
+  if (text.is('-inf')) return Number.NEGATIVE_INFINITY;
   const [spelling] = text.latin1().split('\0', 1);
   return spelling === '' ? 0 : orUndefined(parseSpelling(spelling.replace(/^[\t-\r ]+/, '')));
 }

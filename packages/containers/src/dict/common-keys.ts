@@ -17,16 +17,20 @@ export function forEachCommonKey(tables: EntryTable[], visit: (key: Slice) => bo
       for (let entry: Ref = int32At(buckets, at); entry !== 0; entry = nextOf(heap, entry)) {
         readKey(heap, entry, key);
         const hash = storesHashes ? first.hashOf(entry) : first.hash(key);
-        let i = 1;
-        while (i < tables.length && has(tables[i], key, hash)) i++;
-        if (i === tables.length && !visit(key)) return;
+        if (isInOthers(tables, key, hash) && !visit(key)) return;
       }
     }
   }
 }
 
-function has(table: EntryTable, key: Slice, hash: number): boolean {
-  return (table.isRehashing ? table.search(key, hash) : findIn(table, Side.Main, key, hash)) !== 0;
+/** Whether all but the first have a key. */
+export function isInOthers(tables: EntryTable[], key: Slice, hash: number): boolean {
+  for (let i = 1; i < tables.length; i++) {
+    const table = tables[i];
+    if ((table.isRehashing ? table.search(key, hash) : findIn(table, Side.Main, key, hash)) === 0)
+      return false;
+  }
+  return true;
 }
 
 /** The dicts of some values, if each has one and they share a context, and so a seed. */

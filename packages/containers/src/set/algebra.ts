@@ -9,6 +9,7 @@ import {
   MAX_STRING_LENGTH,
   parseInt64,
   Slice,
+  StringList,
   wordAddressable,
   writeDecimal,
 } from '@russet/bytes/internals';
@@ -21,6 +22,7 @@ import { MemberSet } from './member-set';
 /** Up to this many operands, asking the earlier ones about a member is quicker than searching a listpack of all. */
 const FEW_SETS = 4;
 
+const gathered = new StringList();
 const digits = new Slice(wordAddressable(INT64_TEXT_LENGTH));
 
 export function intersectionOf(sets: ReadonlyMemberSet[]): MemberSet {
@@ -77,11 +79,13 @@ export function fillIntersection(result: MemberSet, sets: ReadonlyMemberSet[]): 
     holdEmptyListpack(result.cell, Encoding.SetListpack);
   let onlyIntegers = true;
   filled(result, () =>
-    forEachInAll(sets, (member) => {
-      onlyIntegers &&= parseInt64(member) !== undefined;
-      addNew(result, member);
-      return true;
-    }),
+    fillWithDistinct(result, smallestOf(sets), (add) =>
+      forEachInAll(sets, (member) => {
+        onlyIntegers &&= parseInt64(member) !== undefined;
+        add(member);
+        return true;
+      }),
+    ),
   );
   const fitsIntset = onlyIntegers && result.size <= result.cell.context.limits.setMaxIntsetEntries;
   if (fitsIntset && result.cell.encoding !== Encoding.SetIntset) result.repack(Encoding.SetIntset);
@@ -126,14 +130,44 @@ function subtract(result: MemberSet, first: ReadonlyMemberSet, others: ReadonlyM
   if (probeCost <= removeCost) {
     if (others.length > 1) others.sort((a, b) => b.size - a.size);
     const finders = findersFor(others, first.size);
-    for (const at = first.cursor.rewind(); at.next(); ) {
-      if (!anyHas(finders, finders.length, at.member)) addNew(result, at.member);
-    }
+    fillWithDistinct(result, first, (add) => {
+      for (const at = first.cursor.rewind(); at.next(); )
+        if (!anyHas(finders, finders.length, at.member)) add(at.member);
+    });
     return;
   }
   for (const at = first.cursor.rewind(); at.next(); ) addNew(result, at.member);
   for (const set of others) {
     for (const at = set.cursor.rewind(); result.size > 0 && at.next(); ) result.delete(at.member);
+  }
+}
+
+/** Members that may be many are gathered first, so that their dict is made once, at its final size. */
+function fillWithDistinct(
+  result: MemberSet,
+  source: ReadonlyMemberSet,
+  produce: (add: (member: Slice) => void) => void,
+): void {
+  if (source.cell.object === undefined) {
+    produce((member) => addNew(result, member));
+    return;
+  }
+  try {
+    produce((member) => gathered.push(member));
+    const member = new Slice();
+    const { limits } = result.cell.context;
+    const mayStayIntset =
+      result.cell.encoding === Encoding.SetIntset && gathered.length <= limits.setMaxIntsetEntries;
+    if (
+      gathered.length > limits.setMaxListpackEntries &&
+      !(mayStayIntset && parseInt64(gathered.read(0, member) as Slice) !== undefined)
+    ) {
+      holdEmptyListpack(result.cell, Encoding.SetListpack);
+      result.reserve(gathered.length);
+    }
+    for (let i = 0; i < gathered.length; i++) addNew(result, gathered.read(i, member) as Slice);
+  } finally {
+    gathered.clear();
   }
 }
 

@@ -3,7 +3,7 @@
 import type { Slice } from '@russet/bytes';
 import { sharesObject } from '../cell';
 import { EntryTable, setTag, tagOf } from '../dict';
-import { forEachCommonKey, tablesOf } from '../dict/common-keys';
+import { isInOthers, tablesOf } from '../dict/common-keys';
 import type { ReadonlyMemberSet, ReadonlySortedSet } from '../views';
 import { NOWHERE } from './ranking';
 import type { ScoredList } from './scored-list';
@@ -41,8 +41,13 @@ export function countInAll(operands: Operand[], limit: number): number {
   const others = rest.filter(({ set }) => !sharesObject(set, smallest));
   let count = 0;
   const tables = smallest.cursor.table && tablesOf([smallest, ...others.map(({ set }) => set)]);
-  if (tables !== undefined) {
-    forEachCommonKey(tables, () => ++count < limit);
+  if (tables !== undefined && 'ranking' in smallest) {
+    // A skiplist is quicker to walk than its dict, and its nodes are that dict's entries.
+    const { ranking } = smallest;
+    let node = smallest.size === 0 ? NOWHERE : ranking.placeAt(0);
+    for (; node !== NOWHERE && count < limit; node = ranking.step(node, false)) {
+      if (isInOthers(tables, ranking.memberAt(node), tables[0].hashOf(node))) count++;
+    }
     return count;
   }
   for (const at = smallest.cursor.rewind(); count < limit && at.next(); ) {

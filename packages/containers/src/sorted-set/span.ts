@@ -3,6 +3,8 @@ import type { ReadonlyRanking } from '../views';
 import { PackedRanking } from './packed';
 import { ANY_SCORE, NOWHERE, type Place } from './ranking';
 
+const SHORT_RANGE = 4;
+
 /** One end of a range of members. */
 export class MemberBound {
   readonly member = new Slice();
@@ -52,7 +54,7 @@ export class RankSpan {
   byMember(ranking: ReadonlyRanking, min: MemberBound, max: MemberBound, reverse = false, offset = 0): this {
     if (ranking instanceof PackedRanking) return this.walkMembers(ranking, min, max, reverse, offset);
     const from = countBelowBound(ranking, min, min.exclusive);
-    return this.between(from, countBelowBound(ranking, max, !max.exclusive), reverse).skip(offset);
+    return this.between(from, endOfMembers(ranking, from, max), reverse).skip(offset);
   }
 
   /** Leaves out the first ranks of the walk; a negative offset leaves out all. */
@@ -116,4 +118,15 @@ export class RankSpan {
 function countBelowBound(ranking: ReadonlyRanking, bound: MemberBound, orEqual: boolean): number {
   if (bound.infinity === 0) return ranking.countBelow(ANY_SCORE, bound.member, orEqual);
   return bound.infinity < 0 ? 0 : ranking.size;
+}
+
+/** The rank after the last that `max` admits. A short range is walked, since a search by member is slow. */
+function endOfMembers(ranking: ReadonlyRanking, from: number, max: MemberBound): number {
+  if (max.infinity === 0 && from + SHORT_RANGE < ranking.size) {
+    let place = ranking.placeAt(from);
+    for (let end = from; end <= from + SHORT_RANGE; end++, place = ranking.step(place, false)) {
+      if (!max.admits(ranking.memberAt(place), -1)) return end;
+    }
+  }
+  return countBelowBound(ranking, max, !max.exclusive);
 }

@@ -13,9 +13,13 @@ function counting(
     tips: 'request_policy:multi_shard response_policy:agg_sum',
     syntax: 'key [key ...]',
     reply: 'int',
-    run({ db, reply }, args) {
+    run({ core, db, reply }, args) {
+      const mark = core.entries.mark();
       let count = 0;
-      for (let i = 1; i < args.length; i++) if (test(db, args[i])) count++;
+      for (let i = 1; i < args.length; i++) {
+        core.entries.unwind(mark);
+        if (test(db, args[i])) count++;
+      }
       reply.integer(count);
     },
   };

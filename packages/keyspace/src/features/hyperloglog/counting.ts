@@ -85,7 +85,7 @@ const pfadd: CommandSpec = {
     if (old !== undefined && args.length > 3) validateHllRuns(old);
     const sketch = changeable(db, key, old);
     const wasDense = hllIsDense(sketch);
-    const maxBytes = core.config.get(sparseMaxBytes);
+    const maxBytes = wasDense ? 0 : core.config.get(sparseMaxBytes);
     let changes = old === undefined ? 1 : 0;
     for (let i = 2; i < args.length; i++) if (hllAdd(sketch, args[i], maxBytes)) changes++;
     if (hllIsDense(sketch) !== wasDense) sketch.shrinkToFit();

@@ -1,4 +1,4 @@
-import { type Comparison, mergeSort, parseDouble, Slice, type StringList } from '@russet/bytes/internals';
+import { type Comparison, parseDouble, Slice, type StringList, sortFirst } from '@russet/bytes/internals';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
 import type { SortOptions } from './options';
@@ -82,7 +82,7 @@ function weightsOf(client: Client, { elements, weights, name }: Workspace, { by 
   return weights;
 }
 
-/** The indexes of the elements, after a stable sort. Equal numbers go by the elements' bytes. */
+/** The indexes of the elements, after a stable sort as far as the limit. Equal numbers go by the elements' bytes. */
 export function sortedOrder(client: Client, workspace: Workspace, options: SortOptions): Int32Array {
   const { elements } = workspace;
   const { length } = elements;
@@ -95,6 +95,12 @@ export function sortedOrder(client: Client, workspace: Workspace, options: SortO
     if (options.descending) keys[i] = -keys[i];
   }
   const compare = options.alpha ? byText(weights, options.store === undefined) : byText(elements, false);
-  mergeSort(order, length, keys, options.descending ? (a, b) => compare(b, a) : compare);
+  sortFirst(
+    order,
+    length,
+    options.offset + options.count,
+    keys,
+    options.descending ? (a, b) => compare(b, a) : compare,
+  );
   return order;
 }

@@ -40,7 +40,11 @@ export class Pattern {
     const { prefix, suffix } = this;
     const bytes = name.take(prefix.length + element.length + suffix.length);
     const end = suffix.copyTo(bytes, element.copyTo(bytes, prefix.copyTo(bytes, 0)));
-    return this.read(client, this.key.point(bytes, 0, end));
+    const { entries } = client.core;
+    const mark = entries.mark();
+    const value = this.read(client, this.key.point(bytes, 0, end));
+    entries.unwind(mark);
+    return value;
   }
 
   private read(client: Client, key: Slice): Slice | undefined {

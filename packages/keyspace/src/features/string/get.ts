@@ -28,9 +28,11 @@ const mget: CommandSpec = {
   syntax: 'key [key ...]',
   reply: 'text?[]',
   summary: 'Reads several strings. A key of another type reads as null.',
-  run({ db, reply }, args) {
+  run({ core, db, reply }, args) {
+    const mark = core.entries.mark();
     reply.array(args.length - 1);
     for (let i = 1; i < args.length; i++) {
+      core.entries.unwind(mark);
       const entry = db.read(args[i]);
       reply.bulkOrNull(entry?.type === 'string' ? entry.string() : undefined);
     }

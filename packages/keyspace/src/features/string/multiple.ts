@@ -20,8 +20,16 @@ function allKeys({ db }: Client, args: Slice[], from: number, to: number, exist:
   return true;
 }
 
-function storePairs({ db }: Client, args: Slice[], from: number, to: number, deadline?: NewDeadline): void {
+function storePairs(
+  { core, db }: Client,
+  args: Slice[],
+  from: number,
+  to: number,
+  deadline?: NewDeadline,
+): void {
+  const mark = core.entries.mark();
   for (let i = from; i < to; i += 2) {
+    core.entries.unwind(mark);
     db.setString(args[i], args[i + 1], deadline);
     if (deadline !== undefined && deadline !== 'keep') db.notify(args[i], EventClass.Generic, 'expire');
     db.changed(args[i], EventClass.String, 'set');
