@@ -1,7 +1,7 @@
-import { allocating, type Ref } from '@russet/bytes/internals';
+import { allocating, int32At, offsetOf, type Ref } from '@russet/bytes/internals';
 import type { Cell } from './cell';
 import type { EntryTable } from './dict';
-import { headAt } from './dict/buckets';
+import { BUCKET_BYTES } from './dict/buckets';
 import { nextOf } from './dict/entry';
 import { Side } from './dict/header';
 
@@ -114,16 +114,24 @@ export abstract class ElementCursor {
 
   private nextEntry(table: EntryTable): boolean {
     let entry = this.upcoming;
-    while (entry === 0) {
-      const beyondMain = this.bucket - table.maskOf(Side.Main) - 1;
-      if (beyondMain < 0) entry = headAt(table, Side.Main, this.bucket);
-      else if (table.isRehashing && beyondMain <= table.maskOf(Side.Target))
-        entry = headAt(table, Side.Target, beyondMain);
-      else return false;
-      this.bucket++;
-    }
+    if (entry === 0) entry = this.nextChain(table, Side.Main, 0);
+    if (entry === 0 && table.isRehashing)
+      entry = this.nextChain(table, Side.Target, table.maskOf(Side.Main) + 1);
+    if (entry === 0) return false;
     this.upcoming = nextOf(table.heap, entry);
     this.loadEntry(entry);
     return true;
+  }
+
+  /** `first` is the number that `bucket` has for this side's first. */
+  private nextChain(table: EntryTable, side: Side, first: number): Ref {
+    const heads = table.headsOf(side);
+    const view = table.heap.view(heads);
+    const mask = table.maskOf(side);
+    let index = this.bucket - first;
+    let entry = 0;
+    while (entry === 0 && index <= mask) entry = int32At(view, offsetOf(heads) + index++ * BUCKET_BYTES);
+    this.bucket = first + index;
+    return entry;
   }
 }

@@ -15,4 +15,4 @@ export {
 export { EntryTable } from './entry-table';
 export { type HashFunction, hashBytes } from './hash-function';
 export { KEYS_ONLY, WITH_VALUES } from './header';
-export { prefetchedEntries, prefetchLookUps, willLookUp } from './prefetch';
+export { prefetchedEntries, prefetchLookUps, prefetchTables, willLookUp } from './prefetch';

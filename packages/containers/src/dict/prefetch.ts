@@ -60,6 +60,13 @@ export function prefetchChains(table: EntryTable, from: number, count: number): 
   followChains(table.heap, count, table.kind.storesHashes ? HASH : SHORT_KEY_END);
 }
 
+/** The headers of `count` dicts, at most 64, and then their first buckets, which are all that a small one has. */
+export function prefetchTables(heap: Heap, headers: Int32Array, count: number): void {
+  for (let i = 0; i < count; i++)
+    entries[i] = int32At(heap.view(headers[i]), offsetOf(headers[i]) + Side.Main);
+  touchEntries(heap, count, 0);
+}
+
 /** Reads each entry at its start and at `reach`. */
 function followChains(heap: Heap, count: number, reach: number): void {
   metCount = 0;

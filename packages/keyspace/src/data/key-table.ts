@@ -5,6 +5,7 @@ import {
   isObjectEncoding,
   type LargeValue,
   prefetchedEntries,
+  prefetchTables,
   TableOpener,
   tagIn,
   tagOf,
@@ -38,6 +39,9 @@ export const SLOT_BYTES = 4;
 
 /** The buckets of a value that are freed along with its key. Any more wait their turn among the objects. */
 const RELEASED_WITH_KEY = 8;
+
+/** Fewer dicts stay in the processor's cache by themselves. */
+const MANY_HEADERS = 1000;
 
 /** Takes prefetched values, or their loads would be optimised away. */
 const loaded = new Int32Array(prefetchedEntries.length);
@@ -111,14 +115,27 @@ export class KeyTable {
     if (moved !== 0) this.setSlot(moved, slot);
   }
 
-  /** Follows `prefetchLookUps`, for the `count` keys that it met: pulls in the ends of their values, then their deadlines. */
+  /** Follows `prefetchLookUps`, for the `count` keys that it met: pulls in the ends of their values, then what those point at. */
   prefetchValues(count: number): void {
-    const { heap } = this;
     for (let i = 0; i < count; i++) loaded[i] = this.slotOf(prefetchedEntries[i]);
-    if (this.deadlines.count === 0) return;
+    if (this.deadlines.count > 0) this.prefetchDeadlines(count);
+    if (this.headerCount >= MANY_HEADERS) this.prefetchHeaders(count);
+  }
+
+  private prefetchDeadlines(count: number): void {
+    const { heap } = this;
     const { slots } = this.deadlines;
     for (let i = 0; i < count; i++)
       if (tagOf(heap, prefetchedEntries[i]) & Tag.HasDeadline) loaded[i] = slots.timeAt(loaded[i]);
+  }
+
+  private prefetchHeaders(count: number): void {
+    let headers = 0;
+    for (let i = 0; i < count; i++) {
+      const handle = this.handleOf(prefetchedEntries[i]);
+      if (isHeader(handle)) loaded[headers++] = handle;
+    }
+    prefetchTables(this.heap, loaded, headers);
   }
 
   /** As `LargeValue.compact`, for the entries alone. */

@@ -13,6 +13,7 @@ import type { Database } from '../data/database';
 import type { ReadonlyEntry } from '../data/entry';
 
 /** Smaller tables stay in the processor's cache by themselves. */
+const MIN_KEYS = 2000;
 const MIN_ENTRIES = 20_000;
 const MIN_HEAP_BYTES = 1024 * 1024;
 
@@ -30,7 +31,7 @@ export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array):
   const { table } = db;
   const { dict, heap } = table;
   if (batch.size < 2 || heap.usedBytes < MIN_HEAP_BYTES) return;
-  if (dict.size >= MIN_ENTRIES) {
+  if (dict.size >= MIN_KEYS) {
     for (let i = 0; i < batch.size; i++) {
       if (batch.argumentCount(i) > 1) willLookUp(dict, dict.hash(batch.argument(bytes, i, 1, key)));
     }
