@@ -33,7 +33,9 @@ export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array):
   if (batch.size < 2 || heap.usedBytes < MIN_HEAP_BYTES) return;
   if (dict.size >= MIN_KEYS) {
     for (let i = 0; i < batch.size; i++) {
-      if (batch.argumentCount(i) > 1) willLookUp(dict, dict.hash(batch.argument(bytes, i, 1, key)));
+      const count = batch.argumentCount(i);
+      const position = count > 3 && runsScript(batch.argument(bytes, i, 0, key)) ? 3 : 1;
+      if (count > 1) willLookUp(dict, dict.hash(batch.argument(bytes, i, position, key)));
     }
     table.prefetchValues(prefetchLookUps(heap));
   }
@@ -44,6 +46,12 @@ export function lookAhead(db: Database, batch: RequestBatch, bytes: Uint8Array):
   const first = open(db, batch.argument(bytes, 0, 1, key));
   if (largeTableOf(first) !== undefined) prefetchMembers(db, batch, bytes, first);
   entries.unwind(mark);
+}
+
+/** EVAL, EVALSHA and FCALL, whose keys start at the third argument, by their first two letters in any case. */
+function runsScript({ bytes, start }: Slice): boolean {
+  const letters = (bytes[start] << 8) | bytes[start + 1] | 0x2020;
+  return letters === 0x6576 || letters === 0x6663;
 }
 
 /** Takes no step of a rehash, which has its own use for the prefetcher. */
