@@ -65,7 +65,12 @@ export const SHAPES: Shape[] = [
     count: 1e4,
     commands: (i) => [['ZADD', keyOf(i), ...repeated(150, (j) => [((i + j) * 7919) % 1000, keyOf(j)])]],
   },
-  sets(10, 2e4),
+  {
+    name: 'Hash of 600 fields, with values of 8 bytes',
+    count: 5e3,
+    commands: (i) => [['HSET', keyOf(i), ...repeated(600, (j) => [`field:${j}`, textOf(j, 8)])]],
+  },
+  sets(12, 2e4),
   sets(16, 2e4),
   sets(36, 2e4),
   {

@@ -75,6 +75,19 @@ describe('Hash', () => {
     expect(hash.encoding).toBe(encoding);
   });
 
+  test.each([1, 254, 255, 16_366, 20_000])(
+    'a field of %i bytes keeps its value when it gets a deadline',
+    (length) => {
+      const hash = new Hash({ hashMaxListpackEntries: 0 });
+      const fields = ['a', 'b', 'c'].map((letter) => letter.repeat(length));
+      for (const field of fields) hash.set(field, 'vv');
+      hash.setDeadline(fields[1], 5);
+      hash.check();
+      expect(fields.map((field) => hash.deadlineOf(field))).toEqual([NO_DEADLINE, 5, NO_DEADLINE]);
+      expect(fields.map((field) => String(hash.get(field)))).toEqual(fields.map(() => '118,118'));
+    },
+  );
+
   test('becomes a table on going past either limit, and stays one', () => {
     const many = new Hash();
     for (let i = 0; i < 512; i++) many.set(`f${i}`, 'v'.repeat(64));

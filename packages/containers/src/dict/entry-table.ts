@@ -34,6 +34,7 @@ import {
   readValue,
   setTagIn,
   setValueLength,
+  UNTAGGED_HEADER,
   valueCapacityOf,
   valueLengthIn,
   valueOffsetIn,
@@ -96,6 +97,28 @@ export class EntryTable extends TableHeader {
     setValueLength(view, entry, valueLength);
     setTagIn(view, entry, 0);
     return entry;
+  }
+
+  /** The same without the room for a tag. */
+  insertUntagged(key: Slice, valueLength: number, hash: number): Ref {
+    const entry = this.add(key, hash, UNTAGGED_HEADER, valueLength);
+    setValueLength(this.heap.view(entry), entry, valueLength);
+    return entry;
+  }
+
+  /** Gives an untagged entry a zero tag, and returns it in its new block. */
+  addTag(entry: Ref): Ref {
+    const { heap } = this;
+    const key = readKey(heap, entry, new Slice());
+    const value = readValue(heap, entry, new Slice());
+    const keyOffset = keyOffsetFor(HEADER, key.length);
+    const tagged = this.copy(entry, entrySize(keyOffset + key.length, value.length), UNTAGGED_HEADER);
+    const view = heap.view(tagged);
+    writeKey(heap, tagged, keyOffset, key);
+    value.copyTo(heap.bytes(tagged), valueOffsetIn(view, tagged));
+    setValueLength(view, tagged, value.length);
+    setTagIn(view, tagged, 0);
+    return this.supersede(entry, tagged);
   }
 
   /** Adds a key that is not present, with no tag or value, after `ownerBytes` that the caller then writes. */
@@ -268,9 +291,7 @@ export class EntryTable extends TableHeader {
     const copy = new EntryTable(this.context, this.size, this.kind);
     this.forEach((entry) => {
       const size = heap.capacity(entry);
-      const twin = heap.allocate(size);
-      copyBytes(heap.bytes(entry), offsetOf(entry), offsetOf(entry) + size, heap.bytes(twin), offsetOf(twin));
-      link(copy, Side.Main, twin, this.hashOf(entry));
+      link(copy, Side.Main, this.copy(entry, size, size), this.hashOf(entry));
       copy.count(1, size);
     });
     return copy;
@@ -400,14 +421,27 @@ export class EntryTable extends TableHeader {
   }
 
   private move(entry: Ref, size: number, keptBytes: number): Ref {
+    return this.supersede(entry, this.copy(entry, size, keptBytes));
+  }
+
+  private copy(entry: Ref, size: number, keptBytes: number): Ref {
     const { heap } = this;
-    const at = offsetOf(entry);
-    const moved = heap.allocate(size);
-    copyBytes(heap.bytes(entry), at, at + keptBytes, heap.bytes(moved), offsetOf(moved));
+    const copy = heap.allocate(size);
+    copyBytes(
+      heap.bytes(entry),
+      offsetOf(entry),
+      offsetOf(entry) + keptBytes,
+      heap.bytes(copy),
+      offsetOf(copy),
+    );
+    return copy;
+  }
+
+  private supersede(entry: Ref, copy: Ref): Ref {
     const hash = this.hashOf(entry);
-    replace(this, this.sideOf(entry, hash), entry, moved, hash);
-    this.count(0, blockSizeFor(size) - heap.free(entry));
-    return moved;
+    replace(this, this.sideOf(entry, hash), entry, copy, hash);
+    this.count(0, this.heap.capacity(copy) - this.heap.free(entry));
+    return copy;
   }
 
   private shrinkIfSparse(): void {

@@ -14,6 +14,7 @@ import {
  * A dict entry is one heap block, which has only the parts that the dict's owner needs:
  *
  *     | next: 4 | key length: 1 | key offset: 1 | hash: 4 | value length: 2 | tag: 4 | key | value | spare |
+ *     | next: 4 | key length: 1 | key offset: 1 | hash: 4 | value length: 2 | key | value | spare |
  *     | next: 4 | key length: 1 | key offset: 1 | hash: 4 | the owner's bytes | key |
  *     | next: 4 | key length: 1 | key offset: 1 | key |
  *
@@ -27,6 +28,7 @@ export const BARE_HEADER = 6;
 export const HASHED_HEADER = 10;
 const VALUE_LENGTH = 10;
 const TAG = 12;
+export const UNTAGGED_HEADER = 12;
 export const HEADER = 16;
 const LONG_KEY = 255;
 const LONG_LENGTH = 4;
@@ -48,6 +50,12 @@ export function nextOf(heap: Heap, entry: Ref): Ref {
 
 export function setNext(heap: Heap, entry: Ref, next: Ref): void {
   setInt32At(heap.view(entry), offsetOf(entry) + NEXT, next);
+}
+
+/** For an entry with a value. */
+export function hasTag(heap: Heap, entry: Ref): boolean {
+  const shape = uint16At(heap.view(entry), offsetOf(entry) + KEY_SHAPE);
+  return shape >> 8 === keyOffsetFor(HEADER, shape & 0xff);
 }
 
 export function tagOf(heap: Heap, entry: Ref): number {

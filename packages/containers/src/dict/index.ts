@@ -1,6 +1,7 @@
 export * from './describe';
 export * from './dict';
 export {
+  hasTag,
   readKey,
   readValue,
   setTag,

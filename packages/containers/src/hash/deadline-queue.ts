@@ -1,5 +1,5 @@
 import { type Heap, invariant, type Ref } from '@russet/bytes/internals';
-import { setTag, tagOf } from '../dict';
+import { hasTag, setTag, tagOf } from '../dict';
 import { TimedRefs } from '../timed-refs';
 
 /** The deadline of a field that has none: later than any other. */
@@ -11,9 +11,13 @@ export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
 /** What the queue and its first page take in V8, apart from their contents. */
 const OBJECT_BYTES = 660;
 
+export function slotOf(heap: Heap, entry: Ref): number {
+  return hasTag(heap, entry) ? tagOf(heap, entry) : 0;
+}
+
 /**
  * A binary min-heap of dict entries by deadline. Slots count from 1, and an entry's tag is its slot,
- * so an entry without a deadline keeps the tag 0 and costs nothing.
+ * so an entry without a deadline has the tag 0, or none at all.
  *
  *     slot:       0    1          2, 3       4 ... size
  *     deadlines:  ∞  | earliest | children | ...
@@ -40,9 +44,10 @@ export class DeadlineQueue {
   }
 
   deadlineOf(entry: Ref): number {
-    return this.slots.timeAt(tagOf(this.heap, entry));
+    return this.slots.timeAt(slotOf(this.heap, entry));
   }
 
+  /** The entry must have a tag. */
   set(entry: Ref, deadline: number): void {
     let slot = tagOf(this.heap, entry);
     if (slot === 0) {
@@ -53,7 +58,7 @@ export class DeadlineQueue {
   }
 
   delete(entry: Ref): void {
-    const slot = tagOf(this.heap, entry);
+    const slot = slotOf(this.heap, entry);
     if (slot === 0) return;
     setTag(this.heap, entry, 0);
     const last = this.size--;
@@ -63,7 +68,7 @@ export class DeadlineQueue {
 
   /** Follows an entry to its new block. */
   moved(entry: Ref): void {
-    const slot = tagOf(this.heap, entry);
+    const slot = slotOf(this.heap, entry);
     if (slot !== 0) this.slots.setRef(slot, entry);
   }
 

@@ -1,9 +1,9 @@
 import { invariant, type Ref, Slice } from '@russet/bytes/internals';
 import type { LargeValue } from '../cell';
-import { EntryTable, readKey, readValue, tagOf, valueLengthIn, valueOffsetIn } from '../dict';
+import { EntryTable, hasTag, readKey, readValue, valueLengthIn, valueOffsetIn } from '../dict';
 import { TableImage, type VisitElement } from '../dict/table-image';
 import type { Instant } from '../instant';
-import { DeadlineQueue, NO_DEADLINE } from './deadline-queue';
+import { DeadlineQueue, NO_DEADLINE, slotOf } from './deadline-queue';
 
 /** A dict whose entries may have deadlines: the large form of a hash. */
 export class FieldTable implements LargeValue {
@@ -26,7 +26,7 @@ export class FieldTable implements LargeValue {
     const { table } = this;
     const hash = table.hash(field);
     const found = table.find(field, hash);
-    let entry = found === 0 ? table.insert(field, value.length, hash) : found;
+    let entry = found === 0 ? this.insert(field, value.length, hash) : found;
     if (found === 0) table.image?.added(entry);
     else table.image?.preserve(entry);
     if (valueLengthIn(table.heap.view(entry), entry) !== value.length)
@@ -45,9 +45,11 @@ export class FieldTable implements LargeValue {
     return this.queue === undefined ? NO_DEADLINE : this.queue.deadlineOf(entry);
   }
 
+  /** The entry may move when it gets its first. */
   setDeadline(entry: Ref, deadline: number): void {
     this.table.image?.preserve(entry);
     if (deadline !== NO_DEADLINE) {
+      if (!hasTag(this.table.heap, entry)) entry = this.table.addTag(entry);
       this.table.keep();
       this.queue ??= new DeadlineQueue(this.table.heap);
       this.queue.set(entry, deadline);
@@ -97,8 +99,15 @@ export class FieldTable implements LargeValue {
     const { table, queue } = this;
     table.check();
     queue?.check();
-    const tagged = table.entries().filter((entry) => tagOf(table.heap, entry) !== 0);
+    const tagged = table.entries().filter((entry) => slotOf(table.heap, entry) !== 0);
     invariant(tagged.length === (queue?.size ?? 0), 'exactly the entries with deadlines are tagged');
+  }
+
+  /** Only where some fields have deadlines is a new one likely to need its tag. */
+  private insert(field: Slice, valueLength: number, hash: number): Ref {
+    return this.queue === undefined
+      ? this.table.insertUntagged(field, valueLength, hash)
+      : this.table.insert(field, valueLength, hash);
   }
 
   private dropQueue(): void {
