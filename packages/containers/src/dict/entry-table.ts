@@ -15,7 +15,6 @@ import {
   compactBuckets,
   findIn,
   freeBuckets,
-  headAt,
   holds,
   link,
   replace,
@@ -42,6 +41,8 @@ import {
 } from './entry';
 import { Side, TABLE_HEADER, TableHeader, WITH_VALUES } from './header';
 import { prefetchChains, prefetchLookUps, willLookUp } from './prefetch';
+import { drawEntry, sampleEntries } from './sampling';
+import { nextCursor, scanChains, visitChain } from './scanning';
 import type { TableImage } from './table-image';
 
 const MIN_BUCKETS = 4;
@@ -187,26 +188,11 @@ export class EntryTable extends TableHeader {
   }
 
   /**
-   * Visits the entries at a cursor and returns the next cursor, or 0 at the end. The cursor counts
-   * with its bits reversed, so a walk meets every entry that stays present, however the table is
-   * resized between calls. `visit` may resize the value of the entry that it is given, but no more.
+   * Visits the entries at a cursor and returns the next cursor, or 0 at the end. A walk meets every entry that stays
+   * present, however the table is resized between calls. `visit` may resize the value of its entry, but no more.
    */
   scan(cursor: number, visit: (entry: Ref) => void): number {
-    const mask = this.maskOf(Side.Main);
-    if (!this.isRehashing) {
-      this.visitChain(Side.Main, cursor & mask, visit);
-      return nextCursor(cursor, mask);
-    }
-    const small = mask < this.maskOf(Side.Target) ? Side.Main : Side.Target;
-    const large = small === Side.Main ? Side.Target : Side.Main;
-    const smallMask = this.maskOf(small);
-    const largeMask = this.maskOf(large);
-    this.visitChain(small, cursor & smallMask, visit);
-    do {
-      this.visitChain(large, cursor & largeMask, visit);
-      cursor = nextCursor(cursor, largeMask);
-    } while (cursor & (smallMask ^ largeMask));
-    return cursor;
+    return scanChains(this, cursor, visit);
   }
 
   /** Pulls the chains of the next few scans into the cache together. */
@@ -222,7 +208,7 @@ export class EntryTable extends TableHeader {
   forEach(visit: (entry: Ref) => void): void {
     for (const side of this.sides()) {
       for (let index = 0, mask = this.maskOf(side); index <= mask; index++)
-        this.visitChain(side, index, visit);
+        visitChain(this, side, index, visit);
     }
   }
 
@@ -236,46 +222,16 @@ export class EntryTable extends TableHeader {
     return entries;
   }
 
-  /** Every entry is equally likely: draw a bucket and a depth until they name one. 0 if there are none. */
+  /** Every entry is equally likely. 0 if there are none. */
   randomEntry(): Ref {
     if (this.size === 0) return 0;
     this.rehash(1);
-    const { random } = this.context;
-    const unmoved = this.maskOf(Side.Main) + 1 - this.rehashIndex;
-    const buckets = unmoved + (this.isRehashing ? this.maskOf(Side.Target) + 1 : 0);
-    const depths = Math.max(this.longestChainOf(Side.Main), this.longestChainOf(Side.Target));
-    for (;;) {
-      let entry = this.headAmong(random.below(buckets), unmoved);
-      if (entry === 0) continue;
-      for (let depth = random.below(depths); depth > 0 && entry !== 0; depth--)
-        entry = nextOf(this.heap, entry);
-      if (entry !== 0) return entry;
-    }
+    return drawEntry(this);
   }
 
-  /**
-   * Fills `into` with the entries of consecutive buckets from a random one on, and returns their number. It is not
-   * fair as `randomEntry` is, but much quicker: it takes several buckets at once, so that their cache misses overlap.
-   */
+  /** Fills `into` with different entries, quickly but not fairly, and returns their number. */
   someEntries(into: Int32Array): number {
-    const wanted = Math.min(this.size, into.length);
-    const unmoved = this.maskOf(Side.Main) + 1 - this.rehashIndex;
-    const buckets = unmoved + (this.isRehashing ? this.maskOf(Side.Target) + 1 : 0);
-    let bucket = this.context.random.below(buckets);
-    let count = 0;
-    for (let followed = 0, left = buckets; count < wanted; ) {
-      // Most are left to the chains, or the keys behind a head would never be met.
-      for (const end = count + ((wanted - count + 3) >> 2); count < end && left > 0; left--) {
-        const entry = this.headAmong(bucket, unmoved);
-        if (entry !== 0) into[count++] = entry;
-        if (++bucket === buckets) bucket = 0;
-      }
-      for (; followed < count && count < wanted; followed++) {
-        const next = nextOf(this.heap, into[followed]);
-        if (next !== 0) into[count++] = next;
-      }
-    }
-    return count;
+    return sampleEntries(this, into);
   }
 
   memoryUsage(): number {
@@ -406,20 +362,6 @@ export class EntryTable extends TableHeader {
     return isInMain ? Side.Main : Side.Target;
   }
 
-  /** Counts through the `unmoved` buckets of the main table, and on through those of the target. */
-  private headAmong(bucket: number, unmoved: number): Ref {
-    return bucket < unmoved
-      ? headAt(this, Side.Main, this.rehashIndex + bucket)
-      : headAt(this, Side.Target, bucket - unmoved);
-  }
-
-  private visitChain(side: Side, index: number, visit: (entry: Ref) => void): void {
-    for (let entry = headAt(this, side, index), next = 0; entry !== 0; entry = next) {
-      next = nextOf(this.heap, entry);
-      visit(entry);
-    }
-  }
-
   private move(entry: Ref, size: number, keptBytes: number): Ref {
     return this.supersede(entry, this.copy(entry, size, keptBytes));
   }
@@ -472,12 +414,4 @@ export class EntryTable extends TableHeader {
 
 function bucketsFor(size: number): number {
   return size <= MIN_BUCKETS ? MIN_BUCKETS : 1 << Math.min(MAX_BUCKET_BITS, 32 - Math.clz32(size - 1));
-}
-
-/** Adds one at the mask's top bit, carrying downwards. */
-function nextCursor(cursor: number, mask: number): number {
-  const zeros = ~cursor & mask;
-  if (zeros === 0) return 0;
-  const bit = 1 << (31 - Math.clz32(zeros));
-  return (cursor & (bit - 1)) | bit;
 }
