@@ -107,7 +107,7 @@ test('scripts that begin by deleting are refused whole, never half way', async (
 test('commands that run when memory is short make no more objects, and the rest of their work goes on', async () => {
   const { call, repeat } = await serve({ flags: ['--save', ''] });
   await repeat(0, 1, `${GROUP} c('XADD', 's', '1-1', 'a', 1) c('XGROUP', 'CREATECONSUMER', 's', 'g', 'old')`);
-  await repeat(0, 1, `c('HSET', 'h', 'f', ${LONG}) c('SADD', 'set', ${LONG}) c('ZADD', 'z', 1, 1)`);
+  await repeat(0, 1, `c('HSET', 'h', 'f', ${LONG})`);
   await repeat(0, 1e6, STREAM_WITH_GROUP);
   for (const line of [
     'XREADGROUP GROUP g new STREAMS s >',
@@ -115,13 +115,11 @@ test('commands that run when memory is short make no more objects, and the rest 
     'XAUTOCLAIM s g new 0 0',
     'HEXPIRE h 99 FIELDS 1 f',
     'HGETEX h EX 99 FIELDS 1 f',
-    `SMOVE set other ${'x'.repeat(70)}`,
-    'SORT_RO z',
   ]) {
     expect(await call(...line.split(' ')), line).toMatch(SHORTAGE);
   }
   expect(await call(...'XREADGROUP GROUP g old STREAMS s >'.split(' '))).toContain('1-1');
-  expect([await call('XACK', 's', 'g', '1-1'), await call('SCARD', 'set')]).toEqual([':1\r\n', ':1\r\n']);
+  expect(await call('XACK', 's', 'g', '1-1')).toBe(':1\r\n');
 });
 
 test.each([

@@ -72,7 +72,6 @@ const move: CommandSpec = {
     if (source === undefined) return reply.integer(0);
     const existing = targetEntry?.as(SET);
     if (sourceKey.equals(targetKey)) return reply.integer(source.has(member) ? 1 : 0);
-    if (targetEntry?.object === undefined) db.core.context.heap.ensureObjectRoom(0);
     if (!source.delete(member)) return reply.integer(0);
     db.changed(sourceKey, EventClass.Set, 'srem');
     if (source.size === 0) db.deleteEmptied(sourceKey);

@@ -21,9 +21,7 @@ export function readElements(db: Database, entry: ReadonlyEntry, window: Window,
 }
 
 function unpacked(db: Database, entry: ReadonlyEntry): ReadonlyRanking {
-  const { cell } = entry.as(SORTED_SET);
   // Redis leaves whatever it has sorted as a skiplist, which OBJECT ENCODING and DUMP show.
-  if (cell.object === undefined) db.core.context.heap.ensureObjectRoom(0);
   return db.writable(entry).as(SORTED_SET).unpack().ranking;
 }
 
