@@ -21,23 +21,13 @@ import {
 } from './objects';
 import { luaC_step, singlestep, sweeplist } from './vm';
 
-/** The least that is allocated between two cycles, each of which marks all the libraries again. */
-const MIN_GARBAGE: usize = 128 * 1024;
-/** A script that sets a shorter one gets what it asks for. */
-const DEFAULT_PAUSE = 200;
 /** Buckets or objects in one piece of work, and what Lua's pacing counts for each. */
 const BATCH: u32 = 100;
 const COST: u32 = 10;
 
 /** Call it where all that is in use is on a stack. The stack may move. */
 export function collectIfDue(thread: Thread): void {
-  if (SHARED.totalBytes >= SHARED.threshold) collectSome(thread);
-}
-
-export function collectSome(thread: Thread): void {
-  luaC_step(thread);
-  if (SHARED.phase === Phase.Resting && SHARED.pause >= DEFAULT_PAUSE)
-    SHARED.threshold = max(SHARED.threshold, SHARED.liveBytes + MIN_GARBAGE);
+  if (SHARED.totalBytes >= SHARED.threshold) luaC_step(thread);
 }
 
 /** Does one piece of work, and returns its cost. */

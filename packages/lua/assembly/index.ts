@@ -2,7 +2,7 @@
 // all its calls. The others are new, and src/vm/api.ts declares them.
 
 export { prepareCall as luaD_precall, runProtected as luaD_rawrunprotected } from './calls';
-export { advance as singlestep, collectSome as luaC_step } from './collector';
+export { advance as singlestep } from './collector';
 export { allocateDirectly as l_alloc, reallocate as luaM_realloc_, resize } from './heap';
 export { execute as luaV_execute } from './interpreter';
 export {
@@ -29,5 +29,5 @@ export {
   setGlobal,
   setStringElement,
 } from './stack';
-export { intern as luaS_newlstr, internForever, resizeBuckets as luaS_resize } from './strings';
+export { intern as luaS_newlstr, internForever } from './strings';
 export { addKey as newkey, createTable as luaH_new, slotFor as luaH_set } from './tables';

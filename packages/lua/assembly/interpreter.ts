@@ -3,7 +3,19 @@ import { collectIfDue } from './collector';
 import { spend } from './fuel';
 import { Instruction, Op, operand, tableSize } from './instructions';
 import { iterate, Turn } from './iteration';
-import { addressOf, isNull, LuaString, Mark, Prototype, SHARED, Table, Thread, Type, Value } from './objects';
+import {
+  addressOf,
+  Closure,
+  isNull,
+  LuaString,
+  Mark,
+  Prototype,
+  SHARED,
+  Table,
+  Thread,
+  Type,
+  Value,
+} from './objects';
 import { createTable, slotFor } from './tables';
 import { join, NO_STRING } from './text';
 import { luaF_close, luaH_getn, luaV_execute } from './vm';
@@ -40,15 +52,13 @@ export function execute(thread: Thread, depth: i32): void {
 
 /** V8 moves to optimised code only at a call, so a long loop comes back here now and then. */
 function runForAWhile(thread: Thread, depth: i32): i32 {
-  while (thread.hookMask === 0) {
-    const stop = inline.always(runCommonInstructions(thread));
-    if (stop === Stop.Disturbed) continue;
-    if (stop === Stop.Uncommon) break;
+  while (true) {
+    const stop = inline.always(runFunction(thread));
+    if (stop === Stop.Uncommon) return luaV_execute(thread, depth);
     if (stop === Stop.Called) depth++;
     else if (stop === Stop.Yielded || --depth === 0) return 0;
     else if (stop === Stop.Returned) thread.top = thread.frame.top;
   }
-  return luaV_execute(thread, depth);
 }
 
 /** `NIL` if the table has no such key, and null if this cannot tell. */
@@ -88,14 +98,30 @@ function areNumbers(left: Value, right: Value): bool {
   return left.type === Type.Number && right.type === Type.Number;
 }
 
-function runCommonInstructions(thread: Thread): Stop {
+/** Runs the current function, until it calls another of Lua's or returns, or more than an instruction must be seen to. */
+function runFunction(thread: Thread): Stop {
   const closure = thread.frame.callee.closure;
-  const running = closure.prototype;
-  const constants = running.constants;
+  const prototype = closure.prototype;
+  const constants = prototype.constants;
+  // Only a call or a jump back can repeat instructions, so those pay for as many as they might.
+  if (thread.nextInstruction === prototype.code && spend(prototype.instructionCount)) return Stop.Uncommon;
+  while (thread.hookMask === 0) {
+    const stop = inline.always(runInstructions(thread, closure, constants));
+    if (stop !== Stop.Disturbed) return stop;
+  }
+  return Stop.Uncommon;
+}
+
+/** A test is followed by a jump, which it skips unless it has the wanted outcome. One forward is made at once. */
+function afterTest(next: usize, isWanted: bool): usize {
+  if (!isWanted) return next + INSTRUCTION_SIZE;
+  const jump = load<Instruction>(next).jump;
+  return jump < 0 ? next : next + (jump + 1) * INSTRUCTION_SIZE;
+}
+
+function runInstructions(thread: Thread, closure: Closure, constants: Value): Stop {
   const registers = thread.base;
   let next = thread.nextInstruction;
-  // Only a call or a jump back can repeat instructions, so those pay for as many as they might.
-  if (next === running.code && spend(running.instructionCount)) return Stop.Uncommon;
   while (true) {
     const instruction = load<Instruction>(next);
     const target = registers.plus(instruction.a);
@@ -255,7 +281,6 @@ function runCommonInstructions(thread: Thread): Stop {
         return Stop.Disturbed;
       }
 
-      // A test is followed by a jump, which it skips unless it has the wanted outcome.
       case Op.Equal: {
         const left = operand(instruction.b, registers, constants);
         const right = operand(instruction.c, registers, constants);
@@ -267,31 +292,32 @@ function runCommonInstructions(thread: Thread): Stop {
           if (type === Type.Table || type === Type.Userdata) break;
           isEqual = false;
         }
-        if (<u32>isEqual !== instruction.a) next += INSTRUCTION_SIZE;
+        next = afterTest(next, <u32>isEqual === instruction.a);
         continue;
       }
       case Op.Less: {
         const left = operand(instruction.b, registers, constants);
         const right = operand(instruction.c, registers, constants);
         if (!areNumbers(left, right)) break;
-        if (<u32>(left.number < right.number) !== instruction.a) next += INSTRUCTION_SIZE;
+        next = afterTest(next, <u32>(left.number < right.number) === instruction.a);
         continue;
       }
       case Op.LessOrEqual: {
         const left = operand(instruction.b, registers, constants);
         const right = operand(instruction.c, registers, constants);
         if (!areNumbers(left, right)) break;
-        if (<u32>(left.number <= right.number) !== instruction.a) next += INSTRUCTION_SIZE;
+        next = afterTest(next, <u32>(left.number <= right.number) === instruction.a);
         continue;
       }
       case Op.Test: {
-        if (<u32>target.isTruthy !== instruction.c) next += INSTRUCTION_SIZE;
+        next = afterTest(next, <u32>target.isTruthy === instruction.c);
         continue;
       }
       case Op.TestAndSet: {
         const source = registers.plus(instruction.b);
-        if (<u32>source.isTruthy !== instruction.c) next += INSTRUCTION_SIZE;
-        else target.copy(source);
+        const isWanted = <u32>source.isTruthy === instruction.c;
+        if (isWanted) target.copy(source);
+        next = afterTest(next, isWanted);
         continue;
       }
 
@@ -351,7 +377,7 @@ function runCommonInstructions(thread: Thread): Stop {
       }
       case Op.Closure: {
         thread.nextInstruction = next;
-        const prototype = load<Prototype>(running.children + instruction.wide * 4);
+        const prototype = load<Prototype>(closure.prototype.children + instruction.wide * 4);
         const child = createClosure(thread, prototype, closure);
         // An instruction follows for each upvalue, to say where it comes from.
         for (let i: u32 = 0; i < prototype.upvalueCount; i++, next += INSTRUCTION_SIZE) {

@@ -309,7 +309,6 @@ export class Thread extends LuaObject {
 }
 
 export enum Phase {
-  Resting = 0,
   SweepingStrings = 2,
   SweepingObjects = 3,
 }
@@ -339,9 +338,6 @@ export class Shared {
   threshold: usize;
   totalBytes: usize;
   liveBytes: usize;
-  debt: usize;
-  /** A cycle starts when the bytes are this percentage of those that the last one left. */
-  pause: i32;
 
   /** The ring of open upvalues starts here. */
   @inline get openUpvalues(): Upvalue {

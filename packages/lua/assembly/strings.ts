@@ -5,8 +5,6 @@ import { luaS_resize } from './vm';
 
 /** From this length, a call into the runtime beats a loop. */
 const LONG_COPY: usize = 256;
-/** Short-lived strings fill a table of this size in every cycle of the collector, so it does not shrink below it. */
-const RESTING_BUCKETS: u32 = 4096;
 
 /** Returns the address after the copy. The ranges do not overlap. */
 export function copyBytes(target: usize, source: usize, length: usize): usize {
@@ -81,8 +79,4 @@ export function internForever(thread: Thread, bytes: usize, length: usize): LuaS
   const string = intern(thread, bytes, length);
   string.marks |= <u8>Mark.Fixed;
   return string;
-}
-
-export function resizeBuckets(thread: Thread, count: u32): void {
-  if (count >= min(SHARED.bucketCount, RESTING_BUCKETS)) luaS_resize(thread, count);
 }
