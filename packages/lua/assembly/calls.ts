@@ -12,15 +12,20 @@ const NEEDS_ARG_TABLE = 4;
 /** Lua stores an error's status this far into the thread's jump record, which holds nothing else that we need. */
 const STATUS_OFFSET: usize = 160;
 const ERROR_STATUS = memory.data(4, 4);
+export const ERROR_JUMP = ERROR_STATUS - STATUS_OFFSET;
 
 /** Calls a C function, and returns the status of the error that it raised, or 0. */
 export function runProtected(thread: Thread, code: usize, data: usize): i32 {
   const outer = thread.errorJump;
   const cStackTop = stackSave();
-  thread.errorJump = ERROR_STATUS - STATUS_OFFSET;
+  thread.errorJump = ERROR_JUMP;
   invoke_vii(code, thread, data);
   thread.errorJump = outer;
   stackRestore(cStackTop);
+  return takeErrorStatus();
+}
+
+export function takeErrorStatus(): i32 {
   const status = load<i32>(ERROR_STATUS);
   store<i32>(ERROR_STATUS, 0);
   return status;

@@ -20,6 +20,7 @@ export {
   tableInsert as tinsert,
 } from './library';
 export { print as sprintf, readNumber as luaO_str2d, writeNumber } from './numbers';
+export { failRun, startRun } from './runs';
 export {
   pushString as lua_pushlstring,
   pushTable as lua_createtable,

@@ -2,7 +2,7 @@ import { Slice } from '@russet/bytes';
 import type { Lua } from './lua';
 import type { Reference } from './stack';
 import type { Pointer } from './vm/api';
-import { LuaAbort } from './vm/instance';
+import { LONG_JUMP, LuaAbort, OUT_OF_MEMORY } from './vm/instance';
 import {
   CLOSURE_IS_C,
   DEBUG_LINE,
@@ -44,8 +44,12 @@ const POLL_INTERVAL = 0.5;
 
 const OK = 0;
 const YIELDED = 1;
+/** The errors that Lua raises without a value, by status. */
+const FIXED_ERRORS: Readonly<Record<number, string>> = { 4: OUT_OF_MEMORY, 5: 'error in error handling' };
 const ALL_RESULTS = -1;
 const EVERY_COUNT_HOOK = 8;
+/** An idle thread always has room for so many. */
+const MAX_DIRECT_ARGUMENTS = 16;
 
 interface Thread {
   readonly state: Pointer;
@@ -68,6 +72,8 @@ export class Runner {
   position = '';
   /** Whether the run has overtime without end. */
   isSpared = false;
+  /** Where the C stack ends between runs. */
+  readonly cStackTop: Pointer;
 
   /** The first `depth` are active, and the rest wait to be used again. */
   private readonly threads: Thread[] = [];
@@ -88,7 +94,10 @@ export class Runner {
     private readonly now: () => number,
   ) {
     this.main = lua.thread;
+    this.cStackTop = lua.api.stackSave();
     this.debugRecord = lua.api.malloc(DEBUG_SIZE);
+    // There may be no memory for them when they are needed.
+    for (const text of Object.values(FIXED_ERRORS)) lua.intern(text);
   }
 
   /** Whether the running code is in no coroutine, as far as the script can tell. */
@@ -124,8 +133,18 @@ export class Runner {
 
   /** Calls the function that is on the stack below its arguments. */
   start(argumentCount: number): Outcome {
+    const { lua } = this;
     this.position = '';
-    return this.drive(this.enter(argumentCount, false));
+    if (argumentCount > MAX_DIRECT_ARGUMENTS) return this.drive(this.enter(argumentCount, false));
+    const { state } = this.activate(false);
+    try {
+      if (lua.api.startRun(this.main, state, argumentCount) === YIELDED) return 'paused';
+    } catch (thrown) {
+      if (thrown !== LONG_JUMP) throw thrown;
+      return this.drive(this.fail(state));
+    }
+    this.depth = 0;
+    return 'returned';
   }
 
   resume(): Outcome {
@@ -219,9 +238,7 @@ export class Runner {
     const { lua } = this;
     const caller = lua.thread;
     const count = argumentCount + (hasHandler ? 2 : 1);
-    if (this.depth === this.threads.length) this.threads.push(this.createThread());
-    const thread = this.threads[this.depth++];
-    thread.hasHandler = hasHandler;
+    const thread = this.activate(hasHandler);
     lua.thread = thread.state;
     lua.needRoom(count, 'too many arguments');
     lua.api.lua_xmove(caller, thread.state, count);
@@ -229,6 +246,23 @@ export class Runner {
     // So that Lua's limit on nested C calls also bounds the nesting of these threads.
     lua.vm.bytes[thread.state + THREAD_C_CALLS] = lua.vm.bytes[caller + THREAD_C_CALLS];
     return lua.api.lua_resume(thread.state, argumentCount);
+  }
+
+  private activate(hasHandler: boolean): Thread {
+    if (this.depth === this.threads.length) this.threads.push(this.createThread());
+    const thread = this.threads[this.depth++];
+    thread.hasHandler = hasHandler;
+    return thread;
+  }
+
+  /** Does what `lua_resume` does about an error, and returns its status. */
+  private fail(state: Pointer): number {
+    const { lua } = this;
+    const status = lua.api.failRun(state);
+    lua.api.stackRestore(this.cStackTop);
+    lua.thread = state;
+    if (status in FIXED_ERRORS) lua.pushName(FIXED_ERRORS[status]);
+    return status;
   }
 
   private createThread(): Thread {

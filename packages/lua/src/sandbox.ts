@@ -37,7 +37,6 @@ export class Sandbox {
   readonly lua: Lua;
   readonly memoryLimit: number;
   private readonly runner: Runner;
-  private readonly cStackTop: number;
 
   constructor({ now, seed, memoryLimit = DEFAULT_MEMORY_LIMIT, setUp }: SandboxOptions) {
     if (!(memoryLimit >= 2 ** 24 && memoryLimit <= MAX_MEMORY)) {
@@ -60,7 +59,6 @@ export class Sandbox {
     this.lua = lua;
     this.memoryLimit = memoryLimit;
     this.runner = new Runner(lua, now);
-    this.cStackTop = vm.api.stackSave();
     vm.api.lua_atpanic(lua.thread, 0);
 
     openStandardLibraries(lua, this.runner, now, seed);
@@ -163,7 +161,7 @@ export class Sandbox {
   private recover(thrown: unknown): unknown {
     this.runner.stopClock();
     if (!(thrown instanceof LuaTimeout)) this.lua.vm.broken = true;
-    this.lua.api.stackRestore(this.cStackTop);
+    this.lua.api.stackRestore(this.runner.cStackTop);
     if (!this.broken) this.runner.abandon();
     // The host's stack has overflowed, or there is a fault that WebAssembly has contained.
     const isFault = thrown instanceof RangeError || thrown instanceof WebAssembly.RuntimeError;

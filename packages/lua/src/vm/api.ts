@@ -15,6 +15,8 @@ export interface LuaApi {
   readonly baseToString: CFunction;
   readonly baseUnpack: CFunction;
   readonly stringFormat: CFunction;
+  startRun(main: Pointer, L: Pointer, argumentCount: number): number;
+  failRun(L: Pointer): number;
   internForever(L: Pointer, bytes: Pointer, length: number): Pointer;
   setElement(L: Pointer, position: number): void;
   setStringElement(L: Pointer, position: number, bytes: Pointer, length: number): void;

@@ -25,7 +25,7 @@ const FUEL = 50_000;
 const BYTES_PER_FUEL = 16;
 
 /** Emscripten makes `longjmp`, and so Lua's errors, from a JavaScript exception. */
-const LONG_JUMP = Symbol('longjmp');
+export const LONG_JUMP = Symbol('longjmp');
 
 let compiled: WebAssembly.Module | undefined;
 
