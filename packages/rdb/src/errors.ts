@@ -35,9 +35,10 @@ export class RdbError extends Error {
   }
 }
 
-/** Adds a place to a fault in the data. Any other error is returned as it is. */
+/** Adds a place to a fault in the data. One that has an offset already, or any other error, is returned as it is. */
 export function locate(error: unknown, offset: number | undefined, key?: Slice): unknown {
-  if (error instanceof RdbError) return new RdbError(error.code, error.reason, offset, key);
+  if (error instanceof RdbError && error.offset === undefined)
+    return new RdbError(error.code, error.reason, offset, key);
   return error instanceof CorruptDataError ? new RdbError('corrupt', error.message, offset, key) : error;
 }
 

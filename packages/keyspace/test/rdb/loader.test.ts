@@ -1,4 +1,5 @@
 import { Slice } from '@russet/bytes';
+import { List } from '@russet/containers';
 import { loadRdb, RdbLoader } from '@russet/keyspace/host';
 import { describe, expect, test } from 'vitest';
 import { FIXTURE_TIME } from '../../../../tests/support/rdb-fixtures';
@@ -16,6 +17,12 @@ function fileOf(...entries) {
   });
 }
 
+function longList() {
+  const list = new List({ listMaxListpackSize: 1 });
+  list.pushTail('x'.repeat(9000), 'y');
+  return list.cell;
+}
+
 function occupied() {
   const engine = start();
   engine.call('SET', 'k', 'old');
@@ -29,6 +36,17 @@ test.each(VERSIONS)('a version %i file comes back from the engine with the same 
   expect(loadRdb(second.core, saved(first.core))).toMatchObject({ version, expiredKeys: 0 });
   second.core.check();
   expect(contentsThrough(second.call)).toEqual(contentsThrough(first.call));
+});
+
+test('keys and values of any length come back, however they follow one another', () => {
+  const lengths = [0, 5, 128, 129, 3000, 16_384, 16_385, 40_000];
+  const pairs = Array.from({ length: 150 }, (_, i) => [
+    `${i}`.padEnd(lengths[i % 4], 'k'),
+    `${i}`.padEnd(lengths[i % 50 < 40 ? i % 5 : i % 8], 'v'),
+  ]);
+  const { core, call } = start();
+  loadRdb(core, fileOf(...pairs.map(([key, value]) => ({ key, value: string(value) }))));
+  expect(pairs.filter(([key, value]) => call('GET', key) !== value)).toEqual([]);
 });
 
 test('clients see the old data until the load has finished, and then only the new', () => {
@@ -52,6 +70,12 @@ describe('a failed load changes nothing and leaks nothing', () => {
     [/cut short/, SAMPLES.subarray(0, -20)],
     [/checksum/, SAMPLES.with(-1, SAMPLES.at(-1) ^ 1)],
     [/the key is in database 0 twice \(key "k", offset 21\)/, fileOf({}, {})],
+    // The repeat is met while it waits with other keys, and the later faults are not reported in its place.
+    [
+      /twice \(key "k", offset 21\)/,
+      fileOf({}, {}, { key: 'list', value: longList() }, { key: 'x', expiresAt: 1 }),
+    ],
+    [/twice \(key "k", offset 21\)/, fileOf({}, {}, { key: 'list', value: longList() }, { db: 16 })],
     [/database 16 is beyond the 16/, fileOf({}, { db: 16 })],
     [/key metadata is not supported/, fileOf({ metadata: Slice.from('\0') })],
     [/a function library does not load: "ERR Error compiling/, withLibrary('#!lua name=bad\n(')],

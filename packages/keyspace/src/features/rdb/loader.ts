@@ -6,9 +6,10 @@ import { Entry } from '../../data/entry';
 import { CommandError } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { Libraries, type LoadPolicy } from '../scripting/libraries';
+import { BATCH_KEYS, KeyBatch, type WaitingKey } from './key-batch';
 import { rdbChecksum } from './settings';
 import { restoreAccess } from './storing';
-import { ValueBuilder } from './value-builder';
+import { ROOM_BYTES, ValueBuilder } from './value-builder';
 
 export interface LoadOptions {
   /**
@@ -50,6 +51,7 @@ export class RdbLoader {
   };
   private readonly reader: RdbReader;
   private readonly builder: ValueBuilder;
+  private readonly batch: KeyBatch;
   private readonly policy: LoadPolicy;
   /** Keys and fields due before this are dropped. */
   private readonly cutOff: number;
@@ -66,7 +68,8 @@ export class RdbLoader {
   ) {
     this.policy = policy;
     this.cutOff = keepExpired || core.isReplica ? Number.NEGATIVE_INFINITY : core.now;
-    this.builder = new ValueBuilder(core, this.cutOff);
+    this.builder = new ValueBuilder(core, this.cutOff, BATCH_KEYS);
+    this.batch = new KeyBatch(core);
     this.reader = new RdbReader(
       { verifyChecksum: core.config.get(rdbChecksum) },
       { loader: this.builder.loader, roomForString: (record, length) => this.roomForString(record, length) },
@@ -137,6 +140,8 @@ export class RdbLoader {
       }
     } finally {
       entries.unwind(mark);
+      // A fault among these came first, and so stands in for any other.
+      this.storeBatch();
     }
   }
 
@@ -185,26 +190,51 @@ export class RdbLoader {
     const database = this.targetOf(record);
     const cell = value.isEmpty || this.hasExpired(record) ? undefined : builder.build(record);
     const isKept = cell !== undefined && !(value.hasDeadlines && builder.hash.size === 0);
-    const { dict } = database.table;
     // A failed flush leaves nothing behind, so it can spare a look-up and find the repeat afterwards.
-    if (policy !== 'replace' && !(isKept && policy === 'flush') && dict.find(key) !== 0) refuseRepeat(record);
+    if (policy !== 'replace' && !(isKept && policy === 'flush') && this.isTaken(database, key))
+      refuseRepeat(database);
     if (!isKept) {
       report[value.isEmpty ? 'emptyKeys' : 'expiredKeys']++;
       builder.clear();
       return;
     }
-    const sizeBefore = dict.size;
-    restoreAccess(this.core.access, database.store(key, cell, expiresAt), record);
+    const mayWait = policy === 'flush' && cell.end <= ROOM_BYTES;
+    this.batch.add(record, database, cell);
     builder.handOver();
-    if (policy === 'flush' && dict.size === sizeBefore) refuseRepeat(record);
-    report.loadedKeys++;
+    if (!mayWait || this.batch.isFull) this.storeBatch();
   }
+
+  private isTaken(database: Database, key: Slice): boolean {
+    this.storeBatch();
+    return database.table.dict.find(key) !== 0;
+  }
+
+  private storeBatch(): void {
+    this.batch.storeEach(this.store);
+  }
+
+  private readonly store = (waiting: WaitingKey): void => {
+    const { access, entries } = this.core;
+    const { key, value, database } = waiting;
+    const mark = entries.mark();
+    const sizeBefore = database.table.size;
+    try {
+      restoreAccess(access, database.store(key, value, waiting.expiresAt), waiting);
+      value.object = undefined;
+      if (this.policy === 'flush' && database.table.size === sizeBefore) refuseRepeat(database);
+      this.report.loadedKeys++;
+    } catch (error) {
+      throw locate(error, waiting.offset, key);
+    } finally {
+      entries.unwind(mark);
+    }
+  };
 
   /** Makes the key at once, if no client can see it half filled and nothing will be said against it. */
   private roomForString(record: KeyRecord, length: number): Entry | undefined {
     const { key, metadata, expiresAt } = record;
     const database = this.policy === 'flush' ? this.targets[record.db] : undefined;
-    if (database === undefined || database.table.dict.find(key) !== 0) return undefined;
+    if (database === undefined || this.isTaken(database, key)) return undefined;
     if (length > MAX_STRING_LENGTH || metadata !== undefined || this.hasExpired(record)) return undefined;
     const { table, ref } = database.set(key, Encoding.String, 0, expiresAt);
     // The engine's own entries last only until the next command.
@@ -230,8 +260,8 @@ export class RdbLoader {
   }
 }
 
-function refuseRepeat({ db }: KeyRecord): never {
-  throw new RdbError('corrupt', `the key is in database ${db} twice`);
+function refuseRepeat({ index }: Database): never {
+  throw new RdbError('corrupt', `the key is in database ${index} twice`);
 }
 
 /** Loads a whole file that is in memory. */

@@ -4,7 +4,7 @@ import { RdbError, type StoredValue, ValueLoader } from '@russet/rdb';
 import type { Core } from '../../runtime/core';
 
 /** Flat values up to this size pass through room that is kept. */
-const ROOM_BYTES = 32 * 1024;
+export const ROOM_BYTES = 16 * 1024;
 
 /** Builds stored values in an engine's context, one after another in the same cell. */
 export class ValueBuilder {
@@ -12,15 +12,17 @@ export class ValueBuilder {
   /** The cell as a hash, for when it holds one. */
   readonly hash: Hash;
   readonly loader: ValueLoader;
-  private readonly room = wordAddressable(ROOM_BYTES);
+  private readonly rooms = [wordAddressable(ROOM_BYTES)];
+  private turn = 0;
 
-  /** A hash's fields that are due before `cutOff` are left out. */
+  /** A hash's fields that are due before `cutOff` are left out. The bytes of the last `kept` short values stay valid. */
   constructor(
     private readonly core: Core,
     cutOff?: number,
+    private readonly kept = 0,
   ) {
     this.cell = new LooseCell(core.context);
-    this.cell.bytes = this.room;
+    this.cell.bytes = this.rooms[0];
     this.hash = HASH.wrap(this.cell);
     this.loader = new ValueLoader(this.cell, cutOff);
   }
@@ -39,9 +41,11 @@ export class ValueBuilder {
 
   /** Forgets the value without freeing it, as a key now owns it. */
   handOver(): void {
-    const { cell } = this;
+    const { cell, rooms } = this;
+    this.turn = this.turn === this.kept ? 0 : this.turn + 1;
+    if (this.turn === rooms.length) rooms.push(wordAddressable(ROOM_BYTES));
     // A long value leaves its room to the next, which is likely to be long too.
-    if (cell.end <= ROOM_BYTES) cell.bytes = this.room;
+    if (cell.end <= ROOM_BYTES) cell.bytes = rooms[this.turn];
     cell.holdBytes(Encoding.String, 0);
   }
 
@@ -50,6 +54,6 @@ export class ValueBuilder {
     const { cell } = this;
     if (cell.object !== undefined) this.core.reclaimer.discard(cell.object);
     this.handOver();
-    cell.bytes = this.room;
+    cell.bytes = this.rooms[this.turn];
   }
 }
