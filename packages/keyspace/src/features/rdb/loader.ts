@@ -180,7 +180,7 @@ export class RdbLoader {
 
   private loadKey(record: KeyRecord): void {
     const { report, builder, policy } = this;
-    const { key, value, expiresAt } = record;
+    const { key, value } = record;
     if (this.stringInPlace !== undefined) {
       restoreAccess(this.core.access, this.stringInPlace, record);
       this.stringInPlace = undefined;
