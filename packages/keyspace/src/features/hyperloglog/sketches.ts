@@ -1,8 +1,9 @@
 import { CorruptDataError, isHll, type Slice } from '@russet/bytes/internals';
+import { Encoding } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
 import { memory, setting } from '../../config/setting';
 import type { ReadonlyEntry } from '../../data/entry';
-import { CommandError } from '../../errors';
+import { CommandError, WRONG_TYPE } from '../../errors';
 import type { Client } from '../../runtime/client';
 
 const NOT_A_SKETCH = new CommandError('WRONGTYPE Key is not a valid HyperLogLog string value.');
@@ -17,7 +18,9 @@ export const sparseMaxBytes = setting({
 
 /** Refuses a key that holds anything but a HyperLogLog. */
 export function asSketch<Opened extends ReadonlyEntry>(entry: Opened | undefined): Opened | undefined {
-  if (entry !== undefined && !isHll(entry.string())) throw NOT_A_SKETCH;
+  if (entry === undefined) return undefined;
+  if (entry.encoding > Encoding.RawString) throw WRONG_TYPE;
+  if (!isHll(entry)) throw NOT_A_SKETCH;
   return entry;
 }
 
