@@ -7,7 +7,7 @@ import { EventClass } from '../../data/events';
 import type { Client } from '../../runtime/client';
 import type { FeedArgument } from '../../runtime/feed';
 import { callableFromScripts } from '../shared/additions';
-import { type End, endArgument, finishRemoval, HEAD, TAIL } from './shared';
+import { type End, endArgument, finishRemoval, HEAD, TAIL, takeFromEnd } from './shared';
 
 const KEYS = [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')];
 const ENDS_SYNTAX = '<LEFT | RIGHT> <LEFT | RIGHT>';
@@ -46,9 +46,9 @@ function moveElement({ core, db, reply }: Client, args: Slice[], from: End, to: 
   }
   target.reserve(textBytes, 1);
   target.add(element, to.isTail);
-  if (!isRotation) source.cut(index, 1);
   db.changed(args[2], EventClass.List, to.push, 0);
-  finishRemoval(db, args[1], source, from.pop, 1);
+  if (isRotation) finishRemoval(db, args[1], source, from.pop, 1);
+  else takeFromEnd(db, args[1], source, from, 1);
   return true;
 }
 

@@ -7,16 +7,14 @@ import { wrongArity } from '../../errors';
 import type { Client } from '../../runtime/client';
 import { callableFromScripts } from '../shared/additions';
 import { multiPopArguments, waitForKeys } from '../shared/multi-pop';
-import { type End, endArgument, finishRemoval, HEAD, replyElements, TAIL } from './shared';
+import { type End, endArgument, HEAD, replyElements, TAIL, takeFromEnd } from './shared';
 
 const POPPED = 'RW access delete';
 const MULTI_POP_SYNTAX = 'numkeys key [key ...] <LEFT | RIGHT> [COUNT count]';
 
 function popOne({ db, reply }: Client, key: Slice, list: List, end: End): void {
-  const index = end.isTail ? list.length - 1 : 0;
-  reply.bulk(list.seek(index, false).next());
-  list.cut(index, 1);
-  finishRemoval(db, key, list, end.pop, 1);
+  reply.bulk(list.seek(end.isTail ? list.length - 1 : 0, false).next());
+  takeFromEnd(db, key, list, end, 1);
 }
 
 /** Returns how many elements there were to take. */
@@ -24,8 +22,7 @@ function popMany({ db, reply }: Client, key: Slice, list: List, end: End, wanted
   const { length } = list;
   const count = Math.min(wanted, length);
   replyElements(reply, list, end.isTail ? length - 1 : 0, count, end.isTail);
-  list.cut(end.isTail ? length - count : 0, count);
-  if (count > 0) finishRemoval(db, key, list, end.pop, count);
+  if (count > 0) takeFromEnd(db, key, list, end, count);
   return count;
 }
 

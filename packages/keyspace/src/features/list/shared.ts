@@ -52,3 +52,14 @@ export function finishRemoval(db: Database, key: Slice, list: List, event: strin
   db.changed(key, EventClass.List, event, count);
   if (isEmpty) db.deleteEmptied(key);
 }
+
+/** Removes up to all elements from one end, and reports it. A list that is about to be deleted is not cut first. */
+export function takeFromEnd(db: Database, key: Slice, list: List, end: End, count: number): void {
+  const { length } = list;
+  if (count < length) {
+    list.cut(end.isTail ? length - count : 0, count);
+    list.shrink();
+  }
+  db.changed(key, EventClass.List, end.pop, count);
+  if (count === length) db.deleteEmptied(key);
+}
