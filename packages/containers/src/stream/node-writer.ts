@@ -178,8 +178,8 @@ export class StreamNodeWriter implements Growable {
 
   private reserve(length: number): void {
     const { capacity } = this;
-    // Past the usual size of a node, doubling would leave a stream mostly slack.
-    const growth = capacity < USUAL_NODE_BYTES ? capacity : capacity >> 4;
+    // Past the usual size of a node, growing by half would leave a stream much slack.
+    const growth = capacity >> (capacity < USUAL_NODE_BYTES ? 1 : 4);
     if (length > capacity) this.move(Math.max(length, capacity + growth));
   }
 
