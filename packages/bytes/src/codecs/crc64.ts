@@ -6,10 +6,10 @@ const POLYNOMIAL_HIGH = 0x95ac9329 | 0;
 const POLYNOMIAL_LOW = 0xac4bc9b5 | 0;
 
 /** Entry 256k + b is the CRC of the byte b followed by k zero bytes, as a low and then a high half. */
-const TABLE = /* @__PURE__ */ buildTable();
+const TABLE = /* @__PURE__ */ new Int32Array(8 * 256 * 2);
 
-function buildTable(): Int32Array {
-  const table = new Int32Array(8 * 256 * 2);
+/** On first use, since it takes over a millisecond. */
+function fillTable(table: Int32Array): void {
   for (let byte = 0; byte < 256; byte++) {
     let low = byte;
     let high = 0;
@@ -23,13 +23,16 @@ function buildTable(): Int32Array {
       table[zeros * 512 + byte * 2 + 1] = high;
     }
   }
-  return table;
 }
 
 /** The checksum that ends RDB files and DUMP payloads, fed in pieces of any size. */
 export class Crc64 {
   private low = 0;
   private high = 0;
+
+  constructor() {
+    if (TABLE[2] === 0) fillTable(TABLE);
+  }
 
   get value(): bigint {
     return (BigInt(this.high >>> 0) << 32n) | BigInt(this.low >>> 0);
