@@ -1,3 +1,4 @@
+import { OutOfMemoryError } from '@russet/bytes';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { setUp } from './recording-engine';
 
@@ -79,4 +80,20 @@ test('a command larger than the reserve is refused before it starts', () => {
   refuseMemory(0, Infinity);
   expect(call(['HSET', 'new', 'a', '1', 'b', 'v'.repeat(7_000_000)])).toMatch(/^-OOM/);
   expect(call('EXISTS new')).toBe('0');
+});
+
+test.each([
+  'XGROUP CREATE new NAME $ MKSTREAM',
+  'XGROUP CREATECONSUMER log group NAME',
+  'XREADGROUP GROUP group NAME STREAMS log >',
+])('%s is refused whole if the name would not fit the JavaScript heap', (line) => {
+  const { call, core } = setUp('XGROUP CREATE log group $ MKSTREAM');
+  const { heap } = core.context;
+  const before = heap.usedBytes;
+  heap.objectAllowance = heap.objectBytes + 10_000;
+  heap.requestObjectRoom = () => {
+    throw new OutOfMemoryError('no room');
+  };
+  expect(call(line.replace('NAME', ELEMENTS[0]))).toBe('-OOM command not allowed: no room');
+  expect(heap.usedBytes).toBe(before);
 });

@@ -33,7 +33,7 @@ export class StreamBuilder {
   startGroup(name: Slice, lastId: StreamId, entriesRead: Int64, pendingCount: number): void {
     if (this.stream.group(name) !== undefined) this.refuse('two groups have the same name');
     if (this.problem !== undefined) return;
-    this.ensureObjectRoom();
+    this.ensureObjectRoom(name.length);
     const group = this.stream.createGroup(name, lastId);
     group.entriesRead = entriesRead;
     this.group = new GroupBuilder(group, pendingCount);
@@ -46,7 +46,7 @@ export class StreamBuilder {
   }
 
   startConsumer(name: Slice, seenAt: number, activeAt: number): void {
-    this.ensureObjectRoom();
+    this.ensureObjectRoom(name.length);
     if (this.group?.startConsumer(name, seenAt, activeAt) === false) {
       this.refuse('two consumers have the same name');
     }
@@ -95,8 +95,8 @@ export class StreamBuilder {
     if (this.problem !== undefined) corruptStream(this.problem);
   }
 
-  private ensureObjectRoom(): void {
-    this.stream.entries.nodes.heap.ensureObjectRoom(0);
+  private ensureObjectRoom(bytes = 0): void {
+    this.stream.entries.nodes.heap.ensureObjectRoom(bytes);
   }
 
   private refuse(problem: string): void {

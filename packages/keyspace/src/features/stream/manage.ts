@@ -55,6 +55,7 @@ const create: CommandSpec = {
     if (args.length > 8) throw badSubcommand(args);
     const lastId = start.is('$') ? (found?.lastId ?? StreamId.MIN) : idArgument(start);
     if (found?.group(name)) throw new CommandError('BUSYGROUP Consumer Group name already exists');
+    db.core.context.heap.ensureObjectRoom(name.length);
     const stream = found ?? db.writeOrCreate(key, STREAM).stream;
     stream.createGroup(name, lastId).entriesRead = capped(entriesRead, stream);
     if (found) changedQuietly(db, key, 'xgroup-create');
@@ -114,6 +115,7 @@ const createConsumer: CommandSpec = {
   run({ core, db, reply }, args) {
     const group = groupOfSubcommand(requireStream(db, args[2]), args);
     if (group.consumers.has(args[4])) return reply.integer(0);
+    core.context.heap.ensureObjectRoom(args[4].length);
     group.createConsumer(args[4], core.now);
     changedQuietly(db, args[2], 'xgroup-createconsumer');
     reply.integer(1);
