@@ -8,6 +8,7 @@ import {
   setInt32At,
   setUint16At,
   uint16At,
+  wordsOf,
 } from '@russet/bytes/internals';
 
 /*
@@ -103,6 +104,23 @@ export function hasKey(heap: Heap, entry: Ref, key: Slice): boolean {
   const shape = uint16At(view, offsetOf(entry) + KEY_SHAPE);
   const start = offsetOf(entry) + (shape >> 8);
   return keyLengthAt(view, start, shape) === key.length && key.matchesAt(heap.bytes(entry), start);
+}
+
+/** Orders an entry's key against `key`, as `Slice.compare` does. `view` is `heap.view(entry)`. */
+export function compareKey(view: DataView, entry: Ref, key: Slice): number {
+  const shape = uint16At(view, offsetOf(entry) + KEY_SHAPE);
+  const start = offsetOf(entry) + (shape >> 8);
+  const length = keyLengthAt(view, start, shape);
+  const shared = Math.min(length, key.length);
+  const words = wordsOf(key.bytes);
+  let i = 0;
+  if (words !== undefined)
+    while (i + 4 <= shared && int32At(view, start + i) === int32At(words, key.start + i)) i += 4;
+  for (; i < shared; i++) {
+    const difference = view.getUint8(start + i) - key.bytes[key.start + i];
+    if (difference !== 0) return difference;
+  }
+  return length - key.length;
 }
 
 /** Where the key ends and any value starts, in `heap.bytes(entry)` and in `view`, which is `heap.view(entry)`. */

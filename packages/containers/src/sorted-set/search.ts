@@ -1,14 +1,11 @@
-import { float64At, type Heap, int32At, offsetOf, type Ref, Slice, scratch } from '@russet/bytes/internals';
-import { readKey } from '../dict';
-import { linkOf, linkOffset, MAX_LEVELS, SCORE, scoreOf, spanBefore, spanOf } from './node';
+import { float64At, type Heap, int32At, offsetOf, type Ref, type Slice } from '@russet/bytes/internals';
+import { compareKey } from '../dict/entry';
+import { linkOf, linkOffset, MAX_LEVELS, SCORE, scoreOf, spanBefore } from './node';
 import { isBelow, NOWHERE } from './ranking';
 
 // What a search leaves behind: on each level, the last node before its goal and how many members that passes.
 export const path = new Int32Array(MAX_LEVELS + 1);
 export const passed = new Int32Array(MAX_LEVELS + 1);
-
-/** Shared, since one for each structure would keep dropped pages alive. */
-const probe = scratch(() => new Slice());
 
 /** Lets a search begin on the top one of `levels`, and returns that. */
 export function startAt(head: Ref, levels: number): number {
@@ -77,13 +74,18 @@ export function searchByMember(
   let node = path[level];
   let count = passed[level];
   for (let tooFar = NOWHERE; level >= lowest; level--) {
-    let next = linkOf(heap, node, level);
-    for (; next !== tooFar && next !== goal; next = linkOf(heap, node, level)) {
-      const own = scoreOf(heap, next);
+    const link = linkOffset(level);
+    let view = heap.view(node);
+    let next = int32At(view, offsetOf(node) + link);
+    while (next !== tooFar && next !== goal) {
+      const nextView = heap.view(next);
+      const own = float64At(nextView, offsetOf(next) + SCORE);
       if (own > score) break;
-      if (!(own < score) && !isBelow(member ? readKey(heap, next, probe).compare(member) : 0, orEqual)) break;
-      count += spanOf(heap, node, level);
+      if (!(own < score) && !isBelow(member ? compareKey(nextView, next, member) : 0, orEqual)) break;
+      count = (count + spanBefore(view, offsetOf(node) + link, level)) | 0;
       node = next;
+      view = nextView;
+      next = int32At(view, offsetOf(node) + link);
     }
     tooFar = next;
     path[level] = node;
@@ -95,9 +97,12 @@ export function searchByMember(
 export function searchByRank(heap: Heap, head: Ref, levels: number, rank: number): Ref {
   let node = head;
   for (let level = levels - 1; level >= 0; level--) {
-    for (let next = linkOf(heap, node, level); next !== NOWHERE; next = linkOf(heap, node, level)) {
-      const span = spanOf(heap, node, level);
-      if (span > rank) break;
+    const link = linkOffset(level);
+    for (;;) {
+      const view = heap.view(node);
+      const next = int32At(view, offsetOf(node) + link);
+      const span = spanBefore(view, offsetOf(node) + link, level);
+      if (next === NOWHERE || span > rank) break;
       rank -= span;
       node = next;
     }
