@@ -67,11 +67,18 @@ function trustedClient(core: Core, events: Partial<Pick<Transport, 'wake' | 'clo
 
 /** Runs one command with an empty reply buffer. */
 function run(client: Client, args: Slice[]): void {
-  client.core.clock.catchUp();
+  const { core } = client;
+  core.clock.catchUp();
   client.markActive();
   client.postponed = undefined;
   client.reply.clear();
-  dispatch(client, args);
+  // Reading the date is a sixth of a call, so the command shares this reading.
+  core.holdTime(client.lastActiveAt);
+  try {
+    dispatch(client, args);
+  } finally {
+    core.holdTime(undefined);
+  }
 }
 
 function takeReply<Text>({ reply }: Client, reader: ReplyReader, decode: (bulk: Slice) => Text): Reply<Text> {

@@ -12,15 +12,7 @@ const MAX_POSITION = 2 ** 31 - 1;
 const INVALID_AS_IS = 1;
 const INVALID_AS_NULL = 2;
 
-/** For each byte, how it is written in a string, or '' if as it is. */
-const ESCAPES = Array.from({ length: 256 }, (_, byte) => {
-  const character = String.fromCharCode(byte);
-  if (character === '/') return '\\/';
-  if (byte === 0x7f) return '\\u007f';
-  return byte < 32 || '"\\'.includes(character) ? JSON.stringify(character).slice(1, -1) : '';
-});
-
-const IS_ESCAPED = Uint8Array.from(ESCAPES, ({ length }) => length);
+const [SPACE, SLASH, BACKSLASH, DELETE] = [0x20, 0x2f, 0x5c, 0x7f];
 
 /** With so many digits, numbers are written as Lua itself writes them. */
 const LUA_PRECISION = 14;
@@ -30,6 +22,18 @@ const [QUOTE, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] 
   '",:[]{}',
   (mark) => mark.charCodeAt(0),
 );
+
+function isEscaped(byte: number): boolean {
+  return byte < SPACE || byte === QUOTE || byte === SLASH || byte === BACKSLASH || byte === DELETE;
+}
+
+/** By byte, from the first use of each. */
+const escapes: string[] = Object.assign([], { [SLASH]: '\\/', [DELETE]: '\\u007f' });
+
+function escapeOf(byte: number): string {
+  escapes[byte] ??= JSON.stringify(String.fromCharCode(byte)).slice(1, -1);
+  return escapes[byte];
+}
 
 export function encode(lua: Lua): number {
   if (lua.size !== 1) lua.failArgument(1, 'expected 1 argument');
@@ -84,9 +88,9 @@ class Encoder {
     for (let at = start; at < end; at++) {
       const { bytes } = vm;
       const plainFrom = at;
-      while (at < end && IS_ESCAPED[bytes[at]] === 0) at++;
+      while (at < end && !isEscaped(bytes[at])) at++;
       output.copy(plainFrom, at - plainFrom);
-      if (at < end) output.text(ESCAPES[vm.bytes[at]]);
+      if (at < end) output.text(escapeOf(vm.bytes[at]));
     }
     output.byte(QUOTE);
   }

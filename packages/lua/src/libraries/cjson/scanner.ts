@@ -10,7 +10,9 @@ export type Token =
   | 'unexpected end of string';
 
 function byByte<T>(entries: Record<string, T>): (T | undefined)[] {
-  return Array.from({ length: 256 }, (_, byte) => entries[String.fromCharCode(byte)]);
+  const table = new Array<T | undefined>(256).fill(undefined);
+  for (const [character, entry] of Object.entries(entries)) table[character.charCodeAt(0)] = entry;
+  return table;
 }
 
 const PUNCTUATION = byByte<Token>({
