@@ -297,6 +297,32 @@ describe('libraries', () => {
   });
 });
 
+test('redis.call finds a command by the same string again', () => {
+  const core = start();
+  const names = core.catalog.commands.map(({ name }) => name);
+  // With too few arguments nothing runs, and the statistics say which command was found.
+  const calls = 'for round = 1, 2 do for _, name in ipairs(ARGV) do redis.pcall(name) end end';
+  const refusing = names.filter((name) => !core.catalog.named(name).acceptsCount(1));
+  const { send } = connect(core);
+  send('EVAL', calls, 0, ...refusing);
+  expect(refusing.length).toBeGreaterThan(200);
+  for (const name of refusing) expect(core.stats.of(core.catalog.named(name)).rejected, name).toBe(2);
+  const container = 'return {redis.call("object", "encoding", "k"), redis.call("object", "refcount", "k")}';
+  send('SET', 'k', 'v');
+  expect(send('EVAL', container, 0)).toBe('*2 $6 embstr :1');
+});
+
+test('FCALL forgets a function that is replaced or deleted', () => {
+  const { send } = connect(start());
+  const returning = (value) => library('one', `redis.register_function("f", function() return ${value} end)`);
+  send('FUNCTION', 'LOAD', returning(1));
+  expect([send('FCALL', 'f', 0), send('FCALL', 'f', 0), send('FCALL', 'F', 0)]).toEqual([':1', ':1', ':1']);
+  send('FUNCTION', 'LOAD', 'REPLACE', returning(2));
+  expect(send('FCALL', 'f', 0)).toBe(':2');
+  send('FUNCTION', 'DELETE', 'one');
+  expect(send('FCALL', 'f', 0)).toBe('-ERR Function not found');
+});
+
 test('an error cannot add a line to the reply', () => {
   const { client } = connect(start());
   dispatch(client, ['EVAL', 'error({err = "A\\r\\n+OK"})', '0'].map(Slice.fromLatin1));

@@ -30,5 +30,5 @@ export {
   setGlobal,
   setStringElement,
 } from './stack';
-export { intern as luaS_newlstr, internForever } from './strings';
+export { intern as luaS_newlstr, internForever, resizeBuckets as luaS_resize } from './strings';
 export { addKey as newkey, createTable as luaH_new, slotFor as luaH_set } from './tables';

@@ -15,6 +15,8 @@ export enum Type {
 export enum Mark {
   Whites = 0x03,
   Black = 0x04,
+  /** Ours, on a string: see strings.ts. Lua uses this bit only on tables and userdata. */
+  Keyed = 0x08,
   /** Never collected. */
   Fixed = 0x20,
   /** Ours: see scripts/patch-vm.mjs. */

@@ -1,7 +1,10 @@
+// Every string is interned, which takes a hash of all its bytes. Redis's hash takes them one at a time, but is needed
+// only where it shows: in the order of a table's keys. So a string has a quicker hash until it first becomes a key.
+// Until then it is in no table, and a look-up rightly misses wherever it looks.
+
 import { burn } from './fuel';
 import { HEAP } from './heap';
-import { addressOf, isNull, LuaString, Mark, SHARED, Thread, Type } from './objects';
-import { luaS_resize } from './vm';
+import { addressOf, isNull, LuaString, Mark, Phase, SHARED, Thread, Type } from './objects';
 
 /** From this length, a call into the runtime beats a loop. */
 const LONG_COPY: usize = 256;
@@ -30,30 +33,46 @@ function areEqual(a: usize, b: usize, length: usize): bool {
   return true;
 }
 
-function mix(hash: u32, byte: u32): u32 {
-  return hash ^ ((hash << 5) + (hash >> 2) + byte);
+function mix(hash: u64, word: u64): u64 {
+  const product = (hash ^ word) * 0x9e3779b97f4a7c15;
+  return product ^ (product >> 32);
 }
 
-/** Of every byte, last first, as in Redis: long keys do not collide, and `pairs` has its order. */
-function hashOf(bytes: usize, length: usize): u32 {
-  let hash = <u32>length;
-  let left = length;
-  for (; left >= 4; left -= 4) {
-    const word = load<u32>(bytes + left - 4);
-    hash = mix(mix(mix(mix(hash, word >> 24), (word >> 16) & 255), (word >> 8) & 255), word & 255);
+function quickHash(bytes: usize, length: usize): u32 {
+  let hash = <u64>length;
+  let last: u64 = 0;
+  if (length >= 8) {
+    for (let at: usize = 0; at < length - 8; at += 8) hash = mix(hash, load<u64>(bytes + at));
+    last = load<u64>(bytes + length - 8);
+  } else if (length >= 4) {
+    last = <u64>load<u32>(bytes) | ((<u64>load<u32>(bytes + length - 4)) << 32);
+  } else {
+    for (let at: usize = 0; at < length; at++) last = (last << 8) | load<u8>(bytes + at);
   }
-  for (; left > 0; left--) hash = mix(hash, load<u8>(bytes + left - 1));
-  return hash;
+  // A product's low bits depend only on the low bits of its factors.
+  return <u32>mix(mix(hash, last), 0);
+}
+
+/** Gives the string Redis's hash: that of Lua 5.1, but of every byte. */
+export function prepareKey(string: LuaString): void {
+  if (string.marks & Mark.Keyed) return;
+  let hash = <u32>string.length;
+  for (let at = string.bytes + string.length; at > string.bytes; at--) {
+    hash ^= (hash << 5) + (hash >> 2) + load<u8>(at - 1);
+    burn(1);
+  }
+  string.hash = hash;
+  string.marks |= <u8>Mark.Keyed;
 }
 
 /** The one string that has these bytes. */
 export function intern(thread: Thread, bytes: usize, length: usize): LuaString {
-  burn(1 + length / 4);
-  const hash = hashOf(bytes, length);
+  burn(1 + length / 16);
+  const hash = quickHash(bytes, length);
   const bucket = SHARED.stringBuckets + (hash & (SHARED.bucketCount - 1)) * 4;
   const first = load<LuaString>(bucket);
   for (let known = first; !isNull(known); known = changetype<LuaString>(known.next)) {
-    if (known.hash !== hash || known.length !== length) {
+    if (known.length !== length || (known.hash !== hash && !(known.marks & Mark.Keyed))) {
       burn(1);
     } else if (areEqual(known.bytes, bytes, length)) {
       SHARED.revive(known);
@@ -70,7 +89,7 @@ export function intern(thread: Thread, bytes: usize, length: usize): LuaString {
   string.length = length;
   store<u8>(copyBytes(string.bytes, bytes, length), 0);
   store<LuaString>(bucket, string);
-  if (++SHARED.stringCount > SHARED.bucketCount) luaS_resize(thread, SHARED.bucketCount * 2);
+  if (++SHARED.stringCount > SHARED.bucketCount) resizeBuckets(thread, SHARED.bucketCount * 2);
   return string;
 }
 
@@ -79,4 +98,25 @@ export function internForever(thread: Thread, bytes: usize, length: usize): LuaS
   const string = intern(thread, bytes, length);
   string.marks |= <u8>Mark.Fixed;
   return string;
+}
+
+export function resizeBuckets(thread: Thread, count: u32): void {
+  if (SHARED.phase === Phase.SweepingStrings) return;
+  const buckets = HEAP.allocate(thread, count * 4);
+  memory.fill(buckets, 0, count * 4);
+  for (let i: u32 = 0; i < SHARED.bucketCount; i++) {
+    for (let string = load<LuaString>(SHARED.stringBuckets + i * 4); !isNull(string); ) {
+      const next = changetype<LuaString>(string.next);
+      const isKeyed = (string.marks & Mark.Keyed) !== 0;
+      burn(isKeyed ? 1 + string.length / 16 : 1);
+      const hash = isKeyed ? quickHash(string.bytes, string.length) : string.hash;
+      const bucket = buckets + (hash & (count - 1)) * 4;
+      string.next = load<LuaString>(bucket);
+      store<LuaString>(bucket, string);
+      string = next;
+    }
+  }
+  if (SHARED.bucketCount > 0) HEAP.release(SHARED.stringBuckets, SHARED.bucketCount * 4);
+  SHARED.stringBuckets = buckets;
+  SHARED.bucketCount = count;
 }

@@ -17,6 +17,7 @@ import {
   VALUE_SIZE,
   Value,
 } from './objects';
+import { prepareKey } from './strings';
 import { luaH_new, luaH_set, newkey } from './vm';
 
 /** Larger tables are left to Lua, whose loops burn fuel and whose sizes are checked. */
@@ -77,6 +78,7 @@ export function slotFor(thread: Thread, table: Table, key: Value): Value {
 /** For a key that the table lacks. It does the common cases: names among names, and one more element of a list. */
 export function addKey(thread: Thread, table: Table, key: Value): Value {
   if (key.type === Type.String) {
+    prepareKey(key.string);
     let node = place(table, key.string);
     if (isNull(node) && table.freeEnd === table.nodes && growNodes(thread, table))
       node = place(table, key.string);

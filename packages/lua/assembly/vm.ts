@@ -24,7 +24,6 @@ export declare function luaH_getn(table: Table): i32;
 export declare function luaH_new(thread: Thread, arraySize: u32, nodeCount: u32): Table;
 export declare function luaH_set(thread: Thread, table: Table, key: Value): Value;
 export declare function luaO_str2d(text: usize, result: usize): bool;
-export declare function luaS_resize(thread: Thread, bucketCount: u32): void;
 export declare function newkey(thread: Thread, table: Table, key: Value): Value;
 export declare function singlestep(thread: Thread): i32;
 export declare function sweeplist(thread: Thread, link: usize, count: i32): usize;

@@ -69,6 +69,16 @@ describe('a run that cannot pause', () => {
   });
 });
 
+test('the time that a host function reports counts from the start of the run', () => {
+  const slow = () => {
+    sandbox.noteTime(10);
+    return 0;
+  };
+  const sandbox = withGlobal('slow', slow);
+  expect(start(sandbox, 'return 1', SHORT)).toBe('returned');
+  expect(start(sandbox, 'slow() return 1', SHORT)).toBe('paused');
+});
+
 describe('lifted limits', () => {
   const WORK = 'local function work() for i = 1, 3e6 do end end';
 

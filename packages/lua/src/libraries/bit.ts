@@ -3,6 +3,7 @@ import type { HostFunction, Lua } from '../lua';
 /** Adding 2^52 + 2^51 rounds to an integer, and leaves that in the low half of the double. */
 function toBits(lua: Lua, argument: number): number {
   const value = lua.checkNumber(argument);
+  if ((value | 0) === value) return value;
   lua.scratch.number.setFloat64(0, value + 6755399441055744);
   return lua.scratch.number.getInt32(4);
 }

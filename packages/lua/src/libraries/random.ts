@@ -18,8 +18,9 @@ class Rand48 {
 
   fraction(): number {
     const low = this.low * MULTIPLIER_LOW + INCREMENT;
-    this.high = (this.high * MULTIPLIER_LOW + this.low * MULTIPLIER_HIGH + Math.floor(low / HALF)) % HALF;
-    this.low = low % HALF;
+    const crossed = Math.imul(this.high, MULTIPLIER_LOW) + Math.imul(this.low, MULTIPLIER_HIGH);
+    this.high = (crossed + Math.floor(low / HALF)) & (HALF - 1);
+    this.low = low & (HALF - 1);
     return (((this.high << 7) | (this.low >> 17)) % RANGE) / RANGE;
   }
 }
