@@ -39,7 +39,7 @@ export class LuaTimeout extends LuaAbort {}
 /** How long a run that is being ended has to reach its next Lua instruction, where that harms nothing. */
 const LAST_CALL = 100;
 
-/** In milliseconds. The VM polls at least as often by itself. */
+/** In milliseconds. The VM polls about as often by itself. */
 const POLL_INTERVAL = 0.5;
 
 const OK = 0;
@@ -82,9 +82,7 @@ export class Runner {
   private readonly debugRecord: Pointer;
   private mayPause = false;
   private overtime = 0;
-  private budget = 0;
-  /** Most runs end before their first poll, and so never read the clock. */
-  private phase: 'stopped' | 'unpolled' | 'inBudget' | 'overtime' | 'ending' = 'stopped';
+  private phase: 'inBudget' | 'overtime' | 'ending' = 'inBudget';
   private phaseEnd = Infinity;
   /** What host functions have said they took since the last poll. */
   private unpolledTime = 0;
@@ -108,9 +106,8 @@ export class Runner {
   startClock({ mayPause, budget, overtime }: Limits): void {
     this.mayPause = mayPause;
     this.overtime = this.isSpared ? Infinity : overtime;
-    this.budget = budget;
-    this.phase = 'unpolled';
-    this.unpolledTime = 0;
+    this.phase = 'inBudget';
+    this.phaseEnd = this.now() + budget;
   }
 
   noteTime(milliseconds: number): void {
@@ -121,13 +118,14 @@ export class Runner {
   spare(): void {
     this.isSpared = true;
     this.overtime = Infinity;
-    if (!this.isPastBudget) return;
+    if (this.phase === 'inBudget') return;
     this.phase = 'overtime';
     this.phaseEnd = Infinity;
   }
 
   stopClock(): void {
-    this.phase = 'stopped';
+    this.phase = 'inBudget';
+    this.phaseEnd = Infinity;
     this.lua.thread = this.main;
   }
 
@@ -166,12 +164,7 @@ export class Runner {
 
   /** May be called at any point in the VM's C code, where setting a hook is all that is safe. */
   poll(): void {
-    if (this.phase === 'stopped') return;
     const now = this.now();
-    if (this.phase === 'unpolled') {
-      this.phase = 'inBudget';
-      this.phaseEnd = now - this.unpolledTime + this.budget;
-    }
     this.unpolledTime = 0;
     if (now >= this.phaseEnd) this.nextPhase(now);
     const wanted = this.phase === 'ending' || (this.phase === 'overtime' && this.mayPause);
@@ -183,7 +176,7 @@ export class Runner {
   /** Called between two Lua instructions, once `poll` has asked for it. */
   hook(state: Pointer): void {
     if (this.phase === 'ending') throw new LuaTimeout('time limit exceeded');
-    if (!this.isPastBudget || state !== this.innermost) this.clearHook(state);
+    if (this.phase === 'inBudget' || state !== this.innermost) this.clearHook(state);
     else if (this.canPause(state)) this.lua.api.lua_yield(state, 0);
     // Asking at every instruction is many times slower. A spared run can wait for the next poll.
     else if (this.isSpared) this.clearHook(state);
@@ -206,10 +199,6 @@ export class Runner {
 
   private get innermost(): Pointer {
     return this.threads[this.depth - 1].state;
-  }
-
-  private get isPastBudget(): boolean {
-    return this.phase === 'overtime' || this.phase === 'ending';
   }
 
   private nextPhase(now: number): void {

@@ -69,13 +69,14 @@ describe('a run that cannot pause', () => {
   });
 });
 
-test('the time that a host function reports counts from the start of the run', () => {
+test('a host function that reports a long time has the clock read', () => {
+  let time = 0;
   const slow = () => {
+    time += 10;
     sandbox.noteTime(10);
     return 0;
   };
-  const sandbox = withGlobal('slow', slow);
-  expect(start(sandbox, 'return 1', SHORT)).toBe('returned');
+  const sandbox = withGlobal('slow', slow, { now: () => time });
   expect(start(sandbox, 'slow() return 1', SHORT)).toBe('paused');
 });
 
