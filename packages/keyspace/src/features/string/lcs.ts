@@ -29,7 +29,7 @@ class Table {
   readonly text = spareBytes();
 
   /**
-   * Hyyrö's bit-parallel form of the usual table. For each word of B and each byte of A, a bit is 0
+   * Hyyro's bit-parallel form of the usual table. For each word of B and each byte of A, a bit is 0
    * where that byte of B makes the longest common subsequence longer.
    */
   fill(a: Slice, b: Slice): Int32Array {

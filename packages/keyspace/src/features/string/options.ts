@@ -1,4 +1,4 @@
-import { type Int64, Slice } from '@russet/bytes';
+import type { Int64, Slice } from '@russet/bytes';
 import { addTime, int64Argument, invalidExpireTime } from '../../arguments';
 import { SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
@@ -44,17 +44,17 @@ function rivalsOf(option: number): number {
   return option & Option.Comparison ? (Option.Existence | Option.Comparison) ^ option : 0;
 }
 
-const NO_ARGUMENT = new Slice();
-
 /** The options of SET, GETEX and MSETEX. */
 export class Options {
   given = 0;
   /** The argument of the `Expiry` option. */
-  time = NO_ARGUMENT;
+  time: Slice;
   /** The argument of the `Comparison` option. */
-  comparand = NO_ARGUMENT;
+  comparand: Slice;
 
   constructor(args: Slice[], from: number, allowed: number) {
+    // Not a constant slice: should the class of slices change, V8 would try to compile with that one for ever.
+    this.time = this.comparand = args[0];
     for (let i = from; i < args.length; i++) {
       const option = optionNamed(args[i]) & allowed;
       if (option === 0 || this.has(rivalsOf(option))) throw SYNTAX_ERROR;
