@@ -9,7 +9,7 @@ export class Consumer {
   constructor(
     /** The name, with one character per byte: an array of its own would take ten times the room. */
     readonly label: string,
-    /** What its pending entries know it by: its number in the group's tree of consumers. */
+    /** What its pending entries know it by: its number among the group's consumers. */
     readonly slot: number,
     /** Its pending entries by raw ID. */
     readonly pending: RadixIndex,

@@ -6,12 +6,12 @@ import type { StreamEntry } from './node-reader';
 import { PendingList } from './pending';
 import { entriesReadAfter, lagOf, UNKNOWN_COUNT } from './progress';
 import { RadixIndex } from './radix/radix-index';
-import { RadixTree } from './radix/radix-tree';
+import { Roster } from './roster';
 import type { Stream } from './stream';
 
 /** What the JavaScript objects of a group and of a consumer take in V8, apart from the name's bytes. */
-const GROUP_OBJECT_BYTES = 740;
-const CONSUMER_OBJECT_BYTES = 240;
+const GROUP_OBJECT_BYTES = 470;
+const CONSUMER_OBJECT_BYTES = 220;
 
 /** Shares the entries of a stream among consumers, and remembers which have not been acknowledged. */
 export class ConsumerGroup {
@@ -20,7 +20,7 @@ export class ConsumerGroup {
   /** How many entries were ever added up to `lastId`, or -1 if deletions have made that unknown. */
   entriesRead: Int64 = UNKNOWN_COUNT;
   readonly pending: PendingList;
-  readonly consumers: RadixTree<Consumer>;
+  readonly consumers: Roster<Consumer>;
   private isDeleted = false;
   /** The indexes that the current pass of `compact` has yet to finish. */
   private uncompacted: Consumer[] | undefined = undefined;
@@ -31,7 +31,7 @@ export class ConsumerGroup {
     readonly stream: Stream,
     private readonly footprint: Footprint,
   ) {
-    this.consumers = new RadixTree(footprint);
+    this.consumers = new Roster(footprint);
     this.pending = new PendingList(footprint, this.consumers);
     footprint.account(GROUP_OBJECT_BYTES + label.length);
   }
@@ -81,7 +81,7 @@ export class ConsumerGroup {
       new RadixIndex(this.footprint),
       now,
     );
-    this.consumers.set(text, consumer);
+    this.consumers.add(text, consumer);
     this.footprint.account(CONSUMER_OBJECT_BYTES + text.length);
     return consumer;
   }
@@ -103,7 +103,7 @@ export class ConsumerGroup {
       this.uncompacted = this.consumers.values();
     }
     for (let next = this.uncompacted.at(-1); next !== undefined; next = this.uncompacted.at(-1)) {
-      const isPresent = this.consumers.valueIn(next.slot) === next;
+      const isPresent = this.consumers.inSlot(next.slot) === next;
       if (budget <= 0 || (isPresent && !next.pending.compact(budget))) return false;
       budget -= next.pending.size + 1;
       this.uncompacted.pop();

@@ -1,5 +1,6 @@
 // A stream as it was at an instant. A group, consumer or producer gets its image when the walk reaches it or when it
-// is first looked up, so taking any of these is O(1). Without an instant, the stream must not change.
+// is first looked up, and a lone group or consumer at once, so taking any of these is O(1). Without an instant, the
+// stream must not change.
 
 import { type Int64, listpackSize, offsetOf, type Ref, Slice } from '@russet/bytes/internals';
 import { EntryTable, readValue } from '../dict';
@@ -10,6 +11,7 @@ import { RAW_ID_BYTES, type StreamId } from './id';
 import type { Producer } from './idempotency';
 import { PENDING_DATA_BYTES, type Pending, type PendingList } from './pending';
 import { BlockImage, IndexImage, TreeImage } from './radix/image';
+import type { RosterImage } from './roster';
 import type { Stream } from './stream';
 
 export interface ConsumerImage {
@@ -70,7 +72,7 @@ export class GroupImage implements Image {
   readonly lastId: StreamId;
   readonly entriesRead: Int64;
   readonly pending: BlockImage;
-  readonly consumers: TreeImage<Consumer, ConsumerImage>;
+  readonly consumers: RosterImage<ConsumerImage>;
   readonly released: ReleasedImage;
 
   constructor(
@@ -81,7 +83,7 @@ export class GroupImage implements Image {
     this.lastId = group.lastId.clone();
     this.entriesRead = group.entriesRead;
     this.pending = new BlockImage(group.pending.byId, instant, () => PENDING_DATA_BYTES, RAW_ID_BYTES);
-    this.consumers = new TreeImage(group.consumers, instant, ({ name, seenAt, activeAt, pending }) => ({
+    this.consumers = group.consumers.imageAt(instant, ({ name, seenAt, activeAt, pending }) => ({
       name,
       seenAt,
       activeAt,
@@ -108,7 +110,7 @@ export class GroupImage implements Image {
   /** The whole group is about to go. Its indexes tell their own images. */
   preserveAll(): void {
     const { pending, consumers } = this.group;
-    consumers.index.image?.preserveAll();
+    consumers.preserveAll();
     for (let i = 0, entry = pending.oldest; i < pending.releasedCount; i++, entry = pending.newer(entry))
       this.released.preserve(entry);
     this.finish();
@@ -125,7 +127,7 @@ export class GroupImage implements Image {
 
   private preserveOwned(id: Slice, owner: Consumer | undefined): void {
     if (owner === undefined) return;
-    this.group.consumers.index.image?.preserve(Slice.fromLatin1(owner.label));
+    this.group.consumers.preserve(owner);
     owner.pending.image?.preserve(id);
   }
 }
@@ -137,7 +139,7 @@ export class StreamImage {
   readonly lastId: StreamId;
   readonly maxDeletedId: StreamId;
   readonly entriesAdded: Int64;
-  readonly groups: TreeImage<ConsumerGroup, GroupImage> | undefined;
+  readonly groups: RosterImage<GroupImage> | undefined;
   readonly producers: TreeImage<Producer, Producer> | undefined;
   readonly idempotency: { durationSeconds: number; maxSize: number; added: Int64; duplicates: Int64 };
 
@@ -155,8 +157,7 @@ export class StreamImage {
     this.lastId = stream.lastId.clone();
     this.maxDeletedId = stream.maxDeletedId.clone();
     this.entriesAdded = stream.entriesAdded;
-    this.groups =
-      groupsByName && new TreeImage(groupsByName, instant, (group) => new GroupImage(group, instant));
+    this.groups = groupsByName?.imageAt(instant, (group) => new GroupImage(group, instant));
     this.producers =
       producers && new TreeImage(producers, instant, ({ name, keys }) => ({ name, keys: new Map(keys) }));
     this.idempotency = { durationSeconds, maxSize, added, duplicates };

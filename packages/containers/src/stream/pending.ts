@@ -18,7 +18,7 @@ import { keyOf, RAW_ID_BYTES, StreamId } from './id';
 import type { GroupImage } from './image';
 import { RadixCursor } from './radix/cursor';
 import { RadixIndex } from './radix/radix-index';
-import type { RadixTree } from './radix/radix-tree';
+import type { Roster } from './roster';
 
 /**
  * An entry that was delivered and not yet acknowledged, as a heap block:
@@ -94,7 +94,7 @@ export class PendingList {
 
   constructor(
     private readonly footprint: Footprint,
-    private readonly consumers: RadixTree<Consumer>,
+    private readonly consumers: Roster<Consumer>,
   ) {
     this.heap = footprint.heap;
     this.byId = new RadixIndex(footprint);
@@ -127,7 +127,7 @@ export class PendingList {
 
   owner(entry: Pending): Consumer | undefined {
     const slot = this.field(entry, OWNER);
-    return slot > 0 ? this.consumers.valueIn(slot) : undefined;
+    return slot > 0 ? this.consumers.inSlot(slot) : undefined;
   }
 
   older(entry: Pending): Pending {

@@ -17,7 +17,7 @@ import { MAX_ID_PART, StreamId, type StreamIdLike } from './id';
 import { Idempotency } from './idempotency';
 import type { StreamEntry } from './node-reader';
 import { wrappingAdd } from './progress';
-import { RadixTree } from './radix/radix-tree';
+import { Roster } from './roster';
 import { restoreState, type StreamState, stateOf } from './state';
 
 /** What the JavaScript objects of an empty stream take in V8. */
@@ -43,7 +43,7 @@ export class Stream implements LargeValue {
   readonly maxDeletedId = new StreamId();
   entriesAdded: Int64 = 0;
   /** Made for the first group. */
-  groupsByName: RadixTree<ConsumerGroup> | undefined = undefined;
+  groupsByName: Roster<ConsumerGroup> | undefined = undefined;
 
   private readonly context: Context;
   private readonly footprint: Footprint;
@@ -173,7 +173,7 @@ export class Stream implements LargeValue {
     if (policy === 'keep') return true;
     for (const group of this.groups) {
       if (policy === 'delete') {
-        this.groupsByName?.index.image?.preserve(Slice.fromLatin1(group.label));
+        this.groupsByName?.preserve(group);
         group.pending.delete(id);
       } else if (group.lastId.compare(id) < 0 || group.pending.find(id) !== 0) {
         return false;
@@ -192,16 +192,19 @@ export class Stream implements LargeValue {
     const after = StreamId.from(lastId);
     const group = new ConsumerGroup(Slice.from(name).latin1(), this, this.footprint);
     group.lastId.copy(after);
-    this.groupsByName ??= new RadixTree(this.footprint);
-    this.groupsByName.set(name, group);
+    this.groupsByName ??= new Roster(this.footprint);
+    this.groupsByName.add(name, group);
     this.sortedGroups = undefined;
     return group;
   }
 
   deleteGroup(name: BytesLike): boolean {
-    this.group(name)?.drain(Infinity);
+    const group = this.group(name);
+    if (group === undefined) return false;
+    group.drain(Infinity);
+    this.groupsByName?.delete(name);
     this.sortedGroups = undefined;
-    return this.groupsByName?.delete(name) ?? false;
+    return true;
   }
 
   /** Everything but the nodes, which `entries` iterates. */
@@ -237,7 +240,7 @@ export class Stream implements LargeValue {
     const { groupsByName } = this;
     budget = this.idempotency.drain(this.entries.drain(budget));
     for (let group = groupsByName?.last(); group !== undefined && budget > 0; group = groupsByName?.last()) {
-      groupsByName?.index.image?.preserveAll();
+      groupsByName?.preserveAll();
       budget = group.drain(budget);
       if (budget <= 0) return false;
       groupsByName?.deleteLast();

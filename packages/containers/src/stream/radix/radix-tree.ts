@@ -51,9 +51,7 @@ export class RadixTree<Value> {
     this.preserve(name);
     const { nextSlot } = this;
     const slot = this.index.add(name, nextSlot) || (this.vacant?.pop() ?? nextSlot);
-    // Most trees of groups or consumers hold one, and a push would make room for seventeen.
-    if (this.slots.length === 0) this.slots = [value];
-    else this.slots[slot - 1] = value;
+    this.slots[slot - 1] = value;
     return this;
   }
 
