@@ -42,11 +42,16 @@ export type BytesLike = string | Uint8Array | Slice;
  * one that you are handed is valid until its owner next changes. `clone` it to keep it.
  */
 export class Slice {
-  constructor(
-    public bytes: Uint8Array = NO_BYTES,
-    public start = 0,
-    public end = bytes.length,
-  ) {}
+  bytes: Uint8Array;
+  start: number;
+  end: number;
+
+  // The shifts unbox an offset that was read as a double. One such would make V8 box the offsets of all slices for good.
+  constructor(bytes: Uint8Array = NO_BYTES, start = 0, end = bytes.length) {
+    this.bytes = bytes;
+    this.start = start >>> 0;
+    this.end = end >>> 0;
+  }
 
   static from(source: BytesLike): Slice {
     if (source instanceof Slice) return source;
@@ -69,8 +74,8 @@ export class Slice {
 
   point(bytes: Uint8Array, start: number, end: number): this {
     this.bytes = bytes;
-    this.start = start;
-    this.end = end;
+    this.start = start >>> 0;
+    this.end = end >>> 0;
     return this;
   }
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { expect, test } from 'vitest';
 import { Slice } from '../src';
 import { copyBytes, wordAddressable } from '../src/internals';
@@ -61,4 +62,15 @@ test.each([
       expect(expected.equals(target), `${length} bytes from ${start}`).toBe(true);
     }
   }
+});
+
+test('an offset that was read as a double does not change the hidden class of slices', () => {
+  setFlagsFromString('--allow-natives-syntax');
+  const haveOneClass = new Function('a', 'b', 'return %HaveSameMap(a, b)');
+  const before = new Slice();
+  const offsets = Float64Array.of(1, 2);
+  const start = offsets[0];
+  const end = offsets[1];
+  const after = new Slice(new Uint8Array(2), start, end).point(new Uint8Array(2), start, end);
+  expect(haveOneClass(before, after)).toBe(true);
 });
