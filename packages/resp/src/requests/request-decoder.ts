@@ -17,6 +17,8 @@ const STAR = 42;
 const MAX_LINE = 64 * 1024;
 /** A backlog buffer larger than this is dropped once it is empty. */
 const KEPT_BACKLOG = 256 * 1024;
+/** The slices of a longer request are not kept for the next. */
+const KEPT_ARGUMENTS = 2048;
 const INCOMPLETE = -1;
 const NO_BOUNDS = new Uint32Array(0);
 
@@ -69,6 +71,8 @@ export class RequestDecoder {
   private lineValue = 0;
   private readonly line = new Slice();
   private readonly pools: Slice[][] = [];
+  /** Shared by the requests that are too long for a pool of their own. */
+  private readonly longPool: Slice[] = [];
 
   feed(bytes: Uint8Array, start: number, end: number): void {
     this.nextInBatch = this.batch.size;
@@ -166,7 +170,7 @@ export class RequestDecoder {
     const args = this.argumentsFor(argumentCount);
     for (let i = 0; i < args.length; i++)
       args[i].point(bytes, start + bounds[2 * i], start + bounds[2 * i + 1]);
-    if (argumentCount > MAX_BATCHED_ARGUMENTS) this.bounds = NO_BOUNDS;
+    if (argumentCount > KEPT_ARGUMENTS) this.bounds = NO_BOUNDS;
     this.input.start = end;
     this.parsedCount = 0;
     this.parsedLength = 0;
@@ -178,8 +182,10 @@ export class RequestDecoder {
   }
 
   private makeArguments(count: number): Slice[] {
-    const args: Slice[] = [];
+    const isLong = count > MAX_BATCHED_ARGUMENTS && count <= KEPT_ARGUMENTS;
+    const args = isLong ? this.longPool : [];
     while (args.length < count) args.push(new Slice());
+    if (isLong) return args.slice(0, count);
     if (count <= MAX_BATCHED_ARGUMENTS) this.pools[count] = args;
     return args;
   }
@@ -234,6 +240,7 @@ export class RequestDecoder {
     this.input.point(NO_BYTES, 0, 0);
     this.line.point(NO_BYTES, 0, 0);
     this.pools.length = 0;
+    this.longPool.length = 0;
   }
 }
 
