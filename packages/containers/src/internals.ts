@@ -40,9 +40,10 @@ export {
   unionOf,
 } from './set/algebra';
 export { MemberSet, SET, type SetDescription } from './set/member-set';
-export { Aggregate, combine, countInAll, type Operand } from './sorted-set/algebra';
+export { Aggregate, combine, countInAll } from './sorted-set/algebra';
 export type { SortedSetDescription } from './sorted-set/describe';
 export { SkiplistImage } from './sorted-set/image';
+export type { Operand } from './sorted-set/operand';
 export { prefetchSearches, willSearch } from './sorted-set/prefetch';
 export { NOWHERE, type Place, type Ranking } from './sorted-set/ranking';
 export { ScoredList } from './sorted-set/scored-list';

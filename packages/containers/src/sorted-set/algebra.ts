@@ -3,16 +3,8 @@
 import type { Slice } from '@russet/bytes';
 import { sharesObject } from '../cell';
 import { EntryTable, setTag, tagOf } from '../dict';
-import { isInOthers, tablesOf } from '../dict/common-keys';
-import type { ReadonlyMemberSet, ReadonlySortedSet } from '../views';
-import { NOWHERE } from './ranking';
+import { type Operand, Probe, Walk } from './operand';
 import type { ScoredList } from './scored-list';
-
-/** In a plain set every score is 1. The same value may be given twice, even through two wrappers. */
-export interface Operand {
-  set: ReadonlySortedSet | ReadonlyMemberSet;
-  weight: number;
-}
 
 /** How the weighted scores of one member are merged. `Count` sums the weights alone. */
 export enum Aggregate {
@@ -37,23 +29,13 @@ export function combine(
 
 /** The size of the intersection, counted no further than `limit`. */
 export function countInAll(operands: Operand[], limit: number): number {
-  const [{ set: smallest }, ...rest] = smallestFirst(operands);
-  const others = rest.filter(({ set }) => !sharesObject(set, smallest));
+  const sorted = smallestFirst(operands);
+  const others = sorted.slice(1).map((operand) => new Probe(operand, sorted[0].set));
   let count = 0;
-  const tables = smallest.cursor.table && tablesOf([smallest, ...others.map(({ set }) => set)]);
-  if (tables !== undefined && 'ranking' in smallest) {
-    // A skiplist is quicker to walk than its dict, and its nodes are that dict's entries.
-    const { ranking } = smallest;
-    let node = smallest.size === 0 ? NOWHERE : ranking.placeAt(0);
-    for (; node !== NOWHERE && count < limit; node = ranking.step(node, false)) {
-      if (isInOthers(tables, ranking.memberAt(node), tables[0].hashOf(node))) count++;
-    }
-    return count;
-  }
-  for (const at = smallest.cursor.rewind(); count < limit && at.next(); ) {
-    let i = 0;
-    while (i < others.length && others[i].set.has(at.member)) i++;
-    if (i === others.length) count++;
+  for (const at = new Walk(sorted[0].set); count < limit && at.next(); ) {
+    let found = 0;
+    while (found < others.length && others[found].finds(at)) found++;
+    if (found === others.length) count++;
   }
   return count;
 }
@@ -65,51 +47,52 @@ function union(result: ScoredList, operands: Operand[], aggregate: Aggregate): v
       const operand = sorted[i];
       // No later operand will look for a member that the last one brings.
       const isLast = i === sorted.length - 1;
-      walk(operand.set, (member, own) => {
-        const score = orZero(weigh(own, operand.weight, aggregate));
-        const at = index.find(member);
-        if (at >= 0) result.scores[at] = merge(result.scores[at], score, aggregate);
-        else if (isLast) result.push(member, score);
-        else index.add(member, result.push(member, score));
-      });
+      for (const at = new Walk(operand.set); at.next(); ) {
+        const score = orZero(weigh(at.score, operand.weight, aggregate));
+        const place = index.find(at.member);
+        if (place >= 0) result.scores[place] = merge(result.scores[place], score, aggregate);
+        else if (isLast) result.push(at.member, score);
+        else index.add(at.member, result.push(at.member, score));
+      }
     }
   });
 }
 
 function intersection(result: ScoredList, operands: Operand[], aggregate: Aggregate): void {
   const sorted = smallestFirst(operands);
-  const smallest = sorted[0];
-  walk(smallest.set, (member, own) => {
-    let score = orZero(weigh(own, smallest.weight, aggregate));
-    for (let i = 1; i < sorted.length; i++) {
-      const { set, weight } = sorted[i];
-      const other = sharesObject(set, smallest.set) ? own : scoreIn(set, member);
-      if (other === undefined) return;
-      score = merge(score, weigh(other, weight, aggregate), aggregate);
-    }
-    result.push(member, score);
-  });
+  const { set: smallest, weight } = sorted[0];
+  const others = sorted.slice(1).map((operand) => new Probe(operand, smallest));
+  for (const at = new Walk(smallest); at.next(); ) {
+    let found = 0;
+    while (found < others.length && others[found].finds(at)) found++;
+    if (found < others.length) continue;
+    let score = orZero(weigh(at.score, weight, aggregate));
+    for (const other of others) score = merge(score, weigh(other.score, other.weight, aggregate), aggregate);
+    result.push(at.member, score);
+  }
 }
 
 function difference(result: ScoredList, operands: Operand[]): void {
   const first = operands[0].set;
-  const others = smallestFirst(operands.slice(1)).map(({ set }) => set);
-  if (first.size === 0 || others.some((set) => sharesObject(set, first))) return;
+  const others = smallestFirst(operands.slice(1));
+  if (first.size === 0 || others.some(({ set }) => sharesObject(set, first))) return;
   // A look-up costs about half of a change, and the largest set is the likeliest to end the search.
-  if ((first.size * others.length) / 2 <= others.reduce((sum, set) => sum + set.size, first.size)) {
-    walk(first, (member, score) => {
-      for (let i = others.length - 1; i >= 0; i--) if (others[i].has(member)) return;
-      result.push(member, score);
-    });
+  if ((first.size * others.length) / 2 <= others.reduce((sum, { set }) => sum + set.size, first.size)) {
+    const probes = others.map((operand) => new Probe(operand, first));
+    for (const at = new Walk(first); at.next(); ) {
+      let left = probes.length;
+      while (left > 0 && !probes[left - 1].finds(at)) left--;
+      if (left === 0) result.push(at.member, at.score);
+    }
     return;
   }
   withIndex(first, (index) => {
-    walk(first, (member, score) => index.add(member, result.push(member, score)));
-    for (const set of others) {
-      walk(set, (member) => {
-        const at = index.find(member);
-        if (at >= 0) result.scores[at] = Number.NaN;
-      });
+    for (const at = new Walk(first); at.next(); ) index.add(at.member, result.push(at.member, at.score));
+    for (const { set } of others) {
+      for (const at = new Walk(set); at.next(); ) {
+        const place = index.find(at.member);
+        if (place >= 0) result.scores[place] = Number.NaN;
+      }
     }
   });
 }
@@ -136,26 +119,6 @@ function withIndex({ cell, size }: Operand['set'], use: (index: Index) => void):
   } finally {
     table.release(Number.POSITIVE_INFINITY);
   }
-}
-
-/** A sorted set goes in order, which leaves the sort little to do. */
-function walk(set: Operand['set'], visit: (member: Slice, score: number) => void): void {
-  if ('ranking' in set) {
-    const { ranking } = set;
-    for (
-      let at = ranking.size === 0 ? NOWHERE : ranking.placeAt(0);
-      at !== NOWHERE;
-      at = ranking.step(at, false)
-    )
-      visit(ranking.memberAt(at), ranking.scoreAt(at));
-  } else {
-    for (const at = set.cursor.rewind(); at.next(); ) visit(at.member, 1);
-  }
-}
-
-function scoreIn(set: Operand['set'], member: Slice): number | undefined {
-  if ('ranking' in set) return set.score(member);
-  return set.has(member) ? 1 : undefined;
 }
 
 function smallestFirst(operands: Operand[]): Operand[] {

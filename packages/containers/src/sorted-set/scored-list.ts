@@ -65,7 +65,7 @@ export class ScoredList {
     const { size } = this;
     let longest = 0;
     let total = 0;
-    for (let rank = 0; rank < size; rank++) {
+    for (let rank = 0; rank < size && size <= context.limits.zsetMaxListpackEntries; rank++) {
       const { length } = this.memberAt(rank);
       longest = Math.max(longest, length);
       total += length;
