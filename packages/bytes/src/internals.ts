@@ -109,7 +109,7 @@ export {
   listpackWrite,
 } from './listpack/write';
 export { type Comparison, mergeSort, sortFirst } from './merge-sort';
-export { builtinModule, utf8Encoder } from './platform';
+export { builtinModule, decodeValidUtf8, utf8Encoder } from './platform';
 export { Random } from './random';
 export { clearScratch, scratch } from './scratch';
 export { MAX_STRING_LENGTH, Sds, sdsCapacityFor } from './sds';

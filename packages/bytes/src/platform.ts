@@ -12,3 +12,8 @@ function textClass<Name extends 'TextEncoder' | 'TextDecoder'>(name: Name): (typ
 
 export const utf8Encoder: TextEncoder = new (textClass('TextEncoder'))();
 export const utf8Decoder: TextDecoder = new (textClass('TextDecoder'))('utf-8', { ignoreBOM: true });
+
+/** Drops a BOM, and throws a `TypeError` at bytes that are not UTF-8. */
+export function decodeValidUtf8(bytes: Uint8Array): string {
+  return new (textClass('TextDecoder'))('utf-8', { fatal: true }).decode(bytes);
+}

@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import { decodeValidUtf8, Slice } from '@russet/bytes/internals';
 import { ReplyWriter } from '@russet/resp';
 import { MAX_ARGUMENTS } from './policy';
 import { badRequest, Refusal } from './responses';
@@ -52,7 +52,7 @@ function parseArray(body: Slice): { items: unknown[]; numbers: Iterator<string> 
   const numbers = survey(body).values();
   let items: unknown;
   try {
-    items = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body.view()));
+    items = JSON.parse(decodeValidUtf8(body.view()));
   } catch {
     // The parser's own message quotes the body, which may hold a secret.
     throw badRequest('the body is not valid JSON in UTF-8');
