@@ -1,6 +1,7 @@
+import { Slice } from '@russet/bytes';
 import { describe, expect, test } from 'vitest';
 import { LuaAbort, LuaTimeout } from '../src';
-import { createSandbox, evaluate, popText, start } from './support';
+import { createSandbox, evaluate, popText, start, UNLIMITED } from './support';
 
 const SHORT = { mayPause: true, budget: 3, overtime: 20 };
 
@@ -10,6 +11,27 @@ function withGlobal(name, run, options = {}) {
     lua.setGlobal(name);
   };
   return createSandbox({ setUp, ...options });
+}
+
+/** Runs the script with all but about `room` bytes of the VM's memory taken. */
+function runInRoom(sandbox, source, room) {
+  const { api } = sandbox.lua;
+  sandbox.compile(Slice.fromLatin1(source), '@user_script', UNLIMITED);
+  const taken = [];
+  const spared = api.resize(0, room);
+  for (let size = 2 ** 24; size >= 8; size /= 2) {
+    for (let block = api.resize(0, size); block !== 0; block = api.resize(0, size)) taken.push(block);
+  }
+  api.free(spared);
+  try {
+    return sandbox.call(0, UNLIMITED);
+  } catch (error) {
+    expect(error).toEqual(new LuaAbort('not enough memory'));
+    expect(sandbox.broken).toBe(true);
+    return 'broken';
+  } finally {
+    if (!sandbox.broken) for (const block of taken) api.free(block);
+  }
 }
 
 describe('pausing', () => {
@@ -128,6 +150,44 @@ describe('memory', () => {
     const sandbox = createSandbox({ memoryLimit });
     expect(() => start(sandbox, 'local t while true do t = {t} end')).toThrow('not enough memory');
     expect(sandbox.broken).toBe(true);
+  });
+
+  test('may run out at any allocation, and leave the VM sound', () => {
+    const source = `collectgarbage('stop') local all = {}
+      for i = 1, 40 do
+        local text = 'key' .. i .. salt()
+        local t = {i, text, x = 1}
+        for j = 1, 9 do t[j] = j t[text .. j] = function() return i, j end end
+        local names, list = {}, {}
+        for j = 1, 5 do names[text .. j] = ('%d'):format(j + i) table.insert(list, tostring(j / i)) end
+        all[i] = {t, names, table.concat(list), cjson.decode('{"a":[1,"b"]}'), pcall(function() return unpack(list) end)}
+      end
+      local sum = 0
+      for i, each in ipairs(all) do for _, value in pairs(each[2]) do sum = sum + value + #each[3] + each[1][9] end end
+      return sum`;
+    let salt = 0;
+    const pushSalt = (lua) => {
+      lua.pushNumber(salt);
+      return 1;
+    };
+    const create = () => withGlobal('salt', pushSalt, { memoryLimit: 2 ** 24 });
+    let sandbox = create();
+    const expected = evaluate(sandbox, source);
+    const seen = { failed: 0, returned: 0, broken: 0 };
+    for (let room = 64; room < 200_000; room += 16 * (1 + (room >> 10)), salt++) {
+      const outcome = runInRoom(sandbox, source, room);
+      seen[outcome]++;
+      if (outcome === 'broken') {
+        sandbox = create();
+        continue;
+      }
+      expect(popText(sandbox)).toBe(outcome === 'failed' ? 'not enough memory' : expected);
+      expect(evaluate(sandbox, source)).toBe(expected);
+      evaluate(sandbox, 'for i = 1, 6 do collectgarbage() end');
+      expect(sandbox.usedMemory).toBeLessThan(64 * 1024);
+    }
+    expect(seen.failed).toBeGreaterThan(200);
+    expect(seen.returned).toBeGreaterThan(0);
   });
 
   test('what small objects leave free serves a large one', () => {
