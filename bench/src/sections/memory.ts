@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SHAPES, type Shape, textOf } from '../support/memory-shapes';
-import { inTurn, median, type Row, type Section, type Settings, times } from '../support/report';
+import { inTurn, median, medians, type Row, type Section, type Settings, times } from '../support/report';
 import { type Program, RUSSET, Server } from '../support/server';
 
 const MEGABYTE = 2 ** 20;
@@ -100,17 +100,24 @@ export const freeing: Section = async ({ peer, runs, only }) => {
       Server.with(program, async (server) => {
         await server.fill(...fill);
         for (let i = 0; i < 5; i++) await server.client.call('SET', `large:${i}`, textOf(i, 10 * MEGABYTE));
-        await settledResidentBytes(server);
+        const resident = await settledResidentBytes(server);
         const before = await server.cpuMicroseconds();
         for (let i = 0; i < 5; i++) {
           await server.client.call('DEL', `large:${i}`);
           await sleep(400);
         }
-        return ((await server.cpuMicroseconds()) - before) / 1000;
+        const cpu = ((await server.cpuMicroseconds()) - before) / 1000;
+        return { cpu, returned: (resident - server.residentBytes()) / MEGABYTE };
       }),
     );
-    const [ours, theirs] = results.map(median);
-    rows.push({ 'Five deletes of 10 MB, beside': name, 'CPU ms': ours, 'Peer CPU ms': theirs });
+    const [ours, theirs] = results.map(medians);
+    rows.push({
+      'Five deletes of 10 MB, beside': name,
+      'CPU ms': ours.cpu,
+      'Peer CPU ms': theirs.cpu,
+      'MB given back': ours.returned,
+      'Peer MB given back': theirs.returned,
+    });
   }
   return rows;
 };

@@ -1,8 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Core } from '@russet/keyspace/host';
-import { nodeHeap } from '@russet/keyspace/node';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
+/** V8 starts to collect when the memory outside its heap has grown by 64 MB. */
+const STARTS_A_COLLECTION = 70 * 1024 * 1024;
 
 /**
  * A dropped page returns to the system only when V8 collects its ArrayBuffer, and a server that allocates
@@ -14,8 +15,20 @@ export function collectDroppedPages(core: Core): void {
   core.hooks.memoryReleased.listen(() => {
     if (heap.droppedBytes < Math.max(WORTH_A_COLLECTION, heap.objectBytes)) return;
     heap.droppedBytes = 0;
-    nodeHeap.collect();
+    provokeCollection();
   });
+}
+
+/**
+ * A forced collection would stall clients, and discard the code compiled for each class that has no instance just then.
+ * The ordinary kind does neither. The buffer is never written, so it takes no resident memory.
+ */
+function provokeCollection(): void {
+  try {
+    new ArrayBuffer(STARTS_A_COLLECTION);
+  } catch {
+    // V8 collects before it refuses.
+  }
 }
 
 /**
