@@ -63,7 +63,9 @@ export function fastProgram(main: string): Options {
   return {
     ...program(main),
     splitting: false,
-    banner: { js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);" },
+    banner: {
+      js: "import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);",
+    },
     esbuildOptions(options) {
       options.format = 'iife';
     },
