@@ -77,7 +77,7 @@ test.each(Object.entries(GROWTH))(
 
 test('a transaction, a copy and a payload that do not fit are refused', async () => {
   const { call, connection, repeat, info } = await serve({ flags: ['--save', ''] });
-  await repeat(0, 15_000, `${GROUP} c('XGROUP', 'CREATECONSUMER', 's', 'g', i)`);
+  await repeat(0, 33_000, `${GROUP} c('XGROUP', 'CREATECONSUMER', 's', 'g', i)`);
   const before = await info('used_memory');
   const payload = (await call('DUMP', 's')).replace(/^.*\r\n/, '').slice(0, -2);
   expect(await call('COPY', 's', 'other')).toMatch(SHORTAGE);
