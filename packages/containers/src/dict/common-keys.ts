@@ -24,7 +24,7 @@ export function forEachCommonKey(tables: EntryTable[], visit: (key: Slice) => bo
 }
 
 /** Whether all but the first have a key. */
-function isInOthers(tables: EntryTable[], key: Slice, hash: number): boolean {
+export function isInOthers(tables: EntryTable[], key: Slice, hash: number): boolean {
   for (let i = 1; i < tables.length; i++) {
     const table = tables[i];
     if ((table.isRehashing ? table.search(key, hash) : findIn(table, Side.Main, key, hash)) === 0)

@@ -3,7 +3,10 @@
 import type { Slice } from '@russet/bytes';
 import { sharesObject } from '../cell';
 import { EntryTable, setTag, tagOf } from '../dict';
+import { isInOthers, tablesOf } from '../dict/common-keys';
+import type { ReadonlyRanking } from '../views';
 import { type Operand, Probe, Walk } from './operand';
+import { NOWHERE } from './ranking';
 import type { ScoredList } from './scored-list';
 
 /** How the weighted scores of one member are merged. `Count` sums the weights alone. */
@@ -30,12 +33,25 @@ export function combine(
 /** The size of the intersection, counted no further than `limit`. */
 export function countInAll(operands: Operand[], limit: number): number {
   const sorted = smallestFirst(operands);
-  const others = sorted.slice(1).map((operand) => new Probe(operand, sorted[0].set));
+  const { set: smallest } = sorted[0];
+  const tables = smallest.cursor.table && tablesOf(sorted.map(({ set }) => set));
+  if (tables !== undefined && 'ranking' in smallest) return countInTables(smallest.ranking, tables, limit);
+  const others = sorted.slice(1).map((operand) => new Probe(operand, smallest));
   let count = 0;
-  for (const at = new Walk(sorted[0].set); count < limit && at.next(); ) {
+  for (const at = new Walk(smallest); count < limit && at.next(); ) {
     let found = 0;
     while (found < others.length && others[found].finds(at)) found++;
     if (found === others.length) count++;
+  }
+  return count;
+}
+
+/** The first dict is the skiplist's, whose nodes are its entries and are quicker to walk. */
+function countInTables(skiplist: ReadonlyRanking, tables: EntryTable[], limit: number): number {
+  let count = 0;
+  let node = skiplist.size === 0 ? NOWHERE : skiplist.placeAt(0);
+  for (; node !== NOWHERE && count < limit; node = skiplist.step(node, false)) {
+    if (isInOthers(tables, skiplist.memberAt(node), tables[0].hashOf(node))) count++;
   }
   return count;
 }

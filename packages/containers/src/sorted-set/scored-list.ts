@@ -11,6 +11,7 @@ import {
 import { filled } from '../cell';
 import type { Context } from '../context';
 import { PackedRanking } from './packed';
+import type { Skiplist } from './skiplist';
 import { SORTED_SET, SortedSet } from './sorted-set';
 
 /** Distinct members and their scores, gathered in any order and then sorted once. Meant to be reused. */
@@ -78,8 +79,7 @@ export class ScoredList {
       if (ranking instanceof PackedRanking) {
         for (let rank = 0; rank < size; rank++) ranking.append(this.memberAt(rank), this.scoreAt(rank));
       } else {
-        // From the top down, every search ends at once.
-        for (let rank = size - 1; rank >= 0; rank--) ranking.insert(this.memberAt(rank), this.scoreAt(rank));
+        (ranking as Skiplist).fillFrom(this);
       }
     });
   }

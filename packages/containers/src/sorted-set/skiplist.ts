@@ -105,6 +105,11 @@ export class Skiplist implements Ranking, LargeValue {
 
   firstFrom(score: number): Ref {
     this.countBelow(score, undefined, false);
+    return this.firstUncounted();
+  }
+
+  /** Just after `countBelow`: the node that follows those it counted. */
+  firstUncounted(): Ref {
     return linkOf(this.heap, path[0], 0);
   }
 
@@ -143,6 +148,27 @@ export class Skiplist implements Ranking, LargeValue {
       this.search(startAt(head, levels), score, member, false);
     }
     this.link(node, height, score);
+  }
+
+  /** Fills an empty list from members in rank order, touching only the levels of each. */
+  fillFrom(sorted: { size: number; memberAt(rank: number): Slice; scoreAt(rank: number): number }): void {
+    const { heap, head } = this;
+    path.fill(head);
+    passed.fill(0);
+    for (let rank = 0; rank < sorted.size; rank++) {
+      const height = this.randomHeight();
+      const node = this.table.insertBare(sorted.memberAt(rank), bodySize(height));
+      setScore(heap, node, sorted.scoreAt(rank));
+      setPrevious(heap, node, rank === 0 ? NOWHERE : path[0]);
+      for (let level = 0; level < height; level++) {
+        setLink(heap, node, level, NOWHERE, 0);
+        setLink(heap, path[level], level, node, rank + 1 - passed[level]);
+        path[level] = node;
+        passed[level] = rank + 1;
+      }
+      if (height > this.levels) this.levels = height;
+    }
+    if (sorted.size > 0) this.pointBack(NOWHERE, path[0]);
   }
 
   rescore(node: Ref, member: Slice, score: number): void {

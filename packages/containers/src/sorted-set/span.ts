@@ -2,6 +2,7 @@ import { Slice } from '@russet/bytes';
 import type { ReadonlyRanking } from '../views';
 import { PackedRanking } from './packed';
 import { ANY_SCORE, NOWHERE, type Place } from './ranking';
+import type { Skiplist } from './skiplist';
 
 const SHORT_RANGE = 4;
 
@@ -54,7 +55,7 @@ export class RankSpan {
   byMember(ranking: ReadonlyRanking, min: MemberBound, max: MemberBound, reverse = false, offset = 0): this {
     if (ranking instanceof PackedRanking) return this.walkMembers(ranking, min, max, reverse, offset);
     const from = countBelowBound(ranking, min, min.exclusive);
-    return this.between(from, endOfMembers(ranking, from, max), reverse).skip(offset);
+    return this.between(from, endOfMembers(ranking as Skiplist, from, max), reverse).skip(offset);
   }
 
   /** Leaves out the first ranks of the walk; a negative offset leaves out all. */
@@ -120,10 +121,10 @@ function countBelowBound(ranking: ReadonlyRanking, bound: MemberBound, orEqual: 
   return bound.infinity < 0 ? 0 : ranking.size;
 }
 
-/** The rank after the last that `max` admits. A short range is walked, since a search by member is slow. */
-function endOfMembers(ranking: ReadonlyRanking, from: number, max: MemberBound): number {
+/** Just after the search for `from`: the rank after the last that `max` admits. A short range is walked, since a search by member is slow. */
+function endOfMembers(ranking: Skiplist, from: number, max: MemberBound): number {
   if (max.infinity === 0 && from + SHORT_RANGE < ranking.size) {
-    let place = ranking.placeAt(from);
+    let place = from === 0 ? ranking.placeAt(0) : ranking.firstUncounted();
     for (let end = from; end <= from + SHORT_RANGE; end++, place = ranking.step(place, false)) {
       if (!max.admits(ranking.memberAt(place), -1)) return end;
     }
