@@ -4,6 +4,7 @@ import type { Core } from '@russet/keyspace/host';
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 /** V8 starts to collect when the memory outside its heap has grown by 64 MB. */
 const STARTS_A_COLLECTION = 70 * 1024 * 1024;
+const SECOND_COLLECTION_MS = 500;
 
 /**
  * A dropped page returns to the system only when V8 collects its ArrayBuffer, and a server that allocates
@@ -12,10 +13,14 @@ const STARTS_A_COLLECTION = 70 * 1024 * 1024;
  */
 export function collectDroppedPages(core: Core): void {
   const { heap } = core.context;
+  let again: NodeJS.Timeout | undefined;
   core.hooks.memoryReleased.listen(() => {
     if (heap.droppedBytes < Math.max(WORTH_A_COLLECTION, heap.objectBytes)) return;
     heap.droppedBytes = 0;
     provokeCollection();
+    // A collection that was under way already keeps what it had marked.
+    clearTimeout(again);
+    again = setTimeout(provokeCollection, SECOND_COLLECTION_MS).unref();
   });
 }
 
