@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Project, root } from './project';
+import { LUA_SIGN, Project, root } from './project';
 
 const project = Project.withRusset();
 const node = (file, code) => project.run(process.execPath, project.write(file, code));
@@ -40,7 +40,7 @@ test.for(['bytes', 'containers', 'rdb', 'resp'])(
     const page = project.write(`${name}.js`, `export * from 'russet/${name}';`);
     await project.run('npx', 'esbuild', page, '--bundle', '--tree-shaking=false', `--outfile=out/${page}`);
     for (const text of [...required, project.read(`out/${page}`)])
-      expect(/AGFzbQ|WRONGTYPE|lua_pcall/.exec(text)?.[0]).toBeUndefined();
+      expect([LUA_SIGN, 'WRONGTYPE', 'lua_pcall'].filter((sign) => text.includes(sign))).toEqual([]);
   },
 );
 

@@ -6,7 +6,7 @@ import { publint } from 'publint';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { examplesOf, pages, withAssertions } from '../support/doc-examples';
 import { freePort } from '../support/real-redis';
-import { env, Project, root, run } from './project';
+import { env, LUA_SIGN, Project, root, run } from './project';
 
 const read = (path) => readFileSync(join(root, path), 'utf8');
 const manifests = ['packages', 'apps'].flatMap((folder) =>
@@ -103,7 +103,7 @@ describe.for([
   });
 
   test.for([
-    { code: 'Lua', sign: 'AGFzbQ', notices: ['Lua.org, PUC-Rio', 'Emscripten', 'Rich Felker'], home: lua },
+    { code: 'Lua', sign: LUA_SIGN, notices: ['Lua.org, PUC-Rio', 'Emscripten', 'Rich Felker'], home: lua },
     {
       code: '@noble/hashes',
       sign: 'hash was destroyed',

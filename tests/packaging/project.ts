@@ -12,6 +12,10 @@ import {
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { VM_BASE64 } from '../../packages/lua/src/vm/binary.js';
+
+/** Text that shows where the Lua VM is, and not other WebAssembly. */
+export const LUA_SIGN = VM_BASE64.slice(0, 32);
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 

@@ -18,7 +18,7 @@ import { Project, root, run } from './project';
 const ranges = { ...manifest.devDependencies, ...testsManifest.devDependencies };
 
 const TOOLS = [
-  ...['@types/node', 'bullmq', 'esbuild', 'ioredis', 'redis', 'typescript', 'vitest'].map(
+  ...['@types/node', '@upstash/redis', 'bullmq', 'esbuild', 'ioredis', 'redis', 'typescript', 'vitest'].map(
     (name) => `${name}@${ranges[name]}`,
   ),
   'ioredis-5@npm:ioredis@5',
