@@ -1,5 +1,7 @@
 // AssemblyScript: the loops of src/bits/kernels.ts, 16 bytes a step. `npm run assembly` compiles it.
 
+export { compress, crc, expand, fillCrcTable } from './codecs';
+
 const CHUNK_BYTES = 8192;
 const OPERAND = 0;
 const RESULT = CHUNK_BYTES;

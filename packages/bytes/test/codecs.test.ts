@@ -7,7 +7,8 @@ import {
   Random,
   Slice,
 } from '@russet/bytes/internals';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { codecKernels, ROOM_BYTES } from '../src/codecs/kernels';
 
 function randomBytes(random, length, alphabet) {
   return Uint8Array.from({ length }, () => random.below(alphabet));
@@ -126,4 +127,48 @@ describe('CRC-64', () => {
     for (let at = 0; at < bytes.length; at++) crc.update(bytes, at, at + 1);
     expect(crc.value).toBe(crc64(bytes));
   });
+});
+
+test('WebAssembly agrees with the JavaScript that runs where it may not be compiled', async () => {
+  expect(codecKernels()).not.toBeNull();
+  const refuse = vi.spyOn(WebAssembly, 'Module').mockImplementation(function refusal() {
+    throw new WebAssembly.CompileError('Wasm code generation disallowed by embedder');
+  });
+  vi.resetModules();
+  const plain = await import('@russet/bytes/internals');
+  plain.crc64(new Uint8Array(1000));
+  expect(refuse).toHaveBeenCalledOnce();
+  refuse.mockRestore();
+
+  const outcome = (expand, data, length) => {
+    const target = new Uint8Array(length);
+    try {
+      expand(new Slice(data), target, 0, length);
+      return Buffer.from(target).toString('latin1');
+    } catch (error) {
+      return error.message;
+    }
+  };
+  const random = new Random(3);
+  for (let round = 0; round < 600; round++) {
+    const length = round % 20 ? 250 + random.below(900) : ROOM_BYTES - 2 + random.below(4);
+    const period = randomBytes(random, 1 + random.below(round % 2 ? 20 : 9000), [2, 16, 256][round % 3]);
+    const rarity = 1 + random.below(600);
+    const source = Uint8Array.from({ length }, (_, i) =>
+      random.below(rarity) ? period[i % period.length] : random.below(256),
+    );
+    expect(crc64(source)).toBe(plain.crc64(source));
+    const data = compress(source, length * 2);
+    for (const budget of [length * 2, data.length + random.below(8) - 3]) {
+      const target = new Uint8Array(budget);
+      const expected = target.subarray(0, plain.lzfCompress(new Slice(source), target, 0, budget));
+      expect(Buffer.compare(compress(source, budget), expected)).toBe(0);
+    }
+    expect(Buffer.compare(decompress(data, length), source)).toBe(0);
+    data[random.below(data.length)] = random.below(256);
+    const damaged = data.subarray(0, data.length - random.below(2));
+    expect(outcome(lzfDecompress, damaged, length)).toBe(outcome(plain.lzfDecompress, damaged, length));
+  }
+  const long = randomBytes(random, 3 * ROOM_BYTES + 21, 256);
+  expect(new Crc64().update(long, 0, 5).update(long, 5).value).toBe(plain.crc64(long));
 });

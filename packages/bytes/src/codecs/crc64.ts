@@ -1,5 +1,6 @@
 import { readInt32, writeInt32 } from '../byte-order';
-import { type BytesLike, dataViewOf, Slice } from '../slice';
+import { type BytesLike, copyBytes, dataViewOf, Slice } from '../slice';
+import { codecKernels, INPUT, OUTPUT, ROOM_BYTES, WORTH_COPYING } from './kernels';
 
 // The Jones polynomial, bit-reversed.
 const POLYNOMIAL_HIGH = 0x95ac9329 | 0;
@@ -50,11 +51,11 @@ export class Crc64 {
   }
 
   update(bytes: Uint8Array, start = 0, end = bytes.length): this {
+    let at = end - start < WORTH_COPYING ? start : this.updateInKernel(bytes, start, end);
     const table = TABLE;
     const view = dataViewOf(bytes);
     let low = this.low | 0;
     let high = this.high | 0;
-    let at = start;
     for (; at + 8 <= end; at += 8) {
       low ^= view.getInt32(at, true);
       high ^= view.getInt32(at + 4, true);
@@ -78,6 +79,19 @@ export class Crc64 {
     this.low = low;
     this.high = high;
     return this;
+  }
+
+  /** Returns how far it got. */
+  private updateInKernel(bytes: Uint8Array, start: number, end: number): number {
+    const kernels = codecKernels();
+    if (kernels === null) return start;
+    const stop = end - ((end - start) % 16);
+    this.writeTo(kernels.bytes, OUTPUT);
+    for (let at = start; at < stop; at += ROOM_BYTES)
+      kernels.crc(copyBytes(bytes, at, Math.min(at + ROOM_BYTES, stop), kernels.bytes, INPUT) - INPUT);
+    this.low = readInt32(kernels.bytes, OUTPUT);
+    this.high = readInt32(kernels.bytes, OUTPUT + 4);
+    return stop;
   }
 }
 

@@ -6,8 +6,9 @@
  *     | 111ddddd | llllllll | dddddddd |     copy l + 9 bytes from d + 1 bytes back
  */
 import { CorruptDataError } from '../invariant';
-import { dataViewOf, type Slice } from '../slice';
+import { copyBytes, dataViewOf, type Slice } from '../slice';
 import { int32At, setInt32At } from '../words';
+import { type CodecKernels, codecKernels, INPUT, OUTPUT, ROOM_BYTES, WORTH_COPYING } from './kernels';
 
 /** An enum, so that the compiler writes the numbers into the loops. */
 enum Limit {
@@ -109,6 +110,14 @@ function writeCopy(target: DataView, out: number, distance: number, length: numb
   return (last + 1) | 0;
 }
 
+/** The kernels, with `source` as their input, if they suit data that is `length` bytes when expanded. */
+function kernelsWith(source: Slice, length: number): CodecKernels | null {
+  if (length < WORTH_COPYING || length > ROOM_BYTES || source.length > ROOM_BYTES) return null;
+  const kernels = codecKernels();
+  if (kernels !== null) source.copyTo(kernels.bytes, INPUT);
+  return kernels;
+}
+
 /** The loops here count in 32 signed bits. */
 const MAX_OFFSET = 0x7fff0000;
 
@@ -119,6 +128,12 @@ const MAX_OFFSET = 0x7fff0000;
 export function lzfCompress(source: Slice, target: Uint8Array, at: number, budget: number): number {
   const { bytes, start, end } = source;
   if (end - start > MAX_OFFSET) return 0;
+  const kernels = kernelsWith(source, end - start);
+  if (kernels !== null) {
+    const used = kernels.compress(end - start, Math.min(budget, 2 * ROOM_BYTES));
+    copyBytes(kernels.bytes, OUTPUT, OUTPUT + used, target, at);
+    return used;
+  }
   if (end <= MAX_OFFSET && at + budget <= MAX_OFFSET)
     return compress(dataViewOf(bytes), start | 0, end | 0, dataViewOf(target), at | 0, (at + budget) | 0);
   const room = Math.min(budget, MAX_OFFSET);
@@ -195,6 +210,13 @@ export function lzfExpand(
   length: number,
 ): number {
   const { bytes, end } = source;
+  const kernels = endsHere && made === 0 ? kernelsWith(source, length) : null;
+  // The loops below name the fault in what the kernel refuses.
+  if (kernels !== null && kernels.expand(source.length, length) === length) {
+    copyBytes(kernels.bytes, OUTPUT, OUTPUT + length, target, at);
+    source.start = end;
+    return length;
+  }
   const words = dataViewOf(bytes);
   const targetWords = dataViewOf(target);
   const limit = at + length;
