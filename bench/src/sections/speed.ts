@@ -14,27 +14,36 @@ async function measureAll(server: Server, loads: Load[]): Promise<Measurement[]>
   return measurements;
 }
 
+/** Of Russet, the peer and perhaps Valkey, on one load. */
+type Contest = Measurement[];
+
+function speedsOf(contests: Contest[]): Row {
+  const against = (rival: number) =>
+    times(geometricMean(contests.map((each) => each[rival].cpuMicroseconds / each[0].cpuMicroseconds)));
+  return { Speed: against(1), ...(contests[0].length > 2 && { 'Against Valkey': against(2) }) };
+}
+
 function comparing(all: Load[], withMean = false): Section {
-  return async ({ peer, runs, only }) => {
+  return async ({ peer, valkey, runs, only }) => {
     const loads = all.filter(({ name }) => only.test(name));
-    const results = await inTurn(runs, [RUSSET, peer], (program) =>
+    const results = await inTurn(runs, valkey ? [RUSSET, peer, valkey] : [RUSSET, peer], (program) =>
       Server.with(program, (server) => measureAll(server, loads)),
     );
-    const pairs = loads.map((_, i) => results.map((ofOne) => medians(ofOne.map((run) => run[i]))));
-    const speeds = pairs.map(([ours, theirs]) => theirs.cpuMicroseconds / ours.cpuMicroseconds);
-    const rows = pairs.map(
-      ([ours, theirs], i): Row => ({
+    const contests = loads.map((_, i) => results.map((ofOne) => medians(ofOne.map((run) => run[i]))));
+    const rows = contests.map((contest, i): Row => {
+      const [ours, theirs] = contest;
+      return {
         Load: loads[i].name,
-        Speed: times(speeds[i]),
+        ...speedsOf([contest]),
         'CPU µs': ours.cpuMicroseconds,
         'Peer CPU µs': theirs.cpuMicroseconds,
         'Requests/s': ours.perSecond,
         'Peer requests/s': theirs.perSecond,
         'p99 ms': ours.p99Milliseconds,
         'Peer p99 ms': theirs.p99Milliseconds,
-      }),
-    );
-    return withMean ? [...rows, { Load: 'Geometric mean', Speed: times(geometricMean(speeds)) }] : rows;
+      };
+    });
+    return withMean && rows.length > 0 ? [...rows, { Load: 'Geometric mean', ...speedsOf(contests) }] : rows;
   };
 }
 

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import type { Core } from '@russet/keyspace/host';
+import { type Cancel, type Core, realTimers } from '@russet/keyspace/host';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 /** V8 starts to collect when the memory outside its heap has grown by 64 MB. */
@@ -13,14 +13,14 @@ const SECOND_COLLECTION_MS = 500;
  */
 export function collectDroppedPages(core: Core): void {
   const { heap } = core.context;
-  let again: NodeJS.Timeout | undefined;
+  let cancelSecond: Cancel | undefined;
   core.hooks.memoryReleased.listen(() => {
     if (heap.droppedBytes < Math.max(WORTH_A_COLLECTION, heap.objectBytes)) return;
     heap.droppedBytes = 0;
     provokeCollection();
     // A collection that was under way already keeps what it had marked.
-    clearTimeout(again);
-    again = setTimeout(provokeCollection, SECOND_COLLECTION_MS).unref();
+    cancelSecond?.();
+    cancelSecond = realTimers.afterUnref(SECOND_COLLECTION_MS, provokeCollection);
   });
 }
 
