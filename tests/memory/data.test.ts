@@ -149,7 +149,7 @@ test('a volatile policy refuses when no key with a deadline has objects', async 
 
 test('a file or a primary that is too large for the heap gets a clear error', async () => {
   const primary = await serve({ heapMb: 256, flags: NO_DELAY });
-  expect(await primary.repeat(0, 30_000, STREAM_WITH_GROUP)).toBe('$-1\r\n');
+  expect(await primary.repeat(0, 50_000, STREAM_WITH_GROUP)).toBe('$-1\r\n');
   const replica = await serve();
   await replica.call('SET', 'old', 'data');
   await replica.call('REPLICAOF', '127.0.0.1', primary.port);
@@ -172,7 +172,7 @@ test('a file or a primary that is too large for the heap gets a clear error', as
   // Too large to add to, but not to load.
   const tight = await serve({ folder, heapMb: 128 });
   expect([await tight.call('DBSIZE'), await tight.call('SET', 'k', 'v')]).toEqual([
-    ':30000\r\n',
+    ':50000\r\n',
     expect.stringMatching(SHORTAGE),
   ]);
 });

@@ -121,8 +121,12 @@ describe('Hash', () => {
     const usage = () => hash.cell.context.heap.usedBytes;
     const plain = usage();
     hash.setDeadline('f', 5);
-    expect(usage()).toBeGreaterThan(plain);
+    expect(usage()).toBeGreaterThan(plain + 8);
     hash.set('f', 'w');
+    // The field keeps the room for its tag, until it is deleted.
+    expect(usage()).toBe(plain + 8);
+    hash.set('g', 'v');
+    hash.delete('f');
     expect(usage()).toBe(plain);
   });
 
