@@ -152,7 +152,8 @@ export class Quicklist extends Sequence implements LargeValue {
 
   clone(): Quicklist {
     const copy = new Quicklist(this.context.forNewValue(), this);
-    for (const node of this.nodes) copy.appendNode(node.contents(), node.plain);
+    for (let node = this.nodes.head; node !== undefined; node = node.next)
+      copy.appendNode(node.contents(), node.plain);
     return copy;
   }
 

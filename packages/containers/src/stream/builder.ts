@@ -113,7 +113,7 @@ const FEW_PENDING = 32;
 
 /** Its methods say whether what they were given agrees with what came before. */
 class GroupBuilder {
-  /** Only for many entries, which go in bulk. A few take their places as they come. */
+  /** Only for many entries, which are sorted together. A few take their places as they come. */
   private readonly byAge: AgeOrder | undefined;
   private readonly highestId = new StreamId();
   private consumer: Consumer | undefined = undefined;
@@ -130,7 +130,7 @@ class GroupBuilder {
     const { pending } = this.group;
     if (id.compare(this.highestId) > 0) this.highestId.copy(id);
     else if (this.find(id) !== 0) return false;
-    const entry = pending.addUnclaimed(id, deliveredAt, deliveries, this.byAge !== undefined);
+    const entry = pending.addUnclaimed(id, deliveredAt, deliveries);
     if (this.byAge === undefined) pending.enlist(entry);
     else this.byAge.add(entry, deliveredAt);
     this.unclaimed++;
@@ -150,7 +150,7 @@ class GroupBuilder {
     const { pending } = this.group;
     const entry = this.find(id);
     if (entry === 0 || !pending.isUnclaimed(entry)) return false;
-    pending.claim(entry, isReleased ? undefined : this.consumer, this.byAge !== undefined);
+    pending.claim(entry, isReleased ? undefined : this.consumer);
     if (this.byAge !== undefined) pending.enlist(this.byAge.take());
     this.unclaimed--;
     return true;

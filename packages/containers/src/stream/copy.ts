@@ -26,11 +26,14 @@ function copyGroup(
 ): void {
   const id = new StreamId();
   builder.startGroup(new Slice(name), lastId, entriesRead, pending.size);
-  for (const entry of pending.inIdOrder())
+  const walk = pending.inIdOrder();
+  for (let entry = walk.next(); entry !== 0; entry = walk.next())
     builder.addPending(pending.readId(entry, id), pending.deliveredAt(entry), pending.deliveries(entry));
   for (const consumer of consumers.values()) {
     builder.startConsumer(new Slice(consumer.name), consumer.seenAt, consumer.activeAt);
-    for (const entry of pending.inIdOrder(consumer)) builder.claim(pending.readId(entry, id), false);
+    pending.inIdOrder(consumer, StreamId.MIN, walk);
+    for (let entry = walk.next(); entry !== 0; entry = walk.next())
+      builder.claim(pending.readId(entry, id), false);
   }
   for (let i = 0, entry = pending.oldest; i < pending.releasedCount; i++, entry = pending.newer(entry))
     builder.claim(pending.readId(entry, id), true);

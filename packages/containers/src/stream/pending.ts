@@ -49,12 +49,6 @@ export function deliveriesIn(heap: Heap, entry: Pending): Int64 {
   return readInt64(heap.bytes(entry), offsetOf(entry) + DELIVERIES);
 }
 
-/** After the last in bulk, the index must be settled. */
-function file(index: RadixIndex, id: StreamId, entry: Pending, inBulk: boolean): void {
-  if (inBulk) index.append(keyOf(id), entry);
-  else index.add(keyOf(id), entry);
-}
-
 /** Pending entries in ID order. */
 export class PendingWalk {
   private readonly cursor = new RadixCursor();
@@ -179,12 +173,15 @@ export class PendingList {
     return true;
   }
 
-  /** For `StreamBuilder`: adds a new ID with no owner and no place by age. `claim` and `enlist` follow, in either order. */
-  addUnclaimed(id: StreamId, time: number, deliveries: Int64, inBulk: boolean): Pending {
+  /**
+   * For `StreamBuilder`: adds a new ID with no owner and no place by age. `claim` and `enlist` follow, in either order.
+   * The indexes that it and `claim` add to must be settled afterwards.
+   */
+  addUnclaimed(id: StreamId, time: number, deliveries: Int64): Pending {
     const entry = this.createEntry(id);
     this.stamp(entry, UNCLAIMED, time, deliveries);
     this.setField(entry, OLDER, 0);
-    file(this.byId, id, entry, inBulk);
+    this.byId.append(keyOf(id), entry);
     return entry;
   }
 
@@ -193,11 +190,11 @@ export class PendingList {
   }
 
   /** Gives an unclaimed entry its owner, or releases it. */
-  claim(entry: Pending, owner: Consumer | undefined, inBulk: boolean): void {
+  claim(entry: Pending, owner: Consumer | undefined): void {
     if (owner === undefined && (entry === this.oldest || this.field(entry, OLDER) !== 0)) this.unlink(entry);
     this.setField(entry, OWNER, owner?.slot ?? 0);
     if (owner === undefined) this.link(entry);
-    else file(owner.pending, this.readId(entry, scratchId), entry, inBulk);
+    else owner.pending.append(keyOf(this.readId(entry, scratchId)), entry);
   }
 
   /** Gives an entry from `addUnclaimed` its place by age, unless its release has. O(1) if the oldest come first. */
