@@ -75,25 +75,24 @@ function hasRightChecksum(bytes: Uint8Array, start: number, checksumAt: number):
   return new Crc64().update(bytes, start, checksumAt).isStoredAt(bytes, checksumAt);
 }
 
-function open<Body>(
-  payload: BytesLike,
-  { verifyChecksum = true }: ReaderOptions,
-  readBody: (input: Input, version: number) => Body,
-): Body {
-  const { bytes, start, end, length } = Slice.from(payload);
+/** Checks the footer, points `input` at what comes before it, and returns the version. */
+function open(payload: BytesLike, { verifyChecksum = true }: ReaderOptions, input: Input): number {
+  const whole = Slice.from(payload);
+  const { bytes, start, end, length } = whole;
   if (length < FOOTER_BYTES) throw new RdbError('checksum', 'the payload is too short to have a checksum');
   const version = readInt16(bytes, end - FOOTER_BYTES) & 0xffff;
   if (!isReadableVersion(version)) throw new RdbError('version', `RDB version ${version} cannot be read`);
   if (verifyChecksum && !hasRightChecksum(bytes, start, end - CHECKSUM_BYTES)) {
     throw new RdbError('checksum', 'the checksum of the payload is wrong');
   }
-  try {
-    return readBody(new Input().point(new Slice(bytes, start, end - FOOTER_BYTES)), version);
-  } catch (error) {
-    throw error === INCOMPLETE
-      ? new RdbError('truncated', 'the payload is cut short')
-      : locate(error, undefined);
-  }
+  input.point(whole).end -= FOOTER_BYTES;
+  return version;
+}
+
+function faultInBody(error: unknown): unknown {
+  return error === INCOMPLETE
+    ? new RdbError('truncated', 'the payload is cut short')
+    : locate(error, undefined);
 }
 
 /** A value as DUMP returns it. Throws `RdbError` if the version cannot hold it. */
@@ -108,7 +107,9 @@ export class PayloadReader {
   /** As `readDump`. A stream goes straight to the `loader`, which is to build the value. */
   read(payload: BytesLike, options: ReaderOptions, loader?: PieceLoader): Payload {
     const { parser } = this;
-    return open(payload, options, (input, version) => {
+    const input = new Input();
+    const version = open(payload, options, input);
+    try {
       let metadata: Slice | undefined;
       let type = input.byte();
       if (type === Opcode.KeyMetadata) {
@@ -119,7 +120,9 @@ export class PayloadReader {
       }
       parser.expect(type, version);
       return { version, value: loader ? readFor(loader, parser, input) : parser.read(input), metadata };
-    });
+    } catch (error) {
+      throw faultInBody(error);
+    }
   }
 }
 
@@ -135,7 +138,9 @@ export function dumpFunctions(sources: Iterable<BytesLike>, options: WriterOptio
 
 /** The sources in what FUNCTION DUMP returned. Throws `RdbError`. */
 export function readFunctionDump(payload: BytesLike, options: ReaderOptions = {}): Slice[] {
-  return open(payload, options, (input) => {
+  const input = new Input();
+  open(payload, options, input);
+  try {
     const sources: Slice[] = [];
     while (input.at < input.end) {
       const opcode = input.byte();
@@ -144,5 +149,7 @@ export function readFunctionDump(payload: BytesLike, options: ReaderOptions = {}
       sources.push(readString(input));
     }
     return sources;
-  });
+  } catch (error) {
+    throw faultInBody(error);
+  }
 }

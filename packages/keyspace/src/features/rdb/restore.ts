@@ -66,8 +66,7 @@ function deadlineOf(client: Client, text: Slice, { isAbsolute }: Options): Int64
   return deadline;
 }
 
-function build(core: Core, payload: Slice): Cell {
-  const builder = core.use(ValueBuilder);
+function build(core: Core, builder: ValueBuilder, payload: Slice): Cell {
   try {
     // A reader goes on pointing at its last payload.
     const reader = payload.length > LONG_PAYLOAD ? new PayloadReader() : core.reuse(PayloadReader);
@@ -80,14 +79,15 @@ function build(core: Core, payload: Slice): Cell {
   }
 }
 
-function restore(client: Client, args: Slice[]): void {
+function restore(client: Client, args: Slice[], builder: ValueBuilder): void {
   const { core, db } = client;
-  const [name, key, ttl, payload] = args;
+  const key = args[1];
+  const payload = args[3];
   const options = optionsOf(args);
   const oldType = db.write(key)?.type;
   if (oldType !== undefined && !options.replace) throw BUSY_KEY;
-  const deadline = deadlineOf(client, ttl, options);
-  const value = build(core, payload);
+  const deadline = deadlineOf(client, args[2], options);
+  const value = build(core, builder, payload);
   if (deadline !== undefined && core.isAlreadyDue(deadline)) {
     if (!db.delete(key)) return;
     db.changed(key, EventClass.Generic, 'del');
@@ -96,14 +96,14 @@ function restore(client: Client, args: Slice[]): void {
   }
   // Redis announces a replaced key as a new one, and in another order than other commands do.
   const entry = core.withoutEvents(() => db.store(key, value, deadline));
-  core.use(ValueBuilder).handOver();
+  builder.handOver();
   restoreAccess(core.access, entry, options);
   db.notify(key, EventClass.New, 'new');
   db.changed(key, EventClass.Generic, 'restore');
   if (oldType !== undefined) db.notify(key, EventClass.Overwritten, 'overwritten');
   if (oldType !== undefined && oldType !== entry.type) db.notify(key, EventClass.TypeChanged, 'type_changed');
   if (deadline !== undefined && !options.isAbsolute) {
-    client.propagateAll([name, key, deadline, payload, ...args.slice(4), 'ABSTTL']);
+    client.propagateAll([args[0], key, deadline, payload, ...args.slice(4), 'ABSTTL']);
   }
 }
 
@@ -119,10 +119,11 @@ export const restoreCommand: CommandSpec = {
   reply: 'ok',
   summary: 'Makes a key from what DUMP returned.',
   run(client, args) {
+    const builder = client.core.use(ValueBuilder);
     try {
-      restore(client, args);
+      restore(client, args, builder);
     } finally {
-      client.core.use(ValueBuilder).clear();
+      builder.clear();
     }
     client.reply.ok();
   },
