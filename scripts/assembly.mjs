@@ -9,7 +9,8 @@ const MODULES = [
   {
     source: 'bytes/assembly/bit-kernels.ts',
     output: 'bytes/src/bit-kernels.generated.ts',
-    flags: '--enable simd --initialMemory 1',
+    // All that it needs: growing detaches a buffer, after which V8 checks every typed array of the process for that.
+    flags: '--enable simd --initialMemory 6',
   },
   {
     source: 'lua/assembly/index.ts',

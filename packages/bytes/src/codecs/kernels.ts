@@ -15,7 +15,6 @@ export const INPUT = 32768;
 export const OUTPUT = INPUT + ROOM_BYTES + 64;
 /** Below this many bytes, the copies cost more than the loops save. */
 export const WORTH_COPYING = 256;
-const EXTRA_PAGES = 5;
 
 export interface CodecKernels {
   bytes: Uint8Array;
@@ -29,7 +28,6 @@ function instantiate(): CodecKernels {
   const { exports } = new WebAssembly.Instance(module);
   const { crc, expand, compress } = exports;
   const memory = exports.memory as WebAssembly.Memory;
-  memory.grow(EXTRA_PAGES);
   (exports.fillCrcTable as () => void)();
   return { bytes: wordAddressable(memory.buffer), crc, expand, compress } as CodecKernels;
 }
