@@ -45,6 +45,7 @@ export * from './runtime/core';
 export * from './runtime/dispatch';
 export * from './runtime/feed';
 export * from './runtime/info-fields';
+export { lookAhead } from './runtime/look-ahead';
 export * from './runtime/many-keys';
 export type { JsHeap } from './runtime/object-limit';
 export * from './runtime/session';

@@ -25,7 +25,8 @@ export class CommandReader {
   private readonly decoder = new RequestDecoder();
   private fedEnd: number;
 
-  constructor(start: number) {
+  constructor(start: number, onBatch?: RequestDecoder['onBatch']) {
+    this.decoder.onBatch = onBatch;
     this.offset = start;
     this.fedEnd = start;
     this.decoder.limits = REPLAY_LIMITS;

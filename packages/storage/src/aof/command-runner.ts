@@ -1,6 +1,15 @@
 import { Slice } from '@russet/bytes';
-import { Client, type Command, CommandError, type Core, execute, Flag } from '@russet/keyspace/host';
+import {
+  Client,
+  type Command,
+  CommandError,
+  type Core,
+  execute,
+  Flag,
+  lookAhead,
+} from '@russet/keyspace/host';
 import { quote } from '@russet/rdb';
+import type { RequestBatch } from '@russet/resp';
 
 const ERROR_MARKER = 45;
 const FLUSHES = [['flushall'], ['function', 'flush']];
@@ -25,6 +34,9 @@ export class CommandRunner {
   ) {
     this.client = new Client(core, 'aof');
   }
+
+  readonly lookAhead = (batch: RequestBatch, bytes: Uint8Array): void =>
+    lookAhead(this.client.db, batch, bytes);
 
   flush(): void {
     for (const words of FLUSHES) this.run(words.map(Slice.fromLatin1), 0);

@@ -84,7 +84,7 @@ class Replay {
     private readonly extent: Extent,
   ) {
     this.runner = new CommandRunner(core, path);
-    this.reader = new CommandReader(extent.start);
+    this.reader = new CommandReader(extent.start, this.runner.lookAhead);
   }
 
   /** Throws unless all that follows the ending may be cut off. */
