@@ -267,15 +267,27 @@ importers:
       '@russet/containers':
         specifier: workspace:^
         version: link:../../packages/containers
+      '@russet/json':
+        specifier: workspace:^
+        version: link:../../packages/json
       '@russet/keyspace':
         specifier: workspace:^
         version: link:../../packages/keyspace
+      '@russet/probabilistic':
+        specifier: workspace:^
+        version: link:../../packages/probabilistic
       '@russet/rdb':
         specifier: workspace:^
         version: link:../../packages/rdb
       '@russet/resp':
         specifier: workspace:^
         version: link:../../packages/resp
+      '@russet/time-series':
+        specifier: workspace:^
+        version: link:../../packages/time-series
+      '@russet/vector-set':
+        specifier: workspace:^
+        version: link:../../packages/vector-set
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
@@ -313,9 +325,15 @@ importers:
       '@russet/containers':
         specifier: workspace:^
         version: link:../../packages/containers
+      '@russet/json':
+        specifier: workspace:^
+        version: link:../../packages/json
       '@russet/keyspace':
         specifier: workspace:^
         version: link:../../packages/keyspace
+      '@russet/probabilistic':
+        specifier: workspace:^
+        version: link:../../packages/probabilistic
       '@russet/rdb':
         specifier: workspace:^
         version: link:../../packages/rdb
@@ -325,9 +343,15 @@ importers:
       '@russet/storage':
         specifier: workspace:^
         version: link:../../packages/storage
+      '@russet/time-series':
+        specifier: workspace:^
+        version: link:../../packages/time-series
       '@russet/upstash':
         specifier: workspace:^
         version: link:../../packages/upstash
+      '@russet/vector-set':
+        specifier: workspace:^
+        version: link:../../packages/vector-set
       cross-spawn:
         specifier: ^7.0.6
         version: 7.1.2
@@ -365,6 +389,24 @@ importers:
         specifier: workspace:^
         version: link:../bytes
 
+  packages/json:
+    dependencies:
+      '@russet/bytes':
+        specifier: workspace:^
+        version: link:../bytes
+      '@russet/containers':
+        specifier: workspace:^
+        version: link:../containers
+      '@russet/keyspace':
+        specifier: workspace:^
+        version: link:../keyspace
+      '@russet/rdb':
+        specifier: workspace:^
+        version: link:../rdb
+      '@russet/resp':
+        specifier: workspace:^
+        version: link:../resp
+
   packages/keyspace:
     dependencies:
       '@russet/bytes':
@@ -396,6 +438,24 @@ importers:
       wasmoon-lua5.1:
         specifier: 1.18.10
         version: 1.18.10
+
+  packages/probabilistic:
+    dependencies:
+      '@russet/bytes':
+        specifier: workspace:^
+        version: link:../bytes
+      '@russet/containers':
+        specifier: workspace:^
+        version: link:../containers
+      '@russet/keyspace':
+        specifier: workspace:^
+        version: link:../keyspace
+      '@russet/rdb':
+        specifier: workspace:^
+        version: link:../rdb
+      '@russet/resp':
+        specifier: workspace:^
+        version: link:../resp
 
   packages/rdb:
     dependencies:
@@ -434,6 +494,24 @@ importers:
         specifier: workspace:^
         version: link:../resp
 
+  packages/time-series:
+    dependencies:
+      '@russet/bytes':
+        specifier: workspace:^
+        version: link:../bytes
+      '@russet/containers':
+        specifier: workspace:^
+        version: link:../containers
+      '@russet/keyspace':
+        specifier: workspace:^
+        version: link:../keyspace
+      '@russet/rdb':
+        specifier: workspace:^
+        version: link:../rdb
+      '@russet/resp':
+        specifier: workspace:^
+        version: link:../resp
+
   packages/upstash:
     dependencies:
       '@russet/bytes':
@@ -452,6 +530,24 @@ importers:
       '@noble/hashes':
         specifier: ^2.5.1
         version: 2.5.1
+
+  packages/vector-set:
+    dependencies:
+      '@russet/bytes':
+        specifier: workspace:^
+        version: link:../bytes
+      '@russet/containers':
+        specifier: workspace:^
+        version: link:../containers
+      '@russet/keyspace':
+        specifier: workspace:^
+        version: link:../keyspace
+      '@russet/rdb':
+        specifier: workspace:^
+        version: link:../rdb
+      '@russet/resp':
+        specifier: workspace:^
+        version: link:../resp
 
   tests:
     devDependencies:

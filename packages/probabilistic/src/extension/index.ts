@@ -1,0 +1,3 @@
+import type { Extension } from '@russet/keyspace';
+
+export const probabilistic: Extension = { name: 'bf' };
