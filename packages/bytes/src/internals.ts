@@ -111,6 +111,8 @@ export {
 export { type Comparison, mergeSort, sortFirst } from './merge-sort';
 export { builtinModule, decodeValidUtf8, utf8Encoder } from './platform';
 export { Random } from './random';
+export { RegexError } from './regex/parser';
+export { Regex, type RegexOptions } from './regex/regex';
 export { clearScratch, scratch } from './scratch';
 export { MAX_STRING_LENGTH, Sds, sdsCapacityFor } from './sds';
 export * from './slice';
