@@ -1,4 +1,9 @@
+import { openEngine as openBareEngine } from '@russet/storage/node';
+import { withModules } from '../apps/server/src/modules';
+
 export * from '@russet/keyspace';
-export { createEngine } from '@russet/keyspace/node';
 export * from '@russet/server';
-export { type OpenOptions, openEngine, type StoredEngine } from '@russet/storage/node';
+export type { OpenOptions, StoredEngine } from '@russet/storage/node';
+export { createEngine } from './engine';
+
+export const openEngine: typeof openBareEngine = (options) => openBareEngine(withModules(options));

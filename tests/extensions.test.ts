@@ -196,7 +196,7 @@ test('COMMAND, ACL, WATCH, events and CONFIG know the extension', async () => {
   expect(db.call('COMMAND', 'INFO', 'note.add')[0].slice(0, 7)).toEqual([
     'note.add',
     -2,
-    ['write', 'denyoom'],
+    ['write', 'denyoom', 'module'],
     1,
     1,
     1,

@@ -1,9 +1,10 @@
-import { catalogSource, ENGINE_FEATURES } from '@russet/keyspace/host';
+import { type Catalog, catalogSource, ENGINE_FEATURES, type Extension } from '@russet/keyspace/host';
 import { cluster } from './cluster';
 import { aclFiles } from './config/acl-file';
 import { ignoredSettings } from './config/ignored-settings';
 import { renaming } from './config/rename-command';
 import { http } from './http';
+import { withModules } from './modules';
 import { network } from './network';
 import { PERSISTENCE_FEATURES } from './persistence';
 import { daemon } from './process/daemon';
@@ -12,7 +13,7 @@ import { logging } from './process/logging';
 import { replication, transfers } from './replication';
 
 /** The engine's commands and settings, and those that need sockets or files. */
-export const serverCatalog = catalogSource([
+const catalogOf = catalogSource([
   ...ENGINE_FEATURES,
   network,
   http,
@@ -27,3 +28,7 @@ export const serverCatalog = catalogSource([
   processInfo,
   ignoredSettings,
 ]);
+
+export function serverCatalog(extensions?: readonly Extension[]): Catalog {
+  return catalogOf(withModules({ extensions }).extensions);
+}

@@ -20,6 +20,7 @@ export * from './embed/engine';
 export * from './embed/options';
 export type { Reply } from './embed/reply';
 export * from './errors';
+export * from './extension/bundle';
 export type * from './extension/interface';
 export { ENGINE_FEATURES } from './features';
 export { requirePass } from './features/acl';

@@ -2,7 +2,14 @@ export { locate, quote, RdbError, type RdbErrorCode } from './errors';
 export { OLDEST_WRITTEN_VERSION, RDB_VERSION, RdbType, VALKEY_VERSION } from './format';
 export { type LazyData, type StreamData, toData, toLazyData, type ValueData } from './load/plain-data';
 export { toCell, ValueLoader } from './load/value-loader';
-export { type ModuleReader, type ModuleValue, type ModuleWriter, readModuleValue } from './module-items';
+export {
+  type ImageWriter,
+  type ModuleImage,
+  type ModuleReader,
+  type ModuleValue,
+  type ModuleWriter,
+  readModuleValue,
+} from './module-items';
 export {
   dump,
   dumpFunctions,
@@ -19,6 +26,7 @@ export type { KeyAttributes, KeyRecord, RdbRecord } from './read/records';
 export { StoredCursor } from './read/stored-cursor';
 export type { PartFormat, StoredTypeName, StoredValue } from './read/stored-value';
 export { eachStreamNode, type StoredStream, streamNodesOf } from './read/stream';
+export type { LongString } from './write/backlog';
 export type { Sink } from './write/output';
 export type { WriterOptions } from './write/value-writer';
 export { type KeyEntry, RdbWriter } from './write/writer';

@@ -2,6 +2,7 @@ import { lowerCase, type Slice } from '@russet/bytes/internals';
 import type { Setting } from '../config/setting';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';
+import type { Version } from '../version';
 import { ACL_CATEGORIES, Command, type CommandSpec } from './command';
 import { helpSubcommand } from './help';
 import { type TypeDefinition, Types } from './value-type';
@@ -22,8 +23,8 @@ export type InfoFields = Record<string, string | number | bigint>;
 export interface Feature {
   /** The group that COMMAND DOCS shows for its commands. */
   group: string;
-  /** The name of the extension that it was made from. */
-  extension?: string;
+  /** The extension that it was made from. */
+  extension?: { name: string; version: number; since: Version };
   commands?: CommandSpec[];
   types?: TypeDefinition[];
   settings?: Setting[];

@@ -18,6 +18,8 @@ export interface CommandSpec {
   flags?: string;
   /** ACL categories besides those that the flags and the group imply. */
   categories?: string;
+  /** In place of those and of any that are implied, as Redis's modules list theirs. */
+  onlyCategories?: string;
   /** Hints for cluster clients. */
   tips?: string;
   keys?: KeySpec[];
@@ -41,34 +43,35 @@ export enum Flag {
   Write = 1 << 0,
   ReadOnly = 1 << 1,
   DenyOom = 1 << 2,
-  Admin = 1 << 3,
-  PubSub = 1 << 4,
-  NoScript = 1 << 5,
-  Blocking = 1 << 6,
-  Loading = 1 << 7,
-  Stale = 1 << 8,
-  SkipMonitor = 1 << 9,
-  SkipSlowlog = 1 << 10,
-  Asking = 1 << 11,
-  Fast = 1 << 12,
-  NoAuth = 1 << 13,
-  NoMandatoryKeys = 1 << 14,
-  NoAsyncLoading = 1 << 15,
-  NoMulti = 1 << 16,
-  MovableKeys = 1 << 17,
-  AllowBusy = 1 << 18,
+  Module = 1 << 3,
+  Admin = 1 << 4,
+  PubSub = 1 << 5,
+  NoScript = 1 << 6,
+  Blocking = 1 << 7,
+  Loading = 1 << 8,
+  Stale = 1 << 9,
+  SkipMonitor = 1 << 10,
+  SkipSlowlog = 1 << 11,
+  Asking = 1 << 12,
+  Fast = 1 << 13,
+  NoAuth = 1 << 14,
+  NoMandatoryKeys = 1 << 15,
+  NoAsyncLoading = 1 << 16,
+  NoMulti = 1 << 17,
+  MovableKeys = 1 << 18,
+  AllowBusy = 1 << 19,
   // COMMAND INFO does not show the rest.
   /** Can reach the write feed without being a write, as PUBLISH and EVAL do. */
-  MayReplicate = 1 << 19,
+  MayReplicate = 1 << 20,
   /** Runs at once inside MULTI. */
-  NotQueued = 1 << 20,
+  NotQueued = 1 << 21,
   /** Expires keys that it was not asked about, which need not reach the feed as one transaction. */
-  ArbitraryKeys = 1 << 21,
+  ArbitraryKeys = 1 << 22,
 }
 
 /** By bit. */
 export const FLAG_NAMES =
-  `write readonly denyoom admin pubsub noscript blocking loading stale skip_monitor skip_slowlog
+  `write readonly denyoom module admin pubsub noscript blocking loading stale skip_monitor skip_slowlog
   asking fast no_auth no_mandatory_keys no_async_loading no_multi movablekeys allow_busy may_replicate not_queued
   arbitrary_keys`.split(/\s+/);
 
@@ -146,17 +149,16 @@ export class Command {
   /** A leading minus in the spec takes away a category that would be implied. */
   categories(): string[] {
     const isBareContainer = this.run === undefined;
-    const names = [
+    const implied = [
       ...words(this.spec.categories),
       isBareContainer ? '' : (GROUP_CATEGORIES[this.group] ?? this.group),
       ...FLAG_CATEGORIES.flatMap(([flag, categories]) => (this.is(flag) ? words(categories) : [])),
       this.is(Flag.ReadOnly) && this.group !== 'scripting' ? 'read' : '',
       this.is(Flag.Fast) ? 'fast' : 'slow',
     ];
-    const known = new Set([
-      ...ACL_CATEGORIES,
-      ...words(this.spec.categories).filter((name) => !name.startsWith('-')),
-    ]);
+    const { onlyCategories } = this.spec;
+    const names = onlyCategories === undefined ? implied : words(onlyCategories);
+    const known = new Set([...ACL_CATEGORIES, ...names.filter((name) => /^[^-]/.test(name))]);
     return [...known].filter((name) => names.includes(name) && !names.includes(`-${name}`));
   }
 }

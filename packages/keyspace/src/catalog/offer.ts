@@ -85,7 +85,11 @@ export class Offer {
 
   /** Of ACL. */
   get categories(): string[] {
-    return this.catalog.categories.filter((name) => name !== 'array' || !this.predates('8.8.0'));
+    const existing = this.catalog.all.filter((command) => !this.tooNew.has(command));
+    const used = new Set(existing.flatMap((command) => command.categories()));
+    return this.catalog.categories.filter(
+      (name) => used.has(name) || (name === 'array' && !this.predates('8.8.0')),
+    );
   }
 
   /** By a name such as `get` or `config|get`. */

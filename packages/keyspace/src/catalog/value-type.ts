@@ -1,4 +1,4 @@
-import type { BytesLike } from '@russet/bytes';
+import type { BytesLike, Slice } from '@russet/bytes';
 import {
   Encoding,
   encodingsOf,
@@ -7,6 +7,7 @@ import {
   type ValueType,
 } from '@russet/containers/internals';
 import type { StoredValue } from '@russet/rdb';
+import type { Database } from '../data/database';
 import type { ReadonlyEntry } from '../data/entry';
 import type { Core } from '../runtime/core';
 
@@ -38,6 +39,9 @@ export interface TypeDefinition {
   describe(entry: ReadonlyEntry): object;
   /** Reads the module format of its name. Throws `RdbError`. */
   load?(stored: StoredValue, core: Core): LargeValue;
+  readonly refusesCopy?: boolean;
+  /** Once RENAME has moved a value of this type. */
+  renamed?(db: Database, from: Slice, to: Slice): void;
 }
 
 /** The object of every `Encoding.Module` value in an engine. */

@@ -160,9 +160,14 @@ export class Database {
 
   /** Reports a change that a command made. Unless it calls `propagate`, the command goes to the feed as it is. */
   changed(key: Slice, eventClass: EventClass, event: string, count = 1): void {
+    this.changedQuietly(key, count);
+    this.notify(key, eventClass, event);
+  }
+
+  /** All but the keyspace event. */
+  changedQuietly(key: Slice, count = 1): void {
     this.core.countChanges(count);
     this.core.hooks.keyChanged.emit(this, key, 'command');
-    this.notify(key, eventClass, event);
   }
 
   /** Only the keyspace event. */

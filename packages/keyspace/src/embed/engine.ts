@@ -1,7 +1,6 @@
 import { Slice } from '@russet/bytes';
-import { Catalog, type Feature } from '../catalog/catalog';
 import { ConfigError } from '../config/config';
-import { featureOf } from '../extension/feature';
+import { catalogSource } from '../extension/bundle';
 import type { Extension } from '../extension/interface';
 import { ENGINE_FEATURES } from '../features';
 import { Core, type CoreOptions } from '../runtime/core';
@@ -58,16 +57,6 @@ export function configChanges(config: ConfigValues = {}): [string, string][] {
     const text = typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value);
     return [name, Slice.from(text).latin1()];
   });
-}
-
-/** Gives a host's catalog, which engines share unless they have extensions. */
-export function catalogSource(features: readonly Feature[]): (extensions?: readonly Extension[]) => Catalog {
-  let shared: Catalog | undefined;
-  return (extensions = []) => {
-    if (extensions.length > 0) return new Catalog([...features, ...extensions.map(featureOf)]);
-    shared ??= new Catalog(features);
-    return shared;
-  };
 }
 
 const engineCatalog = catalogSource(ENGINE_FEATURES);

@@ -1,4 +1,5 @@
 import type { Catalog } from '../catalog/catalog';
+import { kindOf } from '../kind-of';
 
 /** What a function such as `createEngine` takes. */
 export interface OptionRules {
@@ -40,11 +41,6 @@ export function checkOptions(options: unknown, rules: OptionRules): void {
     throw new TypeError(
       `${caller} takes config as an object of settings, not ${kindOf(config).toLowerCase()}`,
     );
-}
-
-/** Unlike a prototype, this is the same in every realm. */
-function kindOf(value: unknown): string {
-  return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
 function listOf(names: readonly string[]): string {

@@ -1,33 +1,42 @@
-import { type Heap, type Int64, Slice } from '@russet/bytes/internals';
+import { type Int64, Slice } from '@russet/bytes/internals';
 import { filled } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { doubleArgument, int64Argument } from '../arguments';
-import type { ReadonlyEntry } from '../data/entry';
 import { EventClass } from '../data/events';
 import type { Argument } from '../embed/argument-encoder';
-import { CommandError, ReplyError, WRONG_TYPE } from '../errors';
+import { CommandError, OUT_OF_MEMORY, ReplyError } from '../errors';
+import { Users } from '../features/acl/users';
+import { maxMemory } from '../features/memory/eviction';
 import type { Client } from '../runtime/client';
-import type { Call, ExtensionCommand, ExtensionSetting, ExtensionType } from './interface';
-import { ExtensionDefinition, ExtensionValue } from './value';
+import { Changes } from './changes';
+import { ExtensionDefinition } from './definition';
+import { Host } from './host';
+import type { Call, ExtensionCommand, ExtensionType } from './interface';
+import { ExtensionKeys } from './keys';
+import { ExtensionValue } from './value';
 
 /** One run of an extension's command. It reports the changes itself, so that a handler cannot forget to. */
-export class ExtensionCall implements Call {
-  private readonly changes = new Map<string, { key: Slice; value: ExtensionValue | undefined }>();
+export class ExtensionCall extends ExtensionKeys implements Call {
+  /** Undefined for a command without the flag `write`. */
+  private readonly changes: Changes | undefined;
   /** Unlike opening a key, that is a change even if the command is then refused. */
   private hasReplacedKeys = false;
 
   constructor(
     private readonly client: Client,
-    private readonly name: string,
-    private readonly mayWrite: boolean,
-  ) {}
+    private readonly args: Slice[],
+    isWrite: boolean,
+  ) {
+    super(client.db);
+    this.changes = isWrite ? new Changes(client.db, args) : undefined;
+  }
 
-  run(spec: ExtensionCommand, args: Slice[]): void {
-    const { db, reply } = this.client;
+  run(spec: ExtensionCommand, event: string | false): void {
+    const { reply } = this.client;
     const mark = reply.length;
     let isRefused = false;
     try {
-      spec.run(this, args);
+      spec.run(this, this.args);
       if (reply.length === mark && !reply.overflowed) throw new Error('the command wrote no reply');
     } catch (error) {
       const failure =
@@ -35,11 +44,8 @@ export class ExtensionCall implements Call {
       isRefused = failure instanceof CommandError && !this.hasReplacedKeys;
       throw failure;
     } finally {
-      for (const { key, value } of isRefused ? [] : this.changes.values()) {
-        value?.measure();
-        if (value === undefined) db.changed(key, EventClass.Generic, 'del');
-        else db.changed(key, EventClass.Module, this.name);
-      }
+      this.changes?.measure();
+      if (!isRefused) this.changes?.report(event);
     }
   }
 
@@ -51,59 +57,79 @@ export class ExtensionCall implements Call {
     return this.client.core.now;
   }
 
-  get heap(): Heap {
-    return this.client.core.context.heap;
+  get isReplaying(): boolean {
+    return this.client.core.isReplaying;
   }
 
-  read<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): View | undefined {
-    return held(this.client.db.read(key), type)?.value as View | undefined;
+  get isCluster(): boolean {
+    return this.client.core.isCluster;
   }
 
-  write<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): Value | undefined {
-    this.requireWriteFlag();
-    const value = held(this.client.db.write(key), type);
-    if (value !== undefined) this.noteChange(key, value);
-    return value?.value as Value | undefined;
+  get isPropagating(): boolean {
+    return this.client.core.feed.isActive;
   }
 
   store<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>, value: Value): Value {
     const { core, db } = this.client;
-    this.requireWriteFlag();
+    const changes = this.requireWriteFlag();
     const definition = core.catalog.types.named(type.name);
     if (!(definition instanceof ExtensionDefinition && definition.type === type))
       throw new Error(`no extension of this engine lists the type ${type.name}`);
     // Replacing the key would free the very value that it is to hold.
     const present = db.find(key)?.object;
     if (present instanceof ExtensionValue && present.value === value) return this.write(key, type) as Value;
-    const stored = new ExtensionValue(definition, value, core.context);
+    const stored = new ExtensionValue(definition, value, core.use(Host));
     filled({ cell: stored.inCell() }, ({ cell }) => db.store(key, cell));
     this.hasReplacedKeys = true;
-    this.noteChange(key, stored);
+    changes.note(key, stored);
     return value;
   }
 
   delete(key: Slice): boolean {
-    this.requireWriteFlag();
-    if (!this.client.db.delete(key)) return false;
+    const changes = this.requireWriteFlag();
+    if (!this.db.delete(key)) return false;
     this.hasReplacedKeys = true;
-    this.noteChange(key, undefined);
+    changes.note(key, undefined);
     return true;
   }
 
+  unchanged(key: Slice): void {
+    this.requireWriteFlag().undo(key);
+  }
+
+  notify(key: Slice, event: string, eventClass = 'module'): void {
+    const changes = this.requireWriteFlag();
+    if (this.client.core.wantedEvents === 0) return;
+    changes.addEvent(key, event, eventClass === 'generic' ? EventClass.Generic : EventClass.Module);
+  }
+
+  mayRead(key: Slice): boolean {
+    return this.mayAccess(key, 'R');
+  }
+
+  mayWrite(key: Slice): boolean {
+    return this.mayAccess(key, 'W');
+  }
+
+  reserve(bytes: number): void {
+    const limit = this.client.core.config.get(maxMemory);
+    if (limit > 0 && bytes > limit && !this.isReplaying) throw OUT_OF_MEMORY;
+    this.heap.ensureRoom(bytes);
+  }
+
   propagate(...command: Argument[]): void {
+    this.propagateAll(command);
+  }
+
+  propagateAll(command: readonly (Argument | Slice)[]): void {
+    if (!this.isPropagating) return;
     this.client.propagateAll(
       command.map((word) => Slice.from(typeof word === 'object' ? word : String(word))),
     );
   }
 
-  setting(setting: ExtensionSetting<number>): number;
-  setting(setting: ExtensionSetting<boolean>): boolean;
-  setting(setting: ExtensionSetting<string>): string;
-  setting({ name }: ExtensionSetting): unknown {
-    const { catalog, config } = this.client.core;
-    const setting = catalog.settings.get(name.toLowerCase());
-    if (setting === undefined) throw new Error(`no extension of this engine lists the setting ${name}`);
-    return config.get(setting);
+  random(limit: number): number {
+    return this.client.core.context.random.below(limit);
   }
 
   integer(argument: Slice): Int64 {
@@ -114,18 +140,18 @@ export class ExtensionCall implements Call {
     return doubleArgument(argument);
   }
 
+  protected override opened(key: Slice, value: ExtensionValue): void {
+    this.requireWriteFlag().note(key, value);
+  }
+
+  private mayAccess(key: Slice, right: string): boolean {
+    const user = this.client.core.peek(Users)?.userOf(this.client);
+    return user?.selectors.some((selector) => selector.allowsKey(key, right)) ?? true;
+  }
+
   /** Without the flag a replica would take the command, and a full disk would not stop it. */
-  private requireWriteFlag(): void {
-    if (!this.mayWrite) throw new Error('a command that changes keys needs the flag "write"');
+  private requireWriteFlag(): Changes {
+    if (this.changes === undefined) throw new Error('a command that changes keys needs the flag "write"');
+    return this.changes;
   }
-
-  private noteChange(key: Slice, value: ExtensionValue | undefined): void {
-    this.changes.set(key.latin1(), { key: key.clone(), value });
-  }
-}
-
-function held(entry: ReadonlyEntry | undefined, type: unknown): ExtensionValue | undefined {
-  if (entry === undefined) return undefined;
-  if (entry.object instanceof ExtensionValue && entry.object.definition.type === type) return entry.object;
-  throw WRONG_TYPE;
 }

@@ -1,8 +1,9 @@
 import { invariant, OutOfMemoryError, Slice } from '@russet/bytes/internals';
-import { type Context, Encoding, LooseCell } from '@russet/containers/internals';
+import { Encoding, LooseCell } from '@russet/containers/internals';
 import {
   dump,
   type ModuleId,
+  type ModuleImage,
   type ModuleValue,
   type ModuleWriter,
   RdbError,
@@ -10,53 +11,38 @@ import {
   readModuleValue,
   type StoredValue,
 } from '@russet/rdb';
-import type { TypeDefinition, TypedObject, ValueDigest } from '../catalog/value-type';
-import type { ReadonlyEntry } from '../data/entry';
-import type { Core } from '../runtime/core';
-import type { ExtensionType } from './interface';
+import type { TypedObject } from '../catalog/value-type';
+import type { ExtensionDefinition } from './definition';
+import type { Host } from './host';
 
 /** What the engine's own record of a value takes in V8. */
-const OBJECT_BYTES = 64;
+const OBJECT_BYTES = 72;
 
-/** An extension's type, as the engine knows types. */
-export class ExtensionDefinition implements TypeDefinition {
-  readonly name: string;
-  readonly encodings = [Encoding.Module];
-  readonly code = 5;
+/** What a key holds for an extension: its value, and the memory that has been counted for it. */
+export class ExtensionValue implements ModuleValue, TypedObject {
+  /** 0 once it has been removed. */
+  private objectBytes = 0;
+  private bufferBytes = 0;
 
-  constructor(readonly type: ExtensionType<unknown, unknown>) {
+  constructor(
+    readonly definition: ExtensionDefinition,
+    readonly value: unknown,
+    private readonly host: Host,
+  ) {
+    this.count(this.sizeBy('memory') + OBJECT_BYTES, this.sizeBy('buffers'));
+  }
+
+  /** Throws `RdbError`. */
+  static load(definition: ExtensionDefinition, stored: StoredValue, host: Host): ExtensionValue {
+    const { type } = definition;
     const { name, version } = type;
-    if (!/^[\w-]{9}$/.test(name))
-      throw new TypeError(
-        `The name of a type must be nine of A-Z, a-z, 0-9, - and _, which '${name}' is not`,
-      );
-    if (!(Number.isInteger(version) && version >= 0 && version < 1024))
-      throw new RangeError(`The version of the type ${name} must be from 0 to 1023`);
-    this.name = name;
-  }
-
-  encodingName(entry: ReadonlyEntry): string {
-    return this.type.encoding?.(heldBy(entry).value) ?? 'raw';
-  }
-
-  digest(entry: ReadonlyEntry, digest: ValueDigest): void {
-    if (this.type.digest === undefined) digest.add(heldBy(entry).saved().body);
-    else this.type.digest(heldBy(entry).value, digest);
-  }
-
-  describe(entry: ReadonlyEntry): object {
-    return this.type.describe?.(heldBy(entry).value) ?? {};
-  }
-
-  load(stored: StoredValue, { context }: Pick<Core, 'context'>): ExtensionValue {
-    const { name, version } = this.type;
     const storedVersion = stored.module?.version ?? 0;
     if (storedVersion > version)
       throw new RdbError('unsupported', `a ${name} value has version ${storedVersion}, above ${version}`);
     try {
       return readModuleValue(
         stored.body,
-        (input) => new ExtensionValue(this, this.type.load(input, context.heap), context),
+        (input) => new ExtensionValue(definition, type.load(input, host.heap), host),
         (value) => value.release(Number.POSITIVE_INFINITY),
       );
     } catch (error) {
@@ -64,44 +50,33 @@ export class ExtensionDefinition implements TypeDefinition {
       throw new RdbError('corrupt', `a ${name} value does not load: ${(error as Error).message}`);
     }
   }
-}
 
-function heldBy({ object }: ReadonlyEntry): ExtensionValue {
-  return object as ExtensionValue;
-}
-
-/** What a key holds for an extension: its value, and the memory that has been counted for it. */
-export class ExtensionValue implements ModuleValue, TypedObject {
-  private countedBytes = 0;
-
-  constructor(
-    readonly definition: ExtensionDefinition,
-    readonly value: unknown,
-    private readonly context: Context,
-  ) {
-    this.measure();
-  }
-
-  get module(): ModuleId {
-    return this.definition.type;
+  moduleFor(rdbVersion: number): ModuleId {
+    const { type } = this.definition;
+    return { name: type.name, version: type.versionFor?.(rdbVersion) ?? type.version };
   }
 
   /** After a change. */
   measure(): void {
-    const bytes = this.definition.type.memory(this.value);
-    if (!(bytes >= 0 && bytes < Number.POSITIVE_INFINITY))
-      throw new RangeError(`the memory of a ${this.definition.name} value cannot be ${bytes}`);
-    this.count(Math.ceil(bytes) + OBJECT_BYTES);
+    if (this.objectBytes > 0) this.count(this.sizeBy('memory') + OBJECT_BYTES, this.sizeBy('buffers'));
   }
 
   inCell(): LooseCell {
-    const cell = new LooseCell(this.context);
+    const cell = new LooseCell(this.host.core.context);
     cell.holdObject(Encoding.Module, this);
     return cell;
   }
 
+  place(key: Slice): void {
+    this.definition.type.placed?.(this.value, key, this.host);
+  }
+
   save(output: ModuleWriter): void {
     this.definition.type.save(this.value, output);
+  }
+
+  image(): ModuleImage | undefined {
+    return this.definition.type.image?.(this.value);
   }
 
   saved(): StoredValue {
@@ -109,32 +84,50 @@ export class ExtensionValue implements ModuleValue, TypedObject {
   }
 
   memoryUsage(): number {
-    return this.countedBytes + (this.definition.type.blocks?.bytes(this.value) ?? 0);
+    return this.objectBytes + this.bufferBytes + (this.definition.type.blocks?.bytes(this.value) ?? 0);
   }
 
   clone(): ExtensionValue {
-    const { definition, context } = this;
-    if (definition.type.copy === undefined) return definition.load(this.saved(), { context });
-    return new ExtensionValue(definition, definition.type.copy(this.value, context.heap), context);
+    const { definition, host } = this;
+    if (!definition.type.copy) return ExtensionValue.load(definition, this.saved(), host);
+    return new ExtensionValue(definition, definition.type.copy(this.value, host.heap), host);
   }
 
   release(budget: number): boolean {
-    this.count(0);
-    return this.definition.type.blocks?.release(this.value, budget) ?? true;
+    const { type } = this.definition;
+    if (this.objectBytes > 0) {
+      this.count(0, 0);
+      type.removed?.(this.value, this.host);
+    }
+    return type.blocks?.release(this.value, budget) ?? true;
   }
 
   compact(budget: number): boolean {
-    return this.definition.type.blocks?.compact(this.value, budget) ?? true;
+    const isDone = this.definition.type.blocks?.compact(this.value, budget) ?? true;
+    this.measure();
+    return isDone;
   }
 
   check(): void {
-    const bytes = Math.ceil(this.definition.type.memory(this.value)) + OBJECT_BYTES;
-    invariant(bytes === this.countedBytes, "an extension's value changes only through the write gate");
+    const isCounted =
+      this.sizeBy('memory') + OBJECT_BYTES === this.objectBytes &&
+      this.sizeBy('buffers') === this.bufferBytes;
+    invariant(isCounted, "an extension's value changes only through the write gate");
+    this.definition.type.check?.(this.value);
   }
 
-  private count(bytes: number): void {
-    const growth = bytes - this.countedBytes;
-    this.context.heap.account(growth, growth);
-    this.countedBytes = bytes;
+  private sizeBy(measure: 'memory' | 'buffers'): number {
+    const { type } = this.definition;
+    const bytes = measure === 'memory' ? type.memory(this.value) : (type.buffers?.(this.value) ?? 0);
+    if (bytes >= 0 && bytes < Number.POSITIVE_INFINITY) return Math.ceil(bytes);
+    throw new RangeError(`the ${measure} of a ${type.name} value cannot be ${bytes}`);
+  }
+
+  private count(objectBytes: number, bufferBytes: number): void {
+    const objectGrowth = objectBytes - this.objectBytes;
+    const growth = objectGrowth + bufferBytes - this.bufferBytes;
+    this.objectBytes = objectBytes;
+    this.bufferBytes = bufferBytes;
+    this.host.heap.account(growth, objectGrowth);
   }
 }

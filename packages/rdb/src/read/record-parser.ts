@@ -2,7 +2,7 @@ import { readInt32, Slice, wordAddressable } from '@russet/bytes/internals';
 import { corrupt, RdbError, unsupported } from '../errors';
 import { isReadableVersion, Opcode, VALKEY_VERSION } from '../format';
 import { INCOMPLETE, type Input } from './input';
-import { readModuleId, skipKeyMetadata, skipModuleItems } from './module';
+import { ItemTag, readModuleId, skipKeyMetadata, skipModuleItems } from './module';
 import { PieceParser, type PieceTaker } from './pieces';
 import { atOnce, type Reading } from './reading';
 import type { Directive, KeyRecord } from './records';
@@ -181,6 +181,8 @@ function readSlotImport(input: Input): Directive {
 function readModuleAux(input: Input): Directive {
   const start = input.at;
   const module = readModuleId(input);
+  if (input.length() !== ItemTag.Unsigned) corrupt("a module's data does not say when it is loaded");
+  const when = input.length() === 1 ? 'before' : 'after';
   skipModuleItems(input);
-  return { kind: 'module-aux', module, body: new Slice(input.bytes, start, input.at).clone() };
+  return { kind: 'module-aux', module, when, body: new Slice(input.bytes, start, input.at).clone() };
 }

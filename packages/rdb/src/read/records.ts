@@ -38,7 +38,8 @@ export type Directive =
   | { kind: 'slot-size'; slot: number; keys: number; expiringKeys: number }
   | { kind: 'slot-import'; job: Slice; ranges: [first: number, last: number][] }
   | { kind: 'template'; id: number; fields: Slice[] }
-  | { kind: 'module-aux'; module: ModuleId; body: Slice }
+  /** `when` is its place beside the keys. */
+  | { kind: 'module-aux'; module: ModuleId; when: 'before' | 'after'; body: Slice }
   /** The checksum is undefined if the file has none. */
   | { kind: 'end'; checksum: bigint | undefined };
 

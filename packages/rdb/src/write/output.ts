@@ -42,6 +42,11 @@ export class Output {
     this.crc = checksum ? new Crc64() : undefined;
   }
 
+  /** Whether it is for one value alone, and not for a file. */
+  get isPayload(): boolean {
+    return false;
+  }
+
   get offset(): number {
     return this.flushed + this.at - this.start;
   }

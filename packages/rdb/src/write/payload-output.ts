@@ -12,6 +12,10 @@ export class PayloadOutput extends Output {
     super(() => {}, compression, false);
   }
 
+  override get isPayload(): boolean {
+    return true;
+  }
+
   begin(): void {
     this.at = 0;
   }

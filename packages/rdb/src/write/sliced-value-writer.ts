@@ -16,6 +16,7 @@ import {
   TableImage,
 } from '@russet/containers/internals';
 import type { RdbType } from '../format';
+import { type ModuleValue, writeModuleImage } from '../module-items';
 import type { Backlog, Slices } from './backlog';
 import { StreamImageWriter } from './stream';
 import { ValueWriter } from './value-writer';
@@ -54,6 +55,8 @@ export class SlicedValueWriter extends ValueWriter {
         return this.listNodes(new ChainImage((object as Quicklist).nodes, instant));
       case Encoding.Stream:
         return this.freezeStream(object as Stream, type, instant);
+      case Encoding.Module:
+        return this.freezeModule(object as ModuleValue, instant);
       default:
         return undefined;
     }
@@ -81,6 +84,11 @@ export class SlicedValueWriter extends ValueWriter {
       this.output.isDue,
     );
     return writer.write(new StreamImage(stream, instant), type);
+  }
+
+  private freezeModule(value: ModuleValue, instant: Instant): Slices | undefined {
+    const image = value.image();
+    return image && writeModuleImage(this.output, instant.add(image), value.moduleFor(this.version));
   }
 
   private *longString(image: BytesImage): Slices {

@@ -91,7 +91,7 @@ export class ValueWriter {
         this.scoredMembers(cell);
         break;
       case RdbType.Module:
-        writeModuleValue(this.output, cell.object as ModuleValue);
+        writeModuleValue(this.output, cell.object as ModuleValue, this.version);
         break;
       case RdbType.Stream:
       case RdbType.StreamWithCounters:

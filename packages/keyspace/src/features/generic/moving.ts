@@ -45,7 +45,9 @@ function renameKey(db: Database, key: Slice, newKey: Slice, mayReplace: boolean)
   const { type } = entry;
   const oldType = db.write(newKey)?.type;
   if (oldType !== undefined && !mayReplace) return false;
+  const definition = db.core.catalog.types.of(entry);
   transfer(entry, db, key, db, newKey);
+  definition.renamed?.(db, key, newKey);
   db.changed(key, EventClass.Generic, 'rename_from', 0);
   db.changed(newKey, EventClass.Generic, 'rename_to');
   notifyReplaced(db, newKey, oldType, type);
@@ -140,6 +142,7 @@ const copy: CommandSpec = {
     if (entry === undefined) return reply.integer(0);
     const oldType = target.write(newKey)?.type;
     if (oldType !== undefined && !mayReplace) return reply.integer(0);
+    if (db.core.catalog.types.of(entry).refusesCopy) throw failure('not supported for this module key');
     db.core.context.heap.ensureRoom(entry.memoryUsage());
     storeAsNew(target, newKey, isFlat(entry) ? entry : copyObject(db.core, entry), entry.deadline);
     target.changed(newKey, EventClass.Generic, 'copy_to');

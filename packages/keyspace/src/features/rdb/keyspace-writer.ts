@@ -6,6 +6,7 @@ import type { Core } from '../../runtime/core';
 import { REDIS_VERSION } from '../../version';
 import { maxMemoryPolicy } from '../memory/eviction';
 import { Libraries } from '../scripting/libraries';
+import { type ModuleAux, SearchData } from './search-data';
 import { rdbChecksum, rdbOptions } from './settings';
 
 export interface SaveOptions {
@@ -17,8 +18,9 @@ export interface SaveOptions {
 
 /** Writes an engine's file. What is not a key is taken when it is made. Its methods throw `RdbError`. */
 export class KeyspaceWriter {
-  readonly file: RdbWriter;
   savedKeys = 0;
+  private readonly file: RdbWriter;
+  private readonly searchData: readonly ModuleAux[];
   /** By database, until written. Redis applies a hint to the key after it, so each waits for its first key. */
   private readonly sizeHints: ([keys: number, expiringKeys: number] | undefined)[];
   private readonly savesIdleTime: boolean;
@@ -53,6 +55,13 @@ export class KeyspaceWriter {
     };
     for (const [name, value] of Object.entries(fields)) this.file.aux(name, String(value));
     for (const source of core.peek(Libraries)?.sources() ?? []) this.file.library(source);
+    this.searchData = core.peek(SearchData)?.records ?? [];
+    this.writeSearchData('before');
+  }
+
+  end(): void {
+    this.writeSearchData('after');
+    this.file.end();
   }
 
   save(db: number, entry: Entry): void {
@@ -71,6 +80,10 @@ export class KeyspaceWriter {
     this.writeSizeHint(db);
     yield* slices;
     this.savedKeys++;
+  }
+
+  private writeSearchData(when: ModuleAux['when']): void {
+    for (const record of this.searchData) if (record.when === when) this.file.copy(record);
   }
 
   private writeSizeHint(db: number): void {
@@ -102,6 +115,6 @@ export function saveRdb(core: Core, sink: Sink, options: SaveOptions = {}): numb
       writer.save(index, entry.open(table, ref));
     });
   }
-  writer.file.end();
+  writer.end();
   return writer.savedKeys;
 }

@@ -7,6 +7,7 @@ import { CommandError } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { Libraries, type LoadPolicy } from '../scripting/libraries';
 import { BATCH_KEYS, KeyBatch, type WaitingKey } from './key-batch';
+import { isSearchData, type ModuleAux, SearchData } from './search-data';
 import { rdbChecksum } from './settings';
 import { restoreAccess } from './storing';
 import { ROOM_BYTES, ValueBuilder } from './value-builder';
@@ -56,6 +57,7 @@ export class RdbLoader {
   /** Keys and fields due before this are dropped. */
   private readonly cutOff: number;
   private readonly libraries: Slice[] = [];
+  private readonly searchData: ModuleAux[] = [];
   /** Under `flush`, databases that no client can reach yet. */
   private targets: Database[];
   private fedBytes = 0;
@@ -102,6 +104,7 @@ export class RdbLoader {
       this.loadLibraries();
     });
     this.report.size = this.reader.offset;
+    this.core.use(SearchData).keep(this.searchData, this.policy === 'flush');
     if (this.policy === 'flush') {
       this.core.atomically(() => {
         for (const target of this.targets)
@@ -162,7 +165,9 @@ export class RdbLoader {
       const trusted = Math.min(record.keys, MAX_RESERVED_KEYS, this.fedBytes * RESERVED_KEYS_PER_BYTE);
       this.targets[record.db]?.table.dict.reserve(trusted);
     } else if (record.kind === 'module-aux') {
-      throw new RdbError('unsupported', `the data of the module ${record.module.name} is not supported`);
+      if (!isSearchData(record))
+        throw new RdbError('unsupported', `the data of the module ${record.module.name} is not supported`);
+      this.searchData.push(record);
     }
   }
 

@@ -83,7 +83,7 @@ export class SlicedSave {
     if (this.owed.length > 0) {
       if (this.owed[0].slices.next().done) this.letGo(this.owed.splice(0, 1));
     } else if (this.snapshot.step(BUCKETS)) {
-      this.writer.file.end();
+      this.writer.end();
       this.isDone = true;
     }
   }

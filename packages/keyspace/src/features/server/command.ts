@@ -7,6 +7,7 @@ import type { KeyUse } from '../../catalog/key-specs';
 import { Offer } from '../../catalog/offer';
 import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import type { Core } from '../../runtime/core';
 import { Labels, replyTree } from '../../tree-reply';
 
 const flags = 'loading stale';
@@ -25,10 +26,16 @@ function replyInfo(client: Client, args: Slice[]): void {
   );
 }
 
-function listFilter([, , keyword, kind, value, extra]: Slice[]): (command: Command) => boolean {
+function listFilter(
+  { catalog }: Core,
+  [, , keyword, kind, value, extra]: Slice[],
+): (command: Command) => boolean {
   if (keyword === undefined) return () => true;
   if (!keyword.is('filterby') || value === undefined || extra !== undefined) throw SYNTAX_ERROR;
-  if (kind.is('module')) return () => false;
+  if (kind.is('module')) {
+    const feature = catalog.features.find(({ extension }) => extension?.name === value.latin1());
+    return (command) => feature?.commands?.includes(command.spec) === true;
+  }
   if (kind.is('aclcat')) return (command) => command.categories().some((name) => value.is(name));
   if (kind.is('pattern')) return (command) => globMatches(value, Slice.fromLatin1(command.fullName), true);
   throw SYNTAX_ERROR;
@@ -95,7 +102,7 @@ const subcommands: CommandSpec[] = [
       reply.texts(
         core
           .use(Offer)
-          .all.filter(listFilter(args))
+          .all.filter(listFilter(core, args))
           .map(({ fullName }) => fullName),
       ),
   },

@@ -1,5 +1,6 @@
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
+import { Offer } from '../../catalog/offer';
 import { failure } from '../../errors';
 import type { Core } from '../../runtime/core';
 import { replyTree } from '../../tree-reply';
@@ -9,9 +10,11 @@ const NOT_ALLOWED = failure(
 );
 
 /** Extensions stand where Redis has modules. */
-export function modulesOf({ catalog }: Core) {
-  return catalog.features.flatMap(({ extension: name }) =>
-    name === undefined ? [] : { name, ver: 1, path: '', args: [] },
+export function modulesOf(core: Core) {
+  return core.catalog.features.flatMap(({ extension }) =>
+    extension === undefined || core.peek(Offer)?.predates(extension.since)
+      ? []
+      : { name: extension.name, ver: extension.version, path: '', args: [] },
   );
 }
 

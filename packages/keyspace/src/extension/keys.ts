@@ -1,0 +1,69 @@
+import type { Heap, Slice } from '@russet/bytes/internals';
+import type { Database } from '../data/database';
+import type { ReadonlyEntry } from '../data/entry';
+import { WRONG_TYPE } from '../errors';
+import { Host } from './host';
+import type { ExtensionSetting, ExtensionType, Keys } from './interface';
+import { ExtensionValue } from './value';
+
+/** A database, for as long as one piece of an extension's code runs. */
+export class ExtensionKeys implements Keys {
+  private readonly written: ExtensionValue[] = [];
+
+  constructor(protected readonly db: Database) {}
+
+  get heap(): Heap {
+    return this.db.core.context.heap;
+  }
+
+  get database(): number {
+    return this.db.index;
+  }
+
+  use<State>(State: new () => State): State {
+    return this.db.core.use(Host).use(State);
+  }
+
+  setting<Value>(setting: ExtensionSetting<Value>): Value {
+    return this.db.core.use(Host).setting(setting);
+  }
+
+  read<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): View | undefined {
+    return held(this.db.read(key), type)?.value as View | undefined;
+  }
+
+  write<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): Value | undefined {
+    const value = held(this.db.write(key), type);
+    if (value !== undefined) this.opened(key, value);
+    return value?.value as Value | undefined;
+  }
+
+  typeOf(key: Slice): string | undefined {
+    const entry = this.db.find(key);
+    return entry && this.db.core.catalog.types.of(entry).name;
+  }
+
+  locate(key: Slice, value: unknown): number | undefined {
+    const holds = (db: Database) => {
+      const entry = db.table.size > 0 ? db.findStored(key) : undefined;
+      return entry?.object instanceof ExtensionValue && entry.object.value === value && !db.hasExpired(entry);
+    };
+    return holds(this.db) ? this.db.index : this.db.core.databases.find(holds)?.index;
+  }
+
+  /** Counts the memory of what was written. */
+  finish(): void {
+    for (const value of this.written) value.measure();
+  }
+
+  protected opened(_key: Slice, value: ExtensionValue): void {
+    this.written.push(value);
+  }
+}
+
+function held(entry: ReadonlyEntry | undefined, type: unknown): ExtensionValue | undefined {
+  if (entry === undefined) return undefined;
+  const { object } = entry;
+  if (object instanceof ExtensionValue && object.definition.type === type) return object;
+  throw WRONG_TYPE;
+}
