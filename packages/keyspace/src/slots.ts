@@ -1,4 +1,5 @@
 import type { Slice } from '@russet/bytes';
+import type { Core } from './runtime/core';
 
 /** A cluster divides its keys among this many hash slots. */
 export const SLOT_COUNT = 16384;
@@ -6,6 +7,12 @@ export const SLOT_COUNT = 16384;
 const OPEN = 0x7b;
 const CLOSE = 0x7d;
 const GLOB_MARKS = /[*?[\\]/;
+
+/** What a cluster's node knows of the rest. */
+export class Shards {
+  /** The primaries of the other shards, if they are up. */
+  others: () => Core[] = () => [];
+}
 
 /** The slot of a key or shard channel. If it has a hash tag, as `{user:1}:cart` does, only the tag counts. */
 export function slotOf(key: Slice): number {

@@ -5,7 +5,7 @@ import type { LargeValue } from '@russet/containers/internals';
 import { corrupt } from './errors';
 import { Input } from './read/input';
 import { ItemTag, type ModuleId, packModuleId, readModuleId } from './read/module';
-import { readString } from './read/string-table';
+import { peekString, readString } from './read/string-table';
 import type { Backlog, LongString, Slices } from './write/backlog';
 import type { Output } from './write/output';
 
@@ -52,6 +52,8 @@ export interface ModuleReader {
   double(): number;
   /** A copy. */
   string(): Slice;
+  /** The same item with no copy, valid until the value has been read. */
+  view(): Slice;
   /** How many bytes are left to read. No more items than half of that can follow. */
   readonly remaining: number;
 }
@@ -76,7 +78,7 @@ class ItemWriter<Target extends Output> implements ModuleWriter {
     module: ModuleId,
   ) {
     this.version = module.version;
-    this.isDump = output.isPayload;
+    this.isDump = output.isDump;
     output.length(packModuleId(module));
   }
 
@@ -169,6 +171,10 @@ class ItemReader implements ModuleReader {
 
   string(): Slice {
     return readString(this.item(ItemTag.String));
+  }
+
+  view(): Slice {
+    return peekString(this.item(ItemTag.String));
   }
 
   private item(wanted: ItemTag, alternative = wanted): Input {

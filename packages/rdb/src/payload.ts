@@ -36,8 +36,9 @@ export class PayloadWriter {
   private readonly values: ValueWriter;
   private readonly hasChecksum: boolean;
 
-  constructor({ version, compression = true, checksum = true }: WriterOptions = {}) {
-    this.output = new PayloadOutput(compression);
+  /** Unless `isAlone`, a module's value keeps its links to other keys, as in a file. */
+  constructor({ version, compression = true, checksum = true }: WriterOptions = {}, isAlone = true) {
+    this.output = new PayloadOutput(compression, isAlone);
     this.values = new ValueWriter(this.output, writtenVersion(version));
     this.hasChecksum = checksum;
   }

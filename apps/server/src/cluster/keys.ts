@@ -5,7 +5,7 @@ import {
   type Core,
   entryReader,
   execute,
-  payloadOf,
+  linkedPayloadOf,
   slotOf,
 } from '@russet/keyspace/host';
 
@@ -28,7 +28,7 @@ export function copyKeys(source: Core, target: Core, keys: Slice[]): void {
     for (const key of keys) {
       const parcel = source.atomically(() => {
         const entry = source.databases[0].find(key);
-        return entry && [`${entry.deadline ?? 0}`, payloadOf(source, entry)];
+        return entry && [`${entry.deadline ?? 0}`, linkedPayloadOf(source, entry)];
       });
       if (parcel === undefined) continue;
       restore(key, ...parcel, 'ABSTTL', 'REPLACE');

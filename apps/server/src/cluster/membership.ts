@@ -1,5 +1,5 @@
 import type { Slice } from '@russet/bytes';
-import { type Client, ConfigError, type Core, failure, PubSub, Stage } from '@russet/keyspace/host';
+import { type Client, ConfigError, type Core, failure, PubSub, Shards, Stage } from '@russet/keyspace/host';
 import { Role, replicaOf } from '../replication/role';
 import { Layout, type Member, type Place } from './layout';
 import { Router } from './router';
@@ -21,6 +21,10 @@ class ClusterNode implements Place {
     core.config.change([['databases', '1']]);
     core.demands.set(this, { isCluster: true });
     core.admission.set(Stage.Cluster, this.router.check);
+    core.use(Shards).others = () =>
+      layout.members
+        .filter((each) => each.isPrimary && each.isUp && each.shard !== self.shard)
+        .map(({ core }) => core);
     core.hooks.published.listen(this.relay);
     core.hooks.closed.listen(() => {
       // Its port is free now, and whichever server takes it next is not this shard's primary.

@@ -16,6 +16,8 @@ export interface CommandSpec {
   arity: number;
   /** Names from `FLAG_NAMES`, separated by spaces. `movablekeys` is derived. */
   flags?: string;
+  /** For COMMAND INFO, where Redis's own understate what the command does. */
+  shownFlags?: string;
   /** ACL categories besides those that the flags and the group imply. */
   categories?: string;
   /** In place of those and of any that are implied, as Redis's modules list theirs. */

@@ -6,7 +6,10 @@ import { type ArgumentDoc, parseSyntax } from './syntax';
 
 /** A command as COMMAND INFO shows it. */
 export function commandInfo(command: Command, offer: Offer): Tree {
-  const flags = FLAG_NAMES.filter((_, bit) => 1 << bit < Flag.MayReplicate && command.is(1 << bit));
+  const { shownFlags } = command.spec;
+  const flags = FLAG_NAMES.filter((name, bit) =>
+    shownFlags ? words(shownFlags).includes(name) : 1 << bit < Flag.MayReplicate && command.is(1 << bit),
+  );
   const subcommands = command.subcommands
     .filter((each) => offer.has(each))
     .map((each) => commandInfo(each, offer));

@@ -8,10 +8,11 @@ import { CommandError, OUT_OF_MEMORY, ReplyError } from '../errors';
 import { Users } from '../features/acl/users';
 import { maxMemory } from '../features/memory/eviction';
 import type { Client } from '../runtime/client';
+import { Shards, slotOf } from '../slots';
 import { Changes } from './changes';
 import { ExtensionDefinition } from './definition';
 import { Host } from './host';
-import type { Call, ExtensionCommand, ExtensionType } from './interface';
+import type { Call, ExtensionCommand, ExtensionType, KeysView } from './interface';
 import { ExtensionKeys } from './keys';
 import { ExtensionValue } from './value';
 
@@ -61,8 +62,9 @@ export class ExtensionCall extends ExtensionKeys implements Call {
     return this.client.core.isReplaying;
   }
 
-  get isCluster(): boolean {
-    return this.client.core.isCluster;
+  get shards(): KeysView[] {
+    const others = this.client.core.use(Shards).others();
+    return [this, ...others.map(({ databases }) => new ExtensionKeys(databases[0]))];
   }
 
   get isPropagating(): boolean {
@@ -101,6 +103,10 @@ export class ExtensionCall extends ExtensionKeys implements Call {
     const changes = this.requireWriteFlag();
     if (this.client.core.wantedEvents === 0) return;
     changes.addEvent(key, event, eventClass === 'generic' ? EventClass.Generic : EventClass.Module);
+  }
+
+  sharesSlot(key: Slice, other: Slice): boolean {
+    return !this.client.core.isCluster || slotOf(key) === slotOf(other);
   }
 
   mayRead(key: Slice): boolean {

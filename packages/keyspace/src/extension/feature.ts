@@ -9,6 +9,7 @@ import { CommandError, SYNTAX_ERROR } from '../errors';
 import { type Version, versionNumber } from '../version';
 import { ExtensionCall } from './call';
 import { ExtensionDefinition } from './definition';
+import { Host } from './host';
 import type { Extension, ExtensionCommand, ExtensionSetting } from './interface';
 import { ExtensionValue } from './value';
 
@@ -56,6 +57,7 @@ function commandOf(command: ExtensionCommand, category: string, oldest: Version)
     })),
     arity,
     flags: `${flags} module`,
+    shownFlags: command.shownFlags && `${command.shownFlags} module`,
     categories: category,
     onlyCategories: command.categories,
     tips: command.tips,
@@ -73,9 +75,23 @@ function commandOf(command: ExtensionCommand, category: string, oldest: Version)
 }
 
 function settingOf(setting: ExtensionSetting<unknown>): Setting {
-  const { name, default: value, fixed, summary } = setting;
-  const access = fixed ? 'startup' : undefined;
-  return { name: checkedName(name, 'a setting'), type: typeOf(setting), default: value, access, summary };
+  const { name, fixed, verify, summary } = setting;
+  return {
+    name: checkedName(name, 'a setting'),
+    type: typeOf(setting),
+    default: setting.default,
+    access: fixed ? 'startup' : undefined,
+    summary,
+    apply: verify && ((core, value) => refusingErrors(() => verify(value, core.use(Host)))),
+  };
+}
+
+function refusingErrors<Result>(check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    throw new SettingError(Slice.from((error as Error).message).latin1());
+  }
 }
 
 function typeOf(setting: ExtensionSetting<unknown>): SettingType<unknown> {
@@ -86,11 +102,7 @@ function typeOf(setting: ExtensionSetting<unknown>): SettingType<unknown> {
   return {
     parse(bytes) {
       const text = String(Slice.fromLatin1(bytes));
-      try {
-        return parse === undefined ? text : parse(text);
-      } catch (error) {
-        throw new SettingError(Slice.from((error as Error).message).latin1());
-      }
+      return parse === undefined ? text : refusingErrors(() => parse(text));
     },
     format: (current) => Slice.from(format(current)).latin1(),
   };

@@ -24,6 +24,8 @@ export interface ExtensionCommand {
   arity: number;
   /** Redis's command flags, such as `'write denyoom fast'` or `'readonly'`. */
   flags: string;
+  /** What COMMAND INFO shows, where Redis's own flags understate what the command does. */
+  shownFlags?: string;
   /** All its ACL categories, such as `'write fast bloom'`. By default those of its flags, and the extension's name. */
   categories?: string;
   /** Hints for cluster clients. */
@@ -60,17 +62,23 @@ export interface ExtensionHost {
   setting<Value>(setting: ExtensionSetting<Value>): Value;
 }
 
-/** The keys of one database. */
-export interface Keys extends ExtensionHost {
+/** A look at one database that leaves no trace: no hit or miss, no event, no use of a key. */
+export interface KeysView extends ExtensionHost {
   readonly database: number;
+  /** Undefined if there is no such key, or it has another type. */
+  find<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): View | undefined;
+  /** The database in which `key` now holds this very value, if any does. */
+  locate(key: Slice, value: unknown): number | undefined;
+}
+
+/** The keys of one database. */
+export interface Keys extends KeysView {
   /** Undefined if there is no such key. A key of another type is a WRONGTYPE error. */
   read<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): View | undefined;
   /** As `read`, for changing the value in place. */
   write<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): Value | undefined;
   /** The reply of TYPE, or undefined. It counts as no hit, miss or use of the key. */
   typeOf(key: Slice): string | undefined;
-  /** The database in which `key` now holds this very value, if any does. It leaves no trace either. */
-  locate(key: Slice, value: unknown): number | undefined;
 }
 
 /** What a running command can do. Every key that it opens for writing counts as changed. */
@@ -80,7 +88,10 @@ export interface Call extends Keys {
   readonly now: number;
   /** Whether the command comes from a primary or an AOF, so that no limit set here may refuse it. */
   readonly isReplaying: boolean;
-  readonly isCluster: boolean;
+  /** This database and, in a cluster, that of every other shard: for a command that searches all keys. */
+  readonly shards: readonly KeysView[];
+  /** Whether a cluster keeps two keys together. Outside one it is always so. */
+  sharesSlot(key: Slice, other: Slice): boolean;
   /** Creates or replaces a key, which then owns the value. */
   store<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>, value: Value): Value;
   /** Says whether there was such a key. */
@@ -171,6 +182,8 @@ export interface ExtensionSetting<Value = number | boolean | string> {
   choices?: readonly string[];
   /** Throws an `Error` whose message is the cause. */
   parse?(text: string): Value;
+  /** For a limit that depends on other settings: it runs once all are set, and its `Error` undoes the change. */
+  verify?(value: Value, host: ExtensionHost): void;
   /** For CONFIG GET; by default `String`. */
   format?(value: Value): string;
   /** CONFIG SET refuses it. */

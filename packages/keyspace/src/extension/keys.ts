@@ -43,11 +43,13 @@ export class ExtensionKeys implements Keys {
     return entry && this.db.core.catalog.types.of(entry).name;
   }
 
+  find<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): View | undefined {
+    const found = liveValue(this.db, key);
+    return found?.definition.type === type ? (found.value as View) : undefined;
+  }
+
   locate(key: Slice, value: unknown): number | undefined {
-    const holds = (db: Database) => {
-      const entry = db.table.size > 0 ? db.findStored(key) : undefined;
-      return entry?.object instanceof ExtensionValue && entry.object.value === value && !db.hasExpired(entry);
-    };
+    const holds = (db: Database) => db.table.size > 0 && liveValue(db, key)?.value === value;
     return holds(this.db) ? this.db.index : this.db.core.databases.find(holds)?.index;
   }
 
@@ -59,6 +61,15 @@ export class ExtensionKeys implements Keys {
   protected opened(_key: Slice, value: ExtensionValue): void {
     this.written.push(value);
   }
+}
+
+function liveValue(db: Database, key: Slice): ExtensionValue | undefined {
+  const { entries } = db.core;
+  const mark = entries.mark();
+  const entry = db.findStored(key);
+  const object = entry === undefined || db.hasExpired(entry) ? undefined : entry.object;
+  entries.unwind(mark);
+  return object instanceof ExtensionValue ? object : undefined;
 }
 
 function held(entry: ReadonlyEntry | undefined, type: unknown): ExtensionValue | undefined {

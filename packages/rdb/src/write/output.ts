@@ -42,8 +42,8 @@ export class Output {
     this.crc = checksum ? new Crc64() : undefined;
   }
 
-  /** Whether it is for one value alone, and not for a file. */
-  get isPayload(): boolean {
+  /** Whether it is for a value that travels without the other keys. */
+  get isDump(): boolean {
     return false;
   }
 

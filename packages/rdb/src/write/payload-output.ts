@@ -8,12 +8,15 @@ const KEPT_BYTES = 256 * 1024;
 
 /** Writes one payload after another, each in one piece and in the same room. */
 export class PayloadOutput extends Output {
-  constructor(compression: boolean) {
+  constructor(
+    compression: boolean,
+    private readonly isAlone: boolean,
+  ) {
     super(() => {}, compression, false);
   }
 
-  override get isPayload(): boolean {
-    return true;
+  override get isDump(): boolean {
+    return this.isAlone;
   }
 
   begin(): void {

@@ -21,8 +21,17 @@ class Payloads {
 
 /** As `payloadOf`, but valid only until the engine's next payload. */
 export function peekPayload(core: Core, entry: ReadonlyEntry): Slice {
+  return written(core.reuse(Payloads).writerFor(rdbOptions(core)), entry);
+}
+
+/** For a key that moves together with those that it names, as a time series names its compactions. */
+export function linkedPayloadOf(core: Core, entry: ReadonlyEntry): Slice {
+  return written(new PayloadWriter(rdbOptions(core), false), entry);
+}
+
+function written(writer: PayloadWriter, entry: ReadonlyEntry): Slice {
   try {
-    return core.reuse(Payloads).writerFor(rdbOptions(core)).value(entry);
+    return writer.value(entry);
   } catch (error) {
     throw error instanceof RdbError ? failure(error.reason) : error;
   }
