@@ -1,49 +1,104 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
+import { chromium, firefox } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 
-const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
+const onPath = (...names) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
 
-export const CHROMIUM = process.env.CHROMIUM || onPath.find(existsSync);
+const QUIET_CHROMIUM = [
+  ...['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((name) => `--disable-${name}`),
+  '--no-first-run',
+  '--force-prefers-reduced-motion',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+];
 
-const QUIET = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map(
-  (name) => `--disable-${name}`,
-);
+const QUIET_FIREFOX = {
+  'network.dns.disabled': true,
+  'network.trr.mode': 5,
+  'network.captive-portal-service.enabled': false,
+  'network.connectivity-service.enabled': false,
+  'dom.push.connection.enabled': false,
+  'app.normandy.enabled': false,
+  'browser.region.update.enabled': false,
+  'media.gmp-manager.updateEnabled': false,
+  'dom.ipc.processPrelaunch.enabled': false,
+  'ui.prefersReducedMotion': 1,
+};
 
-export const launch = () => chromium.launch({ executablePath: CHROMIUM, args: [...QUIET, '--no-first-run'] });
+export const BROWSERS = {
+  Chromium: {
+    path: process.env.CHROMIUM ?? onPath('chromium'),
+    launch: (executablePath) => chromium.launch({ executablePath, args: QUIET_CHROMIUM }),
+  },
+  Firefox: {
+    path: process.env.FIREFOX ?? onPath('firefox-esr', 'firefox'),
+    // This channel drives an ordinary Firefox, over WebDriver BiDi. Playwright 1.65 sends a command that ESR 153 lacks.
+    launch: (executablePath) =>
+      firefox.launch({ executablePath, channel: 'moz-firefox', firefoxUserPrefs: QUIET_FIREFOX }),
+  },
+};
 
-/** Opens a saved page with no network. The test fails if the page throws, logs an error or asks for anything. */
-export async function open(browser, path, place = '') {
-  const page = await browser.newPage({
-    offline: true,
-    reducedMotion: 'reduce',
-    viewport: { width: 1440, height: 860 },
-  });
+/**
+ * Declares tests once for each browser, skipped where it is missing or its variable is empty. They are given
+ * `{ name, open }`. `open(path or address, place, { width, height })` gives a page with storage of its own, and fails
+ * the test if that page throws, logs anything or asks for anything outside its own address.
+ */
+export function inEachBrowser(title, declare) {
+  for (const [name, { path, launch }] of Object.entries(BROWSERS)) {
+    describe.skipIf(!path)(`${title} in ${name}`, () => {
+      let browser;
+      beforeAll(async () => {
+        browser = await launch(path);
+      });
+      afterAll(() => browser?.close());
+      declare({ name, open: (...where) => open(browser, ...where) });
+    });
+  }
+}
+
+export const addressOf = (path) => (path.startsWith('http:') ? path : `${pathToFileURL(path)}`);
+
+async function open(browser, path, place = '', { width = 1440, height = 860 } = {}) {
+  const page = await browser.newPage({ viewport: { width, height } });
+  const address = addressOf(path);
   const problems = [];
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => problems.push(message.text()));
-  page.on('request', (request) => request.isNavigationRequest() || problems.push(request.url()));
+  page.on('request', (request) => {
+    const isOwn = [address, 'blob:', 'data:'].some((start) => request.url().startsWith(start));
+    if (!isOwn && !request.isNavigationRequest()) problems.push(request.url());
+  });
   onTestFinished(async () => {
     await page.close();
     expect(problems).toEqual([]);
   });
-  await page.goto(`${pathToFileURL(path)}#${place}`);
+  await page.goto(`${address}#${place}`);
+  await page.waitForSelector('.stage', { state: 'attached' });
   return page;
 }
 
 /** The text of whatever matches. The pieces of one match are joined by spaces, and the matches by bars. */
 export function textOf(page, selector) {
-  return page.$$eval(selector, (elements) => {
+  return page.evaluate((selector) => {
     const pieces = (node) =>
       node.nodeType === Node.TEXT_NODE ? node.data : [...node.childNodes].flatMap(pieces);
-    return elements.map((element) => pieces(element).join(' ')).join(' | ');
-  });
+    return [...document.querySelectorAll(selector)].map((element) => pieces(element).join(' ')).join(' | ');
+  }, selector);
 }
 
-export async function type(page, line) {
-  await page.fill('.terminal input', line);
+/** Enters lines at the prompt, and gives their replies once they have run. */
+export async function type(page, lines) {
+  await page.evaluate((lines) => {
+    const prompt = document.querySelector('.terminal form > *');
+    prompt.focus();
+    prompt.value = lines;
+  }, lines);
   await page.keyboard.press('Enter');
+  await page.waitForFunction(() => !document.querySelector('.terminal[aria-busy=true]'));
   return textOf(page, '.recent pre');
 }

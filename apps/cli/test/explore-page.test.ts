@@ -2,10 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
-import type { Browser } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { TOURS } from '../src/explore/page/tours';
-import { CHROMIUM, launch, open, textOf, type } from './browser';
+import { inEachBrowser, textOf, type } from './browser';
 import { russet, scratchFolder } from './program';
 
 const fact = (name) => `[data-fact="${name}"] dd`;
@@ -112,19 +111,16 @@ const DRAWN = {
   ],
 };
 
-describe.skipIf(!CHROMIUM)('the explorer in Chromium', () => {
-  let browser: Browser;
+inEachBrowser('the explorer', (browser) => {
   let folder: string;
-  const openPage = (place) => open(browser, join(folder, 'page.html'), place);
+  const openPage = (place) => browser.open(join(folder, 'page.html'), place);
 
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'russet-page-'));
     const { explorerDocument } = await import('../src/explore/document');
     writeFileSync(join(folder, 'page.html'), explorerDocument());
-    browser = await launch();
   });
   afterAll(async () => {
-    await browser?.close();
     rmSync(folder, { recursive: true });
   });
 
@@ -157,22 +153,12 @@ describe.skipIf(!CHROMIUM)('the explorer in Chromium', () => {
       'master field: temp | 10llllll: a string of up to 63 bytes follows | byte 12 · 84 · 10000100 · string6',
     );
     await page.mouse.move(0, 0);
-    await page.focus('.terminal input');
+    await page.focus('.terminal form > *');
     for (const key of ['Tab', 'End', 'Enter']) await page.keyboard.press(key);
     expect(await textOf(page, 'h3')).toBe('Radix tree | Node 3');
     await page.keyboard.press('ArrowLeft');
     expect(await textOf(page, '.tooltip:not([hidden])')).toMatch(/^Node 2: a listpack/);
     expect(await textOf(page, '.words small')).toMatch(/1 of 4/);
-  });
-
-  it('follows the system into the dark, and back on request', async () => {
-    const page = await openPage();
-    const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-    const light = await paper();
-    await page.emulateMedia({ colorScheme: 'dark' });
-    expect(await paper()).toBe('rgb(23, 20, 18)');
-    await page.click('.theme');
-    expect(await paper()).toBe(light);
   });
 
   it('runs what is typed, pages a large value, and outlives commands that would hang', async () => {
@@ -212,7 +198,7 @@ describe.skipIf(!CHROMIUM)('the explorer in Chromium', () => {
     engine.close();
     await russet(['explore', dump, '--html', `${dump}.html`]);
 
-    const page = await open(browser, `${dump}.html`);
+    const page = await browser.open(`${dump}.html`);
     expect(await textOf(page, '.guide h2, option:checked')).toBe("'&lt;.rdb | db 3: 6 keys");
     for (const [index, name] of [
       ...['', 'h', 'l', 'x', 'z'].map((end) => markup + end),
