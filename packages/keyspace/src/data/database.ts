@@ -209,7 +209,10 @@ export class Database {
 
   private lookUp(key: Slice, hash: number, isWrite: boolean): Entry | undefined {
     const ref = this.table.dict.find(key, hash);
-    if (ref === 0) return undefined;
+    if (ref === 0) {
+      this.core.hooks.keyAbsent.emit(this, key);
+      return undefined;
+    }
     const entry = this.core.entries.open(this.table, ref);
     if (!this.hasExpired(entry)) return entry;
     // A write must clear the way even where expired keys are otherwise kept.

@@ -30,6 +30,8 @@ export class Hook<A = void, B = void, C = void> {
 
 export class Hooks {
   readonly keyChanged = new Hook<Database, Slice, 'command' | 'expired' | 'evicted'>();
+  /** A look-up by name has found nothing in the table. A listener may fail the command by throwing. */
+  readonly keyAbsent = new Hook<Database, Slice>();
   /** For the classes in `Core.wantedEvents`. */
   readonly keyEvent = new Hook<Database, Slice, string>();
   /** Right after `keyEvent`, for the fields of a hash. */
