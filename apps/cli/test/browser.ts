@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium, firefox } from 'playwright-core';
+import { type Browser, chromium, firefox } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 
 const onPath = (...names) =>
@@ -51,7 +51,7 @@ export const BROWSERS = {
 export function inEachBrowser(title, declare) {
   for (const [name, { path, launch }] of Object.entries(BROWSERS)) {
     describe.skipIf(!path)(`${title} in ${name}`, () => {
-      let browser;
+      let browser: Browser;
       beforeAll(async () => {
         browser = await launch(path);
       });

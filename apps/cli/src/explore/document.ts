@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { asBuffer, escapeHtml } from '../common/text';
 import { SCRIPT, STYLE } from './bundle';
-import type { SavedFile } from './page/workbench';
+import type { SavedFile } from './page/connection';
 
 const hashOf = (text: string) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { type RdbRecord, readRdb } from '@russet/rdb';
 import { reasonOf } from '../common/output';
 import { formatBytes } from '../common/text';
-import { type SavedFile, Workbench } from './page/workbench';
+import { engineOf, type SavedFile } from './page/connection';
 
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 /** LZF can hide far more than the size of a file suggests. */
@@ -36,7 +36,7 @@ async function read(path: string): Promise<SavedFile> {
     if (expanded > MAX_EXPANDED_BYTES) throw tooBig('it expands to', MAX_EXPANDED_BYTES);
   }
   // What the page would fail to load is better refused here.
-  Workbench.forFile(file).close();
+  engineOf(file).close();
   return file;
 }
 

@@ -3,12 +3,13 @@ import { Duplex } from 'node:stream';
 import { Slice } from '@russet/bytes';
 import { Client, type Core, RdbLoader, Session } from '@russet/keyspace/host';
 import { createEngine } from '@russet/keyspace/node';
+import { withModules } from '../common/modules';
 import { reasonOf } from '../common/output';
 import type { Target } from './session';
 
 /** An engine in this process, empty or filled from a file. */
 export async function embeddedTarget(file: string | undefined): Promise<Target> {
-  const { core } = createEngine({ config: { 'enable-debug-command': 'yes' } });
+  const { core } = createEngine(withModules({ config: { 'enable-debug-command': 'yes' } }));
   if (file !== undefined) {
     const loader = new RdbLoader(core);
     try {

@@ -14,7 +14,14 @@ export interface OutputStyle {
 type Aggregate = Extract<Frame, { items: Frame[] }>;
 type Scalar = Exclude<Frame, Aggregate>;
 
-/** `isReport` marks a reply that is a page of text, such as INFO's, and is shown as such in every format. */
+const REPORTS =
+  /^(info|lolwut|client (list|info)|cluster (nodes|info)|memory (doctor|malloc-stats)|latency (doctor|graph)|debug (htstats|htstats-key))( |$)/i;
+
+/** Whether a command's reply is a page of text, such as INFO's, which is shown as such in every format. */
+export function givesReport(words: unknown[]): boolean {
+  return REPORTS.test(words.slice(0, 2).join(' '));
+}
+
 export function formatReply(frame: Frame, style: OutputStyle, isReport = false): Uint8Array {
   const latin1 = (text: string) => Buffer.from(text, 'latin1');
   if (isReport && (frame.type === 'bulk' || frame.type === 'verbatim')) {
@@ -51,16 +58,14 @@ export function itemsOf(frame: Frame | undefined): Frame[] {
   return frame && 'items' in frame ? frame.items : [];
 }
 
-function readable(bytes: Uint8Array): string {
+export function readable(bytes: Uint8Array): string {
   return harmless(Slice.from(bytes).toString());
 }
 
-const LABELS = { integer: 'integer', double: 'double', bignumber: 'big number' };
+const LABELS: Record<string, string> = { integer: 'integer', double: 'double', bignumber: 'big number' };
 
 function scalarForTerminal(frame: Scalar): string {
   switch (frame.type) {
-    case 'bulk':
-      return quoted(frame.bytes);
     case 'status':
     case 'verbatim':
       return readable(frame.bytes);
@@ -77,17 +82,30 @@ function scalarForTerminal(frame: Scalar): string {
 
 const NUMBER_MARKS = { array: ')', push: ')', set: '~', map: '#' };
 
-export function forTerminal(frame: Frame, indent = ''): string {
-  if (!('items' in frame)) return scalarForTerminal(frame);
-  if (frame.items.length === 0) return `(empty ${frame.type === 'map' ? 'hash' : frame.type})`;
-  const rows = frame.type === 'map' ? pairsOf(frame) : frame.items.map((item) => [item]);
-  const width = String(rows.length).length;
+export function forTerminal(frame: Frame): string {
+  return [...terminalPieces(frame, (bytes) => [quoted(bytes)])].join('');
+}
+
+/** The text of a reply, made only as it is asked for. `quote` spells each bulk string. */
+export function* terminalPieces(
+  frame: Frame,
+  quote: (bytes: Uint8Array) => Iterable<string>,
+  indent = '',
+): Generator<string> {
+  if (frame.type === 'bulk') return yield* quote(frame.bytes);
+  if (!('items' in frame)) return yield scalarForTerminal(frame);
+  const { type, items } = frame;
+  if (items.length === 0) return yield `(empty ${type === 'map' ? 'hash' : type})`;
+  const rowLength = type === 'map' ? 2 : 1;
+  const width = String(items.length / rowLength).length;
   const inner = indent + ' '.repeat(width + 2);
-  const lines = rows.map(([first, value], i) => {
-    const line = `${String(i + 1).padStart(width)}${NUMBER_MARKS[frame.type]} ${forTerminal(first, inner)}`;
-    return value ? `${line} => ${spansLines(value) ? `\n${inner}` : ''}${forTerminal(value, inner)}` : line;
-  });
-  return lines.join(`\n${indent}`);
+  for (let i = 0; i < items.length; i += rowLength) {
+    yield `${i > 0 ? `\n${indent}` : ''}${String(i / rowLength + 1).padStart(width)}${NUMBER_MARKS[type]} `;
+    yield* terminalPieces(items[i], quote, inner);
+    if (type !== 'map') continue;
+    yield ` => ${spansLines(items[i + 1]) ? `\n${inner}` : ''}`;
+    yield* terminalPieces(items[i + 1], quote, inner);
+  }
 }
 
 function spansLines(frame: Frame): boolean {

@@ -20,6 +20,9 @@ export class Manual {
   /** By name in capitals, such as `GET` or `CLIENT LIST`. */
   private readonly pages = new Map<string, Page>();
 
+  /** `introduction` is the help on no topic. */
+  constructor(private readonly introduction = GENERAL_HELP) {}
+
   get isEmpty(): boolean {
     return this.pages.size === 0;
   }
@@ -60,7 +63,7 @@ export class Manual {
 
   /** `topic` is empty, a command, or `@group`. */
   help(topic: string): string {
-    if (topic === '') return `${GENERAL_HELP}\nGroups: ${this.groups().join(' ')}\n`;
+    if (topic === '') return `${this.introduction}\nGroups: ${this.groups().join(' ')}\n`;
     const wanted = topic.toUpperCase();
     const entries = [...this.pages]
       .filter(

@@ -3,7 +3,7 @@ import type { Frame } from '@russet/resp';
 import { type ConnectOptions, openingCommands } from '@russet/resp/client';
 import { print, warn } from '../common/output';
 import { asBuffer } from '../common/text';
-import { formatReply, itemsOf, type OutputStyle, textOf } from './format';
+import { formatReply, givesReport, itemsOf, type OutputStyle, textOf } from './format';
 import { Link, LinkLost } from './link';
 
 /** A server, or the embedded engine. */
@@ -29,9 +29,6 @@ interface SessionOptions {
 
 /** Nodes that disagree can send a command round in a circle. */
 const MAX_REDIRECTS = 16;
-
-const REPORTS =
-  /^(info|lolwut|client (list|info)|cluster (nodes|info)|memory (doctor|malloc-stats)|latency (doctor|graph)|debug (htstats|htstats-key))( |$)/;
 
 /** Runs commands and prints their replies. It follows the connection's state, to show it and to restore it. */
 export class Session {
@@ -96,13 +93,7 @@ export class Session {
         await print('Reading messages... (press Ctrl-C to quit)\n');
       }
       const [link, first] = await this.deliver(command);
-      const reply = await this.printReply(
-        link,
-        first,
-        name,
-        command.length,
-        REPORTS.test(words.join(' ').toLowerCase()),
-      );
+      const reply = await this.printReply(link, first, name, command.length, givesReport(words));
       const isQueued = this.queued !== undefined && textOf(reply) === 'QUEUED';
       if (isQueued) this.queued?.push(words);
       else this.follow(words, reply);

@@ -1,3 +1,4 @@
+import { Connection, engineOf, pageEngine, type SavedFile } from './connection';
 import { fill, html } from './dom';
 import { Guide } from './guide';
 import { KeyList } from './key-list';
@@ -6,7 +7,7 @@ import { Terminal } from './terminal';
 import { tooltipFor } from './tips';
 import { TOURS } from './tours';
 import type { Tour } from './tours/tour';
-import { type SavedFile, Workbench } from './workbench';
+import { Workbench } from './workbench';
 
 const PLAYGROUND = 'playground';
 
@@ -31,7 +32,7 @@ function toggleTheme(): void {
 /** The page. Its address ends in `#playground`, or in a tour and a step, such as `#stream/3`. */
 export class Explorer {
   private readonly stage = new Stage();
-  private readonly terminal = new Terminal((line) => this.perform([line]));
+  private readonly terminal = new Terminal(async (lines) => this.perform(lines));
   private readonly guide = new Guide((steps) => this.move(steps));
   private readonly panel = html('div.panel');
   private readonly tabs = html('nav.tabs', { 'aria-label': 'Tours' });
@@ -42,7 +43,7 @@ export class Explorer {
   private step = 0;
 
   constructor(private readonly file: SavedFile | undefined) {
-    this.bench = this.playground = file ? Workbench.forFile(file) : Workbench.empty();
+    this.bench = this.playground = new Workbench(new Connection(file ? engineOf(file) : pageEngine()));
     this.keyList = new KeyList(this.playground, file?.name ?? 'Playground', playgroundRemark(file), () =>
       this.stage.show(this.playground),
     );
@@ -96,7 +97,7 @@ export class Explorer {
 
   private perform(lines: string[]): void {
     const before = this.bench.perform(lines);
-    this.terminal.show(this.bench.log, lines.length);
+    this.terminal.show(this.bench.connection.log, lines.length);
     this.stage.show(this.bench, before);
     if (!this.tour) this.keyList.refresh();
   }
@@ -112,7 +113,7 @@ export class Explorer {
   }
 
   private onKey(event: KeyboardEvent): void {
-    const isTyping = (event.target as Element).matches('input, select');
+    const isTyping = (event.target as Element).matches('input, select, textarea');
     if (isTyping || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === 'ArrowRight') this.move(1);
     else if (event.key === 'ArrowLeft') this.move(-1);

@@ -1,9 +1,11 @@
-import type { Slice } from '@russet/bytes';
+import { Slice } from '@russet/bytes';
+import { readKey } from '@russet/containers/internals';
 import { shown } from '../../anatomy/fields';
 import { plural } from '../../common/text';
 import { fill, html } from './dom';
-import { LISTED_KEYS, type Workbench } from './workbench';
+import type { Workbench } from './workbench';
 
+const LISTED_KEYS = 500;
 const NAME_BYTES = 80;
 
 /** The keys of the playground. `onChoice` is called once the workbench has turned to another. */
@@ -19,7 +21,7 @@ export class KeyList {
   private readonly database = html<HTMLSelectElement>('select', {
     'aria-label': 'Database',
     change: () => {
-      this.bench.selectDatabase(Number(this.database.value));
+      this.select(Number(this.database.value));
       this.refresh();
       this.onChoice();
     },
@@ -31,6 +33,7 @@ export class KeyList {
     remark: string,
     private readonly onChoice: () => void,
   ) {
+    this.select(this.databases.find(({ size }) => size > 0)?.index ?? 0);
     const controls = html('div.controls', {}, this.filter, this.database);
     this.element = html(
       'section.guide',
@@ -43,15 +46,15 @@ export class KeyList {
   }
 
   refresh(): void {
-    const { bench } = this;
+    const { client } = this.bench.connection;
     const option = ({ index, size }: { index: number; size: number }) =>
       html(
         'option',
-        { value: index, selected: index === bench.database },
+        { value: index, selected: index === client.db.index },
         `db ${index}: ${plural(size, 'key')}`,
       );
-    fill(this.database, bench.databases.map(option));
-    const keys = bench.keys(this.filter.value);
+    fill(this.database, this.databases.map(option));
+    const keys = this.keys(this.filter.value);
     const more =
       keys.length === LISTED_KEYS && html('p', {}, 'The list stops here. Filter to find other keys.');
     fill(
@@ -59,6 +62,26 @@ export class KeyList {
       keys.map((key) => this.drawKey(key)),
       more,
     );
+  }
+
+  private get databases(): { index: number; size: number }[] {
+    const { core, db } = this.bench.connection.client;
+    const all = core.databases.map(({ index, table }) => ({ index, size: table.size }));
+    return all.filter(({ index, size }) => size > 0 || index === db.index);
+  }
+
+  private select(index: number): void {
+    const { client } = this.bench.connection;
+    client.db = client.core.databases[index];
+    this.bench.look(this.keys('')[0]);
+  }
+
+  private keys(containing: string): Slice[] {
+    const { dict, heap } = this.bench.connection.client.db.table;
+    const wanted = Slice.from(containing).latin1();
+    const keys = Array.from(dict.entries(), (entry) => readKey(heap, entry, new Slice()).clone());
+    const matches = keys.filter((key) => key.latin1().includes(wanted));
+    return matches.sort((a, b) => a.compare(b)).slice(0, LISTED_KEYS);
   }
 
   private drawKey(key: Slice): HTMLElement {
