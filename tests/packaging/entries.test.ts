@@ -19,7 +19,7 @@ test.for([
     console.log([
       ...(await Promise.all(refusals)).map((error) => error instanceof keyspace.ReplyError),
       await main.startServer({ port: server.port }).catch((error) => error instanceof main.StartupError),
-      main.createEngine === keyspace.createEngine,
+      main.ReplyError === keyspace.ReplyError,
       bytes.Slice === internals.Slice,
       new (${load('russet/containers')}.Context)().heap instanceof internals.Heap,
     ].join());
@@ -28,7 +28,7 @@ test.for([
   expect(await node(`shared-${system}.cjs`, code)).toBe(Array(7).fill(true).join());
 });
 
-test.for(['bytes', 'containers', 'rdb', 'resp'])(
+test.for(['bytes', 'containers', 'rdb', 'resp', 'json', 'probabilistic', 'time-series', 'vector-set'])(
   'russet/%s loads neither the engine nor Lua',
   async (name) => {
     const loaded = await node(

@@ -8,6 +8,7 @@ import { version } from '../package.json';
 import { applyDirectives } from './config/apply-directives';
 import { ConfigFile } from './config/config-file';
 import { type CommandLine, type Directive, readCommandLine } from './config/directives';
+import { loadedModules } from './config/load-module';
 import { serverCatalog } from './features';
 import { Listeners, port } from './network/listeners';
 import { unixSocket } from './network/settings';
@@ -104,9 +105,10 @@ async function main(argv: string[]): Promise<void> {
     return console.log(`Russet server v=${version} redis_version=${REDIS_VERSION}`);
   outliveTerminal();
   const log = new ProgramLog();
-  const core = new Core(serverCatalog(), { log: (level, message) => log.write(level, message) });
   const isForCommand = command !== undefined;
   const commandLine = IS_IN_BACKGROUND ? await receiveCommandLine() : readCommandLine(flags);
+  const catalog = serverCatalog(loadedModules(commandLine.directives));
+  const core = new Core(catalog, { log: (level, message) => log.write(level, message) });
   configure(core, commandLine, isForCommand);
   if (!isForCommand && !IS_IN_BACKGROUND && wantsBackground(core))
     process.exit(await startInBackground(commandLine));

@@ -47,6 +47,19 @@ describe.each(Object.entries(SAVED_AS))('saved with %s', (_, save) => {
     ]);
   });
 
+  test("Redis Stack's modules", () => {
+    const lines = [
+      './modules/rejson.so',
+      '"/opt/my redis/redisearch.so"',
+      'redisbloom.Linux-x86_64.so',
+      'ReJSON.so',
+    ];
+    const text = `redis-version 7.4\n${lines.map((path) => `loadmodule ${path}\n`).join('')}`;
+    const { call, ignored } = configure(folderWith({ 'redis.conf': save(text) }));
+    expect(call('MODULE LIST').map(([, name]) => name)).toEqual(['ReJSON', 'bf']);
+    expect(ignored).toEqual(['loadmodule of search']);
+  });
+
   test('an ACL file', () => {
     const users = save(`user ann on ~Cache:* +@read (+set ~b) >it's\n# a comment\nuser default off\n`);
     const { call } = configure(folderWith({ 'redis.conf': 'aclfile users.acl', 'users.acl': users }));
@@ -91,6 +104,7 @@ test.each([
   ['rename-command KEYS get', 'another command has the new name'],
   ['rename-command KEYS', 'it takes a command and its new name'],
   ['loadmodule json.so', 'Russet loads no modules'],
+  ['loadmodule redistimeseries.so RETENTION_POLICY 20', 'options as settings'],
   ['bind-source-addr 127.0.0.2', 'leaves the source address to the system'],
   ['socket-mark-id 7', 'cannot mark its sockets'],
   ['tls-auth-clients-user CN', 'takes no user from a certificate'],

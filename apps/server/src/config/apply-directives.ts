@@ -3,18 +3,23 @@ import { nativeText, quoteWord } from '@russet/storage';
 import { StartupError } from '../startup-error';
 import { aclFile, buildUsers } from './acl-file';
 import { type Directive, splitWords } from './directives';
+import { LOAD_MODULE, standInFor } from './load-module';
 import { renameCommand } from './rename-command';
 
 /** Configures a new engine, and returns the names of the settings that mean nothing to Russet. */
 export function applyDirectives(core: Core, directives: Directive[]): string[] {
   const ignored = new Set<string>();
   let savePoints: string[] = [];
-  for (const { name, values: given, origin } of inOrder(directives)) {
+  for (const directive of inOrder(directives)) {
+    const { name, values: given, origin } = directive;
+    if (name === LOAD_MODULE) {
+      if (standInFor(directive) === undefined) ignored.add(`${name} of search`);
+      continue;
+    }
     const fail = (reason: string) =>
       new StartupError(`${origin}: bad setting '${nativeText(name)}': ${reason}`);
     const setting = core.catalog.settings.get(name);
-    if (setting === undefined)
-      throw fail(name === 'loadmodule' ? 'Russet loads no modules' : 'there is no such setting');
+    if (setting === undefined) throw fail('there is no such setting');
     if (given.length !== 1 && !setting.multiword) throw fail(`it takes one value, not ${given.length}`);
     if (setting.ignored) ignored.add(name);
     // As in Redis, several words may come as one value, with quotes of their own that no shell took off.

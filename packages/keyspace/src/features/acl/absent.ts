@@ -1,14 +1,13 @@
-const ABSENT = new RegExp(
-  `^(${[
-    '(cluster|hotkeys|commandlog)(\\|[a-z-]+)?',
-    'asking|readonly|readwrite|failover|restore-asking|trimslots',
-    'ar(count|del|delrange|get|getrange|grep|info|insert|lastitems|len|mget|mset|next|op|ring|scan|seek|set)',
-    'v(add|card|dim|emb|getattr|info|ismember|links|randmember|range|rem|setattr|sim)',
-    'clusterscan|delifeq|client\\|(capa|import-source)|script\\|show',
-  ].join('|')})$`,
-);
+const ABSENT = [
+  '(cluster|hotkeys|commandlog)(\\|[a-z-]+)?',
+  'asking|readonly|readwrite|failover|restore-asking|trimslots',
+  'v(add|card|dim|emb|getattr|info|ismember|links|randmember|range|rem|setattr|sim)',
+  '(json|bf|cf|cms|topk|tdigest|ts|timeseries|_?ft|search)\\.\\w+(\\|\\w+)?',
+  '@(json|bloom|cuckoo|cms|topk|tdigest|timeseries|search)',
+  'clusterscan|delifeq|client\\|(capa|import-source)|script\\|show',
+];
 
-/** What Redis or Valkey has, and an engine may lack. Their files may name it, so that the same ones load here. */
+/** A command or category that Redis or Valkey has, and an engine may lack. Their files may name it, and must load here. */
 export function isAbsentCommand(fullName: string): boolean {
-  return ABSENT.test(fullName);
+  return new RegExp(`^(${ABSENT.join('|')})$`).test(fullName);
 }

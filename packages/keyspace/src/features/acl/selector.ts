@@ -157,15 +157,14 @@ export class Selector {
   private commandsNamed(name: string): Command[] | undefined {
     const { all } = this.catalog;
     if (name === '@all') return all;
-    if (isAbsentCommand(name) && this.catalog.named(name) === undefined) return [];
-    if (name.startsWith('@')) {
-      const category = name.slice(1);
-      return this.catalog.categories.includes(category)
-        ? all.filter((command) => command.categories().includes(category))
-        : undefined;
-    }
+    const category = name.slice(1);
+    if (name.startsWith('@') && this.catalog.categories.includes(category))
+      return all.filter((command) => command.categories().includes(category));
     const command = this.catalog.named(name);
-    return command && [command, ...command.subcommands];
+    if (command !== undefined) return [command, ...command.subcommands];
+    // A first argument of a command that is here is a rule of its own kind.
+    const isFirstArgument = this.catalog.named(name.split('|')[0])?.subcommands.length === 0;
+    return isAbsentCommand(name) && !isFirstArgument ? [] : undefined;
   }
 
   private allowFirstArgument(name: string): void {
