@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 export function rawClient(core) {
   const client = new Client(core);
   const take = () => {
-    const bytes = client.reply.view().latin1();
+    const bytes = new Slice(client.reply.view()).latin1();
     client.reply.clear();
     return bytes;
   };
