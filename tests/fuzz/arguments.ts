@@ -19,6 +19,7 @@ const EDGES = [
 
 const SMALL = words('0 1 1 2 2 3 5 10 -1 -2');
 const IDS = words('0 1-1 2-0 3 4-1 5-1 1000000-0 1000000-1 - + > >');
+const INDEXES = words('0 1 2 3 5 8 13 40 4095 4096 9000000 9007199254740992 18446744073709551614');
 const ELEMENTS = words('a b c d e f 1 2 3 -7 300 70000 2.5');
 const LIBRARY =
   "#!lua name=lib\nredis.register_function('run', function(_, args) return redis.call(unpack(args)) end)";
@@ -47,7 +48,7 @@ const NOT_FUZZED = ['debug', 'pfselftest'];
 /** The first would make huge requests valid. The others become part of new streams, and settings are not fed. */
 const FIXED_SETTINGS = ['proto-max-bulk-len', 'stream-idmp-duration', 'stream-idmp-maxsize'];
 const FEW_CALLS = ['server', 'connection', 'pubsub'];
-const KEY_GROUPS = words('string hyperloglog hash list set sorted-set stream');
+const KEY_GROUPS = words('string hyperloglog hash list set sorted-set stream array');
 const GROUP_OF_KEYS: Record<string, string> = { bitmap: 'string', geo: 'sorted-set' };
 
 /** Strings hold one byte per character. */
@@ -129,6 +130,7 @@ export class CallMaker {
       return [...this.catalog.settings.keys()].filter((each) => !FIXED_SETTINGS.includes(each));
     if (name.startsWith('command')) return this.commands.map((command) => command.name);
     if (group === 'stream' && /^(start|end)$/.test(name)) return IDS;
+    if (group === 'array' && /^(index|start|end)$/.test(name)) return INDEXES;
     return LIKELY.find(([pattern]) => pattern.test(name))?.[1] ?? SMALL;
   }
 }

@@ -35,6 +35,7 @@ const REFILL = [
   'rpush list0 a b c 1 2 a',
   'sadd set0 1 2 3 a b',
   'zadd sorted-set0 1 a 2 b 2 c 3479099956230698 d',
+  'arset array0 0 a b 1 2.5 c d e f g h 1234567890 longer-text',
   'xadd stream0 * a 1',
   'xgroup create stream0 g 0',
   'xreadgroup group g g streams stream0 >',

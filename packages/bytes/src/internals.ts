@@ -9,9 +9,10 @@ export { BIT_OPERATIONS, combineBits, combinedLength, sourcesNeeded } from './bi
 export * from './byte-order';
 export { Crc64, crc64 } from './codecs/crc64';
 export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand } from './codecs/lzf';
+export { DoubleDouble } from './float/double-double';
 export { FloatIncrement } from './float/float-increment';
 export { formatDouble, MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './float/format-double';
-export { formatGeneral, writeSeventeenDigits } from './float/format-general';
+export { formatGeneral, layOutGeneral, writeSeventeenDigits } from './float/format-general';
 export {
   addLongDoubles,
   formatLongDouble,
@@ -23,6 +24,7 @@ export {
   negateLongDouble,
   parseLongDouble,
 } from './float/long-double';
+export { addOrdinary, parseOrdinary } from './float/ordinary-long-double';
 export { parseDouble, parseDoubleLoosely } from './float/parse-double';
 export { GeoArea } from './geohash/area';
 export { distanceBetween } from './geohash/distance';

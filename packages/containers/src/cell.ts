@@ -25,9 +25,10 @@ export enum Encoding {
   Stream,
   /** A type that is not Redis's own. The object knows which. */
   Module,
+  Array,
 }
 
-export type TypeName = 'string' | 'hash' | 'list' | 'set' | 'zset' | 'stream' | 'module';
+export type TypeName = 'string' | 'hash' | 'list' | 'set' | 'zset' | 'stream' | 'array' | 'module';
 
 const ENCODINGS: Record<Encoding, [TypeName, string]> = {
   [Encoding.String]: ['string', 'embstr'],
@@ -45,6 +46,7 @@ const ENCODINGS: Record<Encoding, [TypeName, string]> = {
   [Encoding.SortedSetSkiplist]: ['zset', 'skiplist'],
   [Encoding.Stream]: ['stream', 'stream'],
   [Encoding.Module]: ['module', 'raw'],
+  [Encoding.Array]: ['array', 'sliced-array'],
 };
 
 const TYPE_NAMES = Object.values(ENCODINGS).map(([type]) => type);

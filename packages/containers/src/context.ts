@@ -19,6 +19,9 @@ export interface Limits {
   streamNodeMaxEntries: number;
   streamIdmpDuration: number;
   streamIdmpMaxsize: number;
+  arraySliceSize: number;
+  arraySparseKmax: number;
+  arraySparseKmin: number;
 }
 
 export const DEFAULT_LIMITS: Readonly<Limits> = {
@@ -36,6 +39,9 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   streamNodeMaxEntries: 100,
   streamIdmpDuration: 100,
   streamIdmpMaxsize: 100,
+  arraySliceSize: 4096,
+  arraySparseKmax: 10,
+  arraySparseKmin: 5,
 };
 
 export interface ContextOptions extends Partial<Limits> {

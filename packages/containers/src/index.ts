@@ -1,4 +1,5 @@
 export {
+  type ArraySliceDescription,
   type Cell,
   type Consumer,
   type ConsumerGroup,
@@ -29,6 +30,8 @@ export {
   type SetDescription,
   SortedSet,
   type SortedSetDescription,
+  SparseArray,
+  type SparseArrayDescription,
   Stream,
   type StreamDescription,
   type StreamElementRole,

@@ -1,5 +1,12 @@
 // The main entry, and what the other Russet packages build on. The latter may change in any release.
 
+export { ArrayCursor } from './array/cursor';
+export type { ArraySliceDescription, SparseArrayDescription } from './array/describe';
+export { doubleOfElement, elementOfDouble } from './array/doubles';
+export { ArrayImage } from './array/image';
+export * from './array/indexes';
+export { powerOfTwoFrom } from './array/shaping';
+export { ARRAY, SparseArray } from './array/sparse-array';
 export { backedSize } from './backed-size';
 export { BytesImage } from './bytes-image';
 export type { Cell } from './cell';
@@ -57,7 +64,7 @@ export type { StreamDescription, StreamLookupDescription, StreamNodeDescription 
 export { describeStreamNode } from './stream/describe';
 export { MAX_STREAM_NODE_BYTES, type StreamNode, type TrimRule } from './stream/entries';
 export type { ConsumerGroup } from './stream/group';
-export { MAX_ID_PART, RAW_ID_BYTES, StreamId, type StreamIdLike } from './stream/id';
+export { MAX_ID_PART, parseUnsigned, RAW_ID_BYTES, StreamId, type StreamIdLike } from './stream/id';
 export { type ConsumerImage, type GroupImage, StreamImage } from './stream/image';
 export type { StreamEntry } from './stream/node-reader';
 export { streamNodeEntries } from './stream/node-reader';

@@ -1,5 +1,6 @@
 // What may be done with a value that must not change.
 
+import type { SparseArray } from './array/sparse-array';
 import type { Cell, LargeValue } from './cell';
 import type { Hash } from './hash/hash';
 import type { List } from './list/list';
@@ -69,3 +70,12 @@ export interface ReadonlyStream
   readonly groups: readonly ReadonlyConsumerGroup[];
   group(...name: Parameters<Stream['group']>): ReadonlyConsumerGroup | undefined;
 }
+
+export interface ReadonlySparseArray
+  extends Reading<SparseArray, 'size' | 'length' | 'nextIndex' | 'holds' | 'describe'> {
+  readonly directory: ReadonlyDirectory;
+}
+
+export type ReadonlyDirectory = Readonly<
+  Omit<SparseArray['directory'], 'current' | 'add' | 'reshape' | 'remove' | 'compact' | 'free'>
+>;

@@ -19,7 +19,7 @@ export {
   readDump,
   readFunctionDump,
 } from './payload';
-export type { StoredArray } from './read/array';
+export { arrayElements, type StoredArray } from './read/array';
 export type { ModuleId } from './read/module';
 export { RdbReader, type ReaderOptions, readRdb, readRdbStream } from './read/reader';
 export type { KeyAttributes, KeyRecord, RdbRecord } from './read/records';

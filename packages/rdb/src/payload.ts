@@ -16,7 +16,7 @@ import { StoredValue } from './read/stored-value';
 import { readString } from './read/string-table';
 import { ValueParser } from './read/value-parser';
 import { CHECKSUM_BYTES, PayloadOutput } from './write/payload-output';
-import { opaqueTypeFor, typeFor } from './write/value-type';
+import { typeFor } from './write/value-type';
 import { ValueWriter, type WriterOptions, writtenVersion } from './write/value-writer';
 import { writeLibrary } from './write/writer';
 
@@ -47,7 +47,7 @@ export class PayloadWriter {
     const { output, values } = this;
     output.begin();
     if (value instanceof StoredValue && value.isOpaque) {
-      output.byte(opaqueTypeFor(value, values.version));
+      output.byte(value.type);
       output.raw(value.body);
     } else {
       const cell = value instanceof StoredValue ? toCell(value) : (value as Cell);

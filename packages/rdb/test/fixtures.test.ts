@@ -13,7 +13,7 @@ import { cutsEvery, outcomesOf } from './outcomes';
 
 function expected(name) {
   const { functions, keys } = fixtureContents(name);
-  const hasEncoding = ({ type }) => ['list', 'set', 'zset', 'hash', 'stream'].includes(type);
+  const hasEncoding = ({ type }) => ['list', 'set', 'zset', 'hash', 'stream', 'array'].includes(type);
   return { functions, keys: keys.map((key) => (hasEncoding(key) ? key : { ...key, encoding: undefined })) };
 }
 

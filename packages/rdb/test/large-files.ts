@@ -109,6 +109,16 @@ const LARGE_VALUES = {
       });
     },
   ],
+  array: [
+    RdbType.Array,
+    (output, count) => {
+      for (const length of [count, 0]) output.length(length);
+      for (let i = 0; i < count; i++) {
+        for (const length of [i * 3, 0]) output.length(length);
+        text(output, `element:${i}`);
+      }
+    },
+  ],
   'stream of small nodes': [
     RdbType.StreamWithCounters,
     (output, count) => {

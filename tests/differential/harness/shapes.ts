@@ -13,7 +13,7 @@ const isStatus = (frame: Frame, text: string) =>
 const ATOMS: Record<Atom, (frame: Frame) => boolean> = {
   ok: (frame) => isStatus(frame, 'OK'),
   status: ({ type }) => type === 'status',
-  text: ({ type }) => type === 'bulk' || type === 'verbatim',
+  text: ({ type }) => type === 'bulk' || type === 'verbatim' || type === 'bignumber',
   int: ({ type }) => type === 'integer',
   null: ({ type }) => type === 'null',
   any: () => true,

@@ -141,6 +141,7 @@ function dissect(entry: ReadonlyEntry, view: View, limits: Thresholds): Dissecti
       return packed('list', 'listpack');
     case Encoding.ListQuicklist:
       return dissectQuicklist(() => listParts(object as Quicklist), view, limits);
+    case Encoding.Array:
     case Encoding.Module:
       throw new TypeError("An extension's value cannot be drawn");
     case Encoding.SetIntset:

@@ -1,7 +1,7 @@
 // A value as a file or DUMP has it.
 import { formatDouble, listpackCount, Slice } from '@russet/bytes/internals';
 import { NO_DEADLINE, type Stream } from '@russet/containers';
-import { RdbType, StoredCursor, type StoredValue, toCell } from '@russet/rdb';
+import { arrayElements, RdbType, StoredCursor, type StoredValue, toCell } from '@russet/rdb';
 import { encodingName } from '../common/encoding-name';
 import { displayName } from '../common/text';
 import {
@@ -60,7 +60,8 @@ function dissectItems(value: StoredValue, type: CollectionType, view: View): Dis
   return { facts, headroom: [], page, structure: { kind: 'items', items }, places: placesOf(scored) };
 }
 
-function dissectOpaque({ array, length }: StoredValue, view: View): Dissection {
+function dissectOpaque(value: StoredValue, view: View): Dissection {
+  const { array, length } = value;
   if (!array)
     return {
       facts: { bytes: length },
@@ -68,8 +69,8 @@ function dissectOpaque({ array, length }: StoredValue, view: View): Dissection {
       page: pageOf(view, 0, ''),
       structure: { kind: 'opaque' },
     };
-  const page = pageOf(view, array.elements.length, 'elements');
-  const items = onPage(array.elements, page).map(([at, text]) => ({
+  const page = pageOf(view, length, 'elements');
+  const items = onPage([...arrayElements(value)], page).map(([at, text]) => ({
     name: `[${at}]`,
     value: shown(text.view(), view.clip),
   }));

@@ -14,7 +14,8 @@ const UNPACKED: Record<Exclude<StoredTypeName, 'string' | 'stream' | 'array' | '
 export function encodingName(value: StoredValue): string {
   const { type, typeName, format } = value;
   if (typeName === 'string') return parseInt64(value.part(0, text)) === undefined ? 'raw' : 'int';
-  if (typeName === 'stream' || typeName === 'array') return typeName;
+  if (typeName === 'stream') return typeName;
+  if (typeName === 'array') return 'sliced-array';
   if (typeName === 'module') return value.module?.name ?? typeName;
   if (value.templateFields) return 'template';
   // A small list is saved as a quicklist of one node.

@@ -56,8 +56,8 @@ class Upload {
     await source.readKeys('Checking', (record) => {
       if (record.value.isEmpty || hasExpired(record)) return;
       databases.add(record.db);
-      const { isOpaque, hasDeadlines, stream } = record.value;
-      if (record.metadata || (this.version < RDB_VERSION && (isOpaque || hasDeadlines || stream)))
+      const { array, hasDeadlines, stream } = record.value;
+      if (record.metadata || (this.version < RDB_VERSION && (array || hasDeadlines || stream)))
         this.payloadOf(record);
     });
     if (!this.hasOneDatabase) {

@@ -6,12 +6,14 @@ export function formatGeneral(value: number, precision: number): string {
   if (value === 0 || !Number.isFinite(value)) return formatDouble(value);
   const [mantissa, signedPower] = roundToDigits(Math.abs(value), precision).split('e');
   const digits = mantissa.replace('.', '').replace(/0+$/, '');
-  const power = Number(signedPower);
-  const sign = value < 0 ? '-' : '';
-  if (power < -4 || power >= precision) {
-    return `${sign}${withPoint(digits, 1)}e${signedPower[0]}${signedPower.slice(1).padStart(2, '0')}`;
-  }
-  return sign + (power < 0 ? withPoint('0'.repeat(-power) + digits, 1) : withPoint(digits, power + 1));
+  return (value < 0 ? '-' : '') + layOutGeneral(digits, Number(signedPower), precision);
+}
+
+/** `%g` of significant digits whose first stands for a power of ten. */
+export function layOutGeneral(digits: string, power: number, precision: number): string {
+  if (power < -4 || power >= precision)
+    return `${withPoint(digits, 1)}e${power < 0 ? '-' : '+'}${String(Math.abs(power)).padStart(2, '0')}`;
+  return power < 0 ? withPoint('0'.repeat(-power) + digits, 1) : withPoint(digits, power + 1);
 }
 
 /** Writes `%.17g`, and returns the offset after it. */

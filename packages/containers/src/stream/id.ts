@@ -62,7 +62,7 @@ function isPlain(value: number, start: number, digitsEnd: number, end: number): 
   return digitsEnd === end && end > start && value <= Number.MAX_SAFE_INTEGER;
 }
 
-function parseUnsigned(bytes: Uint8Array, start: number, end: number): Int64 | undefined {
+export function parseUnsigned(bytes: Uint8Array, start: number, end: number): Int64 | undefined {
   let value = 0;
   let at = start;
   while (at < end && isDigit(bytes[at])) value = value * 10 + (bytes[at++] - ZERO);

@@ -87,9 +87,7 @@ export class Offer {
   get categories(): string[] {
     const existing = this.catalog.all.filter((command) => !this.tooNew.has(command));
     const used = new Set(existing.flatMap((command) => command.categories()));
-    return this.catalog.categories.filter(
-      (name) => used.has(name) || (name === 'array' && !this.predates('8.8.0')),
-    );
+    return this.catalog.categories.filter((name) => used.has(name));
   }
 
   /** By a name such as `get` or `config|get`. */

@@ -1,4 +1,5 @@
 import type { Feature } from '../catalog/catalog';
+import { arrays } from './array';
 import { bitmaps } from './bitmap';
 import { connection } from './connection';
 import { generic } from './generic';
@@ -29,6 +30,7 @@ export const ENGINE_FEATURES: readonly Feature[] = [
   sortedSets,
   geo,
   streams,
+  arrays,
   generic,
   sorting,
   dumps,

@@ -5,6 +5,9 @@ import type { Release, Size, Whole, YesOrNo } from './config';
 /** The settings of `createEngine`. An extension adds its own. */
 export interface EngineSettings {
   'hll-sparse-max-bytes': Size;
+  'array-slice-size': Whole;
+  'array-sparse-kmax': Whole;
+  'array-sparse-kmin': Whole;
   'rdb-version': Whole;
   rdbcompression: YesOrNo;
   rdbchecksum: YesOrNo;

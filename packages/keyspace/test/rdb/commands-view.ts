@@ -61,6 +61,7 @@ const READERS = {
     pairs(call('ZRANGE', key, 0, -1, 'WITHSCORES')).map(([m, score]) => [m, scoreText(score)]),
   hash,
   stream,
+  array: (call, key) => ({ next: call('ARNEXT', key), elements: call('ARSCAN', key, 0, 2n ** 64n - 2n) }),
 };
 
 function keysIn(call, db) {

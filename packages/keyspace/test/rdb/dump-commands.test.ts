@@ -23,13 +23,6 @@ test('a refused or expired RESTORE leaves the heap as it was', () => {
   ]);
 });
 
-test('an array is refused by name', () => {
-  const payload = Uint8Array.of(28, 1, 0, 0, 3, 1, 97, 14, 0, ...Array(8).fill(0));
-  expect(() => start().call('RESTORE', 'k', 0, payload)).toThrow(
-    'values of the array type are not supported',
-  );
-});
-
 test('a TTL that would overflow is an error, not a key that is lost', () => {
   expect(() => start().call('RESTORE', 'k', 2n ** 63n - 1n, BAR)).toThrow('invalid expire time');
 });

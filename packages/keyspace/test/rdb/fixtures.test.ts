@@ -17,7 +17,6 @@ import { contentsThrough } from './commands-view';
 import { saved, start } from './support';
 
 const REFUSALS = {
-  'gen88-array': /values of the array type are not supported \(key ".+", offset \d+\)/,
   'gen88-vectorset': /module type vectorset are not supported \(key ".+", offset \d+\)/,
   'librdb-module': /module type test__rdb are not supported \(key "key1", offset \d+\)/,
   'librdb-module_aux_v12': /module test__rdb is not supported \(offset \d+\)/,
@@ -27,7 +26,7 @@ const REFUSALS = {
   'replicator-module': /pre-release format/,
 };
 const LOADABLE = FIXTURE_NAMES.filter((name) => !(name in REFUSALS));
-const BEYOND_VERSION_10 = /hash-ttl|_hfe|expire_v12|gen88-mixed|idmp-nack/;
+const BEYOND_VERSION_10 = /array|hash-ttl|_hfe|expire_v12|gen88-mixed|idmp-nack/;
 
 function loaded(name) {
   const engine = start();

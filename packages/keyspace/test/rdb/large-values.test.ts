@@ -54,6 +54,11 @@ const TYPES = {
       'ZADD k % m#, ZINCRBY k 0.0% m#, ZINCRBY k -% m#, ZREM k m#, ZPOPMAX k, ZPOPMIN k, ZREMRANGEBYRANK k 1% 15',
     rarely: 'ZREMRANGEBYSCORE k % %',
   },
+  array: {
+    fill: 'ARMSET k $ element-element-$ $000 $',
+    change: 'ARSET k # # #, ARSET k #000 ~, ARDEL k # #000, ARDELRANGE k 1% 1%, ARINSERT k #, ARSEEK k #',
+    rarely: 'ARRING k 1%% #, ARDELRANGE k # #000',
+  },
   list: {
     fill: 'RPUSH k element-element-element-$',
     change: `LPUSH k #, RPUSH k # #, LPOP k, RPOP k, LSET k # #, LSET k # ~, LREM k 0 element-element-element-#,

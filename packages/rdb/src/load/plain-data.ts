@@ -9,7 +9,7 @@ import {
   StreamId,
   streamNodeEntries,
 } from '@russet/containers/internals';
-import type { StoredArray } from '../read/array';
+import { arrayElements } from '../read/array';
 import type { ModuleId } from '../read/module';
 import { StoredCursor } from '../read/stored-cursor';
 import type { StoredValue } from '../read/stored-value';
@@ -51,7 +51,11 @@ export interface StreamData<Text> {
 
 /** As `ValueData`, with an iterator in place of each list that can be long. */
 export type LazyData<Text> =
-  | Extract<ValueData<Text>, { type: 'string' | 'array' | 'module' }>
+  | Extract<ValueData<Text>, { type: 'string' | 'module' }>
+  | {
+      type: 'array';
+      value: { lastInsert: Int64 | undefined; elements: Iterable<[index: Int64, value: Text]> };
+    }
   | { type: 'list' | 'set'; value: Iterable<Text> }
   | { type: 'zset'; value: Iterable<[member: Text, score: number]> }
   | { type: 'hash'; value: Iterable<[field: Text, value: Text, deadline?: number]> }
@@ -160,8 +164,8 @@ function dataOf<Text>(value: StoredValue, decode: Decode<Text>, listing: Listing
     case 'stream':
       return { type, value: streamData(value, decode, listing) };
     case 'array': {
-      const { lastInsert, elements } = value.array as StoredArray;
-      return { type, value: { lastInsert, elements: elements.map(([at, text]) => [at, decode(text)]) } };
+      const elements = map(arrayElements(value), ([index, text]): [Int64, Text] => [index, decode(text)]);
+      return { type, value: { lastInsert: value.array?.lastInsert, elements: listing(elements) } };
     }
     case 'module':
       return { type, value: { ...(value.module as ModuleId), body: decode(value.body) } };

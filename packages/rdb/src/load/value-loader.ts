@@ -7,6 +7,7 @@ import {
 } from '@russet/containers/internals';
 import { corrupt, unsupported } from '../errors';
 import type { StoredValue } from '../read/stored-value';
+import { ArrayBuilder } from './array-builder';
 import {
   type Builder,
   HashBuilder,
@@ -26,6 +27,7 @@ const BUILDERS: Record<NativeType, new (cell: Cell, cutOff: number) => Builder> 
   set: SetBuilder,
   zset: SortedSetBuilder,
   stream: StreamValueBuilder,
+  array: ArrayBuilder,
 };
 
 /** Builds stored values one after another in one cell. An object that it held before is the caller's to release. */
@@ -72,13 +74,12 @@ export class ValueLoader {
 
   private createBuilder({ type, typeName, module }: StoredValue): Builder {
     if (typeName === 'module') unsupported(`values of the module type ${module?.name} are not supported`);
-    if (typeName === 'array') unsupported('values of the array type are not supported');
     this.builders[type] = new BUILDERS[typeName](this.cell, this.cutOff);
     return this.builders[type];
   }
 }
 
-/** A stored value as one that the containers can wrap and change. Throws `RdbError` for an array or a module's value. */
+/** A stored value as one that the containers can wrap and change. Throws `RdbError` for a module's value. */
 export function toCell(value: StoredValue, context?: Context | ContextOptions): LooseCell {
   const cell = new LooseCell(Context.from(context));
   try {

@@ -2,7 +2,7 @@
 import { Listpack, parseDoubleLoosely, Slice } from '@russet/bytes/internals';
 import { corrupt, unsupported } from '../errors';
 import { PACKED_NODE, PLAIN_NODE, RdbType, VALKEY_VERSION } from '../format';
-import { readArray } from './array';
+import { readArrayElement, readArrayHead } from './array';
 import type { Input } from './input';
 import { readModuleId, skipModuleItems } from './module';
 import type { PartFormat, StoredTypeName, StoredValue } from './stored-value';
@@ -106,10 +106,6 @@ function draftModuleValue(input: Input): void {
   unsupported(`a value of the module type ${readModuleId(input).name} has a pre-release format`);
 }
 
-function arrayValue(input: Input, value: StoredValue): void {
-  value.array = readArray(input);
-}
-
 function divisible(typeName: StoredTypeName, format: PartFormat, head: Head, ...fields: Field[]): Layout {
   return { typeName, format, head, fields, isDivisible: true };
 }
@@ -153,7 +149,7 @@ const LAYOUTS: Record<RdbType, Layout> = {
   [RdbType.StreamWithActiveTimes]: STREAM,
   [RdbType.StreamWithIdempotency]: STREAM,
   [RdbType.StreamWithReleases]: STREAM,
-  [RdbType.Array]: whole('array', 'plain', one, arrayValue),
+  [RdbType.Array]: divisible('array', 'plain', readArrayHead, readArrayElement),
   [RdbType.DraftModule]: whole('module', 'plain', one, draftModuleValue),
   [RdbType.Module]: whole('module', 'plain', one, moduleValue),
 };

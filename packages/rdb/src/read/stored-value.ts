@@ -7,7 +7,7 @@ import type { ModuleId } from './module';
 import type { StoredStream } from './stream';
 import { StringTable } from './string-table';
 
-export type StoredTypeName = TypeName | 'array' | 'module';
+export type StoredTypeName = TypeName;
 
 /** What a string of a value holds: `plain` is the text of one element, and the others are packed forms. */
 export type PartFormat = 'plain' | 'listpack' | 'ziplist' | 'zipmap' | 'intset';
@@ -42,7 +42,7 @@ export class StoredValue {
   readonly strings = new StringTable();
   /** @internal The score or deadline of each unpacked element, or the kind of each quicklist node. */
   readonly numbers = new NumberList();
-  /** @internal Packed parts that are not already in the form that Redis 8.8 writes, in that form; others are empty. */
+  /** @internal Packed parts that are not already in the form that Redis 8.8 writes, in that form; others are empty. Or an array's texts. */
   readonly converted = new BytesList();
   /** @internal The raw ID of each node of a stream. */
   readonly masterIds = new BytesList();
@@ -56,9 +56,9 @@ export class StoredValue {
     return this.length === 0 && this.typeName !== 'string' && this.typeName !== 'stream';
   }
 
-  /** No container can hold an array or a module's value, so they are only ever passed on as they are. */
+  /** No container can hold a module's value, so it is only ever passed on as it is. */
   get isOpaque(): boolean {
-    return this.typeName === 'array' || this.typeName === 'module';
+    return this.typeName === 'module';
   }
 
   /** A part as it was stored, decompressed. */

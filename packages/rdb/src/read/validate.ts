@@ -13,7 +13,6 @@ import {
 } from '@russet/bytes/internals';
 import { MAX_FIELD_DEADLINE, NO_DEADLINE } from '@russet/containers/internals';
 import { corrupt, quote } from '../errors';
-import type { StoredArray } from './array';
 import { PackedMembers } from './packed-members';
 import { RepeatFinder } from './repeats';
 import { StoredCursor } from './stored-cursor';
@@ -55,7 +54,7 @@ export class Validator {
       case 'module':
         return value.body.length;
       case 'array':
-        return (value.array as StoredArray).elements.length;
+        return value.converted.length;
       case 'list':
       case 'set':
       case 'stream':

@@ -1,5 +1,6 @@
 import { MAX_SLAB_BLOCK, Slice } from '@russet/bytes/internals';
 import {
+  ArrayImage,
   BytesImage,
   type Cell,
   ChainImage,
@@ -11,12 +12,14 @@ import {
   type Quicklist,
   type Skiplist,
   SkiplistImage,
+  type SparseArray,
   type Stream,
   StreamImage,
   TableImage,
 } from '@russet/containers/internals';
 import type { RdbType } from '../format';
 import { type ModuleValue, writeModuleImage } from '../module-items';
+import { writeArrayImage } from './array';
 import type { Backlog, Slices } from './backlog';
 import { StreamImageWriter } from './stream';
 import { ValueWriter } from './value-writer';
@@ -55,6 +58,8 @@ export class SlicedValueWriter extends ValueWriter {
         return this.listNodes(new ChainImage((object as Quicklist).nodes, instant));
       case Encoding.Stream:
         return this.freezeStream(object as Stream, type, instant);
+      case Encoding.Array:
+        return writeArrayImage(output, new ArrayImage(object as SparseArray, instant));
       case Encoding.Module:
         return this.freezeModule(object as ModuleValue, instant);
       default:

@@ -8,7 +8,6 @@ import {
 } from '@russet/containers/internals';
 import { unsupported } from '../errors';
 import { RdbType } from '../format';
-import type { StoredValue } from '../read/stored-value';
 
 /** The first version that can hold each thing. */
 export const SINCE = {
@@ -55,11 +54,6 @@ function streamType(cell: Cell, version: number) {
   return version >= SINCE.listpacks ? RdbType.StreamWithCounters : RdbType.Stream;
 }
 
-export function opaqueTypeFor({ type }: StoredValue, version: number): RdbType {
-  if (type === RdbType.Array) requireVersion(version, SINCE.arrays, 'an array');
-  return type;
-}
-
 /** The types that Russet writes. */
 export type WrittenType = ReturnType<typeof typeFor>;
 
@@ -91,6 +85,9 @@ export function typeFor(cell: Cell, version: number) {
       return RdbType.SortedSet;
     case Encoding.Stream:
       return streamType(cell, version);
+    case Encoding.Array:
+      requireVersion(version, SINCE.arrays, 'an array');
+      return RdbType.Array;
     case Encoding.Module:
       return RdbType.Module;
   }

@@ -1,5 +1,6 @@
 import { buildZiplist, Listpack, Slice, toLegacyListpack } from '@russet/bytes/internals';
 import {
+  ArrayCursor,
   type Cell,
   HASH,
   NO_DEADLINE,
@@ -8,11 +9,13 @@ import {
   type QuicklistNode,
   SET,
   SORTED_SET,
+  type SparseArray,
   type Stream,
   type ValueType,
 } from '@russet/containers/internals';
 import { OLDEST_WRITTEN_VERSION, PACKED_NODE, PLAIN_NODE, RDB_VERSION, RdbType } from '../format';
 import { type ModuleValue, writeModuleValue } from '../module-items';
+import { writeArray } from './array';
 import { Output, type Sink } from './output';
 import { StreamWriter } from './stream';
 import { SINCE, type WrittenType } from './value-type';
@@ -48,6 +51,7 @@ export class ValueWriter {
   private readonly setIn = lastWrapped(SET);
   private readonly sortedSetIn = lastWrapped(SORTED_SET);
   private streams: StreamWriter | undefined = undefined;
+  private elementCursor: ArrayCursor | undefined = undefined;
 
   constructor(
     readonly output: Output,
@@ -89,6 +93,10 @@ export class ValueWriter {
         break;
       case RdbType.SortedSet:
         this.scoredMembers(cell);
+        break;
+      case RdbType.Array:
+        this.elementCursor ??= new ArrayCursor();
+        writeArray(this.output, cell.object as SparseArray, this.elementCursor);
         break;
       case RdbType.Module:
         writeModuleValue(this.output, cell.object as ModuleValue, this.version);

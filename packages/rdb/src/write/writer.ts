@@ -8,7 +8,7 @@ import type { StoredValue } from '../read/stored-value';
 import { Backlog, type Slices } from './backlog';
 import type { Output, Sink } from './output';
 import { SlicedValueWriter } from './sliced-value-writer';
-import { opaqueTypeFor, requireVersion, SINCE, typeFor } from './value-type';
+import { requireVersion, SINCE, typeFor } from './value-type';
 import { ValueWriter, type WriterOptions } from './value-writer';
 
 export interface KeyEntry extends Omit<KeyAttributes, 'key'> {
@@ -92,7 +92,7 @@ export class RdbWriter {
   }
 
   /**
-   * Writes again what a reader read. Arrays and modules' data pass through as they are, and other values
+   * Writes again what a reader read. Modules' data passes through as it is, and other values
    * are encoded afresh. Empty keys, cluster hints, the header and the end are left out.
    */
   copy(record: RdbRecord): void {
@@ -140,7 +140,7 @@ export class RdbWriter {
 
   private copyKey(attributes: KeyAttributes, value: StoredValue): void {
     if (value.isOpaque) {
-      this.openKey(attributes, attributes.key, opaqueTypeFor(value, this.version));
+      this.openKey(attributes, attributes.key, value.type);
       this.output.raw(value.body);
       return;
     }
