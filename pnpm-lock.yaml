@@ -499,18 +499,12 @@ importers:
       '@russet/bytes':
         specifier: workspace:^
         version: link:../bytes
-      '@russet/containers':
-        specifier: workspace:^
-        version: link:../containers
       '@russet/keyspace':
         specifier: workspace:^
         version: link:../keyspace
       '@russet/rdb':
         specifier: workspace:^
         version: link:../rdb
-      '@russet/resp':
-        specifier: workspace:^
-        version: link:../resp
 
   packages/upstash:
     dependencies:

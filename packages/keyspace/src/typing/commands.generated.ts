@@ -432,4 +432,21 @@ export interface Commands<Text> {
   ASKING: 'OK';
   READONLY: 'OK';
   READWRITE: 'OK';
+  'TS.CREATE': 'OK';
+  'TS.ALTER': 'OK';
+  'TS.ADD': number;
+  'TS.MADD': number[];
+  'TS.INCRBY': number;
+  'TS.DECRBY': number;
+  'TS.DEL': number;
+  'TS.CREATERULE': 'OK';
+  'TS.DELETERULE': 'OK';
+  'TS.GET': (number | string)[];
+  'TS.RANGE': [number, ...string[]][];
+  'TS.REVRANGE': [number, ...string[]][];
+  'TS.INFO': Reply<Text>[];
+  'TS.MGET': [Text, [Text, Text | null][], (number | string)[]][];
+  'TS.MRANGE': [Text, [Text, Text | null][], [number, ...string[]][]][];
+  'TS.MREVRANGE': [Text, [Text, Text | null][], [number, ...string[]][]][];
+  'TS.QUERYINDEX': Text[];
 }

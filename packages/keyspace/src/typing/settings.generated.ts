@@ -69,6 +69,15 @@ export interface EngineSettings {
   requirepass: string;
   'acl-pubsub-default': 'allchannels' | 'resetchannels';
   'acllog-max-len': Whole;
+  'ts-retention-policy': Whole;
+  'ts-chunk-size-bytes': Whole;
+  'ts-duplicate-policy': string;
+  'ts-ignore-max-time-diff': Whole;
+  'ts-ignore-max-val-diff': Whole;
+  'ts-compaction-policy': string;
+  'ts-encoding': string;
+  'ts-num-threads': Whole;
+  'ts-libmr-protocol': string;
 }
 
 /** The settings of `openEngine`. */
