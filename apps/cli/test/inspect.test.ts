@@ -14,8 +14,8 @@ import {
   startRedis,
 } from '../../../tests/support';
 import { fixtureBytes } from '../../../tests/support/rdb-fixtures';
+import { anatomyOf, storedSubject } from '../src/anatomy';
 import { DEFAULT_THRESHOLDS } from '../src/anatomy/headroom';
-import { storedAnatomy } from '../src/anatomy/stored';
 import { run } from '../src/inspect';
 import { report } from '../src/inspect/report';
 import { russet, scratchFolder } from './program';
@@ -156,7 +156,7 @@ describe('inspect --rdb', () => {
     expect(valuesOf((await inspected('--rdb', path, 'k', '-n', 2)).structure.block)).toBe('two');
     await expect(printed('--rdb', path, 'k', '-n', 1)).rejects.toThrow('has no key k in database 1');
     await expect(printed('--rdb', path, 'k', '--from', 1)).rejects.toThrow('--from is past the end');
-    await expect(printed('--rdb', path, 'k', '--id', 1)).rejects.toThrow('--id is for streams');
+    await expect(printed('--rdb', path, 'k', '--find', 9)).rejects.toThrow('k has no byte 9');
     await expect(printed('--rdb', path, 's', '--id', 'x')).rejects.toThrow('Not a stream ID: x');
   });
 
@@ -173,7 +173,7 @@ describe('inspect --rdb', () => {
     for (const name of [...KNOWN_FIXTURES, 'gen88-array', 'gen88-vectorset', 'gen70-backlen-16383']) {
       for (const { kind, key, value } of readRdb(fixtureBytes(name))) {
         if (kind !== 'key') continue;
-        const anatomy = (view) => storedAnatomy(key.view(), value, view, DEFAULT_THRESHOLDS);
+        const anatomy = (view) => anatomyOf(storedSubject(key, value), view, { limits: DEFAULT_THRESHOLDS });
         const { structure } = anatomy(view);
         for (const { block } of (structure.nodes ?? [structure]).filter(({ block }) => block)) {
           const after = (at, { offset, spans }) =>

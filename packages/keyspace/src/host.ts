@@ -7,6 +7,7 @@ export { ADMIN_FLAGS } from './catalog/common';
 export { helpSubcommand } from './catalog/help';
 export * from './catalog/key-specs';
 export { Offer } from './catalog/offer';
+export type { Types } from './catalog/value-type';
 export * from './config/config';
 export * from './config/setting';
 export * from './config/user-data';

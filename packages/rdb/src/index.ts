@@ -21,6 +21,7 @@ export {
 } from './payload';
 export { arrayElements, type StoredArray } from './read/array';
 export type { ModuleId } from './read/module';
+export { type ModuleItem, moduleItems } from './read/module-walk';
 export { RdbReader, type ReaderOptions, readRdb, readRdbStream } from './read/reader';
 export type { KeyAttributes, KeyRecord, RdbRecord } from './read/records';
 export { StoredCursor } from './read/stored-cursor';

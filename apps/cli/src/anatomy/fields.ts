@@ -1,16 +1,34 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { displayName } from '../common/text';
-import type { Field, Meaning, Page, Span, View } from './model';
+import { Slice } from '@russet/bytes';
+import { displayName, quoted } from '../common/text';
+import { firstDifference } from './changes';
+import type { Field, Meaning, Span } from './model';
 
-/** Nodes are listed in windows of this many, so that a page shows its neighbours. */
-const NODE_WINDOW = 8;
+/** The start of the UTF-8 character that `offset` falls in. */
+export function characterStart(bytes: Uint8Array, offset: number): number {
+  let start = offset;
+  while (start > 0 && start > offset - 3 && (bytes[start] & 0xc0) === 0x80) start--;
+  return start;
+}
+
+/** As `displayName`, but text that needs quotes, if only for a space at its end, keeps its visible characters. */
+function legible(bytes: Uint8Array): string {
+  const [name, text] = [displayName(bytes), new Slice(bytes).toString()];
+  if (!name.startsWith('"') || text.includes('\ufffd')) return name;
+  const escaped = (character: string) => quoted(Slice.from(character).view()).slice(1, -1);
+  return `"${text.replace(/[\p{C}\p{Zl}\p{Zp}"\\]/gu, escaped)}"`;
+}
 
 /** The text of an element, cut between characters if it is longer than `clip`. */
 export function shown(bytes: Uint8Array, clip: number): string {
-  if (bytes.length <= clip) return displayName(bytes);
-  let end = clip;
-  while (end > clip - 3 && (bytes[end] & 0xc0) === 0x80) end--;
-  return `${displayName(bytes.subarray(0, end))}…`;
+  return bytes.length <= clip
+    ? legible(bytes)
+    : `${legible(bytes.subarray(0, characterStart(bytes, clip)))}…`;
+}
+
+/** A time in Unix milliseconds, where 0 is none. */
+export function timeText(time: number): string {
+  return time === 0 ? 'never' : (new Date(time).toJSON() ?? `${time}`);
 }
 
 export function spacedHex(hex: string): string {
@@ -26,21 +44,49 @@ export type Layout = Omit<Span, 'hex'>[];
 export const data = (size: number, meaning: string) => ({ size, meaning, isFraming: false });
 export const framing = (size: number, meaning: string) => ({ size, meaning, isFraming: true });
 
-/** Cuts fields out of one block's bytes. */
+/** Where the bytes of a field lie, or lay. */
+export interface Extent {
+  bytes: Uint8Array;
+  offset: number;
+  layout: Layout;
+}
+
+/** The past of a field that did not exist. */
+export const NEW: Extent = { bytes: new Uint8Array(0), offset: 0, layout: [] };
+
+function runsOf({ bytes, offset, layout }: Extent): Uint8Array[] {
+  return layout.map(({ size }) => {
+    offset += size;
+    return bytes.subarray(offset - size, offset);
+  });
+}
+
+function changedIn(run: Uint8Array, old: Uint8Array, shownCount: number): number[] | undefined {
+  const changed = [...run.subarray(0, shownCount).keys()].filter((i) => run[i] !== old[i]);
+  if (firstDifference(run.subarray(shownCount), old.subarray(shownCount, run.length)) !== undefined)
+    changed.push(shownCount);
+  return changed.length > 0 ? changed : undefined;
+}
+
+/** Cuts fields out of one block's bytes. Given what the block held `before`, it marks the bytes that differ. */
 export class FieldCutter {
   constructor(
     private readonly bytes: Uint8Array,
     private readonly clip = Number.POSITIVE_INFINITY,
+    private readonly before?: Uint8Array,
   ) {}
 
-  cut(offset: number, layout: Layout, about: Omit<Field, 'offset' | 'spans'>): Field {
-    const spans: Span[] = [];
-    let at = offset;
-    for (const span of layout.filter(({ size }) => size > 0)) {
-      spans.push({ ...span, hex: bytesToHex(this.bytes.subarray(at, at + Math.min(span.size, this.clip))) });
-      at += span.size;
-    }
-    return { ...about, offset, spans };
+  /** `past` is where the same field lay before, which by default is the same place. */
+  cut(offset: number, layout: Layout, about: Omit<Field, 'offset' | 'spans'>, past?: Extent): Field {
+    past ??= this.before && { bytes: this.before, offset, layout };
+    const oldRuns = past?.layout.length === layout.length ? runsOf(past) : [];
+    const spans = runsOf({ bytes: this.bytes, offset, layout }).map((run, i): Span => {
+      const hex = bytesToHex(run.subarray(0, this.clip));
+      // A run that changed its size was written anew.
+      const old = past?.layout[i]?.size === run.length ? oldRuns[i] : undefined;
+      return { ...layout[i], hex, changed: past && changedIn(run, old ?? NEW.bytes, hex.length / 2) };
+    });
+    return { ...about, offset, spans: spans.filter(({ size }) => size > 0) };
   }
 
   /** The fields at the start of the block, each after the last. */
@@ -55,56 +101,8 @@ export class FieldCutter {
 
   terminator(): Field {
     const layout = [data(1, 'ff, which no element starts with')];
-    return this.cut(this.bytes.length - 1, layout, {
-      name: 'marker',
-      role: 'header',
-      group: 'end',
-      value: 'ff',
-    });
+    const about = { name: 'marker', role: 'header', group: 'end', value: 'ff' } as const;
+    const past = this.before && { bytes: this.before.subarray(-1), offset: 0, layout };
+    return this.cut(this.bytes.length - 1, layout, about, past);
   }
-}
-
-/** A view that starts past the end gets the last page. */
-export function pageOf({ from, count }: Pick<View, 'from' | 'count'>, total: number, unit: string): Page {
-  const start = from < total ? from : Math.max(0, total - count);
-  return { from: start, count: Math.min(count, total - start), total, unit };
-}
-
-export function onPage<Item>(items: readonly Item[], { from, count }: Page): Item[] {
-  return items.slice(from, from + count);
-}
-
-export type Numbered<Node> = Node & { index: number; first: number };
-
-/** Gives each node its index and the position of its first element, one at a time. */
-export function* numbered<Node extends { count: number }>(nodes: Iterable<Node>): Generator<Numbered<Node>> {
-  let index = 0;
-  let first = 0;
-  for (const node of nodes) {
-    yield { ...node, index: index++, first };
-    first += node.count;
-  }
-}
-
-/** The last item that passes the test, without keeping the others. */
-export function lastOf<Item>(items: Iterable<Item>, test = (_item: Item) => true): Item | undefined {
-  let last: Item | undefined;
-  for (const item of items) if (test(item)) last = item;
-  return last;
-}
-
-/** The nodes that hold a page, and their neighbours, each with its own share of that page if it has one. */
-export function nodesAround<Node extends Numbered<{ count: number }>>(nodes: Iterable<Node>, page: Page) {
-  const end = page.from + page.count;
-  let window: Node[] = [];
-  for (const node of nodes) {
-    if (node.first <= page.from && node.index % NODE_WINDOW === 0) window = [];
-    if (window.length >= NODE_WINDOW && node.first >= end) break;
-    window.push(node);
-  }
-  return window.map((node) => {
-    const from = Math.max(page.from - node.first, 0);
-    const count = Math.min(end - node.first, node.count) - from;
-    return { node, share: count > 0 ? { ...page, from, count, total: node.count } : undefined };
-  });
 }

@@ -1,15 +1,42 @@
 // A value taken apart, as plain data. `inspect` prints it and the explorer draws it, so this folder runs in a browser.
-// Users' bytes appear as `displayName` shows them.
+// Users' bytes appear as `shown` gives them.
 
-/** Which part of a value to take apart. */
+import type { Slice } from '@russet/bytes';
+import type { GroupsStructure } from './groups';
+import type { ItemsStructure } from './items';
+import type { ComparisonStructure, QuicklistStructure } from './list';
+import type { PackedStructure } from './packed';
+import type { SketchStructure } from './sketch';
+import type { SkiplistStructure } from './skiplist';
+import type { StreamStructure } from './stream';
+import type { StringStructure } from './strings';
+import type { TableStructure } from './table';
+
+export type Structure =
+  | ComparisonStructure
+  | GroupsStructure
+  | ItemsStructure
+  | PackedStructure
+  | QuicklistStructure
+  | SketchStructure
+  | SkiplistStructure
+  | StreamStructure
+  | StringStructure
+  | TableStructure;
+
+/** Which piece of a value to take apart. */
 export interface View {
-  /** Counted in the unit of the value's `Page`. */
+  /** A position, counted in the unit of the value's `Page`. */
   from: number;
   count: number;
+  /** Whether the value is cut into fixed pages, of which the one that holds `from` is wanted. */
+  isAligned?: boolean;
   /** The most bytes to show of one element. */
   clip: number;
-  /** A stream ID or a member of a skiplist to search for. The page is then the one where the search ends. */
-  sought?: Uint8Array;
+  /** One of the value's `parts`. Any other means its usual one. */
+  part?: string;
+  /** What the user is looking for, which is of the kind that the value `seeks`. */
+  sought?: Slice;
 }
 
 export interface Page {
@@ -17,6 +44,11 @@ export interface Page {
   count: number;
   total: number;
   unit: string;
+}
+
+export interface Changeable {
+  /** Whether the last commands made it or altered it. Moving along for a neighbour is no change. */
+  isChanged?: boolean;
 }
 
 /** What a field is for, which decides its colour. */
@@ -30,6 +62,8 @@ export interface Span {
   meaning: string;
   /** Whether it only frames the data, as a length does. */
   isFraming: boolean;
+  /** Which of the bytes in `hex` have just changed. The one after the last stands for all that were clipped. */
+  changed?: number[];
 }
 
 export interface Meaning {
@@ -37,6 +71,8 @@ export interface Meaning {
   role: Role;
   /** Neighbours that belong together, such as the elements of one stream entry, share this. */
   group: string;
+  /** The position in the value of what it belongs to. A header has none. */
+  at?: number;
   note?: string;
 }
 
@@ -55,7 +91,7 @@ export interface Block {
 }
 
 /** A node of a quicklist or a stream. Those beside the page are listed too, without their block. */
-export interface PackedNode {
+export interface PackedNode extends Changeable {
   index: number;
   /** The position, in the whole value, of its first element or entry. */
   first: number;
@@ -64,103 +100,17 @@ export interface PackedNode {
   block?: Block;
 }
 
-export interface ListNode extends PackedNode {
-  format: string;
-  isCompressed: boolean;
-  /** Known only in a live list. */
-  storedSize?: number;
-}
-
-export interface StreamNode extends PackedNode {
-  masterId: string;
-  key: Field[];
-  deletedCount: number;
-}
-
-/** A node of a radix tree. An edge ends in another, or in the `index` of a stream node. */
-export interface TreeNode {
-  kind: 'run' | 'branch';
-  /** How many bytes of a key lead here. */
-  depth: number;
-  edges: { hex: string; to: TreeNode | number }[];
-}
-
-export interface Lookup {
-  id: string;
-  /** The `index` of the only node that could hold it. */
-  node?: number;
-  scanned: string[];
-  found: boolean;
-}
-
-export interface StreamStructure {
-  kind: 'stream';
-  nodeCount: number;
-  tree?: TreeNode;
-  nodes: StreamNode[];
-  lookup?: Lookup;
-  groups: { name: string; lastId: string; pending: number; consumers: number }[];
-}
-
-export interface QuicklistStructure {
-  kind: 'quicklist';
-  nodeCount: number;
-  nodes: ListNode[];
-}
-
-export interface StringStructure {
-  kind: 'string';
-  isBinary: boolean;
-  /** Known only in a live string. */
-  capacity?: number;
-  block: Block;
-}
-
-export interface SketchStructure {
-  kind: 'hyperloglog';
-  registers: number[];
-  /** How many registers hold 0, 1, and so on. */
-  histogram: number[];
-  block: Block;
-}
-
-export interface Item {
+export interface Item extends Changeable {
   name: string;
   value?: string;
   note?: string;
 }
 
-export interface TableStructure {
-  kind: 'table';
-  rehashIndex: number;
-  tables: { bucketCount: number; buckets: { index: number; items: Item[] }[] }[];
-}
-
-export interface SkiplistStructure {
-  kind: 'skiplist';
-  /** For each level, the ranks that a link advances, or 0 where it leads nowhere. */
-  head: number[];
-  nodes: { rank: number; member: string; score: string; spans: number[] }[];
-  /** The head has rank -1. */
-  search?: { level: number; rank: number }[];
-}
-
-export type Structure =
-  | StreamStructure
-  | QuicklistStructure
-  | StringStructure
-  | SketchStructure
-  | TableStructure
-  | SkiplistStructure
-  | { kind: 'packed'; block: Block }
-  /** A dump has the elements of a table or a skiplist, but not its buckets or levels. */
-  | { kind: 'items'; items: Item[] }
-  | { kind: 'opaque' };
-
 /** A member whose score reads as a geohash. */
-export interface Place {
+export interface Place extends Changeable {
   member: string;
   score: number;
+  isSought?: boolean;
   longitude: number;
   latitude: number;
   geohash: string;
@@ -182,6 +132,12 @@ export interface Dissection {
   headroom: Gauge[];
   page: Page;
   structure: Structure;
+  /** For a value that can be looked at in several ways, each with its own pages. */
+  parts?: { all: string[]; current: string };
+  /** What can be looked for by name, such as `field`. */
+  seeks?: string;
+  /** How the search or probe went, as a sentence. */
+  finding?: string;
   places?: Place[];
 }
 

@@ -7,12 +7,17 @@ import {
   readZipmap,
   Slice,
 } from '@russet/bytes/internals';
-import type { PartFormat } from '@russet/rdb';
+import type { PartFormat, StoredValue } from '@russet/rdb';
 import { plural } from '../common/text';
-import { data, FieldCutter, framing, type Layout, shown } from './fields';
-import type { Block, Field, Meaning } from './model';
+import { data, type Extent, FieldCutter, framing, type Layout, NEW, shown } from './fields';
+import type { Block, Meaning } from './model';
 
 export type PackedFormat = Exclude<PartFormat, 'plain'>;
+
+export interface PackedStructure {
+  kind: 'packed';
+  block: Block;
+}
 
 interface Element {
   offset: number;
@@ -22,7 +27,7 @@ interface Element {
   layout: Layout;
 }
 
-type Reader = (bytes: Uint8Array, cutter: FieldCutter) => { header: Field[]; elements: Element[] };
+type Reader = (bytes: Uint8Array) => { header: Parameters<FieldCutter['header']>; elements: Element[] };
 
 const SIZE = 'the whole block, u32 little-endian';
 const COUNT = 'u16 little-endian; 65535 is too many to say';
@@ -47,10 +52,13 @@ function body(encoding: string, head: string, headSize: number, dataSize: number
   return [framing(headSize, head), data(dataSize, 'the integer, signed little-endian')];
 }
 
-const listpack: Reader = (bytes, cutter) => {
+const listpack: Reader = (bytes) => {
   const { size, count, elements } = describeListpack(bytes);
   return {
-    header: cutter.header(['total bytes', 4, size, SIZE], ['elements', 2, count, COUNT]),
+    header: [
+      ['total bytes', 4, size, SIZE],
+      ['elements', 2, count, COUNT],
+    ],
     elements: elements.map(({ offset, kind, value, headSize, dataSize, backlenSize }) => ({
       offset,
       encoding: kind,
@@ -63,14 +71,14 @@ const listpack: Reader = (bytes, cutter) => {
   };
 };
 
-const ziplist: Reader = (bytes, cutter) => {
+const ziplist: Reader = (bytes) => {
   const { totalBytes, tailOffset, count, entries } = describeZiplist(new Slice(bytes));
   return {
-    header: cutter.header(
+    header: [
       ['total bytes', 4, totalBytes, SIZE],
       ['tail offset', 4, tailOffset, 'where the last element starts, u32 little-endian'],
       ['elements', 2, count, COUNT],
-    ),
+    ],
     elements: entries.map(({ offset, encoding, value, ...sizes }) => ({
       offset,
       encoding,
@@ -86,13 +94,13 @@ const ziplist: Reader = (bytes, cutter) => {
   };
 };
 
-const intset: Reader = (bytes, cutter) => {
+const intset: Reader = (bytes) => {
   const { size, width, count, values } = describeIntset(bytes);
   return {
-    header: cutter.header(
+    header: [
       ['width', 4, width, 'the bytes of each member, u32 little-endian'],
       ['members', 4, count, 'how many members, u32 little-endian'],
-    ),
+    ],
     elements: values.map((value, index) => ({
       offset: size - (count - index) * width,
       encoding: `int${width * 8}`,
@@ -102,7 +110,7 @@ const intset: Reader = (bytes, cutter) => {
   };
 };
 
-const zipmap: Reader = (bytes, cutter) => {
+const zipmap: Reader = (bytes) => {
   let end = 1;
   const elements = readZipmap(new Slice(bytes)).map((string, index) => {
     const offset = end;
@@ -116,37 +124,55 @@ const zipmap: Reader = (bytes, cutter) => {
     ];
     return { offset, encoding: 'string', value: string.view(), layout };
   });
-  return { header: cutter.header(['pairs', 1, bytes[0], '254 is too many to say']), elements };
+  return { header: [['pairs', 1, bytes[0], '254 is too many to say']], elements };
 };
 
 const READERS = { listpack, ziplist, intset, zipmap };
 
+/** What a block held before the last commands. */
+export interface PackedPast {
+  /** Undefined if the block is new. */
+  block: Packed | undefined;
+  /** Where an element lay, in that block or in another. Undefined if it is new. */
+  originOf(index: number): Extent | undefined;
+}
+
 /** A valid listpack, ziplist, intset or zipmap. */
 export class Packed {
-  readonly elements: Element[];
-  private readonly header: Field[];
-  private readonly cutter: FieldCutter;
+  readonly elements: (Element & Extent)[];
+  private readonly header: ReturnType<Reader>['header'];
 
   constructor(
-    private readonly format: PackedFormat,
-    private readonly bytes: Uint8Array,
-    private readonly clip: number,
+    readonly format: PackedFormat,
+    readonly bytes: Uint8Array,
   ) {
-    this.cutter = new FieldCutter(bytes, clip);
-    ({ header: this.header, elements: this.elements } = READERS[format](bytes, this.cutter));
+    const { header, elements } = READERS[format](bytes);
+    this.header = header;
+    this.elements = elements.map((element) => ({ ...element, bytes }));
   }
 
   /** The header, and the elements to which `meaningOf` gives a meaning. */
-  block(meaningOf: (index: number, value: Uint8Array) => Meaning | undefined): Block {
-    const { format, cutter } = this;
+  block(
+    clip: number,
+    meaningOf: (index: number, value: Uint8Array) => Meaning | undefined,
+    past?: PackedPast,
+  ): Block {
+    const { format, bytes } = this;
+    const cutter = new FieldCutter(bytes, clip, past && (past.block ?? NEW).bytes);
     const fields = this.elements.flatMap(({ offset, encoding, value, layout }, index) => {
       const meaning = meaningOf(index, value);
-      return meaning
-        ? cutter.cut(offset, layout, { ...meaning, encoding, value: shown(value, this.clip) })
-        : [];
+      if (!meaning) return [];
+      const about = { ...meaning, encoding, value: shown(value, clip) };
+      return cutter.cut(offset, layout, about, past && (past.originOf(index) ?? NEW));
     });
     const showsLast = fields.at(-1)?.offset === this.elements.at(-1)?.offset;
     const end = showsLast && format !== 'intset' ? [cutter.terminator()] : [];
-    return { format, size: this.bytes.length, fields: [...this.header, ...fields, ...end] };
+    return { format, size: bytes.length, fields: [...cutter.header(...this.header), ...fields, ...end] };
   }
+}
+
+/** Redis 7 wrote a few backlens a byte longer, and only the modern form can be walked. */
+export function storedPart(value: StoredValue, index: number): Uint8Array {
+  const part = value.partFormat(index) === 'listpack' ? value.modernPart(index) : value.part(index);
+  return Slice.from(part.view()).bytes;
 }

@@ -1,6 +1,9 @@
 // What the terminal and the page both say.
 import { formatCount, plural } from '../common/text';
-import type { ListNode, Lookup, Page, StreamNode, StreamStructure } from './model';
+import type { GroupSummary } from './groups';
+import type { ListNode } from './list';
+import type { Page } from './model';
+import type { StreamNode } from './stream';
 
 export function factText(value: string | number): string {
   return typeof value === 'number' ? formatCount(value) : value;
@@ -25,13 +28,6 @@ export function streamNodeText({ count, deletedCount, size }: StreamNode): strin
   return `${plural(count - deletedCount, 'entry', 'entries')}${deleted}, ${plural(size, 'byte')}`;
 }
 
-export function lookupText({ id, node, scanned, found }: Lookup): string {
-  if (node === undefined) return `${id} is below every master ID, so no node can hold it.`;
-  const result = found ? 'finds it' : 'does not find it';
-  const steps = plural(scanned.length, 'entry', 'entries');
-  return `Node ${node} has the greatest master ID not above ${id}. Reading ${steps} there ${result}.`;
-}
-
-export function groupText({ lastId, pending, consumers }: StreamStructure['groups'][number]): string {
+export function groupText({ lastId, pending, consumers }: GroupSummary): string {
   return `delivered up to ${lastId}, ${formatCount(pending)} pending, ${plural(consumers, 'consumer')}`;
 }

@@ -1,135 +1,142 @@
-// Strings, and the bitmaps and HyperLogLogs that live in them.
-import {
-  CorruptDataError,
-  describeHll,
-  HLL_REGISTERS,
-  type HyperLogLogDescription,
-  hllRegistersOf,
-  isHll,
-  Slice,
-} from '@russet/bytes/internals';
-import { displayName, plural } from '../common/text';
-import { binary, data, FieldCutter, onPage, pageOf } from './fields';
-import { gauge, type Thresholds } from './headroom';
-import type { Dissection, Field, Page, View } from './model';
+// Strings, and the bitmaps that live in them.
+import { parseInt64 } from '@russet/bytes';
+import { MAX_EMBEDDED, type ReadonlyEntry } from '@russet/keyspace/host';
+import { firstDifference } from './changes';
+import { binary, characterStart, data, FieldCutter, shown } from './fields';
+import type { Block, Dissection, Field, Gauge, View } from './model';
+import { storedPart } from './packed';
+import { pageOf, positionsOn } from './pages';
+import { Sketch } from './sketch';
+import type { Anatomist, Occasion, Specimen, Spot } from './specimen';
 
-const TEXT_LINE_BYTES = 16;
-const BINARY_LINE_BYTES = 4;
+const LINE_BYTES = { text: 16, bits: 4 };
 const SAMPLE_BYTES = 1024;
 
-const HLL_HEADER_BYTES = 16;
-/** In a dense sketch, a word of three bytes holds four registers. */
-const WORD_BYTES = 3;
-const WORD_REGISTERS = 4;
+type Part = keyof typeof LINE_BYTES;
 
-const range = ({ from, count }: Page) => Array.from({ length: count }, (_, i) => from + i);
-
-/** `capacity` is known only for a live string. */
-export function dissectString(
-  bytes: Uint8Array,
-  view: View,
-  limits: Thresholds,
-  capacity?: number,
-): Dissection {
-  const sketch = sketchIn(bytes);
-  if (sketch) return dissectSketch(bytes, sketch, view, limits);
-  const sample = new TextDecoder().decode(bytes.subarray(0, SAMPLE_BYTES), {
-    stream: bytes.length > SAMPLE_BYTES,
-  });
-  const isBinary = /[^\P{Cc}\t\r\n]|\ufffd/u.test(sample);
-  const width = isBinary ? BINARY_LINE_BYTES : TEXT_LINE_BYTES;
-  const page = pageOf(view, Math.ceil(bytes.length / width), 'lines');
-  const cutter = new FieldCutter(bytes);
-  const fields = range(page).map((index) => {
-    const offset = index * width;
-    const line = bytes.subarray(offset, offset + width);
-    const span = `${offset * 8}–${(offset + line.length) * 8 - 1}`;
-    const about = isBinary
-      ? { name: `bits ${span}`, note: Array.from(line, (byte) => binary(byte, 8)).join(' ') }
-      : { name: 'text' };
-    const layout = [
-      data(line.length, isBinary ? 'eight bits each, the highest first' : 'the bytes as given'),
-    ];
-    return cutter.cut(offset, layout, { ...about, value: displayName(line), role: 'value', group: 'data' });
-  });
-  const block = { format: 'string', size: bytes.length, fields };
-  return {
-    facts: { length: bytes.length },
-    headroom: [],
-    page,
-    structure: { kind: 'string', isBinary, capacity, block },
-  };
+export interface StringStructure {
+  kind: 'string';
+  /** Whether it is shown as bits. */
+  isBinary: boolean;
+  /** Known only in a live string. */
+  capacity?: number;
+  /** The bits of the page that have just flipped. Those past the old end count as having been 0. */
+  flipped?: number[];
+  block: Block;
 }
 
-/** Anyone can SET bytes that only start like a HyperLogLog. */
-function sketchIn(bytes: Uint8Array): HyperLogLogDescription | undefined {
-  try {
-    return isHll(new Slice(bytes)) ? describeHll(new Slice(bytes)) : undefined;
-  } catch (error) {
-    if (error instanceof CorruptDataError) return undefined;
-    throw error;
+class Text implements Specimen<Uint8Array> {
+  constructor(
+    private readonly bytes: Uint8Array,
+    private readonly capacity?: number,
+    private readonly headroom: Gauge[] = [],
+  ) {}
+
+  remember(): Uint8Array {
+    return this.bytes.slice();
+  }
+
+  locate(view: View, { command, change }: Occasion<Uint8Array>): Spot | undefined {
+    if (view.sought) {
+      const offset = Number(parseInt64(view.sought));
+      const part = this.partIn(view);
+      return offset >= 0 && offset < this.bytes.length
+        ? { ...this.spotOf(offset, part), isFound: true }
+        : undefined;
+    }
+    const changed = change && firstDifference(change.before, this.bytes);
+    if (command?.group !== 'bitmap')
+      return changed === undefined ? undefined : this.spotOf(changed, this.usualPart());
+    // A far bit is preceded by new zeros, which are not the point.
+    const named = /^[gs]etbit$/.test(command.name) ? Math.floor(Number(`${command.args[2]}`) / 8) : undefined;
+    return this.spotOf(named ?? changed ?? view.from * LINE_BYTES[this.partIn(view)], 'bits');
+  }
+
+  dissect(view: View, { change }: Occasion<Uint8Array>): Dissection {
+    const { bytes, capacity, headroom } = this;
+    const part = this.partIn(view);
+    const isBinary = part === 'bits';
+    const page = pageOf(view, Math.ceil(bytes.length / LINE_BYTES[part]), 'lines');
+    const cutter = new FieldCutter(bytes, undefined, change?.before);
+    const fields = positionsOn(page).map((at): Field => {
+      const offset = this.startOf(at, part);
+      const line = bytes.subarray(offset, this.startOf(at + 1, part));
+      const span = `${offset * 8}–${(offset + line.length) * 8 - 1}`;
+      const about = isBinary
+        ? { name: `bits ${span}`, note: Array.from(line, (byte) => binary(byte, 8)).join(' ') }
+        : { name: 'text' };
+      const layout = [
+        data(line.length, isBinary ? 'eight bits each, the highest first' : 'the bytes as given'),
+      ];
+      return cutter.cut(offset, layout, {
+        ...about,
+        value: shown(line, line.length),
+        role: 'value',
+        group: 'data',
+        at,
+      });
+    });
+    const block = { format: 'string', size: bytes.length, fields };
+    const flipped = isBinary && change ? this.flippedIn(fields, change.before) : undefined;
+    return {
+      facts: { length: bytes.length },
+      headroom,
+      page,
+      structure: { kind: 'string', isBinary, capacity, flipped, block },
+      parts: { all: Object.keys(LINE_BYTES), current: part },
+      seeks: 'byte',
+    };
+  }
+
+  private usualPart(): Part {
+    const stream = this.bytes.length > SAMPLE_BYTES;
+    const sample = new TextDecoder().decode(this.bytes.subarray(0, SAMPLE_BYTES), { stream });
+    return /[^\P{Cc}\t\r\n]|\ufffd/u.test(sample) ? 'bits' : 'text';
+  }
+
+  private partIn({ part }: View): Part {
+    return part === 'text' || part === 'bits' ? part : this.usualPart();
+  }
+
+  /** A line of text starts a little early rather than inside a character. */
+  private startOf(line: number, part: Part): number {
+    const offset = line * LINE_BYTES[part];
+    return part === 'text' ? characterStart(this.bytes, offset) : offset;
+  }
+
+  private spotOf(offset: number, part: Part): Spot {
+    const line = Math.floor(offset / LINE_BYTES[part]);
+    return { position: offset < this.startOf(line + 1, part) ? line : line + 1, part };
+  }
+
+  private flippedIn(lines: Field[], before: Uint8Array): number[] {
+    return lines
+      .flatMap(({ offset, spans }) => Array.from({ length: spans[0].size * 8 }, (_, i) => offset * 8 + i))
+      .filter((bit) => (this.bytes[bit >>> 3] ^ before[bit >>> 3]) & (128 >> (bit & 7)));
   }
 }
 
-function runFields(cutter: FieldCutter, { runs }: HyperLogLogDescription): Field[] {
-  let next = 0;
-  return runs.map(({ offset, size, length, value }) => {
-    next += length;
-    const [encoding, pattern] =
-      value > 0
-        ? ['VAL', '1vvvvvnn: n + 1 registers that hold v + 1']
-        : [
-            size === 1 ? 'ZERO' : 'XZERO',
-            `${size === 1 ? '00nnnnnn' : '01nnnnnn nnnnnnnn'}: n + 1 empty registers`,
-          ];
-    return cutter.cut(offset, [data(size, pattern)], {
-      name: length === 1 ? `register ${next - 1}` : `${next - length}–${next - 1}`,
-      role: value > 0 ? 'value' : 'control',
-      group: 'registers',
-      encoding,
-      value: value > 0 ? `${value}` : plural(length, 'zero'),
-    });
-  });
+function gaugeOf(entry: ReadonlyEntry): Gauge {
+  const { length } = entry;
+  if (entry.encodingName() !== 'embstr')
+    return {
+      measure: 'bytes in use',
+      used: length,
+      limit: length + entry.spareBytes,
+      outcome: 'a larger block',
+    };
+  const used = entry.key().length + length;
+  return { measure: 'bytes of key and value', used, limit: MAX_EMBEDDED, outcome: 'raw' };
 }
 
-function wordField(cutter: FieldCutter, registers: Uint8Array, word: number): Field {
-  const first = word * WORD_REGISTERS;
-  const layout = [data(WORD_BYTES, 'four registers of 6 bits, low bits first')];
-  return cutter.cut(HLL_HEADER_BYTES + word * WORD_BYTES, layout, {
-    name: `${first}–${first + WORD_REGISTERS - 1}`,
-    role: 'value',
-    group: 'registers',
-    value: registers.subarray(first, first + WORD_REGISTERS).join(' '),
-  });
-}
-
-function dissectSketch(
-  bytes: Uint8Array,
-  sketch: HyperLogLogDescription,
-  view: View,
-  limits: Thresholds,
-): Dissection {
-  const { encoding, size, cachedCount, estimate, histogram, runs } = sketch;
-  const registers = hllRegistersOf(new Slice(bytes));
-  const cutter = new FieldCutter(bytes);
-  const header = cutter.header(
-    ['magic', 4, 'HYLL', 'marks the string as a HyperLogLog'],
-    ['encoding', 1, encoding, '0 is dense and 1 is sparse'],
-    ['unused', 3, 0, 'always zero'],
-    ['cached count', 8, cachedCount ?? 'stale', 'u64 little-endian; the top bit marks it as stale'],
-  );
-  const isDense = encoding === 'dense';
-  const page = isDense
-    ? pageOf(view, HLL_REGISTERS / WORD_REGISTERS, 'words')
-    : pageOf(view, runs.length, 'runs');
-  const body = isDense
-    ? range(page).map((word) => wordField(cutter, registers, word))
-    : onPage(runFields(cutter, sketch), page);
-  const block = { format: `${encoding} HyperLogLog`, size, fields: [...header, ...body] };
-  return {
-    facts: { length: size, HyperLogLog: encoding, estimate, 'registers set': HLL_REGISTERS - histogram[0] },
-    headroom: isDense ? [] : [gauge(limits, 'hll-sparse-max-bytes', 'bytes', size, 'dense')],
-    page,
-    structure: { kind: 'hyperloglog', registers: [...registers], histogram, block },
-  };
-}
+export const STRINGS: Anatomist = {
+  type: 'string',
+  live(entry) {
+    const bytes = entry.string().view();
+    return Sketch.in(bytes) ?? new Text(bytes, bytes.length + entry.spareBytes, [gaugeOf(entry)]);
+  },
+  stored(value) {
+    const bytes = storedPart(value, 0);
+    return Sketch.in(bytes) ?? new Text(bytes);
+  },
+};

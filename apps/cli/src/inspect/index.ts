@@ -14,7 +14,8 @@ interface InspectFlags extends ConnectionFlags {
   json?: boolean;
   full?: boolean;
   quotedInput?: boolean;
-  id?: string;
+  find?: string;
+  part?: string;
   from: number;
   count: number;
 }
@@ -28,14 +29,13 @@ async function inspect(name: string, flags: InspectFlags): Promise<void> {
     from: flags.from,
     count: flags.count,
     clip: flags.full ? Number.POSITIVE_INFINITY : CLIP_BYTES,
-    sought: flags.id === undefined ? undefined : Slice.from(flags.id).bytes,
+    part: flags.part,
+    sought: flags.find === undefined ? undefined : Slice.from(flags.find),
   };
   const found = await (flags.rdb === undefined
     ? inspectServer(await connectOptions(flags), key, view)
     : inspectFile(flags.rdb, flags.database, key, view));
   const { total, unit } = found.page;
-  if (view.sought && found.type !== 'stream')
-    throw new Error(`--id is for streams, and ${found.key} is a ${found.type}`);
   if (flags.from > 0 && flags.from >= total)
     throw new Error(`--from is past the end: there are ${total} ${unit}`);
   await print(`${flags.json ? JSON.stringify(found) : report(found, Boolean(flags.hex)).join('\n')}\n`);
@@ -52,7 +52,12 @@ export async function run(args: string[]): Promise<void> {
     .option('--from <position>', 'first element, entry or line to show', integerIn(0), 0)
     .option('--count <number>', 'how many to show', integerIn(1, MAX_COUNT), 20)
     .option('--full', `do not cut elements at ${CLIP_BYTES} bytes`)
-    .addOption(new Option('--id <id>', 'follow the look-up of a stream ID').conflicts('from'))
+    .addOption(
+      new Option('--id, --find <name>', 'show the page that holds a field, member or stream ID').conflicts(
+        'from',
+      ),
+    )
+    .option('--part <name>', 'show another side of the value, such as the groups of a stream')
     .option('--quoted-input', 'read quotes and escapes such as "\\xff" in the key')
     .action(inspect)
     .parseAsync(args, { from: 'user' });

@@ -1,10 +1,10 @@
 import { Slice } from '@russet/bytes';
 import { readDump } from '@russet/rdb';
 import { type Client, type ConnectOptions, connect, ServerError } from '@russet/resp/client';
-import { timeText } from '../anatomy/collections';
-import { DEFAULT_THRESHOLDS, readThresholds } from '../anatomy/headroom';
+import { anatomyOf, type Subject, storedSubject } from '../anatomy';
+import { timeText } from '../anatomy/fields';
+import { DEFAULT_THRESHOLDS, readThresholds, type Thresholds } from '../anatomy/headroom';
 import type { Anatomy, View } from '../anatomy/model';
-import { storedAnatomy } from '../anatomy/stored';
 import { reaching } from '../common/connection-flags';
 import { displayName } from '../common/text';
 import { Source } from '../rdb/source';
@@ -12,6 +12,23 @@ import { Source } from '../rdb/source';
 export interface Inspection extends Anatomy {
   /** Where the limits of `headroom` come from. */
   thresholds: 'server' | 'defaults';
+}
+
+/** The page that the view names, or the one that holds what it seeks. */
+function examine(subject: Subject, view: View, limits: Thresholds): Anatomy {
+  const spot = view.sought && subject.specimen.locate?.(view, { limits });
+  const turned = spot
+    ? { ...view, from: spot.position, part: spot.part ?? view.part, isAligned: true }
+    : view;
+  const anatomy = anatomyOf(subject, turned, { limits });
+  const { key, type, seeks, parts } = anatomy;
+  if (view.sought && !seeks) throw new Error(`${key} is a ${type}, which has only positions: use --from`);
+  if (view.sought && !spot) throw new Error(`${key} has no ${seeks} ${displayName(view.sought.view())}`);
+  if (view.part !== undefined && !parts?.all.includes(view.part))
+    throw new Error(
+      `${key} has ${parts ? `the parts ${parts.all.join(' and ')}` : 'no parts to choose from'}`,
+    );
+  return anatomy;
 }
 
 /** The first key of that name, in `db` or else in any database. */
@@ -27,7 +44,7 @@ export async function inspectFile(
   await source.readKeys('Searching', (record) => {
     if (!record.key.equals(name)) return;
     source.stop();
-    found = storedAnatomy(key, record.value, view, DEFAULT_THRESHOLDS);
+    found = examine(storedSubject(name, record.value), view, DEFAULT_THRESHOLDS);
     Object.assign(found.facts, {
       'bytes in the file': record.size,
       offset: record.offset,
@@ -69,7 +86,11 @@ export async function inspectServer(
     settings.includes(name) ? settings[settings.indexOf(name) + 1] : undefined,
   );
   const encodingName = encoding instanceof Uint8Array ? displayName(encoding) : undefined;
-  const anatomy = storedAnatomy(key, readDump(payload).value, view, limits, encodingName);
+  const anatomy = examine(
+    storedSubject(Slice.from(key), readDump(payload).value, encodingName),
+    view,
+    limits,
+  );
   if (typeof memory === 'number') anatomy.facts['bytes of memory'] = memory;
   anatomy.facts['bytes dumped'] = payload.length;
   if (typeof expiry === 'number' && expiry > 0) anatomy.facts.expires = timeText(expiry);

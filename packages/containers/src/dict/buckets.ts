@@ -6,7 +6,7 @@ import { ChainTree } from './chain-tree';
 import { HASH, hasKey, NEXT, nextOf, readKey, setNext } from './entry';
 import type { Side, TableHeader } from './header';
 
-const MAX_PLAIN_CHAIN = 8;
+export const MAX_PLAIN_CHAIN = 8;
 export const BUCKET_BYTES = 4;
 
 export function allocateBuckets(table: TableHeader, side: Side, count: number): void {

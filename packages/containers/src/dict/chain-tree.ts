@@ -11,12 +11,24 @@ interface TreeNode {
   right: TreeNode | undefined;
 }
 
+export interface ChainTreeNode {
+  readonly entry: Ref;
+  readonly red: boolean;
+  readonly left: ChainTreeNode | undefined;
+  readonly right: ChainTreeNode | undefined;
+}
+
 /** A left-leaning red-black tree over the entries of one long chain, ordered by key. */
 export class ChainTree {
   size = 0;
   private root: TreeNode | undefined = undefined;
 
   constructor(private readonly heap: Heap) {}
+
+  /** For drawing it. */
+  get top(): ChainTreeNode | undefined {
+    return this.root;
+  }
 
   find(key: Slice): Ref {
     return this.nodeOf(key)?.entry ?? 0;

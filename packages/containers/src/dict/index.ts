@@ -1,7 +1,10 @@
+export { MAX_PLAIN_CHAIN, treeAt } from './buckets';
+export type { ChainTreeNode } from './chain-tree';
 export * from './describe';
 export * from './dict';
 export {
   hasTag,
+  nextOf,
   readKey,
   readValue,
   setTag,

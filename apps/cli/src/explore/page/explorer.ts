@@ -89,16 +89,16 @@ export class Explorer {
 
   private play(tour: Tour, step: number): void {
     this.step = Math.max(0, Math.min(step, tour.steps.length - 1));
-    this.bench = Workbench.forTour();
+    this.bench = Workbench.forTour(tour);
     for (const { commands } of tour.steps.slice(0, this.step)) this.bench.perform(commands);
     this.guide.show(tour, this.step);
     this.perform(tour.steps[this.step].commands);
   }
 
   private perform(lines: string[]): void {
-    const before = this.bench.perform(lines);
+    this.bench.perform(lines);
     this.terminal.show(this.bench.connection.log, lines.length);
-    this.stage.show(this.bench, before);
+    this.stage.show(this.bench);
     if (!this.tour) this.keyList.refresh();
   }
 

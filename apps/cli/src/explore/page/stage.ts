@@ -1,187 +1,103 @@
-// The chosen key: its figures, how near it is to converting, and its drawing.
-import type { Anatomy, Gauge, PackedNode, Page, Role, Structure } from '../../anatomy/model';
-import { factText, pageText } from '../../anatomy/sentences';
-import { formatCount } from '../../common/text';
+import { shown } from '../../anatomy/fields';
 import { type Child, fill, html } from './dom';
-import { drawBlock } from './draw/bytes';
+import { drawStructure } from './draw';
 import { drawPlaces } from './draw/places';
-import { drawQuicklist } from './draw/quicklist';
-import type { Choice } from './draw/shapes';
-import { drawSkiplist } from './draw/skiplist';
-import { drawStream } from './draw/stream';
-import { drawSketch, drawString } from './draw/strings';
-import { drawTable } from './draw/table';
+import { type Easel, figure } from './draw/shapes';
+import { drawPager, drawPartSwitch } from './pager';
+import { drawLegend, drawSummary } from './summary';
 import { makeFocusable } from './tips';
-import { PAGE_SIZE, type Workbench } from './workbench';
+import type { Scene, Workbench } from './workbench';
 
-function drawStructure(structure: Structure, choice: Choice): Child {
-  switch (structure.kind) {
-    case 'stream':
-      return drawStream(structure, choice);
-    case 'quicklist':
-      return drawQuicklist(structure, choice);
-    case 'table':
-      return drawTable(structure);
-    case 'skiplist':
-      return drawSkiplist(structure);
-    case 'string':
-      return drawString(structure);
-    case 'hyperloglog':
-      return drawSketch(structure);
-    case 'packed':
-      return drawBlock(structure.block);
-  }
+const NAME_BYTES = 80;
+/** Every change rewrites a header, so that is never what to look at. */
+const NEWS = '.drawing :is(.changed:not(.header *, .header), .found, .taken)';
+
+function drawAbsence({ key }: Workbench): Child {
+  const example = ['Type a command, such as ', html('code', {}, 'HSET user name Ann'), '.'];
+  const words = key
+    ? ['The key ', html('code', {}, shown(key.view(), NAME_BYTES)), ' is gone.']
+    : ['No key to draw. ', example];
+  return html('p.empty', {}, words);
 }
 
-function drawGauge({ measure, used, limit, setting, outcome }: Gauge): Child {
-  return html(
-    'div.gauge',
-    { title: setting },
-    html('div', {}, html('b', {}, `${formatCount(used)} of ${formatCount(limit)}`), ` ${measure}`),
-    html('progress', { value: used, max: limit, 'aria-label': measure }),
-    html('small', {}, `then ${outcome}`),
-  );
-}
-
-function drawSummary({ key, type, encoding, facts, headroom }: Anatomy): Child {
-  const fact = ([name, value]: [string, string | number]) =>
-    html('div', { 'data-fact': name }, html('dt', {}, name), html('dd', {}, factText(value)));
-  return html(
-    'header.summary',
-    {},
-    html(
-      'div',
-      {},
-      html(
-        'div.identity',
-        {},
-        html('h2', {}, key),
-        type !== encoding && html('span.badge', {}, type),
-        html('span.badge.encoding', { 'data-id': encoding }, encoding),
-      ),
-      html('dl', {}, Object.entries(facts).map(fact)),
-    ),
-    html('div.gauges', {}, headroom.map(drawGauge)),
-  );
-}
-
-const LEGEND: Record<Role, string> = {
-  header: 'header',
-  control: 'bookkeeping',
-  name: 'name',
-  number: 'number',
-  value: 'value',
-};
-
-function drawLegend(): Child {
-  const item = (classes: string, text: string) =>
-    html(`span.field.${classes}`, {}, html('span.bytes', {}, html('span.byte')), text);
-  const roles = Object.entries(LEGEND).map(([role, text]) => item(role, text));
-  return html(
-    'footer.legend',
-    {},
-    roles,
-    item('header.ringed', 'just changed'),
-    'Pale bytes frame the data.',
-  );
-}
-
-function nodesOf(anatomy: Anatomy | undefined): PackedNode[] {
-  const structure = anatomy?.structure;
-  return structure?.kind === 'stream' || structure?.kind === 'quicklist' ? structure.nodes : [];
-}
-
-/** The node that a search reached, or else the last that changed, or else the first. */
-function nodeOfInterest(now: Anatomy, before: Anatomy | undefined): number | undefined {
-  const { structure } = now;
-  if (structure.kind === 'stream' && structure.lookup?.node !== undefined) return structure.lookup.node;
-  const contentsOf = ({ block }: PackedNode) => JSON.stringify(block?.fields.map(({ value }) => value));
-  const known = nodesOf(before).map(contentsOf);
-  const shown = nodesOf(now).filter(({ block }) => block);
-  return ((before && shown.findLast((node) => !known.includes(contentsOf(node)))) ?? shown[0])?.index;
-}
-
-function markChanges(now: Element, before: Element): void {
-  const itemsOf = (root: Element) => [...root.querySelectorAll<HTMLElement>('[data-id]')];
-  const unmatched = itemsOf(before).map((item) => item.dataset.id);
-  for (const item of itemsOf(now)) {
-    const match = unmatched.indexOf(item.dataset.id);
-    if (match < 0) item.classList.add('changed');
-    else unmatched.splice(match, 1);
-  }
-}
-
+/** The chosen key, drawn to fit. */
 export class Stage {
   readonly element = html('main.stage');
+  private bench: Workbench | undefined;
+  private width = 0;
 
-  /** `earlier` is what the key held before the last command. */
-  show(bench: Workbench, earlier?: Anatomy, chosen?: number): void {
-    const now = bench.anatomy();
-    if (!now) {
-      fill(
-        this.element,
-        html(
-          'p.empty',
-          {},
-          'No key to draw. Type a command, such as ',
-          html('code', {}, 'HSET user name Ann'),
-          '.',
-        ),
-      );
-      return;
-    }
-    const before = earlier?.key === now.key ? earlier : undefined;
-    const choice: Choice = {
-      index: chosen ?? nodeOfInterest(now, before),
-      choose: (node) => {
-        if (!node.block) bench.turnTo(node.first);
-        this.show(bench, node.block && before, node.index);
-        this.element.querySelector<HTMLElement>(`[data-node="${node.index}"]`)?.focus();
-      },
-    };
-    const newest = now.places?.findLast(
-      ({ score }) => !before?.places?.some((place) => place.score === score),
-    );
-    fill(
-      this.element,
-      drawSummary(now),
-      this.drawPager(bench, now.page),
-      now.places && drawPlaces(now.places, newest?.member),
-      drawStructure(now.structure, choice),
-      drawLegend(),
-    );
-    if (before)
-      markChanges(
-        this.element,
-        html('div', {}, drawSummary(before), drawStructure(before.structure, choice)),
-      );
-    makeFocusable(this.element);
+  constructor() {
+    addEventListener('resize', () => {
+      if (this.bench && this.measure() !== this.width) this.draw(this.bench);
+    });
   }
 
-  private drawPager(bench: Workbench, page: Page): Child {
-    if (page.count === page.total) return undefined;
-    const size = PAGE_SIZE;
-    const button = (name: string, from: number, isUseful: boolean) => {
-      const click = () => {
-        bench.turnTo(Math.max(0, from));
+  show(bench: Workbench): void {
+    this.bench = bench;
+    this.draw(bench);
+    this.element.scrollTop = 0;
+    this.reveal(this.element.querySelector('.drawing .found') ? '.drawing .found' : NEWS);
+  }
+
+  private draw(bench: Workbench): void {
+    const { element } = this;
+    const handle = element.querySelector<HTMLElement>(':focus')?.dataset.handle;
+    const scene = bench.scene();
+    this.width = this.measure();
+    if (scene) this.drawScene(scene, this.easelFor(bench));
+    else fill(element, drawAbsence(bench));
+    element
+      .querySelector<HTMLElement>(`[data-handle="${CSS.escape(`${handle}`)}"]`)
+      ?.focus({ preventScroll: true });
+  }
+
+  private drawScene(scene: Scene, easel: Easel): void {
+    const { element } = this;
+    const { anatomy, found } = scene;
+    fill(
+      element,
+      drawSummary(scene, drawPartSwitch(anatomy, easel)),
+      drawPager(anatomy, easel),
+      anatomy.finding && html('p.finding', { role: 'status' }, anatomy.finding),
+      anatomy.places && drawPlaces(anatomy.places, easel),
+      drawStructure(anatomy.structure, easel),
+    );
+    element.append(drawLegend(element.querySelector('.byte') !== null));
+    for (const item of element.querySelectorAll(`[data-at="${found}"]`)) item.classList.add('found');
+    makeFocusable(element);
+  }
+
+  private easelFor(bench: Workbench): Easel {
+    return {
+      width: this.width,
+      turnTo: (position, part) => {
+        bench.turnTo(position, part);
+        this.draw(bench);
+      },
+      jumpTo: (text) => {
+        bench.jumpTo(text);
         this.show(bench);
-        this.element.querySelector<HTMLElement>(`.pager [name=${name}]`)?.focus();
-      };
-      return html(
-        'button',
-        { type: 'button', name, 'aria-disabled': !isUseful, click: isUseful && click },
-        name,
-      );
+      },
     };
-    const hasMore = page.from + page.count < page.total;
-    return html(
-      'nav.pager',
-      { 'aria-label': 'Pages of the value' },
-      button('First', 0, page.from > 0),
-      button('Earlier', page.from - size, page.from > 0),
-      button('Later', page.from + size, hasMore),
-      button('Last', page.total - size, hasMore),
-      html('span', {}, pageText(page)),
+  }
+
+  /** The room inside a figure. */
+  private measure(): number {
+    const ruler = html('div');
+    const frame = this.element.appendChild(figure('', '', ruler));
+    const { clientWidth } = ruler;
+    frame.remove();
+    return clientWidth;
+  }
+
+  /** Scrolls the first match into view, unless some match is in view. */
+  private reveal(selector: string): void {
+    const frame = this.element.getBoundingClientRect();
+    const boxes = Array.from(this.element.querySelectorAll(selector), (item) => item.getBoundingClientRect());
+    if (boxes.length === 0 || boxes.some(({ bottom }) => bottom <= frame.bottom)) return;
+    this.element.scrollTop = Math.min(
+      boxes[0].top - frame.top,
+      boxes[0].bottom - frame.bottom + frame.height / 4,
     );
   }
 }

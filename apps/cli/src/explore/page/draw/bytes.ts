@@ -2,29 +2,31 @@ import { binary } from '../../../anatomy/fields';
 import type { Block, Field } from '../../../anatomy/model';
 import { plural } from '../../../common/text';
 import { html, shortened } from '../dom';
-import { figure } from './shapes';
+import { changed, figure } from './shapes';
 
 export function bytesIn(hex: string): string[] {
   return hex.match(/../g) ?? [];
 }
 
-function drawField({ name, value, role, group, note, encoding, offset, spans }: Field): HTMLElement {
+function drawField({ name, value, role, at, note, encoding, offset, spans }: Field): HTMLElement {
   const heading = `${name}: ${value}${note ? ` (${note})` : ''}`;
   const cells = [];
-  for (const { size, hex, meaning, isFraming } of spans) {
-    for (const [i, byte] of bytesIn(hex).entries()) {
+  for (const span of spans) {
+    const { size, hex, meaning, isFraming } = span;
+    const ring = (i: number) => changed({ isChanged: span.changed?.includes(i) });
+    const bytes = bytesIn(hex);
+    for (const [i, byte] of bytes.entries()) {
       const code = Number.parseInt(byte, 16);
       const tip = `${heading}\n${meaning}\nbyte ${offset + i} · ${byte} · ${binary(code, 8)}${encoding ? ` · ${encoding}` : ''}`;
-      cells.push(html(`span.byte.${isFraming ? 'framing' : ''}`, { 'data-tip': tip }, byte));
+      cells.push(html(`span.byte.${isFraming ? 'framing' : ''}.${ring(i)}`, { 'data-tip': tip }, byte));
     }
-    if (size * 2 > hex.length) cells.push(html('span.byte.framing', {}, `+${size - hex.length / 2}`));
+    if (size > bytes.length)
+      cells.push(html(`span.byte.framing.${ring(bytes.length)}`, {}, `+${size - bytes.length}`));
     offset += size;
   }
-  // A row's number changes when a neighbour comes or goes, which is no change to the row.
-  const owner = group.startsWith('#') ? '' : group.split(' ')[0];
   return html(
     `div.field.${role}`,
-    { 'data-id': `${owner} ${name} ${spans.map((span) => span.hex)}`, 'data-name': name },
+    { 'data-at': at, 'data-name': name },
     html('div.bytes', {}, cells),
     html('div.text', {}, shortened(value, 36)),
     html('div.caption', {}, name),

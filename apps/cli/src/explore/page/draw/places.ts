@@ -1,7 +1,7 @@
 import { binary } from '../../../anatomy/fields';
 import type { Place } from '../../../anatomy/model';
-import { type Child, shortened, svg } from '../dom';
-import { arrow, box, canvas, figure, label } from './shapes';
+import { type Child, html, shortened, svg } from '../dom';
+import { box, canvas, type Easel, figure, label, Room } from './shapes';
 
 const SCORE_BITS = 52;
 const AXIS_BITS = SCORE_BITS / 2;
@@ -9,104 +9,148 @@ const AXIS_BITS = SCORE_BITS / 2;
 const ZOOM_BITS = 3;
 const CELLS = 2 ** ZOOM_BITS;
 const MAPS = 4;
-const SIDE = 208;
-const PITCH = SIDE + 32;
-const TOP = 24;
-const BIT_WIDTH = 14;
+const GAP = 12;
+const RADIUS = 4.5;
+const LINE = 14;
+const LETTER = 6.7;
+/** Of the names at one dot. */
+const MOST_LINES = 3;
+
+/** Places too close to tell apart share a dot. */
+interface Dot {
+  x: number;
+  y: number;
+  places: Place[];
+}
 
 const bitsOf = ({ score }: Place) => binary(score, SCORE_BITS);
 
-/** How far across the world a place lies, from 0 to 1. Axis 0 is longitude and axis 1 latitude. */
-function shareOf(place: Place, axis: number): number {
-  return Number.parseInt([...bitsOf(place)].filter((_, i) => i % 2 === axis).join(''), 2) / 2 ** AXIS_BITS;
+/** In maps from the corner of the world. Axis 0 is longitude and axis 1 latitude. */
+function distanceOf(place: Place, axis: number, zoom: number): number {
+  const bits = [...bitsOf(place)].filter((_, i) => i % 2 === axis).join('');
+  return (Number.parseInt(bits, 2) / 2 ** AXIS_BITS) * CELLS ** zoom;
 }
 
-function drawMap(places: Place[], focus: Place, zoom: number): Child {
-  const left = 4 + zoom * PITCH;
+/** The first place decides which map it is. A margin of one cell shows the places just over its edge. */
+function dotsOf(places: Place[], zoom: number, side: number): Dot[] {
+  const cell = side / (CELLS + 2);
+  const offsetOf = (place: Place, axis: number) =>
+    (1 + (distanceOf(place, axis, zoom) - Math.floor(distanceOf(places[0], axis, zoom))) * CELLS) * cell;
+  const dots: Dot[] = [];
+  for (const place of places) {
+    const [x, y] = [offsetOf(place, 0), side - offsetOf(place, 1)];
+    if (Math.min(x, y) < 0 || Math.max(x, y) > side) continue;
+    const near = dots.find((dot) => Math.max(Math.abs(dot.x - x), Math.abs(dot.y - y)) < 2 * RADIUS);
+    if (near) near.places.push(place);
+    else dots.push({ x, y, places: [place] });
+  }
+  return dots;
+}
+
+/** On the first side of the dot that has room. Where none has, its tip is left to name it. */
+function drawNames({ x, y, places }: Dot, room: Room, side: number): Child {
+  const names = places.map(({ member }) => shortened(member, 10));
+  if (names.length > MOST_LINES)
+    names.splice(MOST_LINES - 1, names.length, `+${names.length - MOST_LINES + 1} more`);
+  const [width, height] = [Math.max(...names.map((name) => [...name].length)) * LETTER, names.length * LINE];
+  const corner = [
+    [x + 8, y - height / 2],
+    [x - 8 - width, y - height / 2],
+    [x - width / 2, y - 7 - height],
+    [x - width / 2, y + 7],
+  ]
+    .map(([left, top]) => [
+      Math.max(0, Math.min(left, side - width)),
+      Math.max(0, Math.min(top, side - height)),
+    ])
+    .find(([left, top]) => room.claim(left, top, width, height));
+  return (
+    corner && names.map((name, i) => label(corner[0], corner[1] + (i + 0.5) * LINE, name, 'start.mono.small'))
+  );
+}
+
+function drawMap(places: Place[], focus: Place, zoom: number, side: number): Child {
   const known = zoom * ZOOM_BITS * 2;
-  const within = (place: Place, axis: number) => (shareOf(place, axis) * CELLS ** zoom) % 1;
-  const cell = SIDE / CELLS;
-  const [column, row] = [0, 1].map((axis) => Math.floor(within(focus, axis) * CELLS));
+  const cell = side / (CELLS + 2);
+  const inner = CELLS * cell;
+  const [column, row] = [0, 1].map((axis) => Math.floor(distanceOf(focus, axis, zoom + 1)) % CELLS);
   const lines = Array.from(
     { length: CELLS - 1 },
-    (_, i) => `M${left + (i + 1) * cell} ${TOP}v${SIDE}M${left} ${TOP + (i + 1) * cell}h${SIDE}`,
+    (_, i) => `M${(i + 2) * cell} ${cell}v${inner}M${cell} ${(i + 2) * cell}h${inner}`,
   );
-  const named: { cx: number; cy: number }[] = [];
-  const dot = (place: Place) => {
-    const [cx, cy] = [left + within(place, 0) * SIDE, TOP + (1 - within(place, 1)) * SIDE];
-    const hasRoom = named.every((other) => Math.abs(other.cx - cx) > 70 || Math.abs(other.cy - cy) > 14);
-    if (hasRoom) named.push({ cx, cy });
-    const [offset, anchor] = within(place, 0) < 0.6 ? [9, 'start'] : [-9, 'end'];
-    const tip = `${place.member}\nlongitude ${place.longitude.toFixed(5)}, latitude ${place.latitude.toFixed(5)}\ngeohash ${place.geohash}`;
-    return [
-      svg(`circle.place.${place === focus ? 'focus' : ''}`, { cx, cy, r: 4.5, 'data-tip': tip }),
-      hasRoom && label(cx + offset, cy, shortened(place.member, 10), `small.${anchor}`),
-    ];
+  const dots = dotsOf([focus, ...places.filter((place) => place !== focus)], zoom, side);
+  const room = new Room();
+  const drawDot = ({ x, y, places: here }: Dot) => {
+    room.claim(x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS);
+    const [{ longitude, latitude, geohash }] = here;
+    const tip = `${here.map(({ member }) => member).join(', ')}\nlongitude ${longitude.toFixed(5)}, latitude ${latitude.toFixed(5)}\ngeohash ${geohash}`;
+    return svg(`circle.place.${here[0] === focus ? 'focus' : ''}`, {
+      cx: x,
+      cy: y,
+      r: RADIUS,
+      'data-tip': tip,
+    });
   };
-  const prefix = bitsOf(focus).slice(0, known);
-  return [
-    label(
-      left,
-      10,
-      `${zoom === 0 ? 'the world' : `${+(360 / CELLS ** zoom).toPrecision(2)}° wide`}`,
-      'start.strong',
+  return html(
+    'div',
+    {},
+    html('b', {}, zoom === 0 ? 'the world' : `${+(360 / CELLS ** zoom).toPrecision(2)}° wide`),
+    canvas(
+      side,
+      side,
+      box(0, 0, side, side, 'rule'),
+      svg('rect.track', { x: cell, y: cell, width: inner, height: inner }),
+      svg('path.rule', { d: lines.join('') }),
+      svg('rect.chosen-cell', {
+        x: (column + 1) * cell,
+        y: side - (row + 2) * cell,
+        width: cell,
+        height: cell,
+      }),
+      dots.map(drawDot),
+      dots.map((dot) => drawNames(dot, room, side)),
     ),
-    label(
-      left + SIDE,
-      10,
+    html(
+      'small',
+      {},
       `bits ${known + 1}–${known + ZOOM_BITS * 2}: ${bitsOf(focus).slice(known, known + ZOOM_BITS * 2)}`,
-      'end.faint',
     ),
-    box(left, TOP, SIDE, SIDE, 'track'),
-    svg('path.rule', { d: lines.join('') }),
-    svg('rect.chosen-cell', {
-      x: left + column * cell,
-      y: TOP + SIDE - (row + 1) * cell,
-      width: cell,
-      height: cell,
-    }),
-    // The focus is named first and drawn last.
-    [focus, ...places.filter((place) => place !== focus && bitsOf(place).startsWith(prefix))]
-      .map(dot)
-      .reverse(),
-    zoom < MAPS - 1 && arrow(left + SIDE + 5, left + PITCH - 5, TOP + SIDE / 2, 'taken'),
-  ];
+  );
 }
 
-function drawScores(places: Place[], focus: Place): Element {
-  const rows = places.map((place, row) => {
-    const [y, bits] = [14 + row * 26, [...bitsOf(place)]];
-    const differsAt = bits.findIndex((bit, i) => bit !== bitsOf(focus)[i]);
-    const shared = differsAt < 0 ? SCORE_BITS : differsAt;
-    const tip = `${place.member}: score ${place.score}\nshares its first ${shared} bits with ${focus.member}`;
-    return svg(
-      'g.score',
-      { 'data-tip': tip, 'data-shared': shared },
-      label(0, y, shortened(place.member, 13), `start.mono.${place === focus ? 'strong' : ''}`),
-      box(106, y - 10, shared * BIT_WIDTH, 20, 'shared'),
-      bits.map((bit, i) =>
-        label(106 + (i + 0.5) * BIT_WIDTH, y, bit, `mono.${i % 2 === 0 ? 'longitude' : 'latitude'}`),
-      ),
-      label(120 + SCORE_BITS * BIT_WIDTH, y, place.geohash, 'start.mono.faint'),
-    );
-  });
-  return canvas(MAPS * PITCH - 20, places.length * 26 + 4, rows);
+function drawScore(place: Place, focus: Place): Child {
+  const bits = [...bitsOf(place)];
+  const differsAt = bits.findIndex((bit, i) => bit !== bitsOf(focus)[i]);
+  const shared = differsAt < 0 ? SCORE_BITS : differsAt;
+  const tip = `${place.member}: score ${place.score}\nshares its first ${shared} bits with ${focus.member}`;
+  const drawBit = (bit: string, i: number) =>
+    html(`span.${i % 2 === 0 ? 'longitude' : 'latitude'}.${i < shared ? 'shared' : ''}`, {}, bit);
+  return html(
+    'div.score',
+    { 'data-tip': tip, 'data-shared': shared },
+    html(place === focus ? 'b.member' : 'span.member', {}, shortened(place.member, 13)),
+    html('div.halvings', {}, bits.map(drawBit)),
+    html('small', {}, place.geohash),
+  );
 }
 
-/** The maps close in on the member named `newest`, or else on the first. */
-export function drawPlaces(places: Place[], newest: string | undefined): Child {
-  const focus = places.find(({ member }) => member === newest) ?? places[0];
-  const maps = Array.from({ length: MAPS }, (_, zoom) => drawMap(places, focus, zoom));
+/** The maps close in on the member that has just changed or was looked up, or else on the first. */
+export function drawPlaces(places: Place[], { width }: Easel): Child {
+  const focus =
+    places.findLast(({ isChanged }) => isChanged) ?? places.find(({ isSought }) => isSought) ?? places[0];
+  const across = width >= 640 ? MAPS : MAPS / 2;
+  const side = Math.min(208, Math.floor((width + GAP) / across - GAP));
+  const maps = Array.from({ length: MAPS }, (_, zoom) => drawMap(places, focus, zoom, side));
   return [
     figure(
       'Geohash cells',
-      `the scores read as places, closing in on ${focus.member}`,
-      canvas(MAPS * PITCH - 20, TOP + SIDE + 6, maps),
+      `each map is the marked cell of the one before, closing in on ${focus.member}`,
+      html('div.maps', {}, maps),
     ),
     figure(
       'Scores',
       `longitude and latitude bits alternate; those shared with ${focus.member} are shaded`,
-      drawScores(places, focus),
+      places.map((place) => drawScore(place, focus)),
     ),
   ];
 }

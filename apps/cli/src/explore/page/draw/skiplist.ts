@@ -1,79 +1,103 @@
-import type { SkiplistStructure } from '../../../anatomy/model';
-import { plural } from '../../../common/text';
-import { type Child, html, shortened, svg } from '../dom';
-import { arrow, box, canvas, figure, label } from './shapes';
+import { HEAD_RANK, type SkiplistStructure, type Tower } from '../../../anatomy/skiplist';
+import { formatCount, plural } from '../../../common/text';
+import { type Child, shortened, svg } from '../dom';
+import { arrow, box, CHARACTER_WIDTH, canvas, changed, type Easel, figure, label } from './shapes';
 
-const PITCH = 68;
-const WIDTH = 34;
-const LEVEL = 56;
-const CELL = 28;
-const LEFT = 58;
-const TOP = 14;
-const HEAD_RANK = -1;
+const LEAST_PITCH = 50;
+const MOST_PITCH = 110;
+const WIDTH = 32;
+const LEVEL = 42;
+const CELL = 26;
+const LEFT = 30;
+const NAMES = 46;
 
-type Tower = SkiplistStructure['nodes'][number];
+type Search = NonNullable<SkiplistStructure['search']>;
 
-function findingOf({ search, nodes }: SkiplistStructure): Child {
-  const goal = nodes.find(({ rank }) => rank === search?.at(-1)?.rank);
-  if (!search || !goal) return undefined;
-  const hops = search
-    .slice(1)
-    .map(({ rank }, i) => rank - search[i].rank)
-    .filter((span) => span > 0);
-  const sum = `The search follows ${plural(hops.length, 'link')} to ${goal.member}. Their spans, ${hops.join(' + ')}, add up to ${goal.rank + 1}, so its rank from 0 is ${goal.rank}.`;
-  return html('p.finding', {}, sum);
-}
+const spanText = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 
-export function drawSkiplist(skiplist: SkiplistStructure): Child {
-  const { head, nodes, search = [] } = skiplist;
-  const towers =
-    nodes[0].rank === 0 ? [{ rank: HEAD_RANK, member: 'head', score: '', spans: head }, ...nodes] : nodes;
-  const right = LEFT + towers.length * PITCH;
-  const base = TOP + head.length * LEVEL;
-  const xOf = (rank: number) => Math.min(right, LEFT + (rank - towers[0].rank) * PITCH);
+/** As tall as its tallest tower. A link to a tower of a later row runs to the edge. */
+function drawRow(towers: Tower[], search: Search, pitch: number, width: number): Element {
+  const levels = Math.max(...towers.map(({ links }) => links.length));
+  const base = levels * LEVEL;
+  const [first, last] = [towers[0].rank, towers[towers.length - 1].rank];
+  const xOf = (rank: number) => (rank > last ? width - 2 : LEFT + (rank - first + 0.5) * pitch - WIDTH / 2);
   const yOf = (level: number) => base - (level + 0.5) * LEVEL;
   const visits = (rank: number, level: number) =>
     search.some((step) => step.rank === rank && step.level === level);
+  const taken = (isTaken: boolean) => (isTaken ? 'taken' : '');
 
-  const drawLevel = ({ rank, member, spans }: Tower, level: number) => {
-    const [x, y, span] = [xOf(rank), yOf(level), spans[level]];
-    const isTaken = visits(rank, level) && visits(rank + span, level);
-    const tip = `${member}, level ${level}\n${span > 0 ? `its link advances ${plural(span, 'rank')}` : 'the last node of this level'}`;
-    const descends = visits(rank, level) && visits(rank, level - 1);
+  const drawLevel = ({ rank, member, links }: Tower, level: number) => {
+    const [x, y, { span }] = [xOf(rank), yOf(level), links[level]];
+    const target = towers[rank + span - first];
+    const reach = `its link advances ${plural(span, 'rank')}${target ? `, to ${target.member}` : ''}`;
+    const tip = `${member}, level ${level}\n${span > 0 ? reach : 'the last node of this level'}`;
+    const descent = { d: `M${x + WIDTH / 2} ${y + CELL / 2}v${LEVEL - CELL}` };
     return [
-      level > 0 &&
-        svg(`path.link.${descends ? 'taken' : ''}`, {
-          d: `M${x + WIDTH / 2} ${y + CELL / 2}v${LEVEL - CELL}`,
-        }),
-      span > 0 && arrow(x + WIDTH, xOf(rank + span), y, isTaken ? 'taken' : ''),
+      level > 0 && svg(`path.link.${taken(visits(rank, level) && visits(rank, level - 1))}`, descent),
+      span > 0 &&
+        arrow(x + WIDTH, xOf(rank + span), y, taken(visits(rank, level) && visits(rank + span, level))),
       svg(
-        `g.shape.level.${visits(rank, level) ? 'taken' : ''}`,
-        { 'data-id': `${member} ${level} ${span}`, 'data-tip': tip },
+        `g.shape.level.${taken(visits(rank, level))}.${changed(links[level])}`,
+        { 'data-tip': tip },
         box(x, y - CELL / 2, WIDTH, CELL),
-        label(x + WIDTH / 2, y, span > 0 ? `${span}` : '∅', `mono.${span > 0 ? '' : 'faint'}`),
+        label(
+          x + WIDTH / 2,
+          y,
+          span > 0 ? spanText.format(span) : '∅',
+          `mono.${span > 999 ? 'tiny' : span > 0 ? '' : 'faint'}`,
+        ),
       ),
     ];
   };
   const drawTower = (tower: Tower) => {
-    const { rank, member, score, spans } = tower;
-    const x = xOf(rank) + WIDTH / 2;
-    const tip =
-      rank === HEAD_RANK ? 'The head, where every search starts' : `${member}\nscore ${score}, rank ${rank}`;
-    const name = [
-      label(x, base + 10, shortened(member, 8), 'mono.strong'),
-      label(x, base + 28, shortened(score, 8), 'mono.small.faint'),
-    ];
+    const { rank, member, score, links } = tower;
+    const [x, room] = [xOf(rank) + WIDTH / 2, Math.floor((pitch - 4) / CHARACTER_WIDTH)];
+    const isHead = rank === HEAD_RANK;
+    const tip = isHead
+      ? 'The head, where every search starts'
+      : `${member}\nscore ${score}, rank ${formatCount(rank)}`;
     return svg(
       'g.tower',
       {},
-      spans.map((_, level) => drawLevel(tower, level)),
-      svg('g', { 'data-tip': tip }, name),
+      links.map((_, level) => drawLevel(tower, level)),
+      svg(
+        `g.shape.plate.${changed(tower)}`,
+        { 'data-tip': tip, 'data-at': !isHead && rank },
+        box(x - pitch / 2 + 1, base - 3, pitch - 2, 38),
+        label(x, base + 8, shortened(member, room), 'mono.strong'),
+        label(x, base + 24, shortened(score, room), 'mono.small.faint'),
+      ),
     );
   };
-  const levels = head.map((_, level) => label(0, yOf(level), `level ${level}`, 'start.faint'));
-  const drawing = canvas(right, base + 42, levels, towers.map(drawTower));
-  return [
-    findingOf(skiplist),
-    figure('Skiplist', 'each box is a link, with the ranks that it advances', drawing),
-  ];
+  const drawEntrance = (level: number) => {
+    const { rank } = towers.find(({ links }) => links.length > level) as Tower;
+    const isTaken = visits(rank, level) && search.some((step) => step.level === level && step.rank < rank);
+    return [
+      label(0, yOf(level), `L${level}`, 'start.faint'),
+      rank !== HEAD_RANK && arrow(LEFT - 6, xOf(rank), yOf(level), taken(isTaken)),
+    ];
+  };
+  return canvas(
+    width,
+    base + NAMES,
+    Array.from({ length: levels }, (_, level) => drawEntrance(level)),
+    towers.map(drawTower),
+  );
+}
+
+export function drawSkiplist({ head, nodes, search = [] }: SkiplistStructure, { width }: Easel): Child {
+  const towers =
+    nodes[0].rank === 0 ? [{ rank: HEAD_RANK, member: 'head', score: '', links: head }, ...nodes] : nodes;
+  const longest = Math.max(...nodes.map(({ member }) => [...member].length));
+  const wanted = Math.max(LEAST_PITCH, Math.min(MOST_PITCH, longest * CHARACTER_WIDTH + 6));
+  const rowCount = Math.ceil(towers.length / Math.max(1, Math.floor((width - LEFT - 8) / wanted)));
+  const perRow = Math.ceil(towers.length / rowCount);
+  const pitch = Math.min(MOST_PITCH, (width - LEFT - 8) / perRow);
+  const rows = Array.from({ length: rowCount }, (_, row) => towers.slice(row * perRow, (row + 1) * perRow));
+  const remark = 'each box is a link at one level, with the ranks that it advances';
+  return figure(
+    'Skiplist',
+    remark,
+    rows.map((row) => drawRow(row, search, pitch, width)),
+  );
 }

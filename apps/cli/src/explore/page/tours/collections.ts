@@ -3,6 +3,7 @@ import { step, type Tour } from './tour';
 export const HASH: Tour = {
   id: 'hash',
   tab: 'Hash',
+  group: 'Collections',
   title: 'From listpack to hashtable',
   steps: [
     step(
@@ -37,6 +38,7 @@ export const HASH: Tour = {
 export const REHASH: Tour = {
   id: 'rehash',
   tab: 'Rehash',
+  group: 'Collections',
   title: 'Incremental rehashing',
   steps: [
     step(
@@ -68,9 +70,47 @@ export const REHASH: Tour = {
   ],
 };
 
+export const TREE: Tour = {
+  id: 'tree',
+  tab: 'Red-black tree',
+  group: 'Collections',
+  title: 'A chain becomes a tree',
+  steps: [
+    step(
+      'Unlucky members',
+      'Five of these were picked for their hashes, which all lead to bucket 6. Chance seldom does that, but someone who chooses your keys might.',
+      'CONFIG SET set-max-listpack-entries 0',
+      'SADD words hen cup pig fox keg ant urn dog tea',
+    ),
+    step(
+      'A long chain is slow',
+      'Three more make eight. A new entry goes to the front, so finding the oldest takes eight comparisons. In Redis, a chain can go on growing like this.',
+      'SADD words bed wok elf',
+      'SISMEMBER words keg',
+    ),
+    step(
+      'The ninth plants a tree',
+      'Past eight, Russet sorts the chain and builds a red-black tree over it. Every path from the top meets as many black nodes, and never two red ones in a row.',
+      'SADD words rib',
+    ),
+    step(
+      'It stays balanced',
+      'Each insertion recolours and rotates a few nodes. A look-up gives up on the chain after eight entries, and goes down the tree by comparing names. A million collisions would cost it about 20 more steps.',
+      'SADD words box yew spy',
+      'SISMEMBER words wok',
+    ),
+    step(
+      'Back to a chain',
+      'At eight entries the tree is dropped. The chain was kept all along, so nothing has to be rebuilt.',
+      'SREM words box yew spy rib',
+    ),
+  ],
+};
+
 export const INTSET: Tour = {
   id: 'intset',
   tab: 'Intset',
+  group: 'Collections',
   title: 'An intset upgrades',
   steps: [
     step(
@@ -98,6 +138,39 @@ export const INTSET: Tour = {
   ],
 };
 
+const letters = (command: string, letter: string, count: number) =>
+  `EVAL "return redis.call('${command}', KEYS[1], string.rep('${letter}', ${count}))" 1 long`;
+
+export const ZIPLIST: Tour = {
+  id: 'ziplist',
+  tab: 'Ziplist',
+  group: 'Collections',
+  title: 'Why listpacks replaced ziplists',
+  part: 'ziplist',
+  steps: [
+    step(
+      'Two ways to pack a list',
+      'Before Redis 7, small values were ziplists; old files still hold them. Here is one list both ways. To walk backwards, a ziplist element starts with the size of the one before. A listpack element ends with its own.',
+      'RPUSH short red 7 green',
+    ),
+    step(
+      'A ziplist edits its neighbour',
+      'After this insertion, `green` follows an element of another size. The ziplist has to correct its `prevlen`. In the listpack, no old element changes.',
+      'LINSERT short BEFORE green yellow',
+    ),
+    step(
+      'On the edge',
+      'A `prevlen` of up to 253 takes one byte, and a larger one takes five. Each of these elements takes exactly 253 bytes in the ziplist.',
+      ...['a', 'b', 'c'].map((letter) => letters('RPUSH', letter, 250)),
+    ),
+    step(
+      'One push rewrites them all',
+      'The new head is larger, so the next `prevlen` grows to five bytes. That makes its own element too large, and so on to the end: a cascading update. A listpack cannot have one.',
+      letters('LPUSH', 'z', 300),
+    ),
+  ],
+};
+
 const job = (number: number) => `send-mail:${`${number}`.padStart(3, '0')}`;
 const jobs = (first: number, last: number) =>
   Array.from({ length: last - first + 1 }, (_, i) => job(first + i)).join(' ');
@@ -105,6 +178,7 @@ const jobs = (first: number, last: number) =>
 export const QUICKLIST: Tour = {
   id: 'quicklist',
   tab: 'Quicklist',
+  group: 'Collections',
   title: 'Quicklist nodes',
   steps: [
     step(
@@ -145,6 +219,7 @@ export const QUICKLIST: Tour = {
 export const SKIPLIST: Tour = {
   id: 'skiplist',
   tab: 'Skiplist',
+  group: 'Collections',
   title: 'A skiplist search',
   steps: [
     step(

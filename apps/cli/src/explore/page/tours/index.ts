@@ -1,17 +1,20 @@
-import { HASH, INTSET, QUICKLIST, REHASH, SKIPLIST } from './collections';
-import { LOOKUP, STREAM } from './streams';
+import { HASH, INTSET, QUICKLIST, REHASH, SKIPLIST, TREE, ZIPLIST } from './collections';
+import { GROUPS, LOOKUP, STREAM } from './streams';
 import { BITMAP, GEOHASH, HYPERLOGLOG, SDS } from './strings';
 
 export const TOURS = [
   STREAM,
   LOOKUP,
+  GROUPS,
   SDS,
-  HASH,
-  REHASH,
-  INTSET,
-  QUICKLIST,
-  SKIPLIST,
   BITMAP,
   HYPERLOGLOG,
+  HASH,
+  REHASH,
+  TREE,
+  INTSET,
+  ZIPLIST,
+  QUICKLIST,
+  SKIPLIST,
   GEOHASH,
 ];

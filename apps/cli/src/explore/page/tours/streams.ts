@@ -12,6 +12,7 @@ const READINGS = '000-0 000-1 005-0 012-0 040-0 041-0 090-0 200-0 300-0 300-1 30
 export const STREAM: Tour = {
   id: 'stream',
   tab: 'Stream',
+  group: 'Streams',
   title: 'Messages land in a stream',
   steps: [
     step(
@@ -64,6 +65,7 @@ const find = (id: string) => `XRANGE sensor 1700000000${id} 1700000000${id}`;
 export const LOOKUP: Tour = {
   id: 'lookup',
   tab: 'Look-up',
+  group: 'Streams',
   title: 'Finding an entry by ID',
   steps: [
     step(
@@ -86,6 +88,38 @@ export const LOOKUP: Tour = {
       'An ID that is not there',
       'Only one node could hold it, and reading stops at the first greater ID. However long the stream, a look-up costs 16 bytes of tree and one listpack.',
       find('007-0'),
+    ),
+  ],
+};
+
+export const GROUPS: Tour = {
+  id: 'groups',
+  tab: 'Consumer groups',
+  group: 'Streams',
+  title: 'Sharing out a stream',
+  part: 'groups',
+  steps: [
+    step(
+      'A group is a bookmark',
+      'It remembers the last ID that it has delivered. The entries stay in the stream, so any number of groups can read them.',
+      ...READINGS.slice(0, 5),
+      'XGROUP CREATE sensor alarms 0',
+    ),
+    step(
+      'Delivered is not done',
+      'Each entry goes to one consumer, and is then pending: the group keeps its ID, who holds it, and when and how often it was delivered.',
+      'XREADGROUP GROUP alarms ann COUNT 2 STREAMS sensor >',
+      'XREADGROUP GROUP alarms bob COUNT 2 STREAMS sensor >',
+    ),
+    step(
+      'Acknowledging forgets it',
+      'The pending entry goes, from the group and from its consumer. The entry itself is untouched.',
+      'XACK sensor alarms 1700000000000-0 1700000000000-1',
+    ),
+    step(
+      'Another consumer takes over',
+      'If bob has crashed, ann can claim what he holds. The count of deliveries goes up, which is how an entry that keeps failing is noticed.',
+      'XCLAIM sensor alarms ann 0 1700000000005-0',
     ),
   ],
 };

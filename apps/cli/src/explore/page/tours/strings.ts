@@ -3,6 +3,7 @@ import { step, type Tour } from './tour';
 export const SDS: Tour = {
   id: 'sds',
   tab: 'SDS',
+  group: 'Strings',
   title: 'A string grows',
   steps: [
     step(
@@ -32,6 +33,7 @@ export const SDS: Tour = {
 export const BITMAP: Tour = {
   id: 'bitmap',
   tab: 'Bitmap',
+  group: 'Strings',
   title: 'A bitmap is a string',
   steps: [
     step(
@@ -64,6 +66,7 @@ const visitors = (count: number) =>
 export const HYPERLOGLOG: Tour = {
   id: 'hyperloglog',
   tab: 'HyperLogLog',
+  group: 'Strings',
   title: 'Counting with a HyperLogLog',
   steps: [
     step(
@@ -98,6 +101,7 @@ export const HYPERLOGLOG: Tour = {
 export const GEOHASH: Tour = {
   id: 'geohash',
   tab: 'Geohash',
+  group: 'Strings',
   title: 'Places as scores',
   steps: [
     step(

@@ -2,7 +2,11 @@
 export interface Tour {
   id: string;
   tab: string;
+  /** Its heading in the menu. */
+  group: 'Streams' | 'Strings' | 'Collections' | 'Redis 8';
   title: string;
+  /** The part at which its keys open, if not their usual one. */
+  part?: string;
   steps: Step[];
 }
 

@@ -1,0 +1,31 @@
+import type { Structure } from '../../../anatomy/model';
+import type { Child } from '../dom';
+import { drawBlock } from './bytes';
+import { drawGroups } from './groups';
+import { drawItems } from './items';
+import { drawComparison, drawQuicklist } from './list';
+import type { Easel } from './shapes';
+import { drawSketch } from './sketch';
+import { drawSkiplist } from './skiplist';
+import { drawStream } from './stream';
+import { drawString } from './strings';
+import { drawTable } from './table';
+
+type Drawing<Shape> = (structure: Shape, easel: Easel) => Child;
+
+const DRAWINGS: { [Shape in Structure as Shape['kind']]: Drawing<Shape> } = {
+  comparison: drawComparison,
+  groups: drawGroups,
+  hyperloglog: drawSketch,
+  items: drawItems,
+  packed: ({ block }) => drawBlock(block),
+  quicklist: drawQuicklist,
+  skiplist: drawSkiplist,
+  stream: drawStream,
+  string: drawString,
+  table: drawTable,
+};
+
+export function drawStructure(structure: Structure, easel: Easel): Child {
+  return (DRAWINGS[structure.kind] as Drawing<Structure>)(structure, easel);
+}

@@ -1,0 +1,54 @@
+// The ways to the rest of a value. A control keeps the focus through a redrawing by its `data-handle`.
+import type { Anatomy } from '../../anatomy/model';
+import { pageText } from '../../anatomy/sentences';
+import { type Child, html } from './dom';
+import type { Easel } from './draw/shapes';
+
+export function drawPartSwitch({ parts }: Anatomy, { turnTo }: Easel): Child {
+  const button = (part: string) => {
+    const state = { 'aria-pressed': `${part === parts?.current}`, 'data-handle': `part ${part}` };
+    return html('button', { type: 'button', name: part, ...state, click: () => turnTo(0, part) }, part);
+  };
+  return parts && html('div.parts', { role: 'group', 'aria-label': 'Show as' }, parts.all.map(button));
+}
+
+function drawJump({ seeks }: Anatomy, { jumpTo }: Easel): Child {
+  const hint = seeks ? `Go to ${seeks}, or #position` : 'Go to position';
+  const input = html<HTMLInputElement>('input', {
+    'data-handle': 'jump',
+    'aria-label': hint,
+    placeholder: hint,
+    autocomplete: 'off',
+    autocapitalize: 'off',
+    spellcheck: 'false',
+    enterkeyhint: 'go',
+  });
+  const submit = (event: Event) => {
+    event.preventDefault();
+    if (input.value !== '') jumpTo(input.value);
+  };
+  return html('form', { submit }, input);
+}
+
+export function drawPager(anatomy: Anatomy, easel: Easel): Child {
+  const { from, count, total } = anatomy.page;
+  if (count === total) return undefined;
+  const button = (name: string, position: number, isUseful: boolean) => {
+    const click = isUseful && (() => easel.turnTo(position));
+    return html(
+      'button',
+      { type: 'button', name, 'data-handle': name, 'aria-disabled': !isUseful, click },
+      name,
+    );
+  };
+  return html(
+    'nav.pager',
+    { 'aria-label': 'Pages of the value' },
+    button('First', 0, from > 0),
+    button('Earlier', from - 1, from > 0),
+    button('Later', from + count, from + count < total),
+    button('Last', total - 1, from + count < total),
+    html('span', {}, pageText(anatomy.page)),
+    drawJump(anatomy, easel),
+  );
+}

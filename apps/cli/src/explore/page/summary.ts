@@ -1,0 +1,62 @@
+// What stands around the drawings: a key's figures, how near it is to converting, and what the colours mean.
+import type { Gauge, Role } from '../../anatomy/model';
+import { factText } from '../../anatomy/sentences';
+import { formatCount } from '../../common/text';
+import { type Child, html } from './dom';
+import { changed } from './draw/shapes';
+import type { Scene } from './workbench';
+
+const LEGEND: Record<Role, string> = {
+  header: 'header',
+  control: 'bookkeeping',
+  name: 'name',
+  number: 'number',
+  value: 'value',
+};
+
+function drawGauge({ measure, used, limit, setting, outcome }: Gauge): Child {
+  return html(
+    'div.gauge',
+    { title: setting },
+    html('div', {}, html('b', {}, `${formatCount(used)} of ${formatCount(limit)}`), ` ${measure}`),
+    html('progress', { value: used, max: limit, 'aria-label': measure }),
+    html('small', {}, `then ${outcome}`),
+  );
+}
+
+export function drawSummary({ anatomy, isConverted }: Scene, partSwitch: Child): Child {
+  const { key, type, encoding, facts, headroom } = anatomy;
+  const fact = ([name, value]: [string, string | number]) =>
+    html('div', { 'data-fact': name }, html('dt', {}, name), html('dd', {}, factText(value)));
+  return html(
+    'header.summary',
+    {},
+    html(
+      'div',
+      {},
+      html(
+        'div.identity',
+        {},
+        html('h2', {}, key),
+        type !== encoding && html('span.badge', {}, type),
+        html(`span.badge.encoding.${changed({ isChanged: isConverted })}`, {}, encoding),
+        partSwitch,
+      ),
+      html('dl', {}, Object.entries(facts).map(fact)),
+    ),
+    html('div.gauges', {}, headroom.map(drawGauge)),
+  );
+}
+
+/** The colours of bytes are explained only where some are drawn. */
+export function drawLegend(hasBytes: boolean): HTMLElement {
+  const item = (classes: string, text: string) =>
+    html(`span.field.${classes}`, {}, html('span.bytes', {}, html('span.byte')), text);
+  const roles = Object.entries(LEGEND).map(([role, text]) => item(role, text));
+  return html(
+    'footer.legend',
+    {},
+    item('header.ringed', 'just changed'),
+    hasBytes && [roles, 'Pale bytes frame the data.'],
+  );
+}
