@@ -456,9 +456,6 @@ importers:
       '@russet/rdb':
         specifier: workspace:^
         version: link:../rdb
-      '@russet/resp':
-        specifier: workspace:^
-        version: link:../resp
 
   packages/rdb:
     dependencies:

@@ -26,6 +26,7 @@ export {
 } from './float/long-double';
 export { addOrdinary, parseOrdinary } from './float/ordinary-long-double';
 export { parseDouble, parseDoubleLoosely } from './float/parse-double';
+export { roundedLog } from './float/rounded-log';
 export { GeoArea } from './geohash/area';
 export { distanceBetween } from './geohash/distance';
 export { encodeGeohash, GeoPoint, geohashText, isOnMap } from './geohash/geohash';
@@ -111,6 +112,7 @@ export {
   listpackWrite,
 } from './listpack/write';
 export { type Comparison, mergeSort, sortFirst } from './merge-sort';
+export { MURMUR_HIGH, MURMUR_LOW, murmur32, murmur64 } from './murmur';
 export { builtinModule, decodeValidUtf8, utf8Encoder } from './platform';
 export { Random } from './random';
 export { RegexError } from './regex/parser';

@@ -69,6 +69,14 @@ export interface EngineSettings {
   requirepass: string;
   'acl-pubsub-default': 'allchannels' | 'resetchannels';
   'acllog-max-len': Whole;
+  'bf-error-rate': Whole;
+  'bf-initial-size': Whole;
+  'bf-expansion-factor': Whole;
+  'cf-bucket-size': Whole;
+  'cf-initial-size': Whole;
+  'cf-max-iterations': Whole;
+  'cf-expansion-factor': Whole;
+  'cf-max-expansions': Whole;
   'ts-retention-policy': Whole;
   'ts-chunk-size-bytes': Whole;
   'ts-duplicate-policy': string;

@@ -59,7 +59,9 @@ export class CommandRunner {
     if (!command.acceptsCount(args.length))
       throw commandFault(args, offset, 'has the wrong number of arguments');
     const changesData = command.is(Flag.Write | Flag.MayReplicate) || command.group === 'scripting';
-    if (changesData || command.name === 'select' || command.name === 'ping') return command;
+    // An extension may propagate one of its reads, for the way in which that rearranges a value.
+    const rearranges = command.group === 'module' && command.is(Flag.ReadOnly);
+    if (changesData || rearranges || command.name === 'select' || command.name === 'ping') return command;
     throw commandFault(args, offset, 'does not belong here');
   }
 
