@@ -24,6 +24,7 @@ export type { ModuleId } from './read/module';
 export { type ModuleItem, moduleItems } from './read/module-walk';
 export { RdbReader, type ReaderOptions, readRdb, readRdbStream } from './read/reader';
 export type { KeyAttributes, KeyRecord, RdbRecord } from './read/records';
+export { type Meter, Skimmer } from './read/skim';
 export { StoredCursor } from './read/stored-cursor';
 export type { PartFormat, StoredTypeName, StoredValue } from './read/stored-value';
 export { eachStreamNode, type StoredStream, streamNodesOf } from './read/stream';

@@ -5,6 +5,7 @@ import { KEPT_BYTES, MAX_RECORD_BYTES } from './lists';
 import type { PieceTaker } from './pieces';
 import { RecordParser } from './record-parser';
 import type { KeyRecord, RdbRecord } from './records';
+import type { Skimmer } from './skim';
 
 const CHECKSUM_BYTES = 8;
 /** An incomplete record is tried again once it has grown this much, which keeps the total work linear. */
@@ -35,8 +36,8 @@ export class RdbReader {
   private wanted = 0;
   private ended = false;
 
-  /** With a `taker`, no key waits to be whole. That is for Russet's engine, and may change in any release. */
-  constructor({ verifyChecksum = true }: ReaderOptions = {}, taker?: PieceTaker) {
+  /** With a `taker`, no key waits to be whole. That is for Russet's engine and tools, and may change in any release. */
+  constructor({ verifyChecksum = true }: ReaderOptions = {}, taker?: PieceTaker | Skimmer) {
     this.parser = new RecordParser(taker);
     this.crc = verifyChecksum ? new Crc64() : undefined;
   }

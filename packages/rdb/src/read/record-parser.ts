@@ -6,6 +6,7 @@ import { ItemTag, readModuleId, skipKeyMetadata, skipModuleItems } from './modul
 import { PieceParser, type PieceTaker } from './pieces';
 import { atOnce, type Reading } from './reading';
 import type { Directive, KeyRecord } from './records';
+import type { Skimmer } from './skim';
 import { readList, readString, StringTable } from './string-table';
 import { ValueParser } from './value-parser';
 
@@ -41,7 +42,7 @@ export class RecordParser {
     value: this.values.value,
   };
 
-  constructor(private readonly taker?: PieceTaker) {}
+  constructor(private readonly taker?: PieceTaker | Skimmer) {}
 
   get isWithinValue(): boolean {
     return this.restOfValue !== undefined;
@@ -74,6 +75,8 @@ export class RecordParser {
     this.values.expect(type, this.version);
     this.currentKey = this.keyText.readOne(input, record.key);
     const { taker, values } = this;
+    if (taker !== undefined && 'skim' in taker)
+      return this.readIfWhole(input) ? record : this.startValue(taker.skim(input, values));
     if (taker === undefined || !values.layout.isDivisible) values.read(input);
     // A stream's groups are checked by building them, which a taker does anyway.
     else if (record.value.typeName === 'stream' || !this.readIfWhole(input))
@@ -94,14 +97,18 @@ export class RecordParser {
   }
 
   private readInPieces(input: Input, taker: PieceTaker): KeyRecord {
+    const roomForString = (length: number) => taker.roomForString(this.record, length);
+    return this.startValue(new PieceParser(input, this.values, taker.loader, roomForString).read());
+  }
+
+  private startValue(reading: Reading): KeyRecord {
     const { record } = this;
     const { key } = record;
     const kept = key.length <= SHORT_KEY ? this.keyRoom : new Uint8Array(key.length);
     key.point(kept, 0, key.copyTo(kept, 0));
     record.metadata = record.metadata?.clone();
-    const roomForString = (length: number) => taker.roomForString(record, length);
-    this.restOfValue = new PieceParser(input, this.values, taker.loader, roomForString).read();
-    return this.readOn(this.restOfValue);
+    this.restOfValue = reading;
+    return this.readOn(reading);
   }
 
   private readOn(restOfValue: Reading): KeyRecord {
