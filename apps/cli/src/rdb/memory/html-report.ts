@@ -1,18 +1,8 @@
 import { basename } from 'node:path';
 import { escapeHtml, formatBytes, formatCount } from '../../common/text';
+import { TYPE_COLOURS } from './colours';
 import type { Report, Row, Section } from './tally';
 import { cellsOf, shareOf, shownSections } from './text-reports';
-
-const TYPE_COLOURS: Record<string, string> = {
-  string: '#c8603a',
-  hash: '#3f87b8',
-  list: '#d9a52e',
-  set: '#4a9d7a',
-  zset: '#9272bd',
-  stream: '#d1789c',
-  array: '#86a03e',
-  module: '#8b8580',
-};
 
 const STYLE = `
 :root { color-scheme: light dark; --ink: #2a2320; --faint: #6f655f; --line: #e8e1db; --paper: #fdfbf9; --colour: #9c8878; }
@@ -26,11 +16,13 @@ dd { margin: 0; font-size: 1.7rem; font-weight: 600; }
 dt, th, footer { color: var(--faint); font-size: .85rem; font-weight: 400; }
 li::before { content: ''; display: inline-block; width: .75em; height: .75em; margin-right: .4em; border-radius: 2px; background: var(--colour); }
 section { overflow-x: auto; }
-table { width: 100%; min-width: 44rem; table-layout: fixed; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+code { white-space: pre-wrap; overflow-wrap: anywhere; }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .5rem; border-bottom: 1px solid var(--line); text-align: right; white-space: nowrap; }
 th { width: 5.25rem; }
-.label { width: auto; padding-left: 0; text-align: left; white-space: normal; overflow-wrap: anywhere; }
-.chart { width: 20%; }
+.label { padding-left: 0; text-align: left; }
+.label:first-child { width: auto; min-width: 11rem; white-space: pre-wrap; overflow-wrap: anywhere; }
+.chart { width: 20%; min-width: 4rem; }
 .bar { height: .8rem; min-width: 1px; border-radius: 2px; background: var(--colour); }
 .stack { display: flex; gap: 2px; }
 .stack .bar { height: 2.25rem; }
@@ -38,8 +30,8 @@ footer { margin-top: 2.5rem; }`;
 
 /** One page with no scripts and nothing to fetch. */
 export function asHtml(report: Report): string {
-  const { file, total, sections, notes } = report;
-  const title = `Memory of ${escapeHtml(basename(file))}`;
+  const { file, subset, total, sections, notes } = report;
+  const title = `Memory of ${subset ? 'part of ' : ''}${escapeHtml(basename(file))}`;
   const figures = {
     Keys: formatCount(total.keys),
     Elements: formatCount(total.elements),
@@ -54,6 +46,7 @@ export function asHtml(report: Report): string {
 <title>${title}</title>
 <style>${STYLE}</style>
 <h1>${title}</h1>
+${subset ? `<p>Every figure is of only the keys of <code>${escapeHtml(subset)}</code>.</p>` : ''}
 <dl>${Object.entries(figures)
     .map(([name, figure]) => `<div><dt>${name}</dt><dd>${figure}</dd></div>`)
     .join('')}</dl>
@@ -67,7 +60,7 @@ ${shownSections(report)
 }
 
 function typeChart(rows: Row[], total: Row): string {
-  const colour = (row: Row) => `--colour:${TYPE_COLOURS[row.name]}`;
+  const colour = (row: Row) => `--colour:${TYPE_COLOURS.get(row.name)}`;
   const bars = rows.map((row) => `<div class="bar" style="${colour(row)};flex:${row.memoryBytes}"></div>`);
   const legend = rows.map((row) => `<li style="${colour(row)}">${row.name} ${shareOf(row, total)}</li>`);
   return `<div class="stack" aria-hidden="true">${bars.join('')}</div><ul>${legend.join('')}</ul>`;
@@ -83,7 +76,7 @@ function sectionTable(section: Section, total: Row): string {
       .join('');
   const rows = section.rows.map((row, i) => {
     const type = section.id === 'prefix' ? '' : (row.details?.type ?? row.name.split(' ')[0]);
-    const colour = TYPE_COLOURS[type] ? `;--colour:${TYPE_COLOURS[type]}` : '';
+    const colour = TYPE_COLOURS.has(type) ? `;--colour:${TYPE_COLOURS.get(type)}` : '';
     const width = ((100 * row.memoryBytes) / largest).toFixed(1);
     return `<tr>${line('td', cells[i])}<td><div class="bar" style="width:${width}%${colour}"></div></td></tr>`;
   });

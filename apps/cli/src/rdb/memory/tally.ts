@@ -2,7 +2,7 @@ import { Slice } from '@russet/bytes';
 import type { KeyRecord, StoredTypeName } from '@russet/rdb';
 import { encodingName } from '../../common/encoding-name';
 import { displayName } from '../../common/text';
-import { estimateMemory } from './estimate';
+import { Estimator } from './estimate';
 
 /** The length of the others counts bytes. */
 const HAS_ELEMENTS: Record<StoredTypeName, boolean> = {
@@ -56,6 +56,8 @@ export interface Section {
 
 export interface Report {
   file: string;
+  /** The flags that chose the keys, if the report is not of all. */
+  subset: string | undefined;
   total: Row;
   sections: Section[];
   notes: string[];
@@ -66,7 +68,7 @@ const MAX_PREFIXES = 20_000;
 const MAX_PREFIX_BYTES = 200;
 
 const MEASURES = [
-  'Memory is an estimate of MEMORY USAGE in 64-bit Redis 8.8, with the encodings that the file shows. It leaves out fragmentation, the table of keys, client buffers and list compression. Arrays and module values count as their size in the file.',
+  "Memory is an estimate of MEMORY USAGE in 64-bit Redis 8.8, with the encodings that the file shows. It leaves out fragmentation, the table of keys, client buffers and list compression. For JSON and other modules' values it is rougher.",
   'In file is exact: the bytes of each key with its value and expiry, after compression.',
 ];
 
@@ -96,6 +98,7 @@ export class Tally {
   private readonly prefixes = new Map<string, Row>();
   private readonly forgottenPrefixes = new Row('');
   private readonly isSeparator = new Uint8Array(256);
+  private readonly estimator = new Estimator();
   private readonly current = new Row('');
   private readonly prefix = new Slice();
   private biggest: Row[] = [];
@@ -114,7 +117,7 @@ export class Tally {
     current.keys = 1;
     current.elements = HAS_ELEMENTS[type] ? value.length : 1;
     current.fileBytes = record.size;
-    current.memoryBytes = estimateMemory(record);
+    current.memoryBytes = this.estimator.estimate(record);
 
     const ofType = this.encodings.get(type) ?? new Map<string, Row>();
     if (ofType.size === 0) this.encodings.set(type, ofType);
@@ -127,7 +130,7 @@ export class Tally {
     }
   }
 
-  report(file: string): Report {
+  report(file: string, subset?: string): Report {
     const types = [...this.encodings];
     const encodings = types.flatMap(([type, rows]) =>
       [...rows.values()].map((row) => sum(`${type} (${row.name})`, [row])),
@@ -146,7 +149,7 @@ export class Tally {
     const overflow =
       'There were too many prefixes to follow, so part of a listed prefix may be counted under (others).';
     const notes = this.forgottenPrefixes.keys > 0 ? [...MEASURES, overflow] : MEASURES;
-    return { file, total: sum('', this.databases.values()), sections, notes };
+    return { file, subset, total: sum('', this.databases.values()), sections, notes };
   }
 
   /** Up to and including the last of the first `depth` separators. */

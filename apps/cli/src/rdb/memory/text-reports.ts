@@ -30,7 +30,7 @@ export function shownSections({ sections }: Report): Section[] {
 }
 
 export function asTables(report: Report): string {
-  const { file, total, notes } = report;
+  const { file, subset, total, notes } = report;
   const tables = shownSections(report).map((section) => {
     const { head, cells, labels } = cellsOf(section, total);
     const colAligns = head.map((_, i) => (i < labels ? 'left' : 'right'));
@@ -41,7 +41,7 @@ export function asTables(report: Report): string {
     return `${section.title}\n${table}`;
   });
   const sizes = `${formatBytes(total.fileBytes)} in the file, about ${formatBytes(total.memoryBytes)} in memory`;
-  const headline = `${harmless(file)}: ${plural(total.keys, 'key')}, ${sizes}`;
+  const headline = `${harmless(file)}${subset ? `, only the keys of ${subset}` : ''}: ${plural(total.keys, 'key')}, ${sizes}`;
   return `${[headline, ...tables, notes.join('\n')].join('\n\n')}\n`;
 }
 
@@ -50,8 +50,9 @@ function csvText(text: string): string {
   return `"${text.replace(/^[=+\-@']/, "'$&").replaceAll('"', '""')}"`;
 }
 
-export function asCsv({ sections }: Report): string {
-  const lines = sections.flatMap(({ id, rows }) =>
+export function asCsv({ subset, total, sections }: Report): string {
+  const scope = subset ? [{ id: 'subset', rows: [{ ...total, name: `only ${subset}` }] }] : [];
+  const lines = [...scope, ...sections].flatMap(({ id, rows }) =>
     rows.map(({ name, details, keys, elements, fileBytes, memoryBytes }) =>
       [
         id,
