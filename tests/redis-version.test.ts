@@ -49,6 +49,7 @@ describe('the setting', () => {
     ['8.4', '8.4.0', 12],
     ['8.6', '8.6.0', 13],
     ['8.8', '8.8.0', 14],
+    ['8.10', '8.10.0', 14],
   ])('%s shows as %s, and writes RDB %i', ([given, shown, rdbVersion]) => {
     const { engine, call } = start(given);
     expect(call('INFO server')).toContain(`redis_version:${shown}\r\n`);

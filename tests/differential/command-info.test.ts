@@ -31,7 +31,7 @@ function withoutNotes(tree) {
 
 /** Russet's commands and subcommands, each with its info, by group. */
 async function russetGroups() {
-  const server = await startServer({ port: 0 });
+  const server = await startServer({ port: 0, config: { 'redis-version': '8.8' } });
   const russet = await open(server);
   const groups = new Map();
   for (const name of (await ask(russet, 'COMMAND', 'LIST')).items.map(textOf)) {

@@ -9,7 +9,7 @@ import { parseReply } from '../../scripts/reference/reply-shape';
 import { RawConnection, REDIS_SERVER, startRedis } from '../support';
 import { ShapeCheck, variantsOf } from './harness/shapes';
 import { parseTranscript } from './harness/transcript';
-import { CLUSTER_SAMPLE_CALLS, SAMPLE_CALLS, WITHOUT_SAMPLE } from './sample-calls';
+import { CLUSTER_SAMPLE_CALLS, NEWEST_SAMPLE_CALLS, SAMPLE_CALLS, WITHOUT_SAMPLE } from './sample-calls';
 
 function frameOf(raw: string) {
   const decoder = new FrameDecoder();
@@ -52,6 +52,7 @@ test('every declared reply has been seen, from Redis in a transcript or from Rus
   const seen = new Set<string>();
   expect(faultsInTranscripts(seen)).toEqual([]);
   expect(await faultsInSamples(russet.port, seen)).toEqual([]);
+  expect(await faultsInSamples(russet.port, seen, NEWEST_SAMPLE_CALLS)).toEqual([]);
   await using cluster = await startCluster({ shards: 1, replicas: 1 });
   const [primary, replica] = cluster.nodes;
   expect(await faultsInSamples(primary.port, seen, CLUSTER_SAMPLE_CALLS)).toEqual([]);

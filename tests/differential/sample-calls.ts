@@ -7,7 +7,7 @@ const lines = (text: string) => text.split(/[;\n]/).map((line) => line.trim().sp
 
 export const SAMPLE_CALLS: string[][] = [
   ...server.all
-    .filter(({ name, group }) => name === 'help' && group !== 'cluster')
+    .filter(({ name, group, parent }) => name === 'help' && group !== 'cluster' && parent?.name !== 'himport')
     .map(({ fullName }) => fullName.split('|')),
   ['function', 'load', LIBRARY],
   ...lines(`function list; function dump; function restore $LAST replace; script debug no
@@ -34,6 +34,12 @@ export const SAMPLE_CALLS: string[][] = [
     save; lastsave; bgsave; bgrewriteaof; role; replicaof no one; slaveof no one; wait 0 0; waitaof 0 0 0
     migrate 127.0.0.1 $PORT missing 0 100; quit`),
 ];
+
+/** Redis 8.8 lacks these. */
+export const NEWEST_SAMPLE_CALLS =
+  lines(`rpush from a b; lmovem from to left left; blmovem from to left left 0
+  sunioncard 1 set; sdiffcard 1 set
+  himport help; himport prepare u f; himport set imported u v; himport discard u; himport discardall`);
 
 /** For the first primary of a cluster. */
 export const CLUSTER_SAMPLE_CALLS =

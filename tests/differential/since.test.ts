@@ -1,7 +1,7 @@
 import { connect } from '@russet/resp/client';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { serverCatalog } from '../../apps/server/src/features';
-import { versionNumber } from '../../packages/keyspace/src/version';
+import { NEWEST_VERSION, versionNumber } from '../../packages/keyspace/src/version';
 import { REDIS_SERVER, startRedis } from '../support';
 
 /** History that changed only a reply. Replies stay those of 8.8. */
@@ -23,7 +23,9 @@ function datedOptions(docs, inherited) {
 describe.skipIf(!REDIS_SERVER)("by Redis's COMMAND DOCS", () => {
   const docs = new Map();
   // HELP is declared once for all, and takes the version of its command.
-  const commands = serverCatalog().all.filter(({ name }) => name !== 'help');
+  const commands = serverCatalog().all.filter(
+    ({ name, spec }) => name !== 'help' && spec.since !== NEWEST_VERSION,
+  );
 
   beforeAll(async () => {
     const server = await startRedis();

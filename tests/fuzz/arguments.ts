@@ -30,7 +30,7 @@ const LIKELY: [RegExp, string[]][] = [
   [/^unix-time-seconds$/, words('999 1000 1001 1005 9000')],
   [/^unix-time-milliseconds$/, words('999000 1000000 1000100 1005000 9000000')],
   [/^(db|destination-db|index[12]|cursor|bit)$/, words('0 0 1')],
-  [/^(group|consumer|pid|iid|library-name)$/, words('g g g lib')],
+  [/^(group|consumer|pid|iid|library-name|fieldset-name)$/, words('g g g lib')],
   [/(^|-|last)id$/, IDS],
   [/^(min|max)$/, words('0 1 (2 5 -1 -inf +inf - + [a (d')],
   [/^(longitude|latitude)$/, words('13.3 13.4 38.1 -85.05 85.05 180')],

@@ -22,6 +22,7 @@ const GROUPS = [
   'sorted-set',
   'geo',
   'stream',
+  'array',
   'generic',
 ];
 /** A guess that keeps the first run of any step short. */

@@ -104,6 +104,9 @@ const FIXTURES: Record<string, Fixture> = {
   zset: collection('ZADD', 'ZCARD', (i) => [score(i), member(i)]),
   words: collection('ZADD', 'ZCARD', (i) => [0, member(i)]),
   places: collection('GEOADD', 'ZCARD', (i) => [longitude(i), latitude(i), member(i)]),
+  array: collection('ARMSET', 'ARCOUNT', (i) => [i, member(i)]),
+  prices: collection('ARMSET', 'ARCOUNT', (i) => [i, score(i)]),
+  scattered: collection('ARMSET', 'ARCOUNT', (i) => [`${i + 1}000000`, member(i)]),
   stream,
   pending: followedBy(stream, (key) => ['XREADGROUP', 'GROUP', 'group', 'reader', 'STREAMS', key, '>']),
 };

@@ -44,6 +44,29 @@ BITPOS zeros 1
 GETBIT bits {index}
 SETBIT bits {index} {bit}
 
+ARCOUNT array
+ARDEL array {index}; ARSET array {index} {member}
+ARDELRANGE array {index} {index}; ARSET array {index} {member}
+ARGET array {index}
+ARGET scattered {id}000000
+ARGETRANGE array 0 {size}
+ARGREP array - + MATCH :7
+ARGREP array - + RE :[0-9]*7$ NOCASE
+ARINFO array FULL
+ARINSERT array {member}; ARSEEK array {index}
+ARLASTITEMS array 10
+ARLEN array
+ARMGET array {index} {otherIndex} {size}
+ARMSET array {index} {member} {otherIndex} {other}
+ARNEXT array
+AROP prices 0 {size} SUM
+AROP array 0 {size} MATCH {member}
+ARRING array {size} {member}
+ARSCAN array 0 {size}
+ARSCAN scattered 0 {size}000000
+ARSEEK array {index}
+ARSET array {index} {value}
+
 PFADD sketch {member}
 PFADD sparse {member}
 PFCOUNT sketch
@@ -61,6 +84,10 @@ HGET hash {member}
 HGETALL hash
 HGETDEL hash FIELDS 1 {member}; HSET hash {member} {value}
 HGETEX hash EX 3600 FIELDS 1 {member}
+HIMPORT DISCARD absent
+HIMPORT DISCARDALL
+HIMPORT PREPARE absent name email visits
+HIMPORT PREPARE fieldset name email visits; HIMPORT SET copy fieldset {member} {value} {index}
 HINCRBY counts {member} 7
 HINCRBYFLOAT counts {member} {price}
 HKEYS hash
@@ -83,6 +110,7 @@ HTTL expiring FIELDS 1 {member}
 HVALS hash
 
 BLMOVE list list2 LEFT RIGHT 0; RPOPLPUSH list2 list
+BLMOVEM list list LEFT RIGHT 0 EXACTLY 4 OBO
 BLMPOP 0 1 list LEFT COUNT 2; RPUSH list {member} {other}
 BLPOP list 0; RPUSH list {member}
 BRPOP list 0; LPUSH list {member}
@@ -91,6 +119,7 @@ LINDEX list {index}
 LINSERT list BEFORE {member} absent; LREM list 1 absent
 LLEN list
 LMOVE list list2 LEFT RIGHT; LMOVE list2 list LEFT RIGHT
+LMOVEM list list2 LEFT RIGHT COUNT 4 BULK; LMOVEM list2 list LEFT RIGHT COUNT 4 BULK
 LMPOP 1 list LEFT COUNT 2; RPUSH list {member} {other}
 LPOP list; RPUSH list {member}
 LPOP list 3; RPUSH list {member} {other} {member}
@@ -110,6 +139,7 @@ SADD set absent; SREM set absent
 SADD integers -1; SREM integers -1
 SCARD set
 SDIFF set set2
+SDIFFCARD 2 set set2
 SDIFFSTORE copy set set2
 SINTER set set2
 SINTER integers integers2
@@ -128,6 +158,8 @@ SRANDMEMBER set 5
 SREM set {member}; SADD set {member}
 SSCAN set 0 COUNT 100
 SUNION set set2
+SUNIONCARD 2 set set2
+SUNIONCARD 2 set set2 APPROX
 SUNIONSTORE copy set set2
 SUNIONSTORE copy integers integers2
 

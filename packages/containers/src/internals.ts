@@ -18,6 +18,7 @@ export {
   isObjectEncoding,
   type LargeValue,
   LooseCell,
+  sharesObject,
   type TypeName,
   typeNameOf,
   type ValueType,

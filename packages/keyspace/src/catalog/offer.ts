@@ -3,7 +3,7 @@ import { quoted } from '../arguments';
 import { type CommandError, failure, SYNTAX_ERROR } from '../errors';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';
-import { REDIS_VERSION, type Version, versionNumber } from '../version';
+import { NEWEST_VERSION, REDIS_VERSION, type Version, versionNumber } from '../version';
 import { type Addition, unplacedSubcommand } from './additions';
 import { CallReader } from './call-reader';
 import type { Catalog } from './catalog';
@@ -24,7 +24,8 @@ interface Gap {
 export class Offer {
   private readonly catalog: Catalog;
   private release = REDIS_VERSION;
-  private releaseNumber = versionNumber(REDIS_VERSION);
+  /** Undefined unless a release was asked for. */
+  private releaseNumber: number | undefined = undefined;
   private readonly tooNew = new Set<Command>();
   private readonly gaps = new Map<Command, Gap>();
   private renames: ReadonlyMap<Command, string> = new Map();
@@ -37,7 +38,7 @@ export class Offer {
   /** Undefined where clients see the whole catalog, so that they pay for no check. */
   static ifNarrowed(core: Core): Offer | undefined {
     const offer = core.peek(Offer);
-    return offer && (offer.predates(REDIS_VERSION) || offer.renames.size > 0) ? offer : undefined;
+    return offer && (offer.predates(NEWEST_VERSION) || offer.renames.size > 0) ? offer : undefined;
   }
 
   /** The Redis that the engine stands in for. */
@@ -46,7 +47,7 @@ export class Offer {
   }
 
   predates(version: Version): boolean {
-    return this.release !== REDIS_VERSION && this.releaseNumber < versionNumber(version);
+    return this.releaseNumber !== undefined && this.releaseNumber < versionNumber(version);
   }
 
   standInFor(version: Version): void {

@@ -72,6 +72,13 @@ export interface Commands<Text> {
   HGETDEL: (Text | null)[];
   HGETEX: (Text | null)[];
   HSETEX: number;
+  HIMPORT: Subcommands<{
+    PREPARE: 'OK';
+    SET: 'OK';
+    DISCARD: number;
+    DISCARDALL: number;
+    HELP: string[];
+  }>;
   LPUSH: number;
   LPUSHX: number;
   RPUSH: number;
@@ -86,6 +93,8 @@ export interface Commands<Text> {
   RPOPLPUSH: Text | null;
   BLMOVE: Text | null;
   BRPOPLPUSH: Text | null;
+  LMOVEM: Text[] | null;
+  BLMOVEM: Text[] | null;
   LLEN: number;
   LINDEX: Text | null;
   LRANGE: Text[];
@@ -108,6 +117,8 @@ export interface Commands<Text> {
   SUNIONSTORE: number;
   SDIFFSTORE: number;
   SINTERCARD: number;
+  SUNIONCARD: number;
+  SDIFFCARD: number;
   SPOP: IfMore<2, Text[], Text | null>;
   SRANDMEMBER: IfMore<2, Text[], Text | null>;
   SSCAN: [Text, Text[]];

@@ -2,6 +2,7 @@ import type { Feature } from '../../catalog/catalog';
 import { deadlineCommands } from './deadlines';
 import { FieldExpiry } from './field-expiry';
 import { getAndSetCommands } from './get-and-set';
+import { himport } from './importing';
 import { incrementCommands } from './increments';
 import { readingCommands } from './reading';
 import { hashType } from './type';
@@ -18,6 +19,7 @@ export const hashes: Feature = {
     ...walkingCommands,
     ...deadlineCommands,
     ...getAndSetCommands,
+    himport,
   ],
   start: (core) => core.use(FieldExpiry),
 };

@@ -2,6 +2,7 @@ import type { Feature } from '../../catalog/catalog';
 import { listDebugging } from './debug';
 import { editingCommands } from './editing';
 import { movingCommands } from './moving';
+import { movingManyCommands } from './moving-many';
 import { poppingCommands } from './popping';
 import { pushingCommands } from './pushing';
 import { readingCommands } from './reading';
@@ -14,6 +15,7 @@ export const lists: Feature = {
     ...pushingCommands,
     ...poppingCommands,
     ...movingCommands,
+    ...movingManyCommands,
     ...readingCommands,
     ...editingCommands,
   ],

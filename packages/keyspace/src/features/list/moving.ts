@@ -9,8 +9,8 @@ import type { FeedArgument } from '../../runtime/feed';
 import { callableFromScripts } from '../shared/additions';
 import { type End, endArgument, finishRemoval, HEAD, TAIL, takeFromEnd } from './shared';
 
-const KEYS = [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')];
-const ENDS_SYNTAX = '<LEFT | RIGHT> <LEFT | RIGHT>';
+export const KEYS = [keyAt(1, 'RW access delete'), keyAt(2, 'RW insert')];
+export const ENDS_SYNTAX = '<LEFT | RIGHT> <LEFT | RIGHT>';
 
 /** Keeps an element while the list that it came from changes. */
 class HeldElement {

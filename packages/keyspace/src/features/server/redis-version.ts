@@ -6,7 +6,7 @@ import { newestRdbVersion } from '../shared/rdb-versions';
 /** Parts that are left out are 0, so `7.0` has only what every 7.0.x has. The number 7.0 arrives as `7`. */
 const RELEASE: SettingType<Version> = {
   parse(text) {
-    const [, major, minor = '0', patch = '0'] = /^(\d)(?:\.(\d)(?:\.(\d\d?))?)?$/.exec(text) ?? [];
+    const [, major, minor = '0', patch = '0'] = /^(\d)(?:\.(\d\d?)(?:\.(\d\d?))?)?$/.exec(text) ?? [];
     if (SERIES.some((series) => series === `${major}.${minor}`))
       return `${Number(major)}.${Number(minor)}.${Number(patch)}`;
     throw new SettingError(
@@ -23,7 +23,7 @@ export const redisVersion = setting({
   default: REDIS_VERSION,
   access: 'startup',
   summary:
-    'The Redis to stand in for, from 6.2 on: newer commands and options are refused, and `rdb-version` follows.',
+    'The Redis to stand in for, from 6.2 on: newer commands and options are refused, and `rdb-version` follows. Unset, it also offers some commands of 8.10.',
   apply(core, version) {
     core.use(Offer).standInFor(version);
     core.config.imply('rdb-version', newestRdbVersion(core));

@@ -9,18 +9,17 @@ import {
   MemberSet,
   SET,
 } from '@russet/containers/internals';
-import { countArgument, integerBetween } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
-import { keyAt, keysCountedAt, keysFrom } from '../../catalog/key-specs';
+import { keyAt, keysFrom } from '../../catalog/key-specs';
 import type { Database } from '../../data/database';
 import { EventClass } from '../../data/events';
-import { failure, SYNTAX_ERROR } from '../../errors';
 import type { Client } from '../../runtime/client';
+import type { Core } from '../../runtime/core';
 import { ensureRoomForKeys } from '../../runtime/many-keys';
 import { replyMembers } from './members';
 
 /** Undefined stands for a missing key. */
-type Operands = (ReadonlyMemberSet | undefined)[];
+export type Operands = (ReadonlyMemberSet | undefined)[];
 
 interface Operation {
   name: string;
@@ -50,14 +49,14 @@ class Results {
   }
 }
 
-function readOperands(db: Database, args: Slice[], from: number, to = args.length): Operands {
+export function readOperands(db: Database, args: Slice[], from: number, to = args.length): Operands {
   ensureRoomForKeys(db.core, to - from);
   const operands: Operands = [];
   for (let i = from; i < to; i++) operands.push(db.read(args[i])?.as(SET));
   return operands;
 }
 
-function exists(set: ReadonlyMemberSet | undefined): set is MemberSet {
+export function exists(set: ReadonlyMemberSet | undefined): set is MemberSet {
   return set !== undefined;
 }
 
@@ -78,17 +77,33 @@ const INTERSECTION: Operation = {
   },
 };
 
-const UNION: Operation = {
+export const UNION: Operation = {
   name: 'sunion',
   members: 'the members that any of the sets has',
   build: (result, sets) => fillUnion(result, sets.filter(exists)),
 };
 
-const DIFFERENCE: Operation = {
+export const DIFFERENCE: Operation = {
   name: 'sdiff',
   members: 'the members of the first set that no other has',
   build: (result, sets) => exists(sets[0]) && fillDifference(result, sets.filter(exists)),
 };
+
+/** Builds a result that nothing keeps. */
+export function withResult<Outcome>(
+  core: Core,
+  operation: Operation,
+  operands: Operands,
+  use: (result: MemberSet) => Outcome,
+): Outcome {
+  const results = core.reuse(Results);
+  const result = results.empty(core.context);
+  operation.build(result, operands);
+  const outcome = use(result);
+  if (result.cell.object !== undefined) core.reclaimer.discard(result.cell.object);
+  results.recycle(result);
+  return outcome;
+}
 
 function lister(operation: Operation): CommandSpec {
   return {
@@ -104,13 +119,7 @@ function lister(operation: Operation): CommandSpec {
     run(client, args) {
       const operands = readOperands(client.db, args, 1);
       if (operation.reply !== undefined) return operation.reply(client, operands);
-      const { core, reply } = client;
-      const results = core.reuse(Results);
-      const result = results.empty(core.context);
-      operation.build(result, operands);
-      replyMembers(reply, result);
-      if (result.cell.object !== undefined) core.reclaimer.discard(result.cell.object);
-      results.recycle(result);
+      withResult(client.core, operation, operands, (result) => replyMembers(client.reply, result));
     },
   };
 }
@@ -144,33 +153,6 @@ function storer(operation: Operation): CommandSpec {
   };
 }
 
-const NO_KEYS = failure('numkeys should be greater than 0');
-const NEGATIVE_LIMIT = failure("LIMIT can't be negative");
-
-const countIntersection: CommandSpec = {
-  name: 'sintercard',
-  since: '7.0.0',
-  arity: -3,
-  flags: 'readonly',
-  keys: [keysCountedAt(1, 'RO access')],
-  syntax: 'numkeys key [key ...] [LIMIT limit]',
-  reply: 'int',
-  summary: 'Counts the members that all the sets have, up to a limit.',
-  run({ db, reply }, args) {
-    const end = 2 + integerBetween(args[1], 1, Number.POSITIVE_INFINITY, NO_KEYS);
-    if (end > args.length) throw failure("Number of keys can't be greater than number of args");
-    let limit = 0;
-    for (let i = end; i < args.length; i += 2) {
-      if (!args[i].is('limit') || i + 1 === args.length) throw SYNTAX_ERROR;
-      limit = countArgument(args[i + 1], NEGATIVE_LIMIT);
-    }
-    const sets = readOperands(db, args, 2, end);
-    let count = 0;
-    if (sets.every(exists)) forEachInAll(sets, () => ++count !== limit);
-    reply.integer(count);
-  },
-};
-
 const OPERATIONS = [INTERSECTION, UNION, DIFFERENCE];
 
-export const algebraCommands = [...OPERATIONS.map(lister), ...OPERATIONS.map(storer), countIntersection];
+export const algebraCommands = [...OPERATIONS.map(lister), ...OPERATIONS.map(storer)];

@@ -19,6 +19,8 @@ export const BLOCK_IN_SCRIPTS: Addition = {
   refusal: ([name]) => failure(`${quoted(name)} command is not allowed with BLOCK option from scripts`),
 };
 
+export const READ_BUDGETS: Addition = { since: '8.10.0', options: 'MAXCOUNT MAXSIZE' };
+
 /** The ID `+` of XREAD. The IDs are the second half of what follows STREAMS. */
 export const LAST_ENTRY_ID: Addition = {
   since: '7.4.0',

@@ -4,13 +4,13 @@ import type { CommandSpec } from '../../catalog/command';
 import { keysAfter } from '../../catalog/key-specs';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
-import { BLOCK_IN_SCRIPTS } from '../shared/additions';
+import { BLOCK_IN_SCRIPTS, READ_BUDGETS } from '../shared/additions';
 import { consumeStream, requireGroup } from './access';
 import { ClaimAlarms } from './claim-alarms';
 import { Delivery, ensureConsumerRoom } from './delivery';
 import { idArgument } from './ids';
 import { replyPerStream } from './read';
-import { type ReadOptions, readOptions } from './read-options';
+import { hasRoom, type ReadOptions, readOptions } from './read-options';
 import { entriesIn, entryAt, pendingFrom, replyEntry, replyId } from './replies';
 
 function checkStart(text: Slice): void {
@@ -23,14 +23,23 @@ function checkStart(text: Slice): void {
 }
 
 /** The consumer's own pending entries after an ID. One that has been deleted has no fields. */
-function serveHistory({ core, reply }: Client, delivery: Delivery, after: StreamId, count: number): number {
+function serveHistory(
+  { core, reply }: Client,
+  delivery: Delivery,
+  after: StreamId,
+  options: ReadOptions,
+): number {
   const { group, consumer } = delivery;
   const id = new StreamId();
   after.increment();
   const entries = entriesIn(core, group.stream, after, StreamId.MAX);
   const walk = pendingFrom(core, group, consumer, after);
   let served = 0;
-  for (let entry = walk.next(); entry !== 0 && served < count; entry = walk.next(), served++) {
+  for (
+    let entry = walk.next();
+    entry !== 0 && hasRoom(reply, options, served);
+    entry = walk.next(), served++
+  ) {
     if (entries.advanceTo(group.pending.readId(entry, id))) {
       replyEntry(reply, entries);
       delivery.record(id, entry, delivery.deliveriesAfter(entry));
@@ -44,13 +53,22 @@ function serveHistory({ core, reply }: Client, delivery: Delivery, after: Stream
 }
 
 /** Takes over the entries that have been pending for long enough, longest first. */
-function serveIdle({ core, reply }: Client, delivery: Delivery, minIdle: number, count: number): number {
+function serveIdle(
+  { core, reply }: Client,
+  delivery: Delivery,
+  minIdle: number,
+  options: ReadOptions,
+): number {
   const { pending, stream } = delivery.group;
   let served = 0;
   const id = new StreamId();
   let next = pending.oldest;
   // Each entry that is claimed moves to the end of the list, where it must not be met again.
-  for (let left = pending.size; left > 0 && served < count && delivery.idleTime(next) >= minIdle; left--) {
+  for (
+    let left = pending.size;
+    left > 0 && hasRoom(reply, options, served) && delivery.idleTime(next) >= minIdle;
+    left--
+  ) {
     const entry = next;
     next = pending.newer(entry);
     const found = entryAt(core, stream, pending.readId(entry, id));
@@ -68,14 +86,14 @@ function serveNew(client: Client, delivery: Delivery, options: ReadOptions): num
   const { core, reply } = client;
   const { group } = delivery;
   const { stream } = group;
-  const { count, minIdle, noAck } = options;
-  let served = minIdle === undefined ? 0 : serveIdle(client, delivery, minIdle, count);
+  const { minIdle, noAck } = options;
+  let served = minIdle === undefined ? 0 : serveIdle(client, delivery, minIdle, options);
   if (group.lastId.compare(stream.lastId) >= 0) return served;
   const id = new StreamId().copy(group.lastId);
   id.increment();
   for (
     const entries = entriesIn(core, stream, id, StreamId.MAX);
-    served < count && entries.advance();
+    hasRoom(reply, options, served) && entries.advance();
     served++
   ) {
     replyEntry(reply, entries, minIdle === undefined ? 2 : 4);
@@ -107,7 +125,7 @@ function serve(
   } else {
     // As in Redis, asking for history turns CLAIM off for the keys that follow too.
     options.minIdle = undefined;
-    served = serveHistory(client, delivery, after, options.count);
+    served = serveHistory(client, delivery, after, options);
   }
   delivery.finish();
   return served;
@@ -149,8 +167,8 @@ export const xreadgroup: CommandSpec = {
   flags: 'write blocking',
   keys: [keysAfter('STREAMS', 4, 'RO access', { limit: 2 })],
   syntax:
-    'GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
-  additions: [BLOCK_IN_SCRIPTS, { since: '8.4.0', options: 'CLAIM' }],
+    'GROUP group consumer [COUNT count] [MAXCOUNT maxcount] [MAXSIZE maxsize] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
+  additions: [BLOCK_IN_SCRIPTS, { since: '8.4.0', options: 'CLAIM' }, READ_BUDGETS],
   reply: '[text, [text, text[]?, ...int[]][]][]?',
   summary:
     'Hands a consumer the entries that its group has not seen, or those that it has yet to acknowledge.',

@@ -7,11 +7,11 @@ import { keysAfter } from '../../catalog/key-specs';
 import type { Database } from '../../data/database';
 import { failure } from '../../errors';
 import type { Client } from '../../runtime/client';
-import { BLOCK_IN_SCRIPTS, LAST_ENTRY_ID } from '../shared/additions';
+import { BLOCK_IN_SCRIPTS, LAST_ENTRY_ID, READ_BUDGETS } from '../shared/additions';
 import { readStream } from './access';
 import { idArgument, idText } from './ids';
-import { type ReadOptions, readOptions } from './read-options';
-import { entriesIn, replyEntries } from './replies';
+import { hasRoom, type ReadOptions, readOptions } from './read-options';
+import { entriesIn, replyEntry } from './replies';
 
 const NEW_ENTRIES_NEED_GROUP = failure(
   'The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
@@ -29,9 +29,10 @@ function reopenStream(db: Database, key: Slice): ReadonlyStream | undefined {
 export function replyPerStream(
   reply: ReplyWriter,
   args: Slice[],
-  { keysAt, keyCount }: ReadOptions,
+  options: ReadOptions,
   serve: (keyAt: number) => number | undefined,
 ): boolean {
+  const { keysAt, keyCount } = options;
   const start = reply.length;
   let mark = 0;
   // A header that is filled in later makes the reply move.
@@ -39,7 +40,7 @@ export function replyPerStream(
   else if (reply.protocol === 2) reply.array(1);
   else reply.map(1);
   let served = 0;
-  for (let i = keysAt; i < keysAt + keyCount; i++) {
+  for (let i = keysAt; i < keysAt + keyCount && hasRoom(reply, options, 0); i++) {
     const before = reply.length;
     if (reply.protocol === 2) reply.array(2);
     reply.bulk(args[i]);
@@ -49,6 +50,7 @@ export function replyPerStream(
       reply.truncate(before);
     } else {
       reply.endArray(entriesMark, count);
+      options.total += count;
       served++;
     }
   }
@@ -62,13 +64,16 @@ function serveAfter(
   { core, reply }: Client,
   stream: ReadonlyStream | undefined,
   after: Slice,
-  count: number,
+  options: ReadOptions,
 ): number {
   if (stream === undefined || after.is('$')) return 0;
   const from = new StreamId();
   if (after.is('+')) from.copy(stream.entries.edgeId(true));
   else if (idArgument(after, from).compare(stream.lastId) >= 0 || !from.increment()) return 0;
-  return replyEntries(reply, entriesIn(core, stream, from, StreamId.MAX), count);
+  const entries = entriesIn(core, stream, from, StreamId.MAX);
+  let served = 0;
+  for (; hasRoom(reply, options, served) && entries.advance(); served++) replyEntry(reply, entries);
+  return served;
 }
 
 /** The arguments to run again with: by then `$` would mean a later ID. */
@@ -85,14 +90,15 @@ export const xread: CommandSpec = {
   arity: -4,
   flags: 'readonly blocking',
   keys: [keysAfter('STREAMS', 1, 'RO access', { limit: 2 })],
-  syntax: '[COUNT count] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]',
+  syntax:
+    '[COUNT count] [MAXCOUNT maxcount] [MAXSIZE maxsize] [BLOCK milliseconds] STREAMS key [key ...] id [id ...]',
   reply: '[text, [text, text[]][]][]?',
-  additions: [LAST_ENTRY_ID, BLOCK_IN_SCRIPTS],
+  additions: [LAST_ENTRY_ID, BLOCK_IN_SCRIPTS, READ_BUDGETS],
   summary: 'Returns the entries after an ID in each stream, and can wait for some to arrive.',
   run(client, args) {
     const { db, reply } = client;
     const options = readOptions(client, args, false);
-    const { keysAt, keyCount, count, deadline } = options;
+    const { keysAt, keyCount, deadline } = options;
     for (let i = keysAt; i < keysAt + keyCount; i++) {
       const after = args[i + keyCount];
       readStream(db, args[i]);
@@ -101,7 +107,7 @@ export const xread: CommandSpec = {
     }
     // As in Redis, this second look counts as a hit or a miss too.
     const serve = (i: number) =>
-      serveAfter(client, readStream(db, args[i]), args[i + keyCount], count) || undefined;
+      serveAfter(client, readStream(db, args[i]), args[i + keyCount], options) || undefined;
     if (replyPerStream(reply, args, options, serve)) return;
     if (deadline === undefined || !client.canBlock) return reply.nullArray();
     const keys = args.slice(keysAt, keysAt + keyCount);
