@@ -46,6 +46,7 @@ export class ExtensionCall extends ExtensionKeys implements Call {
       throw failure;
     } finally {
       this.changes?.measure();
+      this.changes?.sendEvents();
       if (!isRefused) this.changes?.report(event);
     }
   }
@@ -83,7 +84,7 @@ export class ExtensionCall extends ExtensionKeys implements Call {
     const stored = new ExtensionValue(definition, value, core.use(Host));
     filled({ cell: stored.inCell() }, ({ cell }) => db.store(key, cell));
     this.hasReplacedKeys = true;
-    changes.note(key, stored);
+    changes.note(key, stored, true);
     return value;
   }
 
@@ -91,12 +92,12 @@ export class ExtensionCall extends ExtensionKeys implements Call {
     const changes = this.requireWriteFlag();
     if (!this.db.delete(key)) return false;
     this.hasReplacedKeys = true;
-    changes.note(key, undefined);
+    changes.note(key, undefined, true);
     return true;
   }
 
-  unchanged(key: Slice): void {
-    this.requireWriteFlag().undo(key);
+  unchanged(key: Slice, but?: 'touched'): void {
+    this.requireWriteFlag().undo(key, but === 'touched');
   }
 
   notify(key: Slice, event: string, eventClass = 'module'): void {

@@ -7,7 +7,11 @@ interface Change {
   key: Slice;
   /** Undefined once the key is deleted. */
   value: ExtensionValue | undefined;
-  isUndone: boolean;
+  /** The writes, stores and deletions that have not been taken back. */
+  count: number;
+  /** No store or deletion can be taken back. */
+  isReplaced: boolean;
+  isTouched: boolean;
   hasOwnEvent: boolean;
 }
 
@@ -25,22 +29,32 @@ export class Changes {
     private readonly args: Slice[],
   ) {}
 
-  note(key: Slice, value: ExtensionValue | undefined): void {
+  note(key: Slice, value: ExtensionValue | undefined, isReplaced = false): void {
     const known = this.find(key);
     if (known !== undefined) {
       known.value = value;
-      known.isUndone = false;
+      known.count++;
+      known.isReplaced ||= isReplaced;
       return;
     }
-    const change = { key: this.lasting(key), value, isUndone: false, hasOwnEvent: false };
+    const change = {
+      key: this.lasting(key),
+      value,
+      count: 1,
+      isReplaced,
+      isTouched: false,
+      hasOwnEvent: false,
+    };
     if (this.changes.push(change) === SEARCHED_IN_TURN)
       this.byName = new Map(this.changes.map((each) => [each.key.latin1(), each]));
     else this.byName?.set(key.latin1(), change);
   }
 
-  undo(key: Slice): void {
+  undo(key: Slice, isTouched: boolean): void {
     const change = this.find(key);
-    if (change !== undefined) change.isUndone = true;
+    if (change === undefined || change.count === 0) return;
+    change.count--;
+    change.isTouched ||= isTouched;
   }
 
   addEvent(key: Slice, event: string, eventClass: EventClass): void {
@@ -52,15 +66,22 @@ export class Changes {
     for (const { value } of this.changes) value?.measure();
   }
 
-  report(usualEvent: string | false): void {
-    const { db } = this;
+  sendEvents(): void {
     for (const { key, event, eventClass } of this.events ?? []) {
       const change = this.find(key);
       if (change !== undefined) change.hasOwnEvent = true;
-      db.notify(key, eventClass, event);
+      this.db.notify(key, eventClass, event);
     }
-    for (const { key, value, isUndone, hasOwnEvent } of this.changes) {
-      if (isUndone) continue;
+  }
+
+  /** After `sendEvents`. */
+  report(usualEvent: string | false): void {
+    const { db } = this;
+    for (const { key, value, count, isReplaced, isTouched, hasOwnEvent } of this.changes) {
+      if (count === 0 && !isReplaced) {
+        if (isTouched) db.changedQuietly(key, 0);
+        continue;
+      }
       db.changedQuietly(key);
       if (hasOwnEvent) continue;
       if (value === undefined) db.notify(key, EventClass.Generic, 'del');

@@ -58,7 +58,6 @@ export interface ExtensionHost {
   use<State>(State: new () => State): State;
   setting(setting: ExtensionSetting<number>): number;
   setting(setting: ExtensionSetting<boolean>): boolean;
-  setting(setting: ExtensionSetting<string>): string;
   setting<Value>(setting: ExtensionSetting<Value>): Value;
 }
 
@@ -96,9 +95,12 @@ export interface Call extends Keys {
   store<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>, value: Value): Value;
   /** Says whether there was such a key. */
   delete(key: Slice): boolean;
-  /** Takes back a `write` that changed nothing. If no other key has changed, nothing goes to the AOF or replicas. */
-  unchanged(key: Slice): void;
-  /** Sends this keyspace event once the command is over, in place of the usual one for that key. */
+  /**
+   * Takes back one `write` that changed nothing. If none is left, nothing goes to the AOF or replicas.
+   * With `'touched'`, WATCH and client-side caches hear of it all the same.
+   */
+  unchanged(key: Slice, but?: 'touched'): void;
+  /** Sends this keyspace event once the command is over, even if it is refused, in place of the usual one for that key. */
   notify(key: Slice, event: string, eventClass?: 'module' | 'generic'): void;
   /** Whether ACL lets the caller at a key. Ask for each that the command's `keys` do not cover. */
   mayRead(key: Slice): boolean;
