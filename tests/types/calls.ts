@@ -1,10 +1,12 @@
 // Compiled, never run: from the sources by tests/types/types.test.ts, and from the install as ESM and as CommonJS.
 import {
   type Argument,
+  type Call,
   type CommandName,
   type ConfigValues,
   createEngine,
   type EngineOptions,
+  type ExtensionSetting,
   openEngine,
   type Reply,
   type ReplyTo,
@@ -204,4 +206,9 @@ export function extended() {
   startServer({ config: { 'counter-step': 2 } });
   // @ts-expect-error: not a number
   createEngine({ config: { 'counter-step': true } });
+}
+
+export function extensionSettings(call: Call, policy: ExtensionSetting<'first' | 'last'>) {
+  typeOf(call.setting(policy)).is<'first' | 'last'>();
+  typeOf(call.setting({ name: word, default: 2, summary: word })).is<number>();
 }

@@ -23,7 +23,7 @@ export enum Encoding {
   SetTable,
   SortedSetSkiplist,
   Stream,
-  /** A type that is not Redis's own. The object knows which. */
+  /** A type that is not Redis's own. The object knows which; a small value may be flat bytes that do. */
   Module,
   Array,
 }
@@ -66,6 +66,11 @@ export function encodingNameOf(encoding: Encoding): string {
 
 export function isObjectEncoding(encoding: Encoding): boolean {
   return encoding >= Encoding.HashTable;
+}
+
+/** The object of a `Module` cell. For a flat one it is only to be read, and only until the cell changes. */
+export function moduleObjectOf(cell: ReadonlyCell): unknown {
+  return cell.object ?? cell.context.openFlatModule?.(cell);
 }
 
 /**

@@ -1,6 +1,8 @@
 import { clearScratch, Heap, Random, type Ref, requireWhole } from '@russet/bytes/internals';
 import type { BytesImage } from './bytes-image';
+import type { LargeValue } from './cell';
 import type { ChainTree } from './dict/chain-tree';
+import type { ReadonlyCell } from './views';
 
 /** Where values change encoding: Redis's settings of the same names. */
 export interface Limits {
@@ -68,6 +70,8 @@ export class Context {
   byteImages: Map<Uint8Array, BytesImage> | undefined = undefined;
   /** The trees of all dicts' long chains, by their block of buckets and then by bucket. */
   chainTrees: Map<Ref, Map<number, ChainTree>> | undefined = undefined;
+  /** Gives a passing object for a module's value that is flat bytes. Whoever stores such a value sets it. */
+  openFlatModule: ((cell: ReadonlyCell) => LargeValue) | undefined = undefined;
 
   /** Whether it was made for one value, whose blocks nobody will free. */
   private isPrivate = false;

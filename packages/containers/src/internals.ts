@@ -18,6 +18,7 @@ export {
   isObjectEncoding,
   type LargeValue,
   LooseCell,
+  moduleObjectOf,
   sharesObject,
   type TypeName,
   typeNameOf,

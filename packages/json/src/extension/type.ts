@@ -24,6 +24,7 @@ export const JSON_TYPE: ExtensionType<Document, Document> = {
   describe: describeDocument,
   contents: (document) => contentsOf(document.root),
   check: checkDocument,
+  flat: { bytes: (document) => document.flat(), open: Document.over },
   blocks: {
     bytes: (document) => document.blockBytes,
     release: (document, budget) => document.release(budget),

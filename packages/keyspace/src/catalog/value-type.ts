@@ -1,8 +1,9 @@
 import type { BytesLike, Slice } from '@russet/bytes';
 import {
+  type Cell,
   Encoding,
   encodingsOf,
-  type LargeValue,
+  moduleObjectOf,
   type ReadonlyCell,
   type ValueType,
 } from '@russet/containers/internals';
@@ -38,7 +39,7 @@ export interface TypeDefinition {
   /** The layout, as plain data. */
   describe(entry: ReadonlyEntry): object;
   /** Reads the module format of its name. Throws `RdbError`. */
-  load?(stored: StoredValue, core: Core): LargeValue;
+  load?(stored: StoredValue, core: Core): { moveInto(cell: Cell): void };
   readonly refusesCopy?: boolean;
   /** Once RENAME has moved a value of this type. */
   renamed?(db: Database, from: Slice, to: Slice): void;
@@ -79,8 +80,9 @@ export class Types {
     return this.byName.get(name);
   }
 
-  of({ encoding, object }: ReadonlyCell): TypeDefinition {
-    if (encoding === Encoding.Module) return (object as unknown as TypedObject).definition;
+  of(cell: ReadonlyCell): TypeDefinition {
+    const { encoding } = cell;
+    if (encoding === Encoding.Module) return (moduleObjectOf(cell) as TypedObject).definition;
     const definition = this.byEncoding.get(encoding);
     if (definition === undefined) throw new Error(`No feature declares the encoding ${Encoding[encoding]}`);
     return definition;

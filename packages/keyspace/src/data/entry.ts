@@ -266,7 +266,7 @@ export class Entry implements Cell {
 
   private openObject(): LargeValue | undefined {
     const { handle } = this;
-    if (!isHeader(handle)) return this.table.objects[~handle];
+    if (!isHeader(handle)) return handle === 0 ? undefined : this.table.objects[~handle];
     this.opener ??= new TableOpener(this.context);
     return this.opener.open(this.encoding, handle);
   }

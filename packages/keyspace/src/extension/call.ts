@@ -48,6 +48,7 @@ export class ExtensionCall extends ExtensionKeys implements Call {
       this.changes?.measure();
       this.changes?.sendEvents();
       if (!isRefused) this.changes?.report(event);
+      this.changes?.flatten();
     }
   }
 

@@ -1,4 +1,4 @@
-import type { Slice } from '@russet/bytes';
+import { OutOfMemoryError, type Slice } from '@russet/bytes/internals';
 import type { Database } from '../data/database';
 import { EventClass } from '../data/events';
 import type { ExtensionValue } from './value';
@@ -64,6 +64,21 @@ export class Changes {
 
   measure(): void {
     for (const { value } of this.changes) value?.measure();
+  }
+
+  /** Last of all, since it ends the life of the values that it makes flat. */
+  flatten(): void {
+    const { db } = this;
+    for (const { key, value } of this.changes) {
+      if (value?.definition.type.flat?.bytes(value.value) === undefined) continue;
+      const entry = db.findStored(key);
+      try {
+        if (entry?.object === value) value.moveInto(db.writable(entry));
+      } catch (error) {
+        // The command has done its work, and the value is as good as an object.
+        if (!(error instanceof OutOfMemoryError)) throw error;
+      }
+    }
   }
 
   sendEvents(): void {

@@ -1,5 +1,5 @@
 import type { Slice } from '@russet/bytes';
-import { Encoding } from '@russet/containers/internals';
+import { Encoding, moduleObjectOf } from '@russet/containers/internals';
 import type { StoredValue } from '@russet/rdb';
 import type { TypeDefinition, ValueDigest } from '../catalog/value-type';
 import type { Database } from '../data/database';
@@ -25,6 +25,8 @@ export class ExtensionDefinition implements TypeDefinition {
       );
     if (!(Number.isInteger(version) && version >= 0 && version < 1024))
       throw new RangeError(`The version of the type ${name} must be from 0 to 1023`);
+    if (type.flat && (type.placed || type.renamed || type.removed))
+      throw new TypeError(`The type ${name} cannot both be flat and follow its keys`);
     this.name = name;
     this.refusesCopy = type.copy === false;
   }
@@ -57,6 +59,6 @@ export class ExtensionDefinition implements TypeDefinition {
   }
 }
 
-function heldBy({ object }: ReadonlyEntry): ExtensionValue {
-  return object as ExtensionValue;
+function heldBy(entry: ReadonlyEntry): ExtensionValue {
+  return moduleObjectOf(entry) as ExtensionValue;
 }

@@ -164,6 +164,16 @@ export interface ExtensionType<Value extends View, View = Readonly<Value>> {
   renamed?(value: Value, from: Slice, to: Slice, keys: Keys): void;
   /** The value is about to be freed, which may be well after its key went: `locate` knows at once. */
   removed?(value: Value, host: ExtensionHost): void;
+  /**
+   * Lets a small value be nothing but bytes beside its key, as a listpack is. It then is another object in each
+   * command, so the type can have none of the three hooks above, and `locate` does not find it.
+   */
+  flat?: {
+    /** All of a value, or undefined if it is large or has an open image. It is asked after a load and after each write. */
+    bytes(value: View): Slice | undefined;
+    /** The value, only to be read, until the command ends or writes the key. For a write the engine takes a `copy`. */
+    open(bytes: Slice, heap: Heap): View;
+  };
   /** For a value with blocks in the slab heap. */
   blocks?: {
     bytes(value: View): number;

@@ -1,10 +1,11 @@
 import type { Heap, Slice } from '@russet/bytes/internals';
+import { Encoding, moduleObjectOf } from '@russet/containers/internals';
 import type { Database } from '../data/database';
 import type { ReadonlyEntry } from '../data/entry';
 import { WRONG_TYPE } from '../errors';
 import { Host } from './host';
 import type { ExtensionSetting, ExtensionType, Keys } from './interface';
-import { ExtensionValue } from './value';
+import type { ExtensionValue } from './value';
 
 /** A database, for as long as one piece of an extension's code runs. */
 export class ExtensionKeys implements Keys {
@@ -33,9 +34,15 @@ export class ExtensionKeys implements Keys {
   }
 
   write<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): Value | undefined {
-    const value = held(this.db.write(key), type);
-    if (value !== undefined) this.opened(key, value);
-    return value?.value as Value | undefined;
+    const entry = this.db.write(key);
+    let value = held(entry, type);
+    if (entry === undefined || value === undefined) return undefined;
+    if (entry.object === undefined) {
+      value = value.clone();
+      entry.holdObject(Encoding.Module, value);
+    }
+    this.opened(key, value);
+    return value.value as Value;
   }
 
   typeOf(key: Slice): string | undefined {
@@ -67,14 +74,18 @@ function liveValue(db: Database, key: Slice): ExtensionValue | undefined {
   const { entries } = db.core;
   const mark = entries.mark();
   const entry = db.findStored(key);
-  const object = entry === undefined || db.hasExpired(entry) ? undefined : entry.object;
+  const object = entry === undefined || db.hasExpired(entry) ? undefined : valueIn(entry);
   entries.unwind(mark);
-  return object instanceof ExtensionValue ? object : undefined;
+  return object;
+}
+
+function valueIn(entry: ReadonlyEntry): ExtensionValue | undefined {
+  return entry.encoding === Encoding.Module ? (moduleObjectOf(entry) as ExtensionValue) : undefined;
 }
 
 function held(entry: ReadonlyEntry | undefined, type: unknown): ExtensionValue | undefined {
   if (entry === undefined) return undefined;
-  const { object } = entry;
-  if (object instanceof ExtensionValue && object.definition.type === type) return object;
+  const object = valueIn(entry);
+  if (object?.definition.type === type) return object;
   throw WRONG_TYPE;
 }

@@ -1,5 +1,5 @@
-import { invariant, OutOfMemoryError, Slice } from '@russet/bytes/internals';
-import { Encoding, LooseCell } from '@russet/containers/internals';
+import { invariant, OutOfMemoryError, Slice, writeInt32 } from '@russet/bytes/internals';
+import { type Cell, Encoding, LooseCell, type ReadonlyCell } from '@russet/containers/internals';
 import {
   dump,
   type ModuleId,
@@ -12,15 +12,25 @@ import {
   type StoredValue,
 } from '@russet/rdb';
 import type { TypedObject } from '../catalog/value-type';
+import { HANDLE_BYTES } from '../data/key-table';
 import type { ExtensionDefinition } from './definition';
 import type { Host } from './host';
 
 /** What the engine's own record of a value takes in V8. */
 const OBJECT_BYTES = 72;
 
+/** A flat value is `| a handle of 0: 4 | its type's place in FlatTypes: 1 | bytes |`. */
+const FLAT_HEADER = HANDLE_BYTES + 1;
+const MAX_FLAT_TYPES = 256;
+
+/** The types of which an engine has had flat values. Those bytes never leave it. */
+class FlatTypes {
+  readonly definitions: ExtensionDefinition[] = [];
+}
+
 /** What a key holds for an extension: its value, and the memory that has been counted for it. */
 export class ExtensionValue implements ModuleValue, TypedObject {
-  /** 0 once it has been removed. */
+  /** 0 once it has been removed, and for a view of flat bytes. */
   private objectBytes = 0;
   private bufferBytes = 0;
 
@@ -28,8 +38,9 @@ export class ExtensionValue implements ModuleValue, TypedObject {
     readonly definition: ExtensionDefinition,
     readonly value: unknown,
     private readonly host: Host,
+    isView = false,
   ) {
-    this.count(this.sizeBy('memory') + OBJECT_BYTES, this.sizeBy('buffers'));
+    if (!isView) this.count(this.sizeBy('memory') + OBJECT_BYTES, this.sizeBy('buffers'));
   }
 
   /** Throws `RdbError`. */
@@ -51,6 +62,15 @@ export class ExtensionValue implements ModuleValue, TypedObject {
     }
   }
 
+  private static openerFor(host: Host): (cell: ReadonlyCell) => ExtensionValue {
+    const { definitions } = host.use(FlatTypes);
+    return ({ bytes, start, end }) => {
+      const definition = definitions[bytes[start + HANDLE_BYTES]];
+      const value = definition.type.flat?.open(new Slice(bytes, start + FLAT_HEADER, end), host.heap);
+      return new ExtensionValue(definition, value, host, true);
+    };
+  }
+
   moduleFor(rdbVersion: number): ModuleId {
     const { type } = this.definition;
     return { name: type.name, version: type.versionFor?.(rdbVersion) ?? type.version };
@@ -65,6 +85,27 @@ export class ExtensionValue implements ModuleValue, TypedObject {
     const cell = new LooseCell(this.host.core.context);
     cell.holdObject(Encoding.Module, this);
     return cell;
+  }
+
+  /** Leaves the value in a cell: as flat bytes if it can be, after which this object is not to be used. */
+  moveInto(cell: Cell): void {
+    const { definition, host } = this;
+    const bytes = definition.type.flat?.bytes(this.value);
+    const { definitions } = host.use(FlatTypes);
+    if (bytes && !definitions.includes(definition) && definitions.length < MAX_FLAT_TYPES) {
+      definitions.push(definition);
+      host.core.context.openFlatModule ??= ExtensionValue.openerFor(host);
+    }
+    const place = definitions.indexOf(definition);
+    if (bytes === undefined || place < 0) {
+      if (cell.object !== this) cell.holdObject(Encoding.Module, this);
+      return;
+    }
+    cell.holdBytes(Encoding.Module, FLAT_HEADER + bytes.length);
+    writeInt32(cell.bytes, cell.start, 0);
+    cell.bytes[cell.start + HANDLE_BYTES] = place;
+    bytes.copyTo(cell.bytes, cell.start + FLAT_HEADER);
+    this.release(Number.POSITIVE_INFINITY);
   }
 
   place(key: Slice): void {

@@ -61,7 +61,7 @@ export class SlicedValueWriter extends ValueWriter {
       case Encoding.Array:
         return writeArrayImage(output, new ArrayImage(object as SparseArray, instant));
       case Encoding.Module:
-        return this.freezeModule(object as ModuleValue, instant);
+        return object && this.freezeModule(object as ModuleValue, instant);
       default:
         return undefined;
     }

@@ -3,6 +3,7 @@ import {
   ArrayCursor,
   type Cell,
   HASH,
+  moduleObjectOf,
   NO_DEADLINE,
   NOWHERE,
   type Quicklist,
@@ -99,7 +100,7 @@ export class ValueWriter {
         writeArray(this.output, cell.object as SparseArray, this.elementCursor);
         break;
       case RdbType.Module:
-        writeModuleValue(this.output, cell.object as ModuleValue, this.version);
+        writeModuleValue(this.output, moduleObjectOf(cell) as ModuleValue, this.version);
         break;
       case RdbType.Stream:
       case RdbType.StreamWithCounters:

@@ -35,7 +35,7 @@ export class ValueBuilder {
     if (metadata !== undefined) throw new RdbError('unsupported', "modules' key metadata is not supported");
     const object = value.module && this.core.catalog.types.named(value.module.name)?.load?.(value, this.core);
     if (object === undefined) this.loader.load(value);
-    else this.cell.holdObject(Encoding.Module, object);
+    else object.moveInto(this.cell);
     return this.cell;
   }
 
