@@ -11,7 +11,7 @@ import { type Alignment, printOf } from './changes';
 import { shown, timeText } from './fields';
 import type { Changeable, Dissection, View } from './model';
 import { pageOf } from './pages';
-import type { Spot } from './specimen';
+import type { RunCommand, Spot } from './specimen';
 
 export interface GroupSummary {
   name: string;
@@ -51,7 +51,11 @@ interface Visitor {
   pending(entry: Pending, group: ConsumerGroup, at: number): void;
 }
 
+const ABOUT_GROUPS = /^x(?:readgroup|pending|ack|(?:auto)?claim|group\|\w+|info\|(?:groups|consumers))$/;
+
 const rowCountOf = ({ consumers, pending }: ConsumerGroup) => 1 + consumers.size + pending.size;
+const rowsIn = (groups: readonly ConsumerGroup[]) =>
+  groups.reduce((sum, group) => sum + rowCountOf(group), 0);
 
 function summaryOf({ name, lastId, pending, consumers }: ConsumerGroup, clip: number): GroupSummary {
   return { name: shown(name, clip), lastId: `${lastId}`, pending: pending.size, consumers: consumers.size };
@@ -98,9 +102,17 @@ export class Groups {
     return matches.length > 0 ? { position: matches[0], isFound: true } : undefined;
   }
 
+  /** Where the group begins that a command named, or the first if it named none. */
+  startFor({ name, args }: RunCommand): number | undefined {
+    if (!ABOUT_GROUPS.test(name)) return undefined;
+    const { groups } = this.stream;
+    const wanted = args[name.includes('|') ? 3 : 2]?.latin1();
+    const index = groups.findIndex(({ label }) => label === wanted);
+    return rowsIn(groups.slice(0, Math.max(0, index)));
+  }
+
   dissect(view: View, alignment: Alignment | undefined): Pick<Dissection, 'page' | 'structure' | 'seeks'> {
-    const total = this.stream.groups.reduce((sum, group) => sum + rowCountOf(group), 0);
-    const page = pageOf(view, total, 'rows');
+    const page = pageOf(view, rowsIn(this.stream.groups), 'rows');
     const details = new Map<ConsumerGroup, GroupDetail>();
     const detailOf = (group: ConsumerGroup) => {
       const lag = group.lag?.toString();

@@ -117,7 +117,8 @@ class Entries implements Specimen<Memory> {
     if (view.sought && this.partIn(view) === 'groups') return this.groups.find(view.sought);
     const entry = occasion.change && this.changedEntry(occasion.change);
     if (entry !== undefined) return { position: entry, part: 'entries' };
-    const row = alignmentOf(occasion.change)?.position;
+    const row =
+      alignmentOf(occasion.change)?.position ?? (occasion.command && this.groups.startFor(occasion.command));
     if (row !== undefined) return { position: row, part: 'groups' };
     const search = this.search(view, occasion);
     return search && { position: search.position, part: 'entries' };
