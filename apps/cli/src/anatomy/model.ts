@@ -2,6 +2,7 @@
 // Users' bytes appear as `shown` gives them.
 
 import type { Slice } from '@russet/bytes';
+import type { ArrayStructure } from './array';
 import type { GroupsStructure } from './groups';
 import type { ItemsStructure } from './items';
 import type { ComparisonStructure, QuicklistStructure } from './list';
@@ -13,6 +14,7 @@ import type { StringStructure } from './strings';
 import type { TableStructure } from './table';
 
 export type Structure =
+  | ArrayStructure
   | ComparisonStructure
   | GroupsStructure
   | ItemsStructure

@@ -5,6 +5,7 @@ import type { Structure } from '../anatomy/model';
 import { listNodeText, nodesText } from '../anatomy/sentences';
 import type { SketchStructure } from '../anatomy/sketch';
 import { formatCount } from '../common/text';
+import { arraySections } from './array';
 import { faint } from './blocks';
 import { columns } from './columns';
 import { bar, blockSection, section } from './sections';
@@ -53,6 +54,7 @@ function onlyInMemory({ kind }: Structure): never {
 }
 
 const REPORTS: { [Shape in Structure as Shape['kind']]: Report<Shape> } = {
+  array: arraySections,
   comparison: ({ blocks }, showsHex) => blocks.flatMap((block) => blockSection(block, showsHex)),
   groups: groupSections,
   hyperloglog: sketchSections,

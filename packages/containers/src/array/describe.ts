@@ -7,13 +7,15 @@ import type { SparseArray } from './sparse-array';
 export interface ArraySliceDescription {
   /** The index that its offsets count from. */
   base: Int64;
+  /** The elements before it. */
+  rank: number;
   count: number;
   /** Its slots. */
   capacity: number;
   /** The index of a dense slice's first slot; undefined if it is sparse. */
   windowStart: Int64 | undefined;
   /** Those on the page. */
-  elements: { index: Int64; value: Uint8Array; form: SlotForm }[];
+  elements: { rank: number; index: Int64; value: Uint8Array; form: SlotForm }[];
 }
 
 export interface SparseArrayDescription {
@@ -38,15 +40,16 @@ export function describeArray(array: SparseArray, from: number, count: number): 
       continue;
     }
     const { base, capacity } = slice;
+    const first = rank;
     const elements: ArraySliceDescription['elements'] = [];
     for (let position = 0; position < slice.positions && rank < from + count; position++) {
       if (slice.isHoleAt(position) || rank++ < from) continue;
       const index = indexPlus(base, slice.offsetAt(position));
       const value = cursor.read(array, index)?.toBytes() as Uint8Array;
-      elements.push({ index, value, form: formIn(slice.view, slice.slotAt(position)) });
+      elements.push({ rank: rank - 1, index, value, form: formIn(slice.view, slice.slotAt(position)) });
     }
     const windowStart = slice.isDense ? indexPlus(base, slice.first) : undefined;
-    slices.push({ base, count: slice.count, capacity, windowStart, elements });
+    slices.push({ base, rank: first, count: slice.count, capacity, windowStart, elements });
   }
   return { size, length, nextIndex, sliceSize: directory.sliceSize, sliceCount: directory.size, slices };
 }

@@ -1,5 +1,6 @@
 import type { Structure } from '../../../anatomy/model';
 import type { Child } from '../dom';
+import { drawArray } from './array';
 import { drawBlock } from './bytes';
 import { drawGroups } from './groups';
 import { drawItems } from './items';
@@ -14,6 +15,7 @@ import { drawTable } from './table';
 type Drawing<Shape> = (structure: Shape, easel: Easel) => Child;
 
 const DRAWINGS: { [Shape in Structure as Shape['kind']]: Drawing<Shape> } = {
+  array: drawArray,
   comparison: drawComparison,
   groups: drawGroups,
   hyperloglog: drawSketch,

@@ -1,3 +1,4 @@
+import { ARRAY } from './array';
 import { HASH, INTSET, QUICKLIST, REHASH, SKIPLIST, TREE, ZIPLIST } from './collections';
 import { GROUPS, LOOKUP, STREAM } from './streams';
 import { BITMAP, GEOHASH, HYPERLOGLOG, SDS } from './strings';
@@ -17,4 +18,5 @@ export const TOURS = [
   QUICKLIST,
   SKIPLIST,
   GEOHASH,
+  ARRAY,
 ];
