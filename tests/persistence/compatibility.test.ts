@@ -163,8 +163,7 @@ describe.skipIf(!RDB_FIXTURES)('each fixture as dump.rdb', () => {
     const rdb = fixtureBytes(name);
     writeFileSync(join(dir, 'dump.rdb'), rdb);
     const keys = FIXTURE_NAMES.includes(name) ? fixtureContents(name).keys : undefined;
-    const isHeld =
-      keys?.every(({ type, value }) => type !== 'array' && value !== null) ?? READ_ANYWAY.includes(name);
+    const isHeld = keys?.every(({ value }) => value !== null) ?? READ_ANYWAY.includes(name);
     const outcome = await serve(dir, {}, time).catch((error) => error);
     expect(readFileSync(join(dir, 'dump.rdb')).equals(rdb)).toBe(true);
     if (!isHeld) {

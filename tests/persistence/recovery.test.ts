@@ -58,7 +58,7 @@ describe('a damaged AOF', () => {
   });
 
   test.for([
-    [resp('ARSET x 1'), '"ARSET" "x" is unknown'],
+    [resp('FT.CREATE x 1'), '"FT.CREATE" "x" is unknown'],
     [resp('GET'), 'wrong number of arguments'],
     [resp('SELECT 99'), 'out of range'],
     [resp('SHUTDOWN'), 'does not belong'],

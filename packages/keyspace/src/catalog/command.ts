@@ -160,7 +160,8 @@ export class Command {
     ];
     const { onlyCategories } = this.spec;
     const names = onlyCategories === undefined ? implied : words(onlyCategories);
-    const known = new Set([...ACL_CATEGORIES, ...names.filter((name) => /^[^-]/.test(name))]);
+    const named = words(onlyCategories ?? this.spec.categories).filter((name) => !name.startsWith('-'));
+    const known = new Set([...ACL_CATEGORIES, ...named]);
     return [...known].filter((name) => names.includes(name) && !names.includes(`-${name}`));
   }
 }
