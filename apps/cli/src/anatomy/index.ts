@@ -4,8 +4,11 @@ import type { StoredValue } from '@russet/rdb';
 import { encodingName } from '../common/encoding-name';
 import { displayName } from '../common/text';
 import { ARRAYS } from './array';
+import { T_DIGESTS } from './centroids';
 import { HASHES, SETS, SORTED_SETS } from './collections';
 import { timeText } from './fields';
+import { BLOOM_FILTERS, CUCKOO_FILTERS } from './filters';
+import { COUNT_MIN_SKETCHES, TOP_K_LISTS } from './frequencies';
 import { OUTLOOKS } from './headroom';
 import { LISTS } from './list';
 import type { Anatomy, Dissection, View } from './model';
@@ -23,6 +26,11 @@ const ANATOMISTS: Anatomist[] = [
   SORTED_SETS,
   STREAMS,
   ARRAYS,
+  BLOOM_FILTERS,
+  CUCKOO_FILTERS,
+  COUNT_MIN_SKETCHES,
+  TOP_K_LISTS,
+  T_DIGESTS,
 ];
 
 /** A key and its value, ready to be taken apart. */

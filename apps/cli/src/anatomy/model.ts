@@ -3,6 +3,8 @@
 
 import type { Slice } from '@russet/bytes';
 import type { ArrayStructure } from './array';
+import type { CellsStructure } from './cells';
+import type { CentroidsStructure } from './centroids';
 import type { GroupsStructure } from './groups';
 import type { ItemsStructure } from './items';
 import type { ComparisonStructure, QuicklistStructure } from './list';
@@ -15,6 +17,8 @@ import type { TableStructure } from './table';
 
 export type Structure =
   | ArrayStructure
+  | CellsStructure
+  | CentroidsStructure
   | ComparisonStructure
   | GroupsStructure
   | ItemsStructure

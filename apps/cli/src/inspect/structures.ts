@@ -8,6 +8,7 @@ import { formatCount } from '../common/text';
 import { arraySections } from './array';
 import { faint } from './blocks';
 import { columns } from './columns';
+import { cellSections, centroidSections } from './probabilistic';
 import { bar, blockSection, section } from './sections';
 import { groupSections, streamSections } from './stream';
 
@@ -55,6 +56,8 @@ function onlyInMemory({ kind }: Structure): never {
 
 const REPORTS: { [Shape in Structure as Shape['kind']]: Report<Shape> } = {
   array: arraySections,
+  cells: cellSections,
+  centroids: centroidSections,
   comparison: ({ blocks }, showsHex) => blocks.flatMap((block) => blockSection(block, showsHex)),
   groups: groupSections,
   hyperloglog: sketchSections,

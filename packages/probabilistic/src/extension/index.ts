@@ -12,6 +12,8 @@ import { T_DIGEST } from './t-digest/type';
 import { TOP_K_COMMANDS } from './top-k/commands';
 import { TOP_K } from './top-k/type';
 
+export { BLOOM, COUNT_MIN, CUCKOO, T_DIGEST, TOP_K };
+
 /** BF.*, CF.*, CMS.*, TOPK.* and TDIGEST.*, as Redis's module `bf` has them. */
 export const probabilistic: Extension = {
   name: 'bf',

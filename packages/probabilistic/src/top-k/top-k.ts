@@ -24,7 +24,7 @@ const COUNT = 4;
 
 const FINGERPRINT_SEED = 1919;
 
-export function fingerprintOf(item: Slice): number {
+function fingerprintOf(item: Slice): number {
   return murmur32(item, FINGERPRINT_SEED) >>> 0;
 }
 
@@ -97,9 +97,11 @@ export class TopK {
     return this.ranked().map(({ name, count }) => ({ item: name.toString(), count }));
   }
 
-  /** An item's column in each row. */
-  probes(item: BytesLike): number[] {
-    return Array.from({ length: this.depth }, (_, row) => columnOf(Slice.from(item), row, this.width));
+  /** An item's fingerprint, and its column in each row. */
+  probes(item: BytesLike): { fingerprint: number; columns: number[] } {
+    const bytes = Slice.from(item);
+    const columns = Array.from({ length: this.depth }, (_, row) => columnOf(bytes, row, this.width));
+    return { fingerprint: fingerprintOf(bytes), columns };
   }
 
   check(): void {
@@ -125,12 +127,16 @@ export class TopK {
   }
 
   /** @internal As `list`, with windows on the heap. Equal counts keep the ranking's order. */
-  ranked(): { name: Slice; count: number }[] {
+  ranked(): { name: Slice; fingerprint: number; count: number }[] {
     const { ranking } = this;
     const entries = [];
     for (let i = 0; i < this.k; i++)
       if (ranking.countAt(i) > 0)
-        entries.push({ name: ranking.nameAt(i) as Slice, count: ranking.countAt(i) });
+        entries.push({
+          name: ranking.nameAt(i) as Slice,
+          fingerprint: ranking.fingerprintAt(i),
+          count: ranking.countAt(i),
+        });
     return entries.sort((a, b) => b.count - a.count);
   }
 

@@ -3,7 +3,6 @@ import { BloomFilter } from '../../bloom/bloom-filter';
 import { checkedShape } from '../../bloom/shape';
 import { requireValid } from '../../memory/limits';
 import { allocatorOf } from '../../memory/region';
-import { describeBloom } from '../shared/descriptions';
 import { countFrom, typeFrom } from '../shared/type';
 import { checkedHeader, MAX_LAYERS } from './header';
 
@@ -15,7 +14,17 @@ export const BLOOM = typeFrom<BloomFilter>({
   heapOf: (filter) => filter.layers[0].heap,
   memory: (filter) => 48 + 80 * filter.layerCount,
   check: (filter) => filter.check(),
-  describe: describeBloom,
+  describe: ({ size, isScaling, expansion, layers }) => ({
+    items: size,
+    expansion: isScaling ? expansion : null,
+    layers: layers.map(({ items, shape: { capacity, errorRate, hashes, bits } }) => ({
+      items,
+      capacity,
+      errorRate,
+      hashes,
+      bits,
+    })),
+  }),
 
   write(filter, output, writeRegion) {
     const { layers } = filter;

@@ -1,7 +1,6 @@
 import { addInt64, INT64_MAX } from '@russet/bytes/internals';
 import { COUNTER_BYTES, CountMinSketch } from '../../count-min-sketch';
 import { allocatorOf } from '../../memory/region';
-import { describeCountMin } from '../shared/descriptions';
 import { bytesFrom, countFrom, typeFrom } from '../shared/type';
 
 export const COUNT_MIN = typeFrom<CountMinSketch>({
@@ -10,7 +9,7 @@ export const COUNT_MIN = typeFrom<CountMinSketch>({
   heapOf: ({ counters }) => counters.heap,
   memory: () => 112,
   check: (sketch) => sketch.check(),
-  describe: describeCountMin,
+  describe: ({ width, depth, total }) => ({ width, depth, total }),
 
   write(sketch, output, writeRegion) {
     output.unsigned(sketch.width);

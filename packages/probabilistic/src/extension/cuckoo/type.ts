@@ -1,7 +1,6 @@
 import { bucketsByTable, CuckooFilter } from '../../cuckoo/cuckoo-filter';
 import { requireValid } from '../../memory/limits';
 import { allocatorOf } from '../../memory/region';
-import { describeCuckoo } from '../shared/descriptions';
 import { bytesFrom, countFrom, typeFrom } from '../shared/type';
 import { checkedHeader } from './header';
 
@@ -13,7 +12,14 @@ export const CUCKOO = typeFrom<CuckooFilter>({
   heapOf: ({ tables }) => tables[0].heap,
   memory: ({ tables }) => 120 + 80 * tables.length,
   check: (filter) => filter.check(),
-  describe: describeCuckoo,
+  describe: ({ size, deletions, bucketSize, maxIterations, expansion, tables }) => ({
+    items: size,
+    deletions,
+    bucketSize,
+    maxIterations,
+    expansion,
+    tables: tables.map(({ buckets }) => ({ buckets })),
+  }),
 
   write(filter, output, writeRegion) {
     const { tables } = filter;

@@ -1,7 +1,6 @@
 import { requireValid } from '../../memory/limits';
 import { allocatorOf } from '../../memory/region';
 import { TDigest } from '../../t-digest/t-digest';
-import { describeTDigest } from '../shared/descriptions';
 import { countFrom, typeFrom } from '../shared/type';
 import { StoredDigest } from './stored-digest';
 
@@ -15,7 +14,11 @@ export const T_DIGEST = typeFrom<StoredDigest>({
   // With the merged copy that a read may make.
   memory: () => 448,
   check: (stored) => stored.check(),
-  describe: ({ current }) => describeTDigest(current),
+  describe: ({ current }) => ({
+    compression: current.compression,
+    centroids: current.entries(0, current.merged),
+    waiting: current.entries(current.merged, current.waiting),
+  }),
 
   write(stored, output) {
     const digest = stored.merged();

@@ -9,7 +9,6 @@ import { dataViewOf, Slice } from '@russet/bytes/internals';
 import { requireValid } from '../../memory/limits';
 import { allocatorOf, release } from '../../memory/region';
 import { BUCKET_BYTES, MAX_K, TopK } from '../../top-k/top-k';
-import { describeTopK } from '../shared/descriptions';
 import { bytesFrom, countFrom, typeFrom } from '../shared/type';
 
 const ENTRY_BYTES = 24;
@@ -23,7 +22,13 @@ export const TOP_K = typeFrom<TopK>({
   heapOf: ({ buckets }) => buckets.heap,
   memory: () => 216,
   check: (topK) => topK.check(),
-  describe: describeTopK,
+  describe: (topK) => ({
+    k: topK.k,
+    width: topK.width,
+    depth: topK.depth,
+    decay: topK.decay,
+    top: topK.list(),
+  }),
 
   write(topK, output, writeRegion) {
     const { k, ranking } = topK;

@@ -2,6 +2,8 @@ import type { Structure } from '../../../anatomy/model';
 import type { Child } from '../dom';
 import { drawArray } from './array';
 import { drawBlock } from './bytes';
+import { drawCells } from './cells';
+import { drawCentroids } from './centroids';
 import { drawGroups } from './groups';
 import { drawItems } from './items';
 import { drawComparison, drawQuicklist } from './list';
@@ -16,6 +18,8 @@ type Drawing<Shape> = (structure: Shape, easel: Easel) => Child;
 
 const DRAWINGS: { [Shape in Structure as Shape['kind']]: Drawing<Shape> } = {
   array: drawArray,
+  cells: drawCells,
+  centroids: drawCentroids,
   comparison: drawComparison,
   groups: drawGroups,
   hyperloglog: drawSketch,

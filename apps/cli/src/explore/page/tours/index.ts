@@ -1,5 +1,6 @@
 import { ARRAY } from './array';
 import { HASH, INTSET, QUICKLIST, REHASH, SKIPLIST, TREE, ZIPLIST } from './collections';
+import { BLOOM, SKETCHES } from './probabilistic';
 import { GROUPS, LOOKUP, STREAM } from './streams';
 import { BITMAP, GEOHASH, HYPERLOGLOG, SDS } from './strings';
 
@@ -19,4 +20,6 @@ export const TOURS = [
   SKIPLIST,
   GEOHASH,
   ARRAY,
+  BLOOM,
+  SKETCHES,
 ];
