@@ -8,6 +8,7 @@ import { embedding } from './sections/embedding';
 import { pending, type SizedSettings, stalls } from './sections/large-values';
 import { capacity, churn, freeing, memory } from './sections/memory';
 import { persistence } from './sections/persistence';
+import { probabilistic } from './sections/probabilistic';
 import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
 import { sweep } from './sections/sweep';
@@ -30,6 +31,7 @@ const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   pending,
   embedding,
   containers,
+  probabilistic,
 };
 
 const { values, positionals } = parseArgs({

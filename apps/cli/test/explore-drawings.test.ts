@@ -67,6 +67,12 @@ const LARGE = {
   text: [[each(150, "'APPEND', 'k', 'é€😀x'")]],
   bitmap: [['SETBIT k 2100 1']],
   HyperLogLog: [[each(70, "'PFADD', 'k', i")]],
+  'Bloom filter': [['BF.RESERVE k 0.01 20', each(70, "'BF.ADD', 'k', i")]],
+  'cuckoo filter': [['CF.RESERVE k 64 BUCKETSIZE 4', each(150, "'CF.ADD', 'k', i")]],
+  'cuckoo filter of large buckets': [['CF.RESERVE k 510 BUCKETSIZE 255', each(99, "'CF.ADD', 'k', i")]],
+  'count-min sketch': [['CMS.INITBYDIM k 50 3', each(70, "'CMS.INCRBY', 'k', i, i ^ 5")]],
+  'Top-K list': [['TOPK.RESERVE k 70 50 3 0.9', each(99, "'TOPK.INCRBY', 'k', '宽宽宽宽' .. i, i * 999")]],
+  't-digest': [['TDIGEST.CREATE k COMPRESSION 200', each(1250, "'TDIGEST.ADD', 'k', -i / 7e9")]],
 };
 
 /** For each step, how each key stood after it, as the engine itself dumps and describes it. */

@@ -32,7 +32,7 @@ function bloomLayout(filter: BloomFilter): Layout {
       const { bits, hashes, errorRate } = layer.shape;
       return {
         name: `Layer ${i}`,
-        remark: `${formatCount(bits)} bits, ${hashes} for each item; wrong ${percent(errorRate)} of the time at most`,
+        remark: `${formatCount(bits)} bits, ${hashes} for each item; about ${percent(errorRate)} false positives when full`,
         bytes: layer.slice().view(),
       };
     }),

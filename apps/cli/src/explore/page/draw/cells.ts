@@ -6,6 +6,7 @@ import { box, CHARACTER_WIDTH, canvas, changed, type Easel, figure, label } from
 const SLOT_HEIGHT = 22;
 /** Between cells, and around the drawing, where rings need room. */
 const GAP = 4;
+const BUCKET_GAP = 14;
 const NUMBER_HEIGHT = 18;
 /** From the top of the item to the first cell. */
 const FAN_HEIGHT = { filter: 64, row: 34 };
@@ -23,6 +24,7 @@ const textWidth = (text: string) => text.replace(/[\u0300-\u{10ffff}]/gu, '..').
 /** Where cells go: a power of two of them on a line. A cell wider than a line wraps its slots. */
 class Plan {
   readonly slotWidth: number;
+  private readonly gap: number;
   private readonly slotsAcross: number;
   private readonly cellsAcross: number;
   private readonly cellHeight: number;
@@ -34,17 +36,19 @@ class Plan {
   ) {
     const cells = arrays.flatMap((array) => array.cells);
     const slots = cells[0].slots.length;
-    const room = width - left - GAP;
+    const gap = noun === 'bucket' && slots > 1 ? BUCKET_GAP : GAP;
+    const room = width - left - GAP + gap;
     const widest = (texts: string[]) => Math.max(...texts.map(textWidth));
     const least = Math.max(
       widest(cells.flatMap((cell) => cell.slots.map(({ text }) => text))) + (noun === 'bit' ? 2 : 10),
       widest(cells.map(({ number }) => `${number}`)) / slots,
-      noun === 'bit' ? 0 : 3 * CHARACTER_WIDTH + 8,
+      noun === 'bit' ? 0 : 3 * CHARACTER_WIDTH + 6,
     );
-    this.slotsAcross = Math.max(1, Math.min(slots, Math.floor((room - GAP) / least)));
-    this.cellsAcross = 2 ** Math.floor(Math.log2(Math.max(1, room / (this.slotsAcross * least + GAP))));
+    this.gap = gap;
+    this.slotsAcross = Math.max(1, Math.min(slots, Math.floor((room - gap) / least)));
+    this.cellsAcross = 2 ** Math.floor(Math.log2(Math.max(1, room / (this.slotsAcross * least + gap))));
     const used = Math.min(this.cellsAcross, Math.max(...arrays.map((array) => array.cells.length)));
-    this.slotWidth = Math.min(least * MOST_STRETCH, (room / used - GAP) / this.slotsAcross);
+    this.slotWidth = Math.min(least * MOST_STRETCH, (room / used - gap) / this.slotsAcross);
     this.cellHeight = Math.ceil(slots / this.slotsAcross) * SLOT_HEIGHT;
   }
 
@@ -56,7 +60,7 @@ class Plan {
   corner(cell: number, slot = 0): [x: number, y: number] {
     const { cellsAcross, slotsAcross } = this;
     return [
-      this.left + (cell % cellsAcross) * (this.cellWidth + GAP) + (slot % slotsAcross) * this.slotWidth,
+      this.left + (cell % cellsAcross) * (this.cellWidth + this.gap) + (slot % slotsAcross) * this.slotWidth,
       Math.floor(cell / cellsAcross) * (this.cellHeight + NUMBER_HEIGHT) +
         Math.floor(slot / slotsAcross) * SLOT_HEIGHT,
     ];
@@ -80,7 +84,7 @@ function drawArray({ name, cells }: CellArray, structure: CellsStructure, plan: 
 
   const drawSlot = (cell: Cell, index: number, slot: Slot, i: number) => {
     const [x, y] = plan.corner(index, i);
-    const colour = slot.isFree ? 'free' : noun === 'bit' ? 'used' : 'entry';
+    const colour = slot.isFree ? 'cells-free' : noun === 'bit' ? 'used' : 'entry';
     const tip = `${name}, ${noun} ${formatCount(cell.number + (noun === 'bit' ? i : 0))}\n${slot.meaning}`;
     return svg(
       `g.shape.${colour}.${slot.visit ? VISITS[slot.visit] : ''}.${changed(slot)}`,

@@ -4,7 +4,7 @@ export const BLOOM: Tour = {
   id: 'bloom',
   tab: 'Bloom filter',
   group: 'Redis 8',
-  title: "A Bloom filter's probes, and a false positive",
+  title: 'Probes, and a false positive',
   steps: [
     step(
       'Only bits',
@@ -46,7 +46,7 @@ export const SKETCHES: Tour = {
   id: 'sketches',
   tab: 'Sketches',
   group: 'Redis 8',
-  title: 'Cuckoo filter, count-min, Top-K and t-digest',
+  title: 'Four more ways to save room',
   part: 'buckets',
   steps: [
     step(
@@ -70,7 +70,7 @@ export const SKETCHES: Tour = {
     ),
     step(
       'Too high, never too low',
-      '`kiwi` lands on the third counter too. Now `pear` counts 5 instead of 3. More columns make that rarer.',
+      '`kiwi` lands on that one, in row 1. Now `pear` counts 5 instead of 3. More columns make that rarer.',
       'CMS.INCRBY sold kiwi 2',
       'CMS.QUERY sold pear',
     ),
