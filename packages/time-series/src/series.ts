@@ -12,18 +12,21 @@ export const DUPLICATE_POLICIES = ['block', 'last', 'first', 'min', 'max', 'sum'
 export type DuplicatePolicy = (typeof DUPLICATE_POLICIES)[number];
 
 export const DEFAULT_CHUNK_SIZE = 4096;
+export const MAX_CHUNK_SIZE = 1048576;
 export const CHUNK_SIZES = 'a multiple of 8 in the range [48 .. 1048576]';
 
 export function isChunkSize(size: Int64): size is number {
-  return typeof size === 'number' && size >= 48 && size <= 1048576 && size % 8 === 0;
+  return typeof size === 'number' && size >= 48 && size <= MAX_CHUNK_SIZE && size % 8 === 0;
 }
 
 export type Outcome = 'added' | 'ignored' | 'too old' | 'duplicate';
 
 /** How a series reaches those that it has rules with. */
 export interface Links<Link> {
-  /** Opens a rule's target for change. Undefined if it is gone, which ends the rule. */
-  target(source: Series<Link>, rule: Rule<Link>, isClosing: boolean): Series<Link> | undefined;
+  /** False if the rule's target is gone, which ends the rule. */
+  holds(source: Series<Link>, rule: Rule<Link>): boolean;
+  /** Opens the target of a rule that holds, for change. */
+  target(rule: Rule<Link>, isClosing: boolean): Series<Link>;
   isTarget(series: Series<Link>): boolean;
 }
 
@@ -73,17 +76,14 @@ export class Series<Link> implements Readable {
     }
     if (count === 0 || time > lastTime) {
       this.append(time, value);
-      for (const rule of this.rules) {
-        const closed = rule.append(time, value);
-        if (closed !== undefined) this.targetOf(rule, links, true)?.put(closed.time, closed.value);
-      }
+      if (this.rules.length > 0) this.passOn(time, value, links);
       return 'added';
     }
     if (time < this.horizon) return 'too old';
     if (!this.samples.upsert(time, value, (old) => merged(policy, old, value))) return 'duplicate';
-    for (const rule of this.rules) {
+    for (const rule of this.dropEndedRules(links)) {
       if (time >= bucketStart(lastTime, rule)) rule.open = rule.recount(this, time);
-      else this.rewrite(rule, time, this.targetOf(rule, links, false));
+      else this.rewrite(rule, time, links.target(rule, false));
     }
     return 'added';
   }
@@ -96,11 +96,10 @@ export class Series<Link> implements Readable {
   /** Both ends are included. Returns the number of samples that went. */
   delete(from: Int64, to: Int64, links: Links<Link>): number {
     const { lastTime } = this;
+    if (from > to) return 0;
     const count = this.samples.delete(from, to);
-    if (count === 0) return 0;
-    for (const rule of this.rules) {
-      const target = this.targetOf(rule, links, false);
-      if (target === undefined) continue;
+    for (const rule of this.dropEndedRules(links)) {
+      const target = links.target(rule, false);
       const wasOpen = rule.bucketAt(lastTime).start;
       const lastClosed = earlier(to, minus(wasOpen, 1));
       if (from <= lastClosed) {
@@ -128,23 +127,33 @@ export class Series<Link> implements Readable {
     if (this.samples.append(time, value) && horizon > 0) this.samples.trim(horizon);
   }
 
+  private passOn(time: Int64, value: number, links: Links<Link>): void {
+    let hasEndedRule = false;
+    for (const rule of this.rules) {
+      const closed = rule.append(time, value);
+      if (closed === undefined) continue;
+      if (links.holds(this, rule)) links.target(rule, true).put(closed.time, closed.value);
+      else hasEndedRule = true;
+    }
+    if (hasEndedRule) this.dropEndedRules(links);
+  }
+
   /** A compaction's sample, which no policy refuses. */
   private put(time: Int64, value: number): void {
     if (this.samples.count === 0 || time > this.lastTime) this.append(time, value);
     else this.samples.upsert(time, value, () => value);
   }
 
-  private rewrite(rule: Rule<Link>, within: Int64, target: Series<Link> | undefined): void {
-    if (target === undefined) return;
+  private rewrite(rule: Rule<Link>, within: Int64, target: Series<Link>): void {
     const { time, value } = rule.recountClosed(this, within);
     if (value === undefined) target.samples.delete(time, time);
     else target.put(time, value);
   }
 
-  private targetOf(rule: Rule<Link>, links: Links<Link>, isClosing: boolean): Series<Link> | undefined {
-    const target = links.target(this, rule, isClosing);
-    if (target === undefined) this.rules = this.rules.filter((each) => each !== rule);
-    return target;
+  /** Gives the others. */
+  private dropEndedRules(links: Links<Link>): readonly Rule<Link>[] {
+    if (this.rules.length > 0) this.rules = this.rules.filter((rule) => links.holds(this, rule));
+    return this.rules;
   }
 }
 

@@ -149,7 +149,8 @@ export class TimeSeries implements Iterable<Sample> {
   }
 
   private static readonly links: Links<TimeSeries> = {
-    target(_, { target }) {
+    holds: () => true,
+    target({ target }) {
       target.version++;
       return target.series;
     },

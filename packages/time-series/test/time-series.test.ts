@@ -1,6 +1,6 @@
 import { Random } from '@russet/bytes/internals';
 import { expect, test } from 'vitest';
-import { TimeSeries } from '../src';
+import { describeSamples, TimeSeries } from '../src';
 import { ROUNDS } from './support';
 
 const pairs = (samples) => [...samples].map(({ time, value }) => [BigInt(time), value]);
@@ -117,6 +117,7 @@ test('keeps every bit of a value, and every size of gap', () => {
     }
   }
   expect(pairs(series)).toEqual(expected);
+  expect(pairs(series.describe().chunks.flatMap((chunk) => [...describeSamples(chunk)]))).toEqual(expected);
 });
 
 test('rewriting the last sample gives the bytes that adding it would have', () => {

@@ -1,6 +1,6 @@
 import { type Heap, type Int64, invariant } from '@russet/bytes/internals';
 import { END_OF_TIME } from '../time';
-import type { Chunk, Sample } from './chunk';
+import type { Chunk } from './chunk';
 import { GorillaChunk } from './gorilla';
 import { PlainChunk } from './plain';
 
@@ -56,28 +56,16 @@ export class ChunkList {
   /** Adds a sample anywhere. If one is there, `merge` gives the value to keep, or undefined to refuse. */
   upsert(time: Int64, value: number, merge: (old: number, value: number) => number | undefined): boolean {
     let index = this.indexOf(time);
-    let chunk = this.chunks[index];
-    const isStretched = chunk.size > this.chunkSize * STRETCH && chunk.count > 1;
-    const isLast = time === this.last.lastTime;
-    let samples = isLast && !isStretched ? undefined : samplesOf(chunk);
-    const old = samples === undefined ? chunk.lastValue : samples.find((each) => each.time === time)?.value;
+    const old = valueAt(this.chunks[index], time);
     const kept = old === undefined ? value : merge(old, value);
     if (kept === undefined) return false;
-    if (samples === undefined && this.writableLast().replaceLast(kept)) return true;
-    samples ??= samplesOf(this.last);
-    if (isStretched) {
-      const halves = [samples, samples.splice((samples.length + 1) >> 1)];
-      this.replace(
-        index,
-        1,
-        halves.map((half) => fitted(chunkOf(chunk, half))),
-      );
-      if (time >= halves[1][0].time) [index, samples] = [index + 1, halves[1]];
+    const { size, count } = this.chunks[index];
+    if (size > this.chunkSize * STRETCH && count > 1) {
+      this.replace(index, 1, halves(this.chunks[index]));
+      index = this.indexOf(time);
     }
-    chunk = this.chunks[index];
-    const after = samples.findIndex((each) => each.time >= time);
-    samples.splice(after < 0 ? samples.length : after, old === undefined ? 0 : 1, { time, value: kept });
-    this.replace(index, 1, [chunkOf(chunk, samples)]);
+    if (time !== this.last.lastTime || !this.writableLast().replaceLast(kept))
+      this.replace(index, 1, [spliced(this.chunks[index], time, time, kept)]);
     return true;
   }
 
@@ -87,12 +75,9 @@ export class ChunkList {
     if (count === 0 || from > to) return 0;
     const first = this.indexOf(from);
     const touched = chunks.slice(first, this.indexOf(to) + 1);
-    const rest: Chunk[] = [];
-    for (const chunk of touched) {
-      if (chunk.firstTime >= from && chunk.lastTime <= to) continue;
-      const kept = samplesOf(chunk).filter(({ time }) => time < from || time > to);
-      rest.push(chunkOf(chunk, kept));
-    }
+    const rest = touched
+      .filter((chunk) => chunk.firstTime < from || chunk.lastTime > to)
+      .map((chunk) => spliced(chunk, from, to));
     if (rest.length === 0 && touched.length === chunks.length) rest.push(this.last.blank(this.last.size));
     this.replace(first, touched.length, rest);
     return count - this.count;
@@ -130,20 +115,18 @@ export class ChunkList {
     let previous: Int64 = -1;
     let count = 0;
     for (const chunk of this.chunks) {
-      const samples = samplesOf(chunk);
-      for (const { time } of samples) {
-        invariant(time > previous && time <= END_OF_TIME, 'samples are in order of time');
-        previous = time;
+      const reader = chunk.reader();
+      for (let i = 0; reader.next(); i++, count++) {
+        invariant(reader.time > previous && reader.time <= END_OF_TIME, 'samples are in order of time');
+        invariant(i > 0 || reader.time === chunk.firstTime, 'a chunk knows its first time');
+        previous = reader.time;
       }
-      const last = samples.at(-1) ?? { time: 0, value: 0 };
       invariant(chunk.count > 0 || this.chunks.length === 1, 'only a lone chunk is empty');
       invariant(chunk.usedBytes <= Math.min(chunk.size, chunk.capacity), 'samples fit their chunk');
-      invariant(chunk.firstTime === (samples[0]?.time ?? 0), 'a chunk knows its first time');
       invariant(
-        chunk.lastTime === last.time && Object.is(chunk.lastValue, last.value),
+        chunk.lastTime === reader.time && Object.is(chunk.lastValue, reader.value),
         'a chunk knows its last sample',
       );
-      count += samples.length;
     }
     invariant(count === this.count, 'a list counts its samples');
   }
@@ -192,21 +175,29 @@ function drop(chunk: Chunk): void {
   else chunk.free();
 }
 
-function samplesOf(chunk: Chunk): Sample[] {
-  const samples: Sample[] = [];
-  for (const reader = chunk.reader(); reader.next(); )
-    samples.push({ time: reader.time, value: reader.value });
-  return samples;
+function valueAt(chunk: Chunk, time: Int64): number | undefined {
+  if (time >= chunk.lastTime) return time === chunk.lastTime ? chunk.lastValue : undefined;
+  const reader = chunk.reader();
+  while (reader.next() && reader.time < time);
+  return reader.time === time ? reader.value : undefined;
 }
 
-/** A chunk of the kind and size of `model`, or larger if it must be. */
-function chunkOf(model: Chunk, samples: Sample[]): Chunk {
-  const chunk = model.blank(model.size);
-  for (const { time, value } of samples) chunk.forceAppend(time, value);
-  return chunk;
+/** A copy without the samples between two times, and with `value`, if given, at the first. It grows if it must. */
+function spliced(chunk: Chunk, from: Int64, to: Int64, value?: number): Chunk {
+  const copy = chunk.blank(chunk.size);
+  const reader = chunk.reader();
+  let hasMore = reader.next();
+  for (; hasMore && reader.time < from; hasMore = reader.next()) copy.forceAppend(reader.time, reader.value);
+  if (value !== undefined) copy.forceAppend(from, value);
+  for (; hasMore; hasMore = reader.next()) if (reader.time > to) copy.forceAppend(reader.time, reader.value);
+  return copy;
 }
 
-function fitted(chunk: Chunk): Chunk {
-  chunk.fit();
-  return chunk;
+function halves(chunk: Chunk): Chunk[] {
+  const parts = [chunk.blank(chunk.size), chunk.blank(chunk.size)];
+  const reader = chunk.reader();
+  for (let i = 0; reader.next(); i++)
+    parts[i * 2 < chunk.count ? 0 : 1].forceAppend(reader.time, reader.value);
+  for (const part of parts) part.fit();
+  return parts;
 }

@@ -19,9 +19,9 @@ import { Chunk, type Cursor, setDouble } from './chunk';
 
 /** By the number of ones that a time starts with. */
 export const CHANGE_BITS = [0, 5, 8, 11, 15, 32, 64];
-const MOST_ONES = 6;
+export const MOST_ONES = 6;
 /** What it costs to state a window. */
-const WINDOW_BITS = 11;
+export const WINDOW_BITS = 11;
 /** No value fits a window with this many zeros on both sides. */
 const NO_WINDOW = 32;
 const GROWTH_BYTES = 32;
@@ -48,7 +48,7 @@ export class GorillaChunk extends Chunk {
   restore(data: Slice, count: number, bits: number): boolean {
     this.bits = bits;
     this.fill(data.bytes, data.start, this.usedBytes);
-    const reader = new GorillaReader(this, count);
+    const reader = this.reader(count);
     if (!this.retrace(reader) || reader.position !== bits) return false;
     const { gap, high, low, leading, trailing } = reader;
     Object.assign(this, { gap, high, low, leading, trailing });
@@ -98,8 +98,8 @@ export class GorillaChunk extends Chunk {
     if (spare > 1) this.size = ((this.size - spare + 1) & ~7) + 8;
   }
 
-  reader(): GorillaReader {
-    return new GorillaReader(this, this.count);
+  reader(count = this.count): GorillaReader {
+    return new GorillaReader(this, count, this.heap.view(this.ref), offsetOf(this.ref), this.capacity);
   }
 
   blank(size: number): GorillaChunk {
@@ -187,19 +187,19 @@ export class GorillaReader implements Cursor {
   /** In bits. */
   position = 0;
   private index = 0;
-  private readonly count: number;
-  private readonly view: DataView;
-  private readonly start: number;
   private readonly end: number;
 
-  constructor({ heap, ref, capacity, firstTime, firstHigh, firstLow }: GorillaChunk, count: number) {
+  constructor(
+    { firstTime, firstHigh, firstLow }: Pick<GorillaChunk, 'firstTime' | 'firstHigh' | 'firstLow'>,
+    private readonly count: number,
+    private readonly view: DataView,
+    private readonly start: number,
+    length: number,
+  ) {
     this.time = firstTime;
     this.high = firstHigh;
     this.low = firstLow;
-    this.count = count;
-    this.view = heap.view(ref);
-    this.start = offsetOf(ref);
-    this.end = this.start + capacity;
+    this.end = start + length;
   }
 
   next(): boolean {

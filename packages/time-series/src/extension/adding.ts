@@ -2,7 +2,7 @@ import { type Int64, parseDouble, parseInt64, type Slice } from '@russet/bytes/i
 import { type Call, type ExtensionCommand, ReplyError } from '@russet/keyspace';
 import type { DuplicatePolicy } from '../series';
 import { type Args, errorText, indexOf, parseValue, refuse, refuseArity, timeAt } from './arguments';
-import { CallLinks, createWithCompactions, writeIfPresent } from './keys';
+import { CallLinks, createWithCompactions, hasOtherType, writeIfPresent } from './keys';
 import { readOptions, readPolicy } from './options';
 import { DUPLICATE_POLICY } from './settings';
 import type { StoredSeries } from './stored-series';
@@ -59,9 +59,7 @@ export const add: ExtensionCommand = {
     const value = parseValue(args[3]) ?? refuse('invalid value');
     const time = sampleTime(call, args[2]);
     if (typeof time === 'string') refuse(time);
-    const type = call.typeOf(key);
-    if (type !== undefined && type !== SERIES.name) refuse(NOT_A_SERIES);
-    const present = call.write(key, SERIES);
+    const present = writeIfPresent(call, key, errorText(NOT_A_SERIES));
     const overrideAt = present === undefined ? -1 : indexOf(args, 'on_duplicate', 4);
     const override = overrideAt < 0 ? undefined : readPolicy(args, overrideAt + 1);
     const isVerbatim = present?.policy !== undefined && !args[2].is('*');
@@ -98,7 +96,7 @@ export const madd: ExtensionCommand = {
     for (let i = 1; i < args.length; i += 3) {
       const key = args[i];
       if (i === 1 || !key.equals(args[i - 3]))
-        series = call.typeOf(key) === SERIES.name ? call.write(key, SERIES) : undefined;
+        series = hasOtherType(call, key) ? undefined : call.write(key, SERIES);
       const value = parseValue(args[i + 2]);
       const time = value === undefined ? 'invalid value' : sampleTime(call, args[i + 1]);
       let result = time;
@@ -109,7 +107,7 @@ export const madd: ExtensionCommand = {
         reply.error(errorText(result));
       } else {
         reply.integer(result);
-        added.push(key, time as Int64, args[i + 2]);
+        added.push(key, args[i + 1].is('*') ? call.now : args[i + 1], args[i + 2]);
       }
     }
     for (const key of reached) call.notify(key, 'ts.add');

@@ -6,6 +6,9 @@ import { mget, mrange, mrevrange, queryIndex } from './searching';
 import { SETTINGS } from './settings';
 import { SERIES } from './type';
 
+export { SERIES, type StoredSeriesDescription } from './type';
+
+/** The TS.* commands, as Redis's module `timeseries` has them. */
 export const timeSeries: Extension = {
   name: 'timeseries',
   version: 80800,

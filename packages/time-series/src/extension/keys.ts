@@ -12,24 +12,32 @@ import * as settings from './settings';
 import { StoredSeries } from './stored-series';
 import { SERIES } from './type';
 
-/** The error for a key of another type has a second code before it. */
-function requireNoOtherType(call: Call, key: Slice): void {
-  if ((call.typeOf(key) ?? SERIES.name) !== SERIES.name)
-    throw new ReplyError('ERR WRONGTYPE Operation against a key holding the wrong kind of value');
-}
+/** It has a second code before Redis's usual one. */
+const WRONG_TYPE = 'ERR WRONGTYPE Operation against a key holding the wrong kind of value';
 
 export function readSeries(call: Call, key: Slice): StoredSeries {
-  requireNoOtherType(call, key);
-  return call.read(key, SERIES) ?? refuse('the key does not exist');
+  try {
+    return call.read(key, SERIES) ?? refuse('the key does not exist');
+  } catch (error) {
+    throw hasOtherType(call, key) ? new ReplyError(WRONG_TYPE) : error;
+  }
 }
 
 export function writeSeries(call: Call, key: Slice): StoredSeries {
   return writeIfPresent(call, key) ?? refuse('the key does not exist');
 }
 
-export function writeIfPresent(call: Call, key: Slice): StoredSeries | undefined {
-  requireNoOtherType(call, key);
-  return call.write(key, SERIES);
+/** `wrongType` is the error for a key of another type. */
+export function writeIfPresent(call: Call, key: Slice, wrongType = WRONG_TYPE): StoredSeries | undefined {
+  try {
+    return call.write(key, SERIES);
+  } catch (error) {
+    throw hasOtherType(call, key) ? new ReplyError(wrongType) : error;
+  }
+}
+
+export function hasOtherType(call: Call, key: Slice): boolean {
+  return (call.typeOf(key) ?? SERIES.name) !== SERIES.name;
 }
 
 export function createSeries(call: Call, key: Slice, options: Options): StoredSeries {
@@ -81,12 +89,14 @@ export function link(source: StoredSeries, target: StoredSeries, rule: Rule<stri
 export class CallLinks implements Links<string> {
   constructor(private readonly call: Call) {}
 
-  target(source: StoredSeries, { target }: Rule<string>, isClosing: boolean): StoredSeries | undefined {
-    const { call } = this;
-    if (expiringFinderIn(call, SERIES)(target)?.source !== source.key) return undefined;
+  holds(source: StoredSeries, { target }: Rule<string>): boolean {
+    return expiringFinderIn(this.call, SERIES)(target)?.source === source.key;
+  }
+
+  target({ target }: Rule<string>, isClosing: boolean): StoredSeries {
     const key = Slice.fromLatin1(target);
-    if (isClosing) call.notify(key, 'ts.add:dest');
-    return call.write(key, SERIES);
+    if (isClosing) this.call.notify(key, 'ts.add:dest');
+    return this.call.write(key, SERIES) as StoredSeries;
   }
 
   isTarget(series: StoredSeries): boolean {

@@ -9,15 +9,15 @@ import { PlainChunk, SAMPLE_BYTES } from '../chunks/plain';
 import type { Area } from '../query/area';
 import { AGGREGATORS } from '../query/tally';
 import { type Bucket, Rule } from '../rule';
-import { DUPLICATE_POLICIES } from '../series';
+import { DUPLICATE_POLICIES, MAX_CHUNK_SIZE } from '../series';
 import { END_OF_TIME } from '../time';
 import { NAN_VERSION, NO_BUCKET, UNCOMPRESSED } from './save';
 import { StoredSeries } from './stored-series';
 
 const OLDEST_VERSION = 7;
 const IGNORE_VERSION = 8;
-/** Late samples stretch a chunk past the 1 MiB that can be asked for, but not far. */
-const MAX_CHUNK_BYTES = 4 * 1024 * 1024;
+/** Late samples stretch a chunk past the size that can be asked for, but not far. */
+const MAX_CHUNK_BYTES = 4 * MAX_CHUNK_SIZE;
 /** About the most that V8 takes for each item that is read. */
 const OBJECT_BYTES_PER_ITEM = 80;
 
@@ -30,7 +30,7 @@ export function load(input: ModuleReader, heap: Heap): StoredSeries {
     );
   const key = input.view().latin1();
   const retention = time(input);
-  const chunkSize = count(input, MAX_CHUNK_BYTES);
+  const chunkSize = count(input, MAX_CHUNK_SIZE);
   const isCompressed = (count(input, 2 ** 31) & UNCOMPRESSED) === 0;
   input.unsigned();
   input.double();
@@ -70,7 +70,7 @@ function loadChunks(input: ModuleReader, heap: Heap, isCompressed: boolean, chun
 function loadPlain(input: ModuleReader, heap: Heap): Chunk {
   input.unsigned();
   const samples = count(input, MAX_CHUNK_BYTES);
-  const data = chunkBytes(input, count(input, MAX_CHUNK_BYTES), samples * SAMPLE_BYTES);
+  const data = chunkBytes(input, count(input, MAX_CHUNK_BYTES), Math.max(samples, 1) * SAMPLE_BYTES);
   return whole(new PlainChunk(heap, data.length), (chunk) => chunk.restore(data, samples));
 }
 
@@ -144,7 +144,7 @@ function loadBucket(input: ModuleReader, { aggregator, tally, area, hasValues }:
     case 'var.s':
       tally.sum = input.double();
       tally.squares = input.double();
-      tally.count = count(input, Number.MAX_SAFE_INTEGER);
+      tally.count = tallied(input);
       break;
     case 'twa':
       loadArea(input, area as Area);
@@ -166,7 +166,7 @@ function loadArea(input: ModuleReader, area: Area): void {
   area.firstTime = input.unsigned();
   area.lastTime = input.unsigned();
   area.hasPrevious = input.unsigned() === 0;
-  area.count = count(input, 2 ** 48);
+  area.count = tallied(input);
   input.unsigned();
 }
 
@@ -175,6 +175,11 @@ function items(input: ModuleReader, heap: Heap, each: number): number {
   const length = count(input, input.remaining / 2 / each);
   heap.ensureObjectRoom(length * each * OBJECT_BYTES_PER_ITEM);
   return length;
+}
+
+/** A number of samples, which must be able to go on growing. */
+function tallied(input: ModuleReader): number {
+  return Math.min(Number(input.unsigned()), 2 ** 52);
 }
 
 function count(input: ModuleReader, most: number): number {

@@ -66,5 +66,5 @@ function readIgnore(args: Args, at: number): [Int64, number] {
   const value = at + 1 < args.length ? parseDouble(args[at + 1]) : undefined;
   if (time === undefined || value === undefined) refuse("Couldn't parse IGNORE");
   if (time < 0 || value < 0) refuse('IGNORE arguments cannot be negative');
-  return [time, value];
+  return [time, Math.abs(value)];
 }

@@ -3,7 +3,7 @@ import { isSelective, type Matcher } from '../label-index';
 import { type Aggregation, MAX_EMPTY_BUCKETS } from '../query/buckets';
 import type { Query } from '../query/query';
 import { AGGREGATORS, type Aggregator } from '../query/tally';
-import { END_OF_TIME } from '../time';
+import { END_OF_TIME, earlier, later } from '../time';
 import { type Args, indexOf, integerAt, refuse, refuseArity, timeAt } from './arguments';
 import { named } from './settings';
 
@@ -113,9 +113,10 @@ function readValues(args: Args, first: number): Query['values'] {
 function readTimes(args: Args, first: number): Query['times'] {
   let at = indexOf(args, 'filter_by_ts', first);
   if (at < 0) return undefined;
-  const times = new Set<Int64>();
-  for (let time = timeAt(args, ++at); time !== undefined; time = timeAt(args, ++at)) times.add(time);
-  return times.size > 0 ? times : refuse('FILTER_BY_TS one or more arguments are missing');
+  const times: Int64[] = [];
+  for (let time = timeAt(args, ++at); time !== undefined; time = timeAt(args, ++at)) times.push(time);
+  if (times.length === 0) refuse('FILTER_BY_TS one or more arguments are missing');
+  return { all: new Set(times), first: times.reduce(earlier), last: times.reduce(later) };
 }
 
 /** True for all labels, or else the names of those that are wanted. */

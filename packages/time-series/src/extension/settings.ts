@@ -7,6 +7,7 @@ import {
   DUPLICATE_POLICIES,
   type DuplicatePolicy,
   isChunkSize,
+  MAX_CHUNK_SIZE,
 } from '../series';
 import { END_OF_TIME, type Grid } from '../time';
 
@@ -21,6 +22,7 @@ const UNITS = { d: 86_400_000n, h: 3_600_000n, M: 60_000n, s: 1000n, m: 1n };
 export const RETENTION: ExtensionSetting<Int64> = {
   name: 'ts-retention-policy',
   default: 0,
+  parse: (text) => parseWithin(text, 0, END_OF_TIME),
   summary: 'The retention of a new time series, in milliseconds; 0 keeps every sample.',
 };
 
@@ -28,8 +30,7 @@ export const CHUNK_SIZE: ExtensionSetting<number> = {
   name: 'ts-chunk-size-bytes',
   default: DEFAULT_CHUNK_SIZE,
   parse(text) {
-    const size = parseInt64(Slice.from(text)) ?? refuse("argument couldn't be parsed into an integer");
-    if (size < 48 || size > 1048576) refuse('argument must be between 48 and 1048576 inclusive');
+    const size = parseWithin(text, 48, MAX_CHUNK_SIZE);
     return isChunkSize(size) ? size : refuse(`TSDB: CHUNK_SIZE value must be ${CHUNK_SIZES}`);
   },
   summary: 'The chunk size of a new time series.',
@@ -45,6 +46,7 @@ export const DUPLICATE_POLICY: ExtensionSetting<DuplicatePolicy> = {
 export const IGNORE_TIME: ExtensionSetting<Int64> = {
   name: 'ts-ignore-max-time-diff',
   default: 0,
+  parse: (text) => parseWithin(text, 0, END_OF_TIME),
   summary: 'The first limit of IGNORE for a new time series.',
 };
 
@@ -54,7 +56,7 @@ export const IGNORE_VALUE: ExtensionSetting<number> = {
   parse(text) {
     const value = parseDouble(Slice.from(text)) ?? -1;
     return value >= 0 && Number.isFinite(value)
-      ? value
+      ? Math.abs(value)
       : refuse(`Invalid value for ts-ignore-max-val-diff: ${text}`);
   },
   format: (value) => (value < 1e21 ? value.toFixed(6) : `${BigInt(value)}.000000`),
@@ -122,6 +124,13 @@ export function policyRules(policy: string): PolicyRule[] {
 
 function formatRule({ aggregator, duration, retention, align }: PolicyRule): string {
   return [aggregator, ...[duration, retention, ...(align === 0 ? [] : [align])].map(formatSpan)].join(':');
+}
+
+function parseWithin(text: string, min: Int64, max: Int64): Int64 {
+  const value = parseInt64(Slice.from(text)) ?? refuse("argument couldn't be parsed into an integer");
+  return value >= min && value <= max
+    ? value
+    : refuse(`argument must be between ${min} and ${max} inclusive`);
 }
 
 function parseSpan(text: string): Int64 | undefined {

@@ -1,11 +1,13 @@
 import { type Int64, Slice } from '@russet/bytes/internals';
 import { cursorOver } from '../chunks/cursor';
-import { describeSeries } from '../describe';
+import { describeSeries, type TimeSeriesDescription } from '../describe';
 import { END_OF_TIME } from '../time';
 import { followRename, type SeriesType } from './links';
 import { load } from './load';
 import { imageOf, NAN_VERSION, save, saveChunk, saveHead } from './save';
 import { SeriesIndex, type StoredSeries } from './stored-series';
+
+export type StoredSeriesDescription = TimeSeriesDescription & ReturnType<typeof optionsOf>;
 
 export const SERIES: SeriesType = {
   name: 'TSDB-TYPE',
@@ -17,9 +19,9 @@ export const SERIES: SeriesType = {
   copy: (series, heap) => series.clone(heap),
   digest(series, digest) {
     const number = (value: Int64) => digest.add(Slice.from(String(value)));
-    // As for DUMP, but without the key: a value is the same under any name.
+    // All but the key: a value is the same under any name.
     const output = {
-      isDump: true,
+      isDump: false,
       unsigned: number,
       double: number,
       string: (text: Slice) => digest.add(Slice.from(text)),
@@ -27,7 +29,7 @@ export const SERIES: SeriesType = {
     saveHead(series, output);
     for (const chunk of series.samples.chunks) saveChunk(chunk, output);
   },
-  describe: (series) => describeSeries(series),
+  describe: (series): StoredSeriesDescription => ({ ...describeSeries(series), ...optionsOf(series) }),
   contents,
   check: (series) => series.check(),
   placed(series, key, host) {
@@ -43,13 +45,10 @@ export const SERIES: SeriesType = {
   },
 };
 
-function contents(series: StoredSeries): unknown {
-  const { samples, labels, source } = series;
+function optionsOf(series: StoredSeries) {
+  const { labels, source } = series;
   const bytes = (text: string) => Slice.fromLatin1(text).bytes;
   return {
-    retention: series.retention,
-    encoding: samples.isCompressed ? 'compressed' : 'uncompressed',
-    chunkSize: samples.chunkSize,
     duplicatePolicy: series.policy ?? null,
     ignore: { time: series.ignoreTime, value: series.ignoreValue },
     labels: labels.flatMap((text, i) => (i % 2 === 0 ? [[bytes(text), bytes(labels[i + 1])]] : [])),
@@ -60,6 +59,16 @@ function contents(series: StoredSeries): unknown {
       duration,
       align,
     })),
+  };
+}
+
+function contents(series: StoredSeries): unknown {
+  const { samples } = series;
+  return {
+    retention: series.retention,
+    encoding: samples.isCompressed ? 'compressed' : 'uncompressed',
+    chunkSize: samples.chunkSize,
+    ...optionsOf(series),
     samples: {
       *[Symbol.iterator]() {
         for (const cursor = cursorOver(samples, series.horizon, END_OF_TIME, false); cursor.next(); )

@@ -2,7 +2,7 @@ import type { Int64 } from '@russet/bytes/internals';
 import type { Cursor, Sample } from '../chunks/chunk';
 import type { ChunkList } from '../chunks/chunk-list';
 import { cursorOver } from '../chunks/cursor';
-import { END_OF_TIME, later, minus } from '../time';
+import { END_OF_TIME, earlier, later, minus } from '../time';
 
 /** What a query can see of a series. */
 export interface Readable {
@@ -17,13 +17,14 @@ export interface Span {
   from: Int64;
   to: Int64;
   isReversed: boolean;
-  times?: Set<Int64> | undefined;
+  times?: { all: Set<Int64>; first: Int64; last: Int64 } | undefined;
   values?: { min: number; max: number } | undefined;
 }
 
 export function select(series: Readable, span: Span): Cursor {
   const { from, to, isReversed, times, values } = span;
-  const stored = cursorOver(series.samples, later(from, series.horizon), to, isReversed);
+  const first = later(later(from, series.horizon), times?.first ?? 0);
+  const stored = cursorOver(series.samples, first, earlier(to, times?.last ?? to), isReversed);
   const latest = reachedLatest(series, span);
   const extra = latest && isWithin(latest, span) ? latest : undefined;
   return extra || times || values ? new Selection(stored, span, extra) : stored;
@@ -53,7 +54,8 @@ class Selection implements Cursor {
     const { times, values } = this.span;
     for (let sample = this.take(); sample !== undefined; sample = this.take()) {
       const { time, value } = sample;
-      if (times?.has(time) === false || (values && !(value >= values.min && value <= values.max))) continue;
+      if (times?.all.has(time) === false || (values && !(value >= values.min && value <= values.max)))
+        continue;
       this.time = time;
       this.value = value;
       return true;
