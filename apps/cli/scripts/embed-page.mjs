@@ -7,11 +7,12 @@ import { keepNotices } from '../../../scripts/notices.mjs';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-async function bundled(file) {
+async function bundled(file, define) {
   const { outputFiles } = await build({
-    entryPoints: [here(`../src/explore/page/${file}`)],
+    entryPoints: [here(`../src/explore/${file}`)],
     tsconfig: here('../../../tsconfig.json'),
     plugins: [keepNotices],
+    define,
     bundle: true,
     minify: true,
     write: false,
@@ -19,8 +20,9 @@ async function bundled(file) {
   return JSON.stringify(outputFiles[0].text);
 }
 
-const source = `export const SCRIPT = ${await bundled('main.ts')};
-export const STYLE = ${await bundled('styles/index.css')};
+const WORKER_SCRIPT = await bundled('dump/worker.ts');
+const source = `export const SCRIPT = ${await bundled('page/main.ts', { WORKER_SCRIPT })};
+export const STYLE = ${await bundled('page/styles/index.css')};
 `;
 
 // Renamed into place, as another build may be reading it.

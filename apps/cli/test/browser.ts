@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium, firefox } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from 'vitest';
 
 const onPath = (...names) =>
   (process.env.PATH ?? '')
@@ -33,32 +34,50 @@ const QUIET_FIREFOX = {
 export const BROWSERS = {
   Chromium: {
     path: process.env.CHROMIUM ?? onPath('chromium'),
-    launch: (executablePath) => chromium.launch({ executablePath, args: QUIET_CHROMIUM }),
+    launch: (options) => chromium.launch({ ...options, args: QUIET_CHROMIUM }),
   },
   Firefox: {
     path: process.env.FIREFOX ?? onPath('firefox-esr', 'firefox'),
     // This channel drives an ordinary Firefox, over WebDriver BiDi. Playwright 1.65 sends a command that ESR 153 lacks.
-    launch: (executablePath) =>
-      firefox.launch({ executablePath, channel: 'moz-firefox', firefoxUserPrefs: QUIET_FIREFOX }),
+    launch: (options) =>
+      firefox.launch({ ...options, channel: 'moz-firefox', firefoxUserPrefs: QUIET_FIREFOX }),
   },
 };
 
 /**
  * Declares tests once for each browser, skipped where it is missing or its variable is empty. They are given
- * `{ name, open }`. `open(path or address, place, { width, height })` gives a page with storage of its own, and fails
+ * `{ name, open, downloaded }`. `open(path or address, place, { width, height })` gives a page with storage of its own, and fails
  * the test if that page throws, logs anything or asks for anything outside its own address.
  */
 export function inEachBrowser(title, declare) {
   for (const [name, { path, launch }] of Object.entries(BROWSERS)) {
     describe.skipIf(!path)(`${title} in ${name}`, () => {
       let browser: Browser;
+      let downloadsPath: string;
       beforeAll(async () => {
-        browser = await launch(path);
+        downloadsPath = mkdtempSync(join(tmpdir(), 'russet-downloads-'));
+        browser = await launch({ executablePath: path, downloadsPath });
       });
-      afterAll(() => browser?.close());
-      declare({ name, open: (...where) => open(browser, ...where) });
+      afterAll(async () => {
+        await browser?.close();
+        rmSync(downloadsPath, { recursive: true, force: true });
+      });
+      declare({ name, open: (...where) => open(browser, ...where), downloaded: () => take(downloadsPath) });
     });
   }
+}
+
+/** The bytes of the next download. It watches the folder, as Playwright misses Firefox's event for a link's download. */
+async function take(folder) {
+  const finished = () => {
+    const [name, ...others] = readdirSync(folder);
+    const isWhole = name && others.length === 0 && !/\.(part|crdownload)$|^\./.test(name);
+    return isWhole && statSync(join(folder, name)).size > 0 && join(folder, name);
+  };
+  const path = await vi.waitUntil(finished, { timeout: 30_000 });
+  const bytes = readFileSync(path);
+  rmSync(path);
+  return bytes;
 }
 
 export const addressOf = (path) => (path.startsWith('http:') ? path : `${pathToFileURL(path)}`);
@@ -78,7 +97,6 @@ async function open(browser, path, place = '', { width = 1440, height = 860 } = 
     expect(problems).toEqual([]);
   });
   await page.goto(`${address}#${place}`);
-  await page.waitForSelector('.stage', { state: 'attached' });
   return page;
 }
 

@@ -1,11 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createEngine } from '@russet/keyspace';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { TOURS } from '../src/explore/page/tours';
 import { inEachBrowser, textOf, type } from './browser';
-import { russet, scratchFolder } from './program';
 
 const fact = (name) => `[data-fact="${name}"] dd`;
 const field = (name) => `.field[data-name="${name}"] .text`;
@@ -182,37 +180,5 @@ inEachBrowser('the explorer', (browser) => {
     await type(page, 'QUIT');
     expect(await type(page, 'DEL log')).toBe('(integer) 1');
     expect(await textOf(page, '.stage')).toMatch(/^The key +log +is gone/);
-  });
-
-  it('opens a file as it was saved, and keeps markup in its name, keys and values as text', async () => {
-    const markup = '</script><img src=x>';
-    const engine = createEngine({ now: () => 1e12, config: { 'list-max-listpack-size': 1 } });
-    engine.call('SELECT', 3);
-    engine.call('SET', markup, markup, 'EX', 10);
-    engine.call('HSET', `${markup}h`, markup, markup.repeat(4));
-    engine.call('RPUSH', `${markup}l`, markup, markup);
-    engine.call('XGROUP', 'CREATE', `${markup}x`, markup, 0, 'MKSTREAM');
-    engine.call('GEOADD', `${markup}z`, 13, 38, markup.repeat(4));
-    engine.call('SADD', Uint8Array.of(255, 10), markup);
-    const dump = join(scratchFolder(), "'&lt;.rdb");
-    writeFileSync(dump, engine.snapshot());
-    engine.close();
-    await russet(['explore', dump, '--html', `${dump}.html`]);
-
-    const page = await browser.open(`${dump}.html`);
-    expect(await textOf(page, '.guide h2, option:checked')).toBe("'&lt;.rdb | db 3: 6 keys");
-    for (const [index, name] of [
-      ...['', 'h', 'l', 'x', 'z'].map((end) => markup + end),
-      '"\\xff\\n"',
-    ].entries()) {
-      await page.click(`.keys button >> nth=${index}`);
-      expect(await textOf(page, '.identity h2')).toBe(name);
-      await page.hover('.drawing [data-tip], .drawing code');
-      expect(await textOf(page, '.drawing')).toContain('</script>');
-      expect(await page.locator('img').count()).toBe(0);
-    }
-    expect(await type(page, `GET "${markup}"`)).toBe(`"${markup}"`);
-    await page.fill('[type=search]', '>z');
-    expect(await textOf(page, '.keys small')).toBe('zset');
   });
 });

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import { readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
-import { createEngine } from '@russet/keyspace';
 import { describe, expect, it } from 'vitest';
 import { RUSSET, russet, scratchFolder, start } from './program';
 
@@ -27,7 +26,7 @@ describe('explore', () => {
     expect(statSync(page).mode & 0o777).toBe(0o600);
   });
 
-  it('refuses a file that is too big or damaged, and never writes over a dump', async () => {
+  it('refuses a file that is damaged or too big for --html, and never writes over a dump', async () => {
     const path = join(scratchFolder(), 'dump.rdb');
     const refusal = async (...args) => {
       const { code, stderr } = await russet(['explore', ...args]);
@@ -38,13 +37,31 @@ describe('explore', () => {
     expect(await refusal('--html', path)).toContain('must end in .html');
     expect(readFileSync(path, 'utf8')).toBe('REDIS0011');
     expect(await refusal(path)).toMatch(/^Could not explore .*dump.rdb: /);
-    truncateSync(path, 17 * 2 ** 20);
-    expect(await refusal(path)).toMatch(/at 17.0 MiB, it is more than .* `russet rdb memory`/);
+    truncateSync(path, 33 * 2 ** 20);
+    expect(await refusal(path, '--html', `${path}.html`)).toMatch(
+      /at 33.0 MiB, it is more than .* Leave out --html/,
+    );
+    writeFileSync(path, 'REDIS0099', { flag: 'r+' });
+    expect(await refusal(path)).toContain('RDB version 99 cannot be read');
+  });
 
-    const engine = createEngine();
-    engine.call('SETBIT', 'sparse', 2 ** 30 + 8, 1);
-    writeFileSync(path, engine.snapshot());
-    engine.close();
-    expect(await refusal(path)).toMatch(/it expands to more than .* `russet rdb memory`/);
+  it('serves ranges of a large file, for as long as it is the file that was opened', async () => {
+    const path = join(scratchFolder(), 'dump.rdb');
+    writeFileSync(path, 'REDIS0011');
+    truncateSync(path, 33 * 2 ** 20);
+    const { child, output } = start([...RUSSET, 'explore', path]);
+    await once(child.stdout, 'data');
+    const url = new URL(/http:\S+/.exec(output.stdout)[0]);
+    const read = async (range, address = `${url}/file`) => {
+      const response = await fetch(address, { headers: { range: `bytes=${range}` } });
+      return response.ok ? response.text() : response.status;
+    };
+    renameSync(path, `${path}.old`);
+    writeFileSync(path, 'a newer save');
+    expect(await read('5-8')).toBe('0011');
+    expect(await read('5-8', `${url.origin}/file`)).toBe(404);
+    expect(await read(`5-${2 ** 30}`)).toBe(416);
+    truncateSync(`${path}.old`, 100);
+    expect(await read('5-8')).toBe(409);
   });
 });

@@ -1,9 +1,9 @@
-import { stat, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { integerIn } from '../common/flag-values';
 import { print } from '../common/output';
 import { explorerDocument } from './document';
-import { readSavedFile } from './saved-file';
+import { openSavedFile } from './saved-file';
 import { serve } from './serve';
 
 /** `russet explore --html dump.rdb` must not overwrite the dump. */
@@ -13,11 +13,13 @@ function pagePath(path: string): string {
 }
 
 async function explore(path: string | undefined, { html, port = 0 }: { html?: string; port?: number }) {
-  const page = explorerDocument(path === undefined ? undefined : await readSavedFile(path));
+  const file = path === undefined ? undefined : await openSavedFile(path, html !== undefined);
+  const page = explorerDocument(file);
   if (html === undefined)
-    return print(`The explorer is at ${await serve(page, port)}\nPress Ctrl-C to stop.\n`);
+    return print(`The explorer is at ${await serve(page, port, file)}\nPress Ctrl-C to stop.\n`);
   // The page holds all of the file, so it is no more open to other users than that is.
-  const mode = path === undefined ? 0o666 : ((await stat(path)).mode & 0o666) | 0o600;
+  const mode = file ? (file.stats.mode & 0o666) | 0o600 : 0o666;
+  await file?.handle.close();
   await writeFile(html, page, { mode });
 }
 

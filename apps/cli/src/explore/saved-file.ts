@@ -1,47 +1,48 @@
-import { readFile, stat } from 'node:fs/promises';
+import type { Stats } from 'node:fs';
+import { type FileHandle, open, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { type RdbRecord, readRdb } from '@russet/rdb';
+import { RdbReader } from '@russet/rdb';
 import { reasonOf } from '../common/output';
 import { formatBytes } from '../common/text';
-import { engineOf, type SavedFile } from './page/connection';
+import { WHOLE_FILE_BYTES } from './dump/origin';
+import { scan } from './dump/scan';
 
-const MAX_FILE_BYTES = 16 * 2 ** 20;
-/** LZF can hide far more than the size of a file suggests. */
-const MAX_EXPANDED_BYTES = 128 * 2 ** 20;
-
-function tooBig(reason: string, limit: number): Error {
-  return new Error(
-    `${reason} more than the ${formatBytes(limit)} that a page can hold. Try \`russet rdb memory\`.`,
-  );
+/** It is held open, so it stays the same file when a server saves another under its name. */
+export interface SavedFile {
+  name: string;
+  handle: FileHandle;
+  stats: Stats;
+  /** Of a small one. */
+  bytes: Uint8Array | undefined;
 }
 
-function expandedSize(record: RdbRecord): number {
-  if (record.kind !== 'key') return 0;
-  let size = record.key.length;
-  for (let index = 0; index < record.value.partCount; index++) size += record.value.part(index).length;
-  return size;
-}
+const HEADER_BYTES = 9;
 
-async function read(path: string): Promise<SavedFile> {
-  const stats = await stat(path);
-  if (!stats.isFile()) throw new Error('it is not a regular file');
-  if (stats.size > MAX_FILE_BYTES) throw tooBig(`at ${formatBytes(stats.size)}, it is`, MAX_FILE_BYTES);
-  const file = { name: basename(path), savedAt: 0, bytes: await readFile(path) };
-  let expanded = 0;
-  for (const record of readRdb(file.bytes)) {
-    if (record.kind === 'aux' && record.name.is('ctime') && /^\d{1,12}$/.test(`${record.value}`)) {
-      file.savedAt = Number(`${record.value}`) * 1000;
-    }
-    expanded += expandedSize(record);
-    if (expanded > MAX_EXPANDED_BYTES) throw tooBig('it expands to', MAX_EXPANDED_BYTES);
+/** A small file is checked whole. The page checks the rest of a large one, as it must read it anyway. */
+async function read(path: string, mustBeSmall: boolean): Promise<SavedFile> {
+  if (!(await stat(path)).isFile()) throw new Error('it is not a regular file');
+  const handle = await open(path);
+  const file = { name: basename(path), handle, stats: await handle.stat() };
+  if (file.stats.size <= WHOLE_FILE_BYTES) {
+    const bytes = await handle.readFile();
+    const job = { signal: new AbortController().signal, report() {} };
+    await scan(job, new Blob([bytes]), { visit() {}, verifyChecksum: true });
+    return { ...file, bytes };
   }
-  // What the page would fail to load is better refused here.
-  engineOf(file).close();
-  return file;
+  if (mustBeSmall) {
+    const sizes = `at ${formatBytes(file.stats.size)}, it is more than the ${formatBytes(WHOLE_FILE_BYTES)}`;
+    throw new Error(
+      `${sizes} that can be put inside a page. Leave out --html, or drop the file on any explorer page.`,
+    );
+  }
+  const reader = new RdbReader();
+  reader.feed((await handle.read(new Uint8Array(HEADER_BYTES), 0, HEADER_BYTES, 0)).buffer);
+  reader.next();
+  return { ...file, bytes: undefined };
 }
 
-export function readSavedFile(path: string): Promise<SavedFile> {
-  return read(path).catch((cause) => {
+export function openSavedFile(path: string, mustBeSmall: boolean): Promise<SavedFile> {
+  return read(path, mustBeSmall).catch((cause) => {
     throw new Error(`Could not explore ${path}: ${reasonOf(cause)}`, { cause });
   });
 }

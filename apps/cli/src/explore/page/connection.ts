@@ -12,13 +12,8 @@ export interface Exchange {
   /** Pieces of text, which are made only as they are read, each time. */
   reply: Iterable<string>;
   isError: boolean;
-}
-
-export interface SavedFile {
-  name: string;
-  /** In Unix milliseconds, or 0 if the file does not say. */
-  savedAt: number;
-  bytes: Uint8Array;
+  /** What the reply would mislead without. */
+  warning?: string;
 }
 
 const KEPT_EXCHANGES = 1000;
@@ -36,14 +31,6 @@ clear         empties this log`;
 
 export function pageEngine(options: EngineOptions = {}): Engine {
   return createEngine(withModules({ ...options, config: { ...CONFIG, ...options.config } }));
-}
-
-/** The clock stands at the moment of the save, or an old file would lose its keys as it loaded. */
-export function engineOf({ bytes, savedAt }: SavedFile): Engine {
-  const engine = pageEngine();
-  engine.clock.freeze(savedAt);
-  engine.restore(bytes);
-  return engine;
 }
 
 function framesFor(client: Client, args: Slice[]): Frame[] {

@@ -1,119 +1,162 @@
-import { Connection, engineOf, pageEngine, type SavedFile } from './connection';
+import type { Origin } from '../dump/origin';
+import { pageEngine } from './connection';
 import { fill, html } from './dom';
+import { FilePlace } from './file-place';
 import { Guide } from './guide';
-import { KeyList } from './key-list';
+import { FILE, Header, PLAYGROUND } from './header';
+import { keepPlayground, restoreTheme } from './kept';
+import { openDump } from './open-dump';
+import { Panel } from './panel';
 import { Stage } from './stage';
+import { Status } from './status';
 import { Terminal } from './terminal';
 import { tooltipFor } from './tips';
 import { TOURS } from './tours';
 import type { Tour } from './tours/tour';
 import { Workbench } from './workbench';
+import { Workspace } from './workspace';
 
-const PLAYGROUND = 'playground';
-
-function playgroundRemark(file: SavedFile | undefined): string {
-  if (!file)
-    return 'A whole engine runs in this page, Lua included. Type a command, and the key that it names is drawn.';
-  const time =
-    file.savedAt > 0
-      ? `${new Date(file.savedAt).toUTCString()}, when it was saved`
-      : '0, so that no key expires';
-  return `Commands change only this page's copy. The clock stands at ${time}.`;
+export interface NamedFile {
+  name: string;
+  origin: Origin;
 }
 
-function toggleTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme
-    ? style.colorScheme === 'dark'
-    : matchMedia('(prefers-color-scheme: dark)').matches;
-  style.colorScheme = isDark ? 'light' : 'dark';
-}
-
-/** The page. Its address ends in `#playground`, or in a tour and a step, such as `#stream/3`. */
+/** The page. Its address ends in `#playground`, in `#file`, or in a tour and a step, such as `#stream/3`. */
 export class Explorer {
+  private readonly status = new Status();
   private readonly stage = new Stage();
-  private readonly terminal = new Terminal(async (lines) => this.perform(lines));
+  private readonly terminal = new Terminal((lines) => this.perform(lines));
   private readonly guide = new Guide((steps) => this.move(steps));
-  private readonly panel = html('div.panel');
-  private readonly tabs = html('nav.tabs', { 'aria-label': 'Tours' });
-  private readonly playground: Workbench;
-  private readonly keyList: KeyList;
-  private bench: Workbench;
-  private tour: Tour | undefined;
-  private step = 0;
+  private readonly header = new Header((file) => this.open({ name: file.name, origin: file }));
+  private readonly side = html('div.panel');
+  private readonly view = html('div.view', {}, this.stage.element);
+  private readonly playground = new Panel(new Workspace(pageEngine()), this.status, {
+    title: 'Playground',
+    remark: 'A whole engine runs in this page, Lua included. Type a command, or drop an RDB file here.',
+    savedAs: 'playground.rdb',
+    onChoice: () => this.redraw(),
+    onChange: () => this.place === this.playground && this.redraw(),
+  });
+  private file: FilePlace | undefined;
+  private opening = new AbortController();
+  private place: Panel | { tour: Tour; step: number; bench: Workbench } = this.playground;
+  /** How many of the log's last exchanges were entered together. */
+  private recent = 0;
 
-  constructor(private readonly file: SavedFile | undefined) {
-    this.bench = this.playground = new Workbench(new Connection(file ? engineOf(file) : pageEngine()));
-    this.keyList = new KeyList(this.playground, file?.name ?? 'Playground', playgroundRemark(file), () =>
-      this.stage.show(this.playground),
-    );
+  start(file: NamedFile | undefined): void {
+    restoreTheme();
+    try {
+      keepPlayground(this.playground.workspace);
+    } catch (error) {
+      this.status.fail('bring back the playground', error);
+    }
+    const { header, side, terminal, view, status, stage } = this;
+    const aside = html('aside', {}, side, terminal.element);
+    document.body.append(header.element, aside, view, status.element, tooltipFor(stage.element));
+    addEventListener('popstate', () => this.follow());
+    addEventListener('keydown', (event) => this.onKey(event));
+    if (file) {
+      history.replaceState(null, '', location.hash || `#${FILE}`);
+      this.open(file, true);
+    }
+    this.follow();
   }
 
-  start(): void {
-    const places = [{ id: PLAYGROUND, tab: this.file ? 'File' : 'Playground' }, ...TOURS];
-    fill(
-      this.tabs,
-      places.map(({ id, tab }) => html('a', { href: `#${id}` }, tab)),
-    );
-    const theme = html(
-      'button.theme',
-      { type: 'button', 'aria-label': 'Switch between light and dark', click: toggleTheme },
-      '◐',
-    );
-    document.body.append(
-      html('header.top', {}, html('h1', {}, 'Russet ', html('span', {}, 'explorer')), this.tabs, theme),
-      html('aside', {}, this.panel, this.terminal.element),
-      this.stage.element,
-      tooltipFor(this.stage.element),
-    );
-    addEventListener('hashchange', () => this.follow());
-    addEventListener('keydown', (event) => this.onKey(event));
+  /** All stays as it is unless the file turns out sound. The page's own file does not take the user from a tour. */
+  private async open({ name, origin }: NamedFile, isOwn = false): Promise<void> {
+    if (this.file?.panel.hasUnsavedChanges && !confirm(`Give up your changes to ${this.file.name}?`)) return;
+    const controller = new AbortController();
+    this.opening.abort();
+    this.opening = controller;
+    this.status.dismiss();
+    try {
+      const dump = await this.status.watch(`Reading ${name}`, (job) => openDump(job, origin), { controller });
+      this.file?.close();
+      this.file = new FilePlace(
+        name,
+        dump,
+        this.status,
+        () => this.place === this.file?.panel && this.redraw(),
+      );
+    } catch (error) {
+      this.status.fail(`open ${name}`, error);
+      return;
+    }
+    if (!isOwn) this.go(FILE);
+    else if (location.hash === `#${FILE}`) this.follow();
+    else this.header.show(this.placeId, true);
+  }
+
+  private go(place: string): void {
+    history.pushState(null, '', `#${place}`);
     this.follow();
   }
 
   private follow(): void {
-    const [id, step] = (location.hash.slice(1) || (this.file ? PLAYGROUND : TOURS[0].id)).split('/');
-    if (this.tour) this.bench.close();
-    this.tour = TOURS.find((tour) => tour.id === id);
-    for (const tab of this.tabs.children)
-      tab.ariaCurrent = `${tab.getAttribute('href') === `#${this.tour?.id ?? PLAYGROUND}`}`;
-    const panel = this.tour ? this.guide.element : this.keyList.element;
-    if (!panel.isConnected) fill(this.panel, panel);
-    if (this.tour) {
-      this.play(this.tour, (Number.parseInt(step, 10) || 1) - 1);
+    const [id, number] = (location.hash.slice(1) || TOURS[0].id).split('/');
+    const tour = TOURS.find((each) => each.id === id);
+    if ('tour' in this.place) this.place.bench.close();
+    this.recent = 0;
+    if (tour) this.play(tour, (Number.parseInt(number, 10) || 1) - 1);
+    else this.place = (id === FILE && this.file?.panel) || this.playground;
+    const { element } = 'tour' in this.place ? this.guide : this.place;
+    if (!element.isConnected) fill(this.side, element);
+    this.header.show(this.placeId, this.file !== undefined);
+    this.redraw();
+  }
+
+  private get placeId(): string {
+    return 'tour' in this.place ? this.place.tour.id : this.place === this.playground ? PLAYGROUND : FILE;
+  }
+
+  private play(tour: Tour, wanted: number): void {
+    const step = Math.max(0, Math.min(wanted, tour.steps.length - 1));
+    const bench = Workbench.forTour(tour);
+    for (const { commands } of tour.steps.slice(0, step + 1)) bench.perform(commands);
+    this.place = { tour, step, bench };
+    this.recent = tour.steps[step].commands.length;
+    this.guide.show(tour, step);
+  }
+
+  private async perform(lines: string[]): Promise<void> {
+    const { place, file } = this;
+    if ('tour' in place) {
+      place.bench.perform(lines);
     } else {
-      this.bench = this.playground;
-      this.perform([]);
+      // So that the map gives way only to a key that these lines are about.
+      if (place === file?.panel && file.prefix !== undefined) place.workspace.bench.look(undefined);
+      await this.status.watch('Reading keys', (job) => place.workspace.perform(job, lines));
     }
+    if (this.place !== place) return;
+    if (place === file?.panel) file.leaveMap();
+    this.recent = lines.length;
+    this.redraw();
   }
 
-  private play(tour: Tour, step: number): void {
-    this.step = Math.max(0, Math.min(step, tour.steps.length - 1));
-    this.bench = Workbench.forTour(tour);
-    for (const { commands } of tour.steps.slice(0, this.step)) this.bench.perform(commands);
-    this.guide.show(tour, this.step);
-    this.perform(tour.steps[this.step].commands);
-  }
-
-  private perform(lines: string[]): void {
-    this.bench.perform(lines);
-    this.terminal.show(this.bench.connection.log, lines.length);
-    this.stage.show(this.bench);
-    if (!this.tour) this.keyList.refresh();
+  private redraw(): void {
+    const { place, file } = this;
+    const { bench } = 'tour' in place ? place : place.workspace;
+    const shown = place === file?.panel && file.follow() ? file.map : this.stage;
+    if (!shown.element.isConnected) fill(this.view, shown.element);
+    if (!('tour' in place)) place.keyList.refresh();
+    this.terminal.show(bench.connection.log, this.recent);
+    if (shown === this.stage) this.stage.show(bench);
   }
 
   /** Past its last step, a tour leads to the next. */
   private move(steps: number): void {
-    const { tour } = this;
-    const step = this.step + steps;
-    if (!tour || step < 0) return;
+    if (!('tour' in this.place)) return;
+    const { tour } = this.place;
+    const step = this.place.step + steps;
     const following = TOURS[TOURS.indexOf(tour) + 1]?.id ?? PLAYGROUND;
-    history.replaceState(null, '', step < tour.steps.length ? `#${tour.id}/${step + 1}` : `#${following}`);
-    this.follow();
+    if (step >= 0) this.go(step < tour.steps.length ? `${tour.id}/${step + 1}` : following);
   }
 
   private onKey(event: KeyboardEvent): void {
-    const isTyping = (event.target as Element).matches('input, select, textarea');
+    const target = event.target as HTMLElement;
+    // The prompt and the drawings keep the arrow keys while they have the focus.
+    if (event.key === 'Escape') (document.activeElement as HTMLElement | null)?.blur();
+    const isTyping = target.matches('input, select, textarea');
     if (isTyping || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === 'ArrowRight') this.move(1);
     else if (event.key === 'ArrowLeft') this.move(-1);

@@ -1,102 +1,155 @@
 import { Slice } from '@russet/bytes';
-import { readKey } from '@russet/containers/internals';
+import { splitArguments } from '@russet/resp';
 import { shown } from '../../anatomy/fields';
-import { plural } from '../../common/text';
+import { displayName, plural } from '../../common/text';
+import type { KeyQuery, ListedKey, Listing } from '../dump/listing';
 import { fill, html } from './dom';
-import type { Workbench } from './workbench';
+import type { Status } from './status';
+import type { Workspace } from './workspace';
 
-const LISTED_KEYS = 500;
-const NAME_BYTES = 80;
+const NAME_BYTES = 200;
+const NO_KEYS: Listing = { keys: [], next: undefined };
 
-/** The keys of the playground. `onChoice` is called once the workbench has turned to another. */
+/** Text in double quotes is read as at the prompt, so that any bytes can be asked for as the list spells them. */
+function bytesOf(typed: string): Slice {
+  const words = typed.startsWith('"') ? splitArguments(Slice.from(typed)) : undefined;
+  return words?.length === 1 ? words[0] : Slice.from(typed);
+}
+
+/** The keys of a workspace, a page at a time. */
 export class KeyList {
   readonly element: HTMLElement;
   private readonly list = html('div.keys');
   private readonly filter = html<HTMLInputElement>('input', {
     type: 'search',
-    placeholder: 'Filter keys',
+    placeholder: 'Text or glob',
     'aria-label': 'Filter keys',
+    autocomplete: 'off',
+    autocapitalize: 'off',
+    spellcheck: 'false',
     input: () => this.refresh(),
+    keydown: (event) => (event as KeyboardEvent).key === 'Enter' && this.openBest(),
   });
   private readonly database = html<HTMLSelectElement>('select', {
     'aria-label': 'Database',
     change: () => {
-      this.select(Number(this.database.value));
+      this.workspace.database = Number(this.database.value);
       this.refresh();
-      this.onChoice();
+      this.onChoice(this.query.db, undefined);
     },
   });
+  private query: KeyQuery = { db: -1, filter: '' };
+  /** The `after` of each page before this one. */
+  private earlier: (string | undefined)[] = [];
+  /** What a file has said of the query so far. */
+  private inFile = NO_KEYS;
+  private search: 'running' | 'stopped' | 'done' = 'done';
+  private searching = new AbortController();
 
   constructor(
-    private readonly bench: Workbench,
-    title: string,
-    remark: string,
-    private readonly onChoice: () => void,
+    private readonly workspace: Workspace,
+    private readonly status: Status,
+    private readonly onChoice: (db: number, key: Slice | undefined) => void,
   ) {
-    this.select(this.databases.find(({ size }) => size > 0)?.index ?? 0);
-    const controls = html('div.controls', {}, this.filter, this.database);
-    this.element = html(
-      'section.guide',
-      {},
-      html('h2', {}, title),
-      html('p', {}, remark),
-      controls,
-      this.list,
-    );
+    this.element = html('div.key-list', {}, html('div.controls', {}, this.filter, this.database), this.list);
+  }
+
+  /** `filter` has one character for each byte. */
+  filterBy(filter: string): void {
+    this.filter.value = filter && displayName(Slice.fromLatin1(filter).view());
+    this.refresh();
   }
 
   refresh(): void {
-    const { client } = this.bench.connection;
+    const db = this.workspace.database;
+    const filter = bytesOf(this.filter.value).latin1();
     const option = ({ index, size }: { index: number; size: number }) =>
-      html(
-        'option',
-        { value: index, selected: index === client.db.index },
-        `db ${index}: ${plural(size, 'key')}`,
-      );
-    fill(this.database, this.databases.map(option));
-    const keys = this.keys(this.filter.value);
-    const more =
-      keys.length === LISTED_KEYS && html('p', {}, 'The list stops here. Filter to find other keys.');
-    fill(
-      this.list,
-      keys.map((key) => this.drawKey(key)),
-      more,
-    );
+      html('option', { value: index, selected: index === db }, `db ${index}: ${plural(size, 'key')}`);
+    fill(this.database, this.workspace.databases.map(option));
+    if (db === this.query.db && filter === this.query.filter) {
+      this.draw();
+    } else {
+      this.earlier = [];
+      this.ask({ db, filter });
+    }
   }
 
-  private get databases(): { index: number; size: number }[] {
-    const { core, db } = this.bench.connection.client;
-    const all = core.databases.map(({ index, table }) => ({ index, size: table.size }));
-    return all.filter(({ index, size }) => size > 0 || index === db.index);
+  stop(): void {
+    this.searching.abort();
   }
 
-  private select(index: number): void {
-    const { client } = this.bench.connection;
-    client.db = client.core.databases[index];
-    this.bench.look(this.keys('')[0]);
-  }
-
-  private keys(containing: string): Slice[] {
-    const { dict, heap } = this.bench.connection.client.db.table;
-    const wanted = Slice.from(containing).latin1();
-    const keys = Array.from(dict.entries(), (entry) => readKey(heap, entry, new Slice()).clone());
-    const matches = keys.filter((key) => key.latin1().includes(wanted));
-    return matches.sort((a, b) => a.compare(b)).slice(0, LISTED_KEYS);
-  }
-
-  private drawKey(key: Slice): HTMLElement {
-    const type = this.bench.typeOf(key);
-    const click = ({ currentTarget }: Event) => {
-      this.bench.look(key);
-      for (const button of this.list.children) button.ariaCurrent = `${button === currentTarget}`;
-      this.onChoice();
+  private async ask(query: KeyQuery): Promise<void> {
+    const file = this.workspace.unread?.file;
+    const controller = new AbortController();
+    const show = (inFile: Listing, search: typeof this.search) => {
+      if (this.query !== query) return;
+      this.inFile = inFile;
+      this.search = search;
+      this.draw();
     };
-    const attributes = { type: 'button', 'aria-current': this.bench.key?.equals(key), click };
+    this.stop();
+    this.searching = controller;
+    this.query = query;
+    show(NO_KEYS, file ? 'running' : 'done');
+    this.list.scrollTop = 0;
+    if (!file) return;
+    try {
+      const onPartial = (listing: Listing) => show(listing, 'running');
+      show(
+        await this.status.watch('Searching the file', (job) => file.list(job, query), {
+          controller,
+          onPartial,
+        }),
+        'done',
+      );
+    } catch (error) {
+      show(this.inFile, 'stopped');
+      this.status.fail('search the file', error);
+    }
+  }
+
+  private draw(): void {
+    const { query, search, list } = this;
+    const { keys, next } = this.workspace.list(query, this.inFile);
+    const focused = [...list.children].indexOf(document.activeElement as Element);
+    const none = query.filter ? 'No key matches.' : 'This database has no keys.';
+    const remark = {
+      running: 'Still searching…',
+      stopped: 'The search was stopped, so keys are missing here.',
+      done: keys.length === 0 && next === undefined && none,
+    }[search];
+    const turn = (text: string, after: () => string | undefined) =>
+      html('button.turn', { type: 'button', click: () => this.ask({ ...query, after: after() }) }, text);
+    const goOn = () => {
+      this.earlier.push(query.after);
+      return next;
+    };
+    list.ariaBusy = `${search === 'running'}`;
+    fill(
+      list,
+      remark && html('p', {}, remark),
+      this.earlier.length > 0 && turn('↑ Earlier keys', () => this.earlier.pop()),
+      keys.map((key) => this.drawKey(key)),
+      next !== undefined && search === 'done' && turn('↓ Later keys', goOn),
+    );
+    (list.children[focused] as HTMLElement | undefined)?.focus({ preventScroll: true });
+  }
+
+  private drawKey({ name, type }: ListedKey): HTMLElement {
+    const key = Slice.fromLatin1(name);
+    const click = () => this.onChoice(this.query.db, key);
     return html(
-      'button',
-      attributes,
+      'button.key',
+      { type: 'button', 'aria-current': this.workspace.bench.key?.equals(key), click },
       html('code', {}, shown(key.view(), NAME_BYTES)),
       html('small', {}, type),
     );
+  }
+
+  /** A file's index knows a whole name before its search can. */
+  private openBest(): void {
+    const key = Slice.fromLatin1(this.query.filter);
+    if (this.workspace.unread?.find(this.query.db, key)) this.onChoice(this.query.db, key);
+    else this.list.querySelector<HTMLElement>('.key')?.click();
   }
 }

@@ -5,7 +5,7 @@ import { html } from './dom';
 const PORTION = 100_000;
 const MOST_PROMPT_ROWS = 5;
 
-function drawExchange({ line, reply, isError }: Exchange): HTMLElement {
+function drawExchange({ line, reply, isError, warning }: Exchange): HTMLElement {
   const pieces = reply[Symbol.iterator]();
   const text = html(`pre.${isError ? 'error' : ''}`);
   let next = pieces.next();
@@ -19,7 +19,14 @@ function drawExchange({ line, reply, isError }: Exchange): HTMLElement {
   };
   const more = html('button.more', { type: 'button', click: showMore }, 'Show more of this reply');
   showMore();
-  return html('div.exchange', {}, html('div.line', {}, line), text, !next.done && more);
+  return html(
+    'div.exchange',
+    {},
+    html('div.line', {}, line),
+    text,
+    !next.done && more,
+    warning && html('p.warning', {}, warning),
+  );
 }
 
 /** A prompt with history, under the commands so far and their replies. */

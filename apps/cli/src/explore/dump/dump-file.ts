@@ -1,0 +1,113 @@
+import { KeyIndex } from './key-index';
+import type { KeyQuery, Listing } from './listing';
+import type { Job, Origin, Range } from './origin';
+import type { DumpReader, Summary } from './reader';
+import type { Survey } from './survey';
+import type { Answer, Request } from './worker';
+
+/** worker.ts as text, which scripts/embed-page.mjs defines: a page opened from a disk can start no other worker. */
+declare const WORKER_SCRIPT: string;
+
+type ResultOf<Method extends keyof DumpReader> = Awaited<ReturnType<DumpReader[Method]>>;
+
+class ReaderInWorker {
+  private readonly address = URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: 'text/javascript' }));
+  private readonly worker = new Worker(this.address);
+  private calls = 0;
+
+  /** A cancelled job rejects at once. */
+  call<Method extends keyof DumpReader, Partial>(
+    job: Job<Partial>,
+    method: Method,
+    argument: Parameters<DumpReader[Method]>[1],
+  ): Promise<ResultOf<Method>> {
+    const { worker } = this;
+    const id = this.calls++;
+    const send = (request: Request) => worker.postMessage(request);
+    const listening = new AbortController();
+    return new Promise<ResultOf<Method>>((resolve, reject) => {
+      const onAnswer = ({ data }: MessageEvent<Answer>) => {
+        if (data.id !== id) return;
+        if ('result' in data) resolve(data.result as ResultOf<Method>);
+        else if ('error' in data) reject(new Error(data.error));
+        else job.report(data.done, () => data.partial as Partial);
+      };
+      const onAbort = () => {
+        send({ id });
+        reject(job.signal.reason);
+      };
+      job.signal.throwIfAborted();
+      job.signal.addEventListener('abort', onAbort, listening);
+      worker.addEventListener('message', onAnswer, listening);
+      worker.addEventListener('error', () => reject(new Error('its reader has failed')), listening);
+      send({ id, method, argument });
+    }).finally(() => listening.abort());
+  }
+
+  close(): void {
+    this.worker.terminate();
+    URL.revokeObjectURL(this.address);
+  }
+}
+
+/** An RDB file that has been read through once and found sound. Its keys and values stay where they are. */
+export class DumpFile {
+  private readonly listings = new Map<string, Listing>();
+  private readonly surveys = new Map<string, Survey>();
+
+  private constructor(
+    private readonly reader: ReaderInWorker,
+    readonly origin: Origin,
+    readonly summary: Summary,
+    readonly index: KeyIndex,
+  ) {
+    this.surveys.set('', summary.survey);
+    if (summary.listing) this.listings.set(idOf(summary.listing[0]), summary.listing[1]);
+  }
+
+  static async open(job: Job, origin: Origin): Promise<DumpFile> {
+    const reader = new ReaderInWorker();
+    const index = new KeyIndex();
+    const report = (done: number, pages?: () => Summary['index']) => {
+      index.add(pages?.() ?? []);
+      job.report(done);
+    };
+    try {
+      const summary = await reader.call({ signal: job.signal, report }, 'open', origin);
+      index.add(summary.index);
+      return new DumpFile(reader, origin, summary, index);
+    } catch (error) {
+      reader.close();
+      throw error;
+    }
+  }
+
+  async list(job: Job<Listing>, query: KeyQuery): Promise<Listing> {
+    if (!this.summary.keysByDatabase.has(query.db)) return { keys: [], next: undefined };
+    const listing = this.listings.get(idOf(query)) ?? (await this.reader.call(job, 'list', query));
+    this.listings.set(idOf(query), listing);
+    return listing;
+  }
+
+  async survey(job: Job<Survey>, prefix: string): Promise<Survey> {
+    const survey = this.surveys.get(prefix) ?? (await this.reader.call(job, 'survey', prefix));
+    this.surveys.set(prefix, survey);
+    return survey;
+  }
+
+  divide(job: Job, types: string[]): Promise<[held: Blob, foreign: Blob]> {
+    return this.reader.call(job, 'divide', types);
+  }
+
+  merge(job: Job, snapshot: Uint8Array<ArrayBuffer>, taken: Range[]): Promise<Blob> {
+    return this.reader.call(job, 'merge', { snapshot, taken });
+  }
+
+  close(): void {
+    this.reader.close();
+  }
+}
+
+function idOf({ db, filter, after }: KeyQuery): string {
+  return JSON.stringify([db, filter, after]);
+}
