@@ -19,7 +19,7 @@ const NOTHING_FOUND = { BITCOUNT: ':0\r\n', HSCAN: '*2\r\n$1\r\n0\r\n*0\r\n' };
 const LOOSELY_DOCUMENTED = ['bitop', 'pfdebug', 'client|kill', 'migrate'];
 
 /** Russet refuses them whatever their options. */
-const REFUSED = ['cluster|reset', 'cluster|setslot'];
+const REFUSED = ['cluster|reset'];
 
 const CRASHES_REDIS = 'error({})';
 const KEPT_FROM_REPLICAS = /^CONFIG SET|set_repl/;

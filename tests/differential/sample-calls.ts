@@ -46,7 +46,8 @@ export const CLUSTER_SAMPLE_CALLS =
   lines(`cluster help; cluster info; cluster slots; cluster shards; cluster nodes
   cluster links; cluster myshardid; cluster myid; cluster count-failure-reports $LAST; cluster replicas $LAST
   cluster slaves $LAST; cluster keyslot b; set b 1; cluster countkeysinslot 3300; cluster getkeysinslot 3300 1
-  cluster addslots 0; cluster addslotsrange 0 1; asking; readonly; readwrite`);
+  cluster delslots 0; cluster addslots 0; cluster delslotsrange 0 1; cluster addslotsrange 0 1
+  cluster setslot 0 stable; cluster bumpepoch; cluster saveconfig; asking; readonly; readwrite`);
 
 /** Their success needs a file of settings, a module or a script that hangs, ends the replies, or takes Redis seconds. */
 export const WITHOUT_SAMPLE = [

@@ -107,7 +107,6 @@ test.each([
   ['loadmodule redistimeseries.so RETENTION_POLICY 20', 'options as settings'],
   ['bind-source-addr 127.0.0.2', 'leaves the source address to the system'],
   ['socket-mark-id 7', 'cannot mark its sockets'],
-  ['tls-auth-clients-user CN', 'takes no user from a certificate'],
   ['import-mode yes', 'cannot hold back expiry and eviction'],
   ['io-threads many', "couldn't be parsed into an integer"],
   ['aclfile none.acl', 'Cannot read the ACL file'],
@@ -137,8 +136,8 @@ test('a setting without effect is checked, kept and given back', () => {
   expect(call('CONFIG GET list-max-ziplist-*')).toEqual(['list-max-ziplist-size', '-2']);
   expect(() => call('CONFIG SET io-threads 2')).toThrow("can't set immutable config");
   expect(() => call('CONFIG SET active-expire-effort 11')).toThrow('between 1 and 10');
-  expect(() => call('CONFIG SET tls-auth-clients-user CN')).toThrow('takes no user from a certificate');
-  expect(get('tls-auth-clients-user')).toBe('off');
+  expect(() => call('CONFIG SET bind-source-addr 127.0.0.2')).toThrow('leaves the source address');
+  expect(get('bind-source-addr')).toBe('');
 });
 
 test('CONFIG REWRITE keeps comments and permissions, and what it writes reads back the same', () => {

@@ -51,6 +51,31 @@ test.each([
   },
 );
 
+test('a certificate logs a client in only if it is trusted, and names a user who is on', async () => {
+  const { server, dialAs } = await serveTls({ 'tls-auth-clients': 'optional', requirepass: 'secret' });
+  const call = (...words) => server.engine.call(...words);
+  const whoIs = (name, options) => dialAs(name, options).say('ACL WHOAMI');
+  const NOBODY = expect.stringMatching(/^-NOAUTH/);
+  call('ACL', 'SETUSER', 'localhost', 'on', '+@all');
+  expect(await whoIs('trusted/friend')).toEqual(NOBODY);
+
+  call('CONFIG', 'SET', 'tls-auth-clients-user', 'cn');
+  expect(await Promise.all(['trusted/friend', 'stranger', undefined].map((name) => whoIs(name)))).toEqual([
+    '$9\r\nlocalhost\r\n',
+    NOBODY,
+    NOBODY,
+  ]);
+  const stranger = dialAs('stranger', { maxVersion: 'TLSv1.2' });
+  await stranger.say('PING');
+  const resumed = dialAs('stranger', { maxVersion: 'TLSv1.2', session: stranger.socket.getSession() });
+  expect([await resumed.say('ACL WHOAMI'), resumed.socket.isSessionReused()]).toEqual([NOBODY, true]);
+
+  call('ACL', 'SETUSER', 'localhost', 'off');
+  expect(await whoIs('trusted/friend')).toEqual(NOBODY);
+  expect(call('ACL', 'LOG')).toEqual([expect.arrayContaining(['tls-cert', 'localhost'])]);
+  expect(call('INFO', 'stats')).toContain('acl_access_denied_tls_cert:1\r\n');
+});
+
 test('plain text and a version that is not allowed get nowhere', async () => {
   const { server, port, dialAs } = await serveTls({ 'tls-protocols': 'tlsv1.3' });
   await (await dial({ port })).say('SET k v');

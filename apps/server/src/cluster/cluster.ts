@@ -164,8 +164,9 @@ export class RussetCluster implements AsyncDisposable {
   }
 
   private shardsOfMove(slot: number, to: RussetServer | undefined): [source: Shard, target: Shard] {
-    const { shards, owners, moves } = this.layout;
-    if (moves.has(slot)) throw new Error(`A move of slot ${slot} is being held; finish() it first`);
+    const { shards, owners } = this.layout;
+    if (shards.some(({ exports, imports }) => exports.has(slot) || imports.has(slot)))
+      throw new Error(`A move of slot ${slot} is being held; finish() it first`);
     if (shards.length === 1) throw new Error('A cluster of one shard has nowhere to move a slot to');
     const source = owners[slot];
     const target =

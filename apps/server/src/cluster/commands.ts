@@ -1,33 +1,27 @@
 import type { Slice } from '@russet/bytes';
 import {
   badSubcommand,
-  type Client,
   type CommandSpec,
   failure,
   helpSubcommand,
   integerArgument,
-  integerBetween,
   quoted,
   replyTree,
   SLOT_COUNT,
   SYNTAX_ERROR,
   slotOf,
-  wrongArity,
 } from '@russet/keyspace/host';
 import { failOver } from './failover';
 import { keysIn } from './keys';
 import type { Member, Place } from './layout';
 import { nodeOf } from './membership';
 import { infoReport, nodeLine, shardsReport, slotsReport } from './reports';
+import { SLOT_COMMANDS } from './slot-commands';
+import { ADMIN, type Subcommand, VARIES } from './subcommand';
 import { betweenCommands } from './waiting';
 
-/** A subcommand, whose handler runs only in a cluster. */
-type Subcommand = Omit<CommandSpec, 'run'> & { run(place: Place, client: Client, args: Slice[]): void };
-
-const VARIES = 'nondeterministic_output';
 const REPORT = { arity: 2, flags: 'loading stale', tips: VARIES };
 const ABOUT_NODE = { arity: 3, flags: 'admin loading stale', tips: VARIES, syntax: 'node-id' };
-const ADMIN = 'admin stale no_async_loading';
 
 function memberArgument({ layout }: Place, id: Slice): Member {
   const member = layout.members.find((each) => each.id === id.latin1());
@@ -172,68 +166,26 @@ const ABOUT_KEYS: Subcommand[] = [
   },
 ];
 
-function slotArguments(args: Slice[]): number[] {
-  const error = failure('Invalid or out of range slot');
-  return args.slice(2).map((text) => integerBetween(text, 0, SLOT_COUNT - 1, error));
-}
-
-/** Scripts that set up a lone Redis node give it its slots. Here it has them already, which is no error. */
-function confirmSlots({ layout, self }: Place, first: number, last: number): void {
-  if (first > last) throw failure(`start slot number ${first} is greater than end slot number ${last}`);
-  for (let slot = first; slot <= last; slot++)
-    if (layout.owners[slot].primary !== self) throw failure(`Slot ${slot} is already busy`);
-}
-
-const CHANGES: Subcommand[] = [
-  {
-    name: 'addslots',
-    since: '3.0.0',
-    arity: -3,
-    flags: ADMIN,
-    syntax: 'slot [slot ...]',
-    reply: 'ok',
-    summary: 'Succeeds if this node has the slots. None is ever without an owner.',
-    run(place, { reply }, args) {
-      for (const slot of slotArguments(args)) confirmSlots(place, slot, slot);
-      reply.ok();
-    },
+const failover: Subcommand = {
+  name: 'failover',
+  since: '3.0.0',
+  arity: -2,
+  flags: ADMIN,
+  syntax: '[FORCE | TAKEOVER]',
+  reply: 'ok',
+  summary: 'Makes this replica the primary of its shard.',
+  run({ layout, self }, { core, reply }, args) {
+    if (args.length > 3) throw badSubcommand(args);
+    if (args.length === 3 && !args[2].is('force') && !args[2].is('takeover')) throw SYNTAX_ERROR;
+    if (self.isPrimary) throw failure('You should send CLUSTER FAILOVER to a replica');
+    if (args.length === 2 && !self.shard.primary.isUp)
+      throw failure('Master is down or failed, please use CLUSTER FAILOVER FORCE');
+    betweenCommands([self.shard], () => self.isUp && !self.isPrimary && failOver(layout, self)).catch(
+      (error: Error) => core.log('warning', `The failover failed: ${error.message}`),
+    );
+    reply.ok();
   },
-  {
-    name: 'addslotsrange',
-    since: '7.0.0',
-    arity: -4,
-    flags: ADMIN,
-    syntax: 'start-slot end-slot [start-slot end-slot ...]',
-    reply: 'ok',
-    summary: 'As ADDSLOTS, for ranges of slots.',
-    run(place, { reply }, args) {
-      if (args.length % 2 === 1) throw wrongArity('cluster|addslotsrange');
-      const bounds = slotArguments(args);
-      for (let i = 0; i < bounds.length; i += 2) confirmSlots(place, bounds[i], bounds[i + 1]);
-      reply.ok();
-    },
-  },
-  {
-    name: 'failover',
-    since: '3.0.0',
-    arity: -2,
-    flags: ADMIN,
-    syntax: '[FORCE | TAKEOVER]',
-    reply: 'ok',
-    summary: 'Makes this replica the primary of its shard.',
-    run({ layout, self }, { core, reply }, args) {
-      if (args.length > 3) throw badSubcommand(args);
-      if (args.length === 3 && !args[2].is('force') && !args[2].is('takeover')) throw SYNTAX_ERROR;
-      if (self.isPrimary) throw failure('You should send CLUSTER FAILOVER to a replica');
-      if (args.length === 2 && !self.shard.primary.isUp)
-        throw failure('Master is down or failed, please use CLUSTER FAILOVER FORCE');
-      betweenCommands([self.shard], () => self.isUp && !self.isPrimary && failOver(layout, self)).catch(
-        (error: Error) => core.log('warning', `The failover failed: ${error.message}`),
-      );
-      reply.ok();
-    },
-  },
-];
+};
 
 function refused(name: string, arity: number, more: Partial<Subcommand> = {}): Subcommand {
   return {
@@ -242,29 +194,24 @@ function refused(name: string, arity: number, more: Partial<Subcommand> = {}): S
     arity,
     flags: ADMIN,
     reply: 'any',
-    summary: 'Refused: only `startCluster` and its controls lay out a cluster.',
+    summary: 'Refused: only `startCluster` lays out a cluster.',
     ...more,
     run() {
       throw failure(
-        `CLUSTER ${name.toUpperCase()} is not supported: Russet has no cluster bus. startCluster() runs several nodes, and its moveSlot() moves a slot`,
+        `CLUSTER ${name.toUpperCase()} is not supported: Russet has no cluster bus. startCluster() runs several nodes`,
       );
     },
   };
 }
 
 const REFUSED: Subcommand[] = [
-  refused('bumpepoch', 2, { tips: VARIES }),
-  refused('delslots', -3),
-  refused('delslotsrange', -4, { since: '7.0.0' }),
   refused('flushslots', 2),
   refused('forget', 3),
   refused('meet', -4),
   refused('migration', -4, { since: '8.4.0' }),
   refused('replicate', 3),
   refused('reset', -2, { flags: 'admin noscript stale' }),
-  refused('saveconfig', 2),
   refused('set-config-epoch', 3),
-  refused('setslot', -4),
   {
     ...REPORT,
     name: 'slot-stats',
@@ -290,7 +237,7 @@ const cluster = {
   arity: -2,
   reply: 'subcommand',
   summary: 'Shows the cluster that this server is a node of.',
-  subcommands: [...REPORTS, ...ABOUT_KEYS, ...CHANGES, ...REFUSED].map(onlyInCluster),
+  subcommands: [...REPORTS, ...ABOUT_KEYS, ...SLOT_COMMANDS, failover, ...REFUSED].map(onlyInCluster),
 } satisfies CommandSpec;
 
 const help = helpSubcommand(cluster);

@@ -3,23 +3,24 @@
 import { Slice } from '@russet/bytes';
 import { PubSub, slotOf } from '@russet/keyspace/host';
 import type { Member } from './layout';
-import { errorOf } from './routes';
+import { errorOf, NO_SLOT } from './routes';
 
-/** Answers those who are blocked on a key of the slot with MOVED. */
-export function redirectBlocked({ core }: Member, slot: number, to: Member): void {
+/** Answers those who are blocked on a key of these slots with MOVED. */
+export function redirectBlocked({ core }: Member, slots: ReadonlySet<number>, to: Member): void {
   for (const client of core.clients.values()) {
     const key = client.waiter?.keys[0];
-    if (key !== undefined && slotOf(Slice.fromLatin1(key)) === slot)
+    const slot = key === undefined ? NO_SLOT : slotOf(Slice.fromLatin1(key));
+    if (slots.has(slot))
       core.blocking.interrupt(client, errorOf({ code: 'MOVED', slot, to }, client).message);
   }
 }
 
-/** Ends the subscriptions to the shard channels of one slot, or of all. Clients take that as the cue to find the new node. */
-export function endShardSubscriptions({ core }: Member, slot?: number): void {
+/** Ends the subscriptions to the shard channels of some slots, or of all. Clients take that as the cue to find the new node. */
+export function endShardSubscriptions({ core }: Member, slots?: ReadonlySet<number>): void {
   const pubsub = core.peek(PubSub);
   if (pubsub === undefined) return;
   for (const [channel, { name, clients }] of pubsub.shard.topics) {
-    if (slot !== undefined && slotOf(name) !== slot) continue;
+    if (slots !== undefined && !slots.has(slotOf(name))) continue;
     for (const client of clients) {
       pubsub.unsubscribe(client, 'shard', channel);
       const push = client.pushWriter();

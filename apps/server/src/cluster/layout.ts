@@ -25,6 +25,12 @@ export class Shard {
   readonly id = randomHex(ID_BYTES);
   readonly members: Member[];
   primary: Member;
+  /** The slots whose keys it is sending away, each with the shard that gets them. */
+  readonly exports = new Map<number, Shard>();
+  /** Those whose keys it is getting, each with the shard that sends them. */
+  readonly imports = new Map<number, Shard>();
+  /** Where it has been told of another owner than the layout's, or of none. */
+  readonly beliefs = new Map<number, Shard | undefined>();
 
   /** The first of `cores` is the primary. */
   constructor(
@@ -38,6 +44,11 @@ export class Shard {
 
   get replicas(): Member[] {
     return this.members.filter((member) => !member.isPrimary);
+  }
+
+  settle(slot: number): void {
+    this.exports.delete(slot);
+    this.imports.delete(slot);
   }
 }
 
@@ -53,14 +64,12 @@ export interface SlotRange {
   shard: Shard;
 }
 
-/** Which server has which slot. All nodes of a cluster share one, so there is nothing to agree on. */
+/** Which server has which slot. All nodes of a cluster share one, so a claim to a slot reaches them at once. */
 export class Layout {
   readonly shards: Shard[];
   readonly members: Member[];
-  /** By slot. */
+  /** By slot: the shard that claimed it last, and has its keys. */
   readonly owners: Shard[];
-  /** The slots whose keys are on their way to another shard. */
-  readonly moves = new Map<number, Shard>();
   /** Until all nodes listen, their addresses are not known. */
   isForming = false;
 
@@ -78,10 +87,27 @@ export class Layout {
     return Math.max(...this.shards.map(({ epoch }) => epoch));
   }
 
-  assign(slot: number, shard: Shard): void {
-    this.owners[slot] = shard;
-    this.moves.delete(slot);
-    shard.epoch = this.epoch + 1;
+  ownerSeenBy({ beliefs }: Shard, slot: number): Shard | undefined {
+    return beliefs.has(slot) ? beliefs.get(slot) : this.owners[slot];
+  }
+
+  /** Changes what one shard takes to be so, until the slot is next assigned. */
+  tell({ beliefs }: Shard, slot: number, owner: Shard | undefined): void {
+    if (owner === this.owners[slot]) beliefs.delete(slot);
+    else beliefs.set(slot, owner);
+  }
+
+  assign(slots: Iterable<number>, owner: Shard): void {
+    let isGain = false;
+    for (const slot of slots) {
+      isGain ||= this.owners[slot] !== owner;
+      this.owners[slot] = owner;
+      for (const shard of this.shards) {
+        shard.settle(slot);
+        shard.beliefs.delete(slot);
+      }
+    }
+    if (isGain) owner.epoch = this.epoch + 1;
   }
 
   promote(member: Member): void {
@@ -89,12 +115,14 @@ export class Layout {
     member.shard.epoch = this.epoch + 1;
   }
 
-  /** In the order of their slots. */
-  ranges(): SlotRange[] {
+  /** As a shard sees them, in the order of their slots. */
+  ranges(viewer: Shard): SlotRange[] {
     const ranges: SlotRange[] = [];
-    for (const [slot, shard] of this.owners.entries()) {
+    for (let slot = 0; slot < SLOT_COUNT; slot++) {
+      const shard = this.ownerSeenBy(viewer, slot);
+      if (shard === undefined) continue;
       const latest = ranges.at(-1);
-      if (latest?.shard === shard) latest.last = slot;
+      if (latest?.shard === shard && latest.last === slot - 1) latest.last = slot;
       else ranges.push({ first: slot, last: slot, shard });
     }
     return ranges;

@@ -3,7 +3,7 @@
 import { type Client, SLOT_COUNT, type Tree } from '@russet/keyspace/host';
 import { Replicas } from '../replication/replicas';
 import { addressOf } from './addresses';
-import type { Layout, Member, Place, Shard, SlotRange } from './layout';
+import type { Member, Place, Shard, SlotRange } from './layout';
 
 /** Nothing listens there, but clients expect a bus port in each line of CLUSTER NODES. */
 const BUS_PORT_OFFSET = 10000;
@@ -15,20 +15,21 @@ const IDLE_COUNTERS = [
   'total_cluster_links_buffer_limit_exceeded',
 ];
 
-function rangesOf(layout: Layout, shard: Shard): SlotRange[] {
-  return layout.ranges().filter((range) => range.shard === shard);
+function rangesOf({ layout, self }: Place, shard: Shard): SlotRange[] {
+  return layout.ranges(self.shard).filter((range) => range.shard === shard);
 }
 
 export function infoReport({ layout, self }: Place): string {
-  const failed = layout.owners.filter(({ primary }) => !primary.isUp).length;
+  const owners = layout.owners.flatMap((_, slot) => layout.ownerSeenBy(self.shard, slot) ?? []);
+  const failed = owners.filter(({ primary }) => !primary.isUp).length;
   const fields = {
-    cluster_state: layout.isForming ? 'fail' : 'ok',
-    cluster_slots_assigned: SLOT_COUNT,
-    cluster_slots_ok: SLOT_COUNT - failed,
+    cluster_state: layout.isForming || owners.length < SLOT_COUNT ? 'fail' : 'ok',
+    cluster_slots_assigned: owners.length,
+    cluster_slots_ok: owners.length - failed,
     cluster_slots_pfail: 0,
     cluster_slots_fail: failed,
     cluster_known_nodes: layout.members.length,
-    cluster_size: new Set(layout.owners).size,
+    cluster_size: new Set(owners).size,
     cluster_current_epoch: layout.epoch,
     cluster_my_epoch: self.shard.epoch,
     ...Object.fromEntries(IDLE_COUNTERS.map((name) => [name, 0])),
@@ -38,7 +39,7 @@ export function infoReport({ layout, self }: Place): string {
     .join('');
 }
 
-export function slotsReport({ layout }: Place, client: Client): Tree {
+export function slotsReport({ layout, self }: Place, client: Client): Tree {
   const describe = ({ core, id }: Member): Tree => {
     const { ip, hostname, endpoint, port } = addressOf(core, client);
     const otherNames = {
@@ -47,12 +48,12 @@ export function slotsReport({ layout }: Place, client: Client): Tree {
     };
     return [endpoint, port, id, otherNames];
   };
-  return layout.ranges().map(({ first, last, shard: { primary, replicas } }) => {
+  return layout.ranges(self.shard).map(({ first, last, shard: { primary, replicas } }) => {
     return [first, last, ...[primary, ...replicas.filter(({ isUp }) => isUp)].map(describe)];
   });
 }
 
-export function shardsReport({ layout }: Place, client: Client): Tree {
+export function shardsReport(place: Place, client: Client): Tree {
   const describe = ({ core, id, isPrimary, isUp }: Member): Tree => {
     const { ip, hostname, endpoint, plainPort, tlsPort } = addressOf(core, client);
     return {
@@ -67,18 +68,18 @@ export function shardsReport({ layout }: Place, client: Client): Tree {
       health: isUp ? 'online' : 'fail',
     };
   };
-  return layout.shards.map((shard) => ({
-    slots: rangesOf(layout, shard).flatMap(({ first, last }) => [first, last]),
+  return place.layout.shards.map((shard) => ({
+    slots: rangesOf(place, shard).flatMap(({ first, last }) => [first, last]),
     nodes: [shard.primary, ...shard.replicas].map(describe),
   }));
 }
 
 /** One line of CLUSTER NODES. */
-export function nodeLine({ layout, self }: Place, client: Client, member: Member): string {
+export function nodeLine(place: Place, client: Client, member: Member): string {
   const { core, id, shard, isPrimary, isUp } = member;
   const { ip, hostname, port } = addressOf(core, client);
-  const isSelf = member === self;
-  const ranges = isPrimary ? rangesOf(layout, shard) : [];
+  const isSelf = member === place.self;
+  const ranges = isPrimary ? rangesOf(place, shard) : [];
   return [
     id,
     `${ip}:${port}@${(port + BUS_PORT_OFFSET) % 65536}${hostname && `,${hostname}`}`,
@@ -90,13 +91,13 @@ export function nodeLine({ layout, self }: Place, client: Client, member: Member
     shard.epoch,
     isUp ? 'connected' : 'disconnected',
     ...ranges.map(({ first, last }) => (first === last ? first : `${first}-${last}`)),
-    ...(isSelf && isPrimary ? openSlots(layout, shard) : []),
+    ...(isSelf && isPrimary ? openSlots(shard) : []),
   ].join(' ');
 }
 
-function openSlots({ moves, owners }: Layout, shard: Shard): string[] {
-  return [...moves].flatMap(([slot, importer]) => {
-    if (owners[slot] === shard) return `[${slot}->-${importer.primary.id}]`;
-    return importer === shard ? `[${slot}-<-${owners[slot].primary.id}]` : [];
-  });
+function openSlots({ exports, imports }: Shard): string[] {
+  return [
+    ...Array.from(exports, ([slot, { primary }]) => `[${slot}->-${primary.id}]`),
+    ...Array.from(imports, ([slot, { primary }]) => `[${slot}-<-${primary.id}]`),
+  ];
 }

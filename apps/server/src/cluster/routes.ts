@@ -21,7 +21,8 @@ export interface Request {
 
 /** Why a node does not serve a request, by the code of its error. */
 export type Detour =
-  { code: 'CROSSSLOT' | 'TRYAGAIN' | 'CLUSTERDOWN' } | { code: 'MOVED' | 'ASK'; slot: number; to: Member };
+  | { code: 'CROSSSLOT' | 'TRYAGAIN' | 'CLUSTERDOWN'; cause?: string }
+  | { code: 'MOVED' | 'ASK'; slot: number; to: Member };
 
 const CAUSES = {
   CROSSSLOT: "Keys in request don't hash to the same slot",
@@ -44,17 +45,20 @@ export function detourOf({ layout, self }: Place, request: Request): Detour | un
   if (slot === NO_SLOT) return undefined;
   if (slot === SEVERAL_SLOTS) return { code: 'CROSSSLOT' };
   if (layout.isForming) return { code: 'CLUSTERDOWN' };
-  const owner = layout.owners[slot].primary;
-  const importer = layout.moves.get(slot)?.primary;
+  const { shard } = self;
+  const owner = layout.ownerSeenBy(shard, slot)?.primary;
+  if (owner === undefined) return { code: 'CLUSTERDOWN', cause: 'Hash slot not served' };
+  const importer = shard.exports.get(slot)?.primary;
   if (self === owner) return importer && whileExporting(self, importer, request);
-  if (self === importer && (request.isAsking || request.isMigration)) return whileImporting(self, request);
+  const isImporter = self.isPrimary && shard.imports.has(slot);
+  if (isImporter && (request.isAsking || request.isMigration)) return whileImporting(self, request);
   const mayUseReplica =
     (request.readsFromReplica || request.hasShardChannel) && !(request.flags & Flag.Write);
-  return mayUseReplica && self.shard === owner.shard ? undefined : { code: 'MOVED', slot, to: owner };
+  return mayUseReplica && shard === owner.shard ? undefined : { code: 'MOVED', slot, to: owner };
 }
 
 export function errorOf(detour: Detour, client: Client): RoutingError {
-  if (!('to' in detour)) return new RoutingError(`${detour.code} ${CAUSES[detour.code]}`);
+  if (!('to' in detour)) return new RoutingError(`${detour.code} ${detour.cause ?? CAUSES[detour.code]}`);
   const { endpoint, port } = addressOf(detour.to.core, client);
   return new RoutingError(`${detour.code} ${detour.slot} ${endpoint ?? ''}:${port}`);
 }

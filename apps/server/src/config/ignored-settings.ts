@@ -72,7 +72,6 @@ const DISKLESS_LOAD: typeof LOAD_MANNERS = {
 const GUARDS: Setting[] = [
   refusedIfChanged(text('bind-source-addr'), 'Russet leaves the source address to the system'),
   refusedIfChanged(atStart(long('socket-mark-id', 0)), 'Russet cannot mark its sockets for a firewall'),
-  refusedIfChanged(choice('tls-auth-clients-user', 'off cn uri'), 'Russet takes no user from a certificate'),
   warnedIfChanged(atStart(flag('syslog-enabled', false)), 'the log goes only to logfile or standard output'),
   warnedIfChanged(text('locale-collate'), 'strings are ordered by their bytes'),
   warnedIfChanged(

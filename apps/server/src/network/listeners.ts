@@ -7,7 +7,7 @@ import { Capacity } from './capacity';
 import { Connection, type Peer } from './connection';
 import { HAS_RAW_SOCKETS } from './raw-socket';
 import { protectedMode, tcpBacklog, tcpKeepAlive, unixSocket } from './settings';
-import { TlsServers, tlsPort } from './tls';
+import { logInByCertificate, TlsServers, tlsPort } from './tls';
 import { SocketFile } from './unix-socket';
 
 export const port = setting({
@@ -65,7 +65,10 @@ export class Listeners {
           .on('connection', (socket: Socket) =>
             capacity.isOutOfDescriptors ? socket.destroy() : capacity.hold(socket),
           )
-          .on('secureConnection', (socket) => this.accept(socket)),
+          .on('secureConnection', (socket) => {
+            const connection = this.accept(socket);
+            if (connection !== undefined) logInByCertificate(connection.client, socket);
+          }),
       );
       config.record(tlsPort, chosen);
     }

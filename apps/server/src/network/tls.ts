@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import type { SecureContextOptions, SecureVersion, Server, TlsOptions } from 'node:tls';
+import type { SecureContextOptions, SecureVersion, Server, TLSSocket, TlsOptions } from 'node:tls';
+import { Slice } from '@russet/bytes';
 import {
+  type Client,
   type Core,
   INT_MAX,
   integer,
@@ -11,6 +13,7 @@ import {
   SettingError,
   setting,
   TEXT,
+  Users,
   words,
   YES_OR_NO,
 } from '@russet/keyspace/host';
@@ -82,6 +85,13 @@ const authClients = setting({
   summary: 'Whether a TLS client must show a certificate.',
 });
 
+const certificateUser = setting({
+  name: 'tls-auth-clients-user',
+  type: oneOf('CN', 'off'),
+  default: 'off',
+  summary: "With `CN`, a TLS client is logged in as the user that its certificate's common name names.",
+});
+
 export const TLS_SETTINGS: Setting[] = [
   ...[
     tlsPort,
@@ -95,7 +105,16 @@ export const TLS_SETTINGS: Setting[] = [
     authorities,
   ],
   ...[protocols, ciphers, suites, dhParameters, prefersServerCiphers, sessionSeconds, authClients],
+  certificateUser,
 ];
+
+/** Under `tls-auth-clients optional` a stranger's certificate gets this far too, and must count for nothing. */
+export function logInByCertificate(client: Client, socket: TLSSocket): void {
+  const { core } = client;
+  if (core.config.get(certificateUser) === 'off' || !socket.authorized) return;
+  const [name] = [socket.getPeerCertificate().subject?.CN].flat();
+  if (name) core.use(Users).admit(client, Slice.from(name).latin1());
+}
 
 /** This server's identity and trust, as a client of other servers or as a server. */
 export function secureContextOptions(core: Core, role: 'client' | 'server' = 'client'): SecureContextOptions {

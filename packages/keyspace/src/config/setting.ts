@@ -55,7 +55,7 @@ export const YES_OR_NO: SettingType<boolean> = {
 export function oneOf<const Choice extends string>(...choices: Choice[]): SettingType<Choice> {
   return {
     parse(text) {
-      const choice = choices.find((each) => each === text.toLowerCase());
+      const choice = choices.find((each) => each.toLowerCase() === text.toLowerCase());
       if (choice !== undefined) return choice;
       throw new SettingError(`argument(s) must be one of the following: ${choices.join(', ')}`);
     },

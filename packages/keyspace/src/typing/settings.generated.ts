@@ -129,6 +129,7 @@ export interface ServerSettings extends StorageSettings {
   'tls-prefer-server-ciphers': YesOrNo;
   'tls-session-cache-timeout': Whole;
   'tls-auth-clients': 'no' | 'yes' | 'optional' | boolean;
+  'tls-auth-clients-user': 'CN' | 'off';
   'protected-mode': YesOrNo;
   unixsocket: string;
   unixsocketperm: Whole;

@@ -26,12 +26,13 @@ export const accessControl: Feature = {
   start: (core) => core.hooks.accessDenied.listen(logRefusal),
   info: {
     stats(core) {
-      const { auth, command, key, channel } = core.use(AclLog).counts;
+      const { auth, command, key, channel, 'tls-cert': certificate } = core.use(AclLog).counts;
       return {
         acl_access_denied_auth: auth,
         acl_access_denied_cmd: command,
         acl_access_denied_key: key,
         acl_access_denied_channel: channel,
+        acl_access_denied_tls_cert: certificate,
       };
     },
   },

@@ -24,15 +24,17 @@ interface LogEntry {
   updatedAt: number;
 }
 
+const noCounts = () => ({ auth: 0, command: 0, key: 0, channel: 0, 'tls-cert': 0 });
+
 export class AclLog {
   /** Newest first. */
   entries: LogEntry[] = [];
-  counts = { auth: 0, command: 0, key: 0, channel: 0 };
+  counts = noCounts();
   private nextId = 0;
 
   constructor(private readonly core: Core) {
     core.hooks.statsReset.listen(() => {
-      this.counts = { auth: 0, command: 0, key: 0, channel: 0 };
+      this.counts = noCounts();
     });
   }
 

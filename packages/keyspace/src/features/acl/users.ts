@@ -23,7 +23,7 @@ const WRONG_PASSWORD = new CommandError('WRONGPASS invalid username-password pai
 
 export interface Refusal {
   client: Client;
-  reason: Denial['reason'] | 'auth';
+  reason: Denial['reason'] | 'auth' | 'tls-cert';
   /** The command, key or channel. */
   object: string;
   username: string;
@@ -107,6 +107,14 @@ export class Users {
     }
     client.username = username;
     client.isAuthenticated = true;
+  }
+
+  /** For a name that a certificate vouches for. If no such user is on, the client stays as it is. */
+  admit(client: Client, username: string): void {
+    if (this.users.get(username)?.isEnabled) {
+      client.username = username;
+      client.isAuthenticated = true;
+    } else this.core.hooks.accessDenied.emit({ client, reason: 'tls-cert', object: '', username });
   }
 
   /** For SORT, whose patterns reach keys that it does not name. */
