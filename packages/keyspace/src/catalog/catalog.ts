@@ -1,10 +1,11 @@
-import { lowerCase, type Slice } from '@russet/bytes/internals';
+import type { Slice } from '@russet/bytes';
 import type { Setting } from '../config/setting';
 import type { Client } from '../runtime/client';
 import type { Core } from '../runtime/core';
 import type { Version } from '../version';
 import { ACL_CATEGORIES, Command, type CommandSpec } from './command';
 import { helpSubcommand } from './help';
+import { NAME_SLOTS, NameTable } from './name-table';
 import { type TypeDefinition, Types } from './value-type';
 
 export interface DebugSpec {
@@ -37,8 +38,6 @@ export interface Feature {
   start?(core: Core): void;
 }
 
-const SLOTS = 2048;
-
 /** The commands, types and settings of a list of features. Engines share one. */
 export class Catalog {
   /** Commands and subcommands, by `id`. */
@@ -48,7 +47,7 @@ export class Catalog {
   readonly types = new Types();
   /** Of ACL. */
   readonly categories: readonly string[];
-  private readonly slots: (Command | undefined)[] = new Array(SLOTS).fill(undefined);
+  private readonly names = new NameTable();
 
   constructor(readonly features: readonly Feature[]) {
     this.categories = [
@@ -74,18 +73,12 @@ export class Catalog {
   resolve(args: Slice[]): Command | undefined {
     const command = this.find(args[0]);
     if (command === undefined || command.subcommands.length === 0 || args.length === 1) return command;
-    return command.subcommands.find((subcommand) => args[1].is(subcommand.name));
+    return subcommandOf(command, args[1]);
   }
 
   /** A top-level command, in any letter case. */
   find(name: Slice): Command | undefined {
-    const { bytes, start, end } = name;
-    let hash = 0;
-    for (let i = start; i < end; i++) hash = mix(hash, bytes[i]);
-    for (; ; hash = (hash + 1) & (SLOTS - 1)) {
-      const command = this.slots[hash];
-      if (command === undefined || isNamed(command, name)) return command;
-    }
+    return this.names.find(name);
   }
 
   /** By a name such as `get` or `config|get`. */
@@ -96,7 +89,8 @@ export class Catalog {
 
   private compile(spec: CommandSpec, group: string, parent: Command | undefined): Command {
     const command = new Command(spec, group, this.all.length, parent);
-    if (this.all.push(command) === SLOTS) throw new RangeError(`An engine can have ${SLOTS - 1} commands`);
+    if (this.all.push(command) === NAME_SLOTS)
+      throw new RangeError(`An engine can have ${NAME_SLOTS - 1} commands`);
     const lacksHelp = spec.subcommands?.every(({ name }) => name !== 'help');
     const subcommands = [...(spec.subcommands ?? []), ...(lacksHelp ? [helpSubcommand(spec)] : [])];
     for (const subcommand of subcommands) command.subcommands.push(this.compile(subcommand, group, command));
@@ -104,22 +98,11 @@ export class Catalog {
   }
 
   private index(command: Command): void {
-    let hash = 0;
-    for (let i = 0; i < command.name.length; i++) hash = mix(hash, command.name.charCodeAt(i));
-    for (; this.slots[hash] !== undefined; hash = (hash + 1) & (SLOTS - 1)) {
-      if (this.slots[hash]?.name === command.name) throw new Error(`Two commands are named ${command.name}`);
-    }
-    this.slots[hash] = command;
+    if (!this.names.add(command)) throw new Error(`Two commands are named ${command.name}`);
   }
 }
 
-function isNamed({ nameBytes }: Command, { bytes, start, end }: Slice): boolean {
-  if (nameBytes.length !== end - start) return false;
-  for (let i = 0; i < nameBytes.length; i++) if (lowerCase(bytes[start + i]) !== nameBytes[i]) return false;
-  return true;
-}
-
-/** Setting bit 5 folds letter case. */
-function mix(hash: number, byte: number): number {
-  return (hash * 33 + (byte | 32)) & (SLOTS - 1);
+/** Apart from `resolve`, every call of which would otherwise allocate for the closure. */
+function subcommandOf({ subcommands }: Command, name: Slice): Command | undefined {
+  return subcommands.find((subcommand) => name.is(subcommand.name));
 }

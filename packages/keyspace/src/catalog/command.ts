@@ -1,4 +1,4 @@
-import { Slice } from '@russet/bytes';
+import type { Slice } from '@russet/bytes';
 import type { Client } from '../runtime/client';
 import type { Version } from '../version';
 import type { Addition } from './additions';
@@ -105,7 +105,6 @@ export function words(list = ''): string[] {
 /** A command in a catalog. All have one shape, whichever fields their specs left out. */
 export class Command {
   readonly name: string;
-  readonly nameBytes: Uint8Array;
   /** `get`, or `config|get`. */
   readonly fullName: string;
   readonly arity: number;
@@ -123,7 +122,6 @@ export class Command {
     readonly parent: Command | undefined,
   ) {
     this.name = spec.name;
-    this.nameBytes = Slice.fromLatin1(spec.name).bytes;
     this.fullName = parent === undefined ? spec.name : `${parent.name}|${spec.name}`;
     this.arity = spec.arity;
     this.keys = spec.keys ?? [];

@@ -1,0 +1,45 @@
+import { lowerCase, Slice } from '@russet/bytes/internals';
+import type { Command } from './command';
+
+const SLOT_BITS = 11;
+export const NAME_SLOTS = 1 << SLOT_BITS;
+const ENDING_BYTES = 8;
+
+/** Commands by name, in any letter case. The last eight bytes of a name, which are all of most, are compared as two words. */
+export class NameTable {
+  private readonly commands: (Command | undefined)[] = new Array(NAME_SLOTS).fill(undefined);
+  /** For each slot, the two words and the length. */
+  private readonly endings = new Int32Array(3 * NAME_SLOTS);
+
+  find(name: Slice): Command | undefined {
+    return this.commands[this.slotOf(name, false)];
+  }
+
+  /** Says whether the name was free. One slot must stay empty. */
+  add(command: Command): boolean {
+    const slot = this.slotOf(Slice.fromLatin1(command.name), true);
+    this.commands[slot] ??= command;
+    return this.commands[slot] === command;
+  }
+
+  /** The name's slot, or else the empty one that it would take. */
+  private slotOf(name: Slice, isTaking: boolean): number {
+    const { commands, endings } = this;
+    const { bytes, end, length } = name;
+    let high = 0;
+    let low = 0;
+    for (let at = end - Math.min(length, ENDING_BYTES); at < end; at++) {
+      high = (high << 8) | (low >>> 24);
+      low = (low << 8) | lowerCase(bytes[at]);
+    }
+    let slot = Math.imul(low ^ high, 0x9e3779b1) >>> (32 - SLOT_BITS);
+    for (let command = commands[slot]; command !== undefined; command = commands[slot]) {
+      const endsAlike = endings[3 * slot] === high && endings[3 * slot + 1] === low;
+      if (endsAlike && endings[3 * slot + 2] === length && (length <= ENDING_BYTES || name.is(command.name)))
+        return slot;
+      slot = (slot + 1) & (NAME_SLOTS - 1);
+    }
+    if (isTaking) endings.set([high, low, length], 3 * slot);
+    return slot;
+  }
+}
