@@ -82,7 +82,7 @@ function configure(core: Core, { file, directives }: CommandLine, isForCommand: 
 }
 
 async function start(core: Core, isForCommand: boolean): Promise<void> {
-  tuneCompiler();
+  tuneCompiler(core);
   collectDroppedPages(core);
   await RussetServer.start(core, isForCommand && wantsAnyPort(core));
   keepPidFile(core, IS_IN_BACKGROUND);

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { type Cancel, type Core, realTimers } from '@russet/keyspace/host';
+import { type Cancel, Client, type Core, realTimers } from '@russet/keyspace/host';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 /** V8 starts to collect when the memory outside its heap has grown by 64 MB. */
@@ -40,8 +40,21 @@ function provokeCollection(): void {
  * A command passes through many small functions, more than V8 inlines by default, and scripts spread their time over
  * many functions of the Lua VM, of which it optimises only the hottest. Each flag saves a few percent.
  */
-export function tuneCompiler(): void {
+export function tuneCompiler(core: Core): void {
   setFlagsFromString('--max-inlined-bytecode-size-small=80');
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=2000');
   setFlagsFromString('--wasm-tiering-budget=100000');
+  const client = new Client(core, 'script');
+  for (const object of [core, client, client.reply, client.db, client.db.table]) expectChanges(object);
+}
+
+/**
+ * V8 takes a field that has not yet changed in any object of a class for a constant. The first FLUSHALL, SELECT or
+ * script would so discard the compiled code of every command.
+ */
+function expectChanges(object: object): void {
+  for (const [name, value] of Object.entries(object)) {
+    Reflect.set(object, name, typeof value === 'number' ? Number(!value) : null);
+    Reflect.set(object, name, value);
+  }
 }

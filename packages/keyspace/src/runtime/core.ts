@@ -33,7 +33,7 @@ export interface CoreOptions {
   log?: (level: LogLevel, message: string) => void;
 }
 
-const NOT_READ = -1;
+const NOT_READ = Number.NEGATIVE_INFINITY;
 
 /** The state of one engine. Optional features keep theirs in parts, made on first `use`. */
 export class Core {

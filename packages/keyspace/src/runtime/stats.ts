@@ -24,8 +24,9 @@ export class Stats {
   activelyExpiredFields = 0;
   evictedKeys = 0;
   evictedClients = 0;
-  inputBytes = 0;
-  outputBytes = 0;
+  // These soon pass 2^31. V8 holds -0 as a double from the start, and so need not then compile their users again.
+  inputBytes = -0;
+  outputBytes = -0;
   errorReplies = 0;
   queryBufferDisconnections = 0;
   outputBufferDisconnections = 0;
