@@ -1,6 +1,7 @@
 // AssemblyScript: the loops of src/bits/kernels.ts, 16 bytes a step. `npm run assembly` compiles it.
 
 export { compress, crc, expand, fillCrcTable } from './codecs';
+export { vouch } from './listpack';
 
 const CHUNK_BYTES = 8192;
 const OPERAND = 0;

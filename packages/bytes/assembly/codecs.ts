@@ -1,8 +1,8 @@
 // AssemblyScript: the loops of src/codecs/, whose kernels.ts describes the memory and whose lzf.ts the format.
 // They count in addresses: where V8 checks bounds in code, each different offset in a load costs it a register.
 
-const INPUT = 32768;
-const OUTPUT = INPUT + 32768 + 64;
+export const INPUT = 32768;
+export const OUTPUT = INPUT + 32768 + 64;
 const LAST_SEEN = 131072;
 const LAST_SEEN_BYTES = 4 * 65536;
 
@@ -28,15 +28,19 @@ function crcOfWord(word: u32, zeros: u32): u64 {
   return a ^ b ^ (c ^ load<u64>(table + ((word >> 21) & 2040)));
 }
 
-/** Carries on the CRC that is at the start of the output. `length` is a multiple of 16. */
+/** Carries on the CRC that is at the start of the output. */
 export function crc(length: i32): void {
   let crc = load<u64>(OUTPUT);
-  for (let at = INPUT; at < INPUT + length; at += 16) {
+  let at = INPUT;
+  for (; at + 16 <= INPUT + length; at += 16) {
     const second = load<u64>(at + 8);
     const first = load<u64>(at) ^ crc;
     crc = inline.always(crcOfWord(u32(second), 4)) ^ inline.always(crcOfWord(u32(second >> 32), 0));
     crc ^= inline.always(crcOfWord(u32(first), 12)) ^ inline.always(crcOfWord(u32(first >> 32), 8));
   }
+  for (; at + 4 <= INPUT + length; at += 4)
+    crc = (crc >> 32) ^ inline.always(crcOfWord(u32(crc) ^ load<u32>(at), 0));
+  for (; at < INPUT + length; at++) crc = (crc >> 8) ^ load<u64>(((u32(crc) ^ load<u8>(at)) & 0xff) << 3);
   store<u64>(OUTPUT, crc);
 }
 

@@ -96,6 +96,7 @@ export {
   listpackSkip,
 } from './listpack/read';
 export { isCanonicalListpack, toLegacyListpack, validateListpack } from './listpack/validate';
+export { ListpackShape, vouchForListpack } from './listpack/vouch';
 export {
   listpackAppend,
   listpackDelete,

@@ -1,6 +1,7 @@
 import { readInt32, writeInt32 } from '../byte-order';
 import { type BytesLike, copyBytes, dataViewOf, Slice } from '../slice';
-import { codecKernels, INPUT, OUTPUT, ROOM_BYTES, WORTH_COPYING } from './kernels';
+import { int32At, setInt32At } from '../words';
+import { type CodecKernels, codecKernels, INPUT, OUTPUT, ROOM_BYTES, WORTH_COPYING } from './kernels';
 
 // The Jones polynomial, bit-reversed.
 const POLYNOMIAL_HIGH = 0x95ac9329 | 0;
@@ -31,10 +32,6 @@ export class Crc64 {
   private low = 0;
   private high = 0;
 
-  constructor() {
-    if (TABLE[2] === 0) fillTable(TABLE);
-  }
-
   get value(): bigint {
     return (BigInt(this.high >>> 0) << 32n) | BigInt(this.low >>> 0);
   }
@@ -51,8 +48,13 @@ export class Crc64 {
   }
 
   update(bytes: Uint8Array, start = 0, end = bytes.length): this {
-    let at = end - start < WORTH_COPYING ? start : this.updateInKernel(bytes, start, end);
+    const kernels = end - start < WORTH_COPYING ? null : codecKernels();
+    return kernels === null ? this.updateHere(bytes, start, end) : this.updateIn(kernels, bytes, start, end);
+  }
+
+  private updateHere(bytes: Uint8Array, at: number, end: number): this {
     const table = TABLE;
+    if (table[2] === 0) fillTable(table);
     const view = dataViewOf(bytes);
     let low = this.low | 0;
     let high = this.high | 0;
@@ -81,17 +83,15 @@ export class Crc64 {
     return this;
   }
 
-  /** Returns how far it got. */
-  private updateInKernel(bytes: Uint8Array, start: number, end: number): number {
-    const kernels = codecKernels();
-    if (kernels === null) return start;
-    const stop = end - ((end - start) % 16);
-    this.writeTo(kernels.bytes, OUTPUT);
-    for (let at = start; at < stop; at += ROOM_BYTES)
-      kernels.crc(copyBytes(bytes, at, Math.min(at + ROOM_BYTES, stop), kernels.bytes, INPUT) - INPUT);
-    this.low = readInt32(kernels.bytes, OUTPUT);
-    this.high = readInt32(kernels.bytes, OUTPUT + 4);
-    return stop;
+  private updateIn(kernels: CodecKernels, bytes: Uint8Array, start: number, end: number): this {
+    const state = dataViewOf(kernels.bytes);
+    setInt32At(state, OUTPUT, this.low);
+    setInt32At(state, OUTPUT + 4, this.high);
+    for (let at = start; at < end; at += ROOM_BYTES)
+      kernels.crc(copyBytes(bytes, at, Math.min(at + ROOM_BYTES, end), kernels.bytes, INPUT) - INPUT);
+    this.low = int32At(state, OUTPUT);
+    this.high = int32At(state, OUTPUT + 4);
+    return this;
   }
 }
 

@@ -1,5 +1,5 @@
 /*
- * The codecs' loops in WebAssembly, from assembly/codecs.ts. Data is copied into their memory and out again:
+ * The codecs' loops in WebAssembly, from assembly/{codecs,listpack}.ts. Data is copied into their memory and out again:
  *
  *     | CRC tables | input | slack | output | slack | where each hash was last seen |
  *
@@ -14,22 +14,23 @@ export const ROOM_BYTES = 32768;
 export const INPUT = 32768;
 export const OUTPUT = INPUT + ROOM_BYTES + 64;
 /** Below this many bytes, the copies cost more than the loops save. */
-export const WORTH_COPYING = 256;
+export const WORTH_COPYING = 48;
 
 export interface CodecKernels {
   bytes: Uint8Array;
   crc(length: number): void;
   expand(length: number, limit: number): number;
   compress(length: number, limit: number): number;
+  vouch(length: number, shape: number, seed: number): number;
 }
 
 function instantiate(): CodecKernels {
   const module = new WebAssembly.Module(Slice.fromLatin1(atob(WASM_BASE64)).bytes as BufferSource);
   const { exports } = new WebAssembly.Instance(module);
-  const { crc, expand, compress } = exports;
+  const { crc, expand, compress, vouch } = exports;
   const memory = exports.memory as WebAssembly.Memory;
   (exports.fillCrcTable as () => void)();
-  return { bytes: wordAddressable(memory.buffer), crc, expand, compress } as CodecKernels;
+  return { bytes: wordAddressable(memory.buffer), crc, expand, compress, vouch } as CodecKernels;
 }
 
 let kernels: CodecKernels | null | undefined;

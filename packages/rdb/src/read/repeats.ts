@@ -1,14 +1,9 @@
-import { int32At, Random, type Slice, uint16At } from '@russet/bytes/internals';
+import { Random, type Slice } from '@russet/bytes/internals';
 import { hashBytes } from '@russet/containers/internals';
 import type { StoredCursor } from './stored-cursor';
 
 const SEED = new Random().int32();
 const smallTable = new Int32Array(4096);
-
-function mixed(hash: number): number {
-  const product = Math.imul(hash, 0x9e3779b1);
-  return product ^ (product >>> 15);
-}
 
 /**
  * Finds members that come twice, while keeping only their hashes. The few whose hashes meet are
@@ -34,22 +29,18 @@ export class RepeatFinder {
     if (!this.addHash(hash)) this.suspects = (this.suspects ?? new Set()).add(hash);
   }
 
-  /** Takes a listpack element as it is encoded, and says whether it is surely new. If not, start again with `add`. */
-  addPacked(words: DataView, at: number, size: number): boolean {
-    // Of three bytes the last, a backlen, follows from the others.
-    let hash = SEED ^ (size < 4 ? uint16At(words, at) : int32At(words, at + size - 4));
-    for (let done = 0; done < size - 4; done += 4) hash = mixed(hash) ^ int32At(words, at + done);
-    return this.addHash(mixed(mixed(hash)) || 1);
+  /** Says whether the members surely all differ. */
+  finish(): boolean {
+    this.table = smallTable;
+    return this.suspects === undefined;
   }
 
   /** Takes a cursor that will give again the members that were added. */
   findRepeat(cursor: StoredCursor): Slice | undefined {
-    const { suspects } = this;
-    this.table = smallTable;
-    if (suspects === undefined) return undefined;
+    if (this.finish()) return undefined;
     const seen = new Set<string>();
     while (cursor.next()) {
-      if (!suspects.has(hashBytes(cursor.member, SEED) || 1)) continue;
+      if (!this.suspects?.has(hashBytes(cursor.member, SEED) || 1)) continue;
       if (seen.size === seen.add(cursor.member.latin1()).size) return cursor.member;
     }
     return undefined;

@@ -3,17 +3,18 @@ import {
   intsetCount,
   isCanonicalListpack,
   Listpack,
+  ListpackShape,
   listpackCount,
   NO_BYTES,
   readZipmap,
   Slice,
   validateIntset,
   validateListpack,
+  vouchForListpack,
   Ziplist,
 } from '@russet/bytes/internals';
 import { MAX_FIELD_DEADLINE, NO_DEADLINE } from '@russet/containers/internals';
 import { corrupt, quote } from '../errors';
-import { PackedMembers } from './packed-members';
 import { RepeatFinder } from './repeats';
 import { StoredCursor } from './stored-cursor';
 import type { StoredTypeName, StoredValue } from './stored-value';
@@ -24,10 +25,11 @@ export class Validator {
   private readonly part = new Slice();
   private readonly cursor = new StoredCursor();
   private readonly repeats = new RepeatFinder();
-  private readonly packed = new PackedMembers(this.repeats);
   private readonly streams = new StreamValidator();
   private readonly previousMember = new Slice();
   private readonly previousDigits = new Uint8Array(INT64_TEXT_LENGTH);
+  /** Whether the pass over the latest parts has checked their members too. */
+  private areMembersChecked = false;
 
   /** Of a value that was read whole. */
   validate(value: StoredValue): void {
@@ -38,13 +40,14 @@ export class Validator {
 
   /** Checks the packed parts, and counts the elements of any type but a stream. */
   validateParts(value: StoredValue): void {
+    this.areMembersChecked = false;
     value.length = this.lengthOf(value);
   }
 
   /** Follows `validateParts`. Whether a member of one piece is in another too is left to the `PieceLoader`. */
   validateElements(value: StoredValue): void {
-    if (!hasMembers(value.typeName) || value.format === 'intset') return;
-    if (!this.packed.isSurelySound(value)) this.validateMembers(value);
+    if (this.areMembersChecked || !hasMembers(value.typeName) || value.format === 'intset') return;
+    if (!this.areSurelyDistinct(value)) this.validateMembers(value);
   }
 
   private lengthOf(value: StoredValue): number {
@@ -82,14 +85,33 @@ export class Validator {
       case 'intset':
         return intsetCount(validateIntset(part.view()), 0);
       case 'listpack':
-        if (isCanonicalListpack(part.bytes, part.start, part.end))
-          return listpackCount(part.bytes, part.start);
-        return convert(value, index, validateListpack(part.view()));
+        return this.validatePacked(value, index, part);
       case 'ziplist':
         return convert(value, index, new Listpack(new Ziplist(part.view())).toBytes());
       case 'zipmap':
         return convert(value, index, new Listpack(readZipmap(part)).toBytes());
     }
+  }
+
+  private validatePacked(value: StoredValue, index: number, part: Slice): number {
+    const shape = shapeOf(value);
+    const count = vouchForListpack(part, shape);
+    this.areMembersChecked = count >= 0 && shape !== ListpackShape.List;
+    if (count >= 0) return count;
+    if (isCanonicalListpack(part.bytes, part.start, part.end)) return listpackCount(part.bytes, part.start);
+    return convert(value, index, validateListpack(part.view()));
+  }
+
+  /** A quicker look than a cursor's, where the parts are the members and a repeat is the only possible fault. */
+  private areSurelyDistinct(value: StoredValue): boolean {
+    if (value.format !== 'plain' || value.isPiece) return false;
+    const shape = shapeOf(value);
+    if (shape !== ListpackShape.Set && shape !== ListpackShape.Hash) return false;
+    const { repeats, part } = this;
+    repeats.reset(value.length);
+    for (let index = 0; index < value.partCount; index += shape === ListpackShape.Hash ? 2 : 1)
+      repeats.add(value.part(index, part));
+    return repeats.finish();
   }
 
   private validateMembers(value: StoredValue): void {
@@ -127,6 +149,14 @@ export class Validator {
     if (member.length > INT64_TEXT_LENGTH) previousMember.point(member.bytes, member.start, member.end);
     else previousMember.point(previousDigits, 0, member.copyTo(previousDigits, 0));
   }
+}
+
+function shapeOf({ typeName, hasDeadlines, templateFields }: StoredValue): ListpackShape {
+  if (typeName === 'set') return ListpackShape.Set;
+  if (typeName === 'zset') return ListpackShape.SortedSet;
+  return typeName === 'hash' && !hasDeadlines && templateFields === undefined
+    ? ListpackShape.Hash
+    : ListpackShape.List;
 }
 
 /** Whether a type's elements are distinct names, which may have scores or deadlines. */
