@@ -2,8 +2,10 @@
 
 /** The high half of the unsigned product; `Math.imul` gives the low half. */
 export function multiplyHigh(a: number, b: number): number {
-  // The double product is off by at most 2^10, far too little to reach the high half.
-  return (((a >>> 0) * (b >>> 0) - (Math.imul(a, b) >>> 0)) / 2 ** 32 + 0.5) | 0;
+  // By quarters: a double could hold the product well enough, but converting takes longer.
+  const cross = (Math.imul(a >>> 16, b & 0xffff) + (Math.imul(a & 0xffff, b & 0xffff) >>> 16)) | 0;
+  const other = (Math.imul(a & 0xffff, b >>> 16) + (cross & 0xffff)) | 0;
+  return (Math.imul(a >>> 16, b >>> 16) + (cross >>> 16) + (other >>> 16)) | 0;
 }
 
 /** The high half of a 64-bit product, modulo 2^64. */

@@ -5,7 +5,9 @@ export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
 /** Below these lengths, a loop over bytes or over words beats the call into the runtime and the view that `set` needs. */
 const SHORT_COPY = 48;
-const SHORT_WORD_COPY = 96;
+const SHORT_WORD_COPY = 320;
+/** From this length on, words move four at a time. */
+const RUN_BYTES = 32;
 
 /** A symbol, since V8 will not optimise the look-up of a missing name on a typed array. */
 const WORDS = Symbol('words');
@@ -95,10 +97,9 @@ export class Slice {
 
   /** Whether this is `keyword`, which must be lower case, in any letter case. */
   is(keyword: string): boolean {
-    if (this.length !== keyword.length) return false;
-    for (let i = 0; i < keyword.length; i++) {
-      if (lowerCase(this.bytes[this.start + i]) !== keyword.charCodeAt(i)) return false;
-    }
+    const { bytes, start, length } = this;
+    if (length !== keyword.length) return false;
+    for (let i = 0; i < length; i++) if (lowerCase(bytes[start + i]) !== keyword.charCodeAt(i)) return false;
     return true;
   }
 
@@ -193,10 +194,33 @@ export function copyBytes(
     // The last word overlaps the one before it, in place of a loop over the odd bytes.
     setInt32At(to, at, int32At(from, start));
     setInt32At(to, at + length - 4, int32At(from, end - 4));
-  } else {
+  } else if (length < RUN_BYTES) {
     copyEights(from, start, length, to, at);
+  } else {
+    copyRuns(from, start, length, to, at);
   }
   return at + length;
+}
+
+/** As `copyEights`, with one test for four words: their sum is NaN if any is. */
+function copyRuns(from: DataView, start: number, length: number, to: DataView, at: number): void {
+  for (let done = 0; done < length; done += RUN_BYTES) {
+    const i = Math.min(done, length - RUN_BYTES);
+    const source = start + i;
+    const target = at + i;
+    const a = float64At(from, source);
+    const b = float64At(from, source + 8);
+    const c = float64At(from, source + 16);
+    const d = float64At(from, source + 24);
+    if (Number.isNaN(a + b + (c + d))) {
+      copyEights(from, source, RUN_BYTES, to, target);
+    } else {
+      setFloat64At(to, target, a);
+      setFloat64At(to, target + 8, b);
+      setFloat64At(to, target + 16, c);
+      setFloat64At(to, target + 24, d);
+    }
+  }
 }
 
 /** A double carries any eight bytes unchanged, but for those that spell a NaN. */
@@ -222,6 +246,8 @@ function copyWithoutWords(
 ): void {
   if (end - start <= SHORT_COPY) {
     for (let i = start; i < end; i++) target[at++] = source[i];
+  } else if (source === target) {
+    target.copyWithin(at, start, end);
   } else {
     // A third quicker than `subarray`, which looks up a species.
     const words = wordsOf(source);

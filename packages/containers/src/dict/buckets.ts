@@ -52,7 +52,7 @@ export function findIn(table: TableHeader, side: Side, key: Slice, hash: number)
     if (steps === MAX_PLAIN_CHAIN) return (treeAt(table, side, index) as ChainTree).find(key);
     const view = heap.view(entry);
     const at = offsetOf(entry);
-    if ((!storesHashes || int32At(view, at + HASH) === hash) && hasKey(heap, entry, key)) break;
+    if ((!storesHashes || int32At(view, at + HASH) === hash) && hasKey(view, entry, key)) break;
     entry = int32At(view, at + NEXT);
   }
   return entry;

@@ -99,11 +99,17 @@ export function readKey(heap: Heap, entry: Ref, into: Slice): Slice {
   return into.point(heap.bytes(entry), start, start + keyLengthAt(view, start, shape));
 }
 
-export function hasKey(heap: Heap, entry: Ref, key: Slice): boolean {
-  const view = heap.view(entry);
+/** `view` is `heap.view(entry)`. Keys tend to share a prefix, so it compares from the end. */
+export function hasKey(view: DataView, entry: Ref, key: Slice): boolean {
   const shape = uint16At(view, offsetOf(entry) + KEY_SHAPE);
   const start = offsetOf(entry) + (shape >> 8);
-  return keyLengthAt(view, start, shape) === key.length && key.matchesAt(heap.bytes(entry), start);
+  const length = keyLengthAt(view, start, shape);
+  if (length !== key.length) return false;
+  const words = wordsOf(key.bytes);
+  if (length < 4 || words === undefined) return compareKey(view, entry, key) === 0;
+  for (let i = length - 4; i > 0; i -= 4)
+    if (int32At(view, start + i) !== int32At(words, key.start + i)) return false;
+  return int32At(view, start) === int32At(words, key.start);
 }
 
 /** Orders an entry's key against `key`, as `Slice.compare` does. `view` is `heap.view(entry)`. */
