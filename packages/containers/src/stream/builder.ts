@@ -118,6 +118,8 @@ class GroupBuilder {
   private readonly highestId = new StreamId();
   private consumer: Consumer | undefined = undefined;
   private unclaimed = 0;
+  /** The next by age. Entries are delivered in batches, so it is likely to be claimed next. */
+  private afterClaimed: Pending = 0;
 
   constructor(
     private readonly group: ConsumerGroup,
@@ -148,8 +150,10 @@ class GroupBuilder {
   /** There are as many claims as entries, so each claim also pays for one step of the sort. */
   claim(id: StreamId, isReleased: boolean): boolean {
     const { pending } = this.group;
-    const entry = this.find(id);
+    const likely = this.byAge === undefined ? this.afterClaimed || pending.oldest : 0;
+    const entry = likely !== 0 && pending.hasId(likely, id) ? likely : this.find(id);
     if (entry === 0 || !pending.isUnclaimed(entry)) return false;
+    if (likely !== 0) this.afterClaimed = pending.newer(entry);
     pending.claim(entry, isReleased ? undefined : this.consumer);
     if (this.byAge !== undefined) pending.enlist(this.byAge.take());
     this.unclaimed--;

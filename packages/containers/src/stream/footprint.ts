@@ -27,8 +27,7 @@ export class Footprint {
   }
 
   free(ref: Ref): void {
-    this.bytes -= this.heap.capacity(ref);
-    this.heap.free(ref);
+    this.bytes -= this.heap.free(ref);
   }
 
   /** Counts an estimate for objects outside the heap; negative to give it back. */

@@ -107,6 +107,10 @@ export class PendingList {
     return into.load(this.heap.view(entry), offsetOf(entry));
   }
 
+  hasId(entry: Pending, id: StreamId): boolean {
+    return this.readId(entry, scratchId).compare(id) === 0;
+  }
+
   rawId(entry: Pending, into: Slice): Slice {
     return into.point(this.heap.bytes(entry), offsetOf(entry), offsetOf(entry) + RAW_ID_BYTES);
   }

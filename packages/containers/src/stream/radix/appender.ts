@@ -1,4 +1,4 @@
-import { copyBytes, type Slice, scratch } from '@russet/bytes/internals';
+import { copyBytes, offsetOf, type Ref, Slice, scratch } from '@russet/bytes/internals';
 import type { Footprint } from '../footprint';
 import { EdgeKind, nodeSize, RadixNode } from './node';
 import type { RadixIndex } from './radix-index';
@@ -16,7 +16,9 @@ const COLUMNS = 4;
  * final size, when a key has passed it; until then its edges wait on a stack. The tree is the one that `set` makes.
  */
 export class RadixAppender {
-  private readonly latest: Uint8Array;
+  /** The latest key, in a block of the heap: an array of its own would be slower to make and to copy from. */
+  private readonly latest: Slice;
+  private readonly block: Ref;
   private readonly edges: number[] = [];
   private top = 0;
   // What the latest key leads to after its first `depth` bytes.
@@ -29,21 +31,22 @@ export class RadixAppender {
     firstKey: Slice,
     private target: number,
   ) {
-    this.latest = firstKey.toBytes();
+    this.block = footprint.allocate(firstKey.length);
+    const bytes = footprint.heap.bytes(this.block);
+    this.latest = new Slice(bytes, offsetOf(this.block), firstKey.copyTo(bytes, offsetOf(this.block)));
     this.depth = firstKey.length;
   }
 
   /** Says whether the key could be added, which takes one that is above the latest and as long. */
   add({ bytes, start, end }: Slice, value: number): boolean {
-    const { latest } = this;
-    const { length } = latest;
+    const { bytes: latest, start: first, length } = this.latest;
     if (end - start !== length) return false;
     let shared = 0;
-    while (shared < length && bytes[start + shared] === latest[shared]) shared++;
-    if (shared === length || bytes[start + shared] < latest[shared]) return false;
+    while (shared < length && bytes[start + shared] === latest[first + shared]) shared++;
+    if (shared === length || bytes[start + shared] < latest[first + shared]) return false;
     this.closeBelow(shared);
     this.pushEdge(shared);
-    for (let at = shared; at < length; at++) latest[at] = bytes[start + at];
+    copyBytes(bytes, start, end, latest, first);
     this.depth = length;
     this.kind = EdgeKind.Value;
     this.target = value;
@@ -54,6 +57,7 @@ export class RadixAppender {
   finish(): void {
     this.closeBelow(-1);
     node.open(this.index.heap, this.index.anchor).setEdge(0, this.kind, this.target);
+    this.footprint.free(this.block);
   }
 
   /** Makes the nodes on the latest key's path that lie past its byte at `depth`. */
@@ -82,14 +86,15 @@ export class RadixAppender {
   private closeRun(depth: number): void {
     if (depth === this.depth) return;
     this.createNode(this.depth - depth, 1).setEdge(0, this.kind, this.target);
-    copyBytes(this.latest, depth, this.depth, this.index.heap.bytes(node.ref), node.labelStart(0));
+    const { bytes, start } = this.latest;
+    copyBytes(bytes, start + depth, start + this.depth, this.index.heap.bytes(node.ref), node.labelStart(0));
     this.leadToNode(depth);
   }
 
   private pushEdge(depth: number): void {
     const { edges, top } = this;
     edges[top] = depth;
-    edges[top + BYTE] = this.latest[depth];
+    edges[top + BYTE] = this.latest.bytes[this.latest.start + depth];
     edges[top + KIND] = this.kind;
     edges[top + TARGET] = this.target;
     this.top += COLUMNS;

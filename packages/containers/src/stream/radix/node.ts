@@ -122,7 +122,12 @@ export class RadixNode {
     setInt32At(view, start, value);
     setInt32At(view, start + STRIDE, stride);
     setUint16At(view, start + EDGE_COUNT, edgeCount);
-    return this.open(heap, ref);
+    this.ref = ref;
+    this.view = view;
+    this.start = start;
+    this.stride = stride;
+    this.edgeCount = edgeCount;
+    return this;
   }
 
   get value(): number {
