@@ -73,10 +73,13 @@ export class Database {
     return entry.as(type);
   }
 
-  /** Creates or replaces a key, with room for `length` flat bytes that the caller then writes. */
-  set(key: Slice, encoding: Encoding, length: number, deadline?: NewDeadline): Entry {
-    const hash = this.table.dict.hash(key);
-    const old = this.write(key, hash);
+  /**
+   * Creates or replaces a key, with room for `length` flat bytes that the caller then writes. What `write` has just
+   * given for the key spares a look-up.
+   */
+  set(key: Slice, encoding: Encoding, length: number, deadline?: NewDeadline, opened?: Entry): Entry {
+    const hash = opened === undefined ? this.table.dict.hash(key) : 0;
+    const old = opened ?? this.write(key, hash);
     if (deadline === 'keep') deadline = old?.deadline;
     if (deadline !== undefined) {
       this.table.deadlines.reserve();
@@ -99,14 +102,10 @@ export class Database {
   }
 
   /** Creates or replaces a key with a value built elsewhere in this engine's context. It takes over an object. */
-  store(key: Slice, value: StoredCell, deadline?: NewDeadline): Entry {
+  store(key: Slice, value: StoredCell, deadline?: NewDeadline, opened?: Entry): Entry {
     const { encoding, object } = value;
-    const entry = this.set(
-      key,
-      encoding,
-      object === undefined ? value.end - value.start : HANDLE_BYTES,
-      deadline,
-    );
+    const length = object === undefined ? value.end - value.start : HANDLE_BYTES;
+    const entry = this.set(key, encoding, length, deadline, opened);
     if (object === undefined) copyBytes(value.bytes, value.start, value.end, entry.bytes, entry.start);
     else entry.holdObject(encoding, object);
     if (entry.type !== 'string') this.core.hooks.collectionStored.emit(this, key, entry);

@@ -19,8 +19,8 @@ export function databaseArgument({ core }: Client, text: Slice, notAnIndex?: Com
 }
 
 /** To subscribers the key is new, even where it replaces another. They hear of that afterwards. */
-function storeAsNew(db: Database, key: Slice, value: StoredCell, deadline: NewDeadline): Entry {
-  const entry = db.core.withoutEvents(() => db.store(key, value, deadline));
+function storeAsNew(db: Database, key: Slice, value: StoredCell, deadline: NewDeadline, old?: Entry): Entry {
+  const entry = db.core.withoutEvents(() => db.store(key, value, deadline, old));
   db.notify(key, EventClass.New, 'new');
   return entry;
 }
@@ -140,11 +140,12 @@ const copy: CommandSpec = {
     if (target === db && key.equals(newKey)) throw SAME_OBJECT;
     const entry = db.read(key);
     if (entry === undefined) return reply.integer(0);
-    const oldType = target.write(newKey)?.type;
+    const old = target.write(newKey);
+    const oldType = old?.type;
     if (oldType !== undefined && !mayReplace) return reply.integer(0);
     if (db.core.catalog.types.of(entry).refusesCopy) throw failure('not supported for this module key');
     db.core.context.heap.ensureRoom(entry.memoryUsage());
-    storeAsNew(target, newKey, isFlat(entry) ? entry : copyObject(db.core, entry), entry.deadline);
+    storeAsNew(target, newKey, isFlat(entry) ? entry : copyObject(db.core, entry), entry.deadline, old);
     target.changed(newKey, EventClass.Generic, 'copy_to');
     notifyReplaced(target, newKey, oldType, entry.type);
     reply.integer(1);

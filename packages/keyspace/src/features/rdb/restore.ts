@@ -84,7 +84,8 @@ function restore(client: Client, args: Slice[], builder: ValueBuilder): void {
   const key = args[1];
   const payload = args[3];
   const options = optionsOf(args);
-  const oldType = db.write(key)?.type;
+  const old = db.write(key);
+  const oldType = old?.type;
   if (oldType !== undefined && !options.replace) throw BUSY_KEY;
   const deadline = deadlineOf(client, args[2], options);
   const value = build(core, builder, payload);
@@ -95,7 +96,7 @@ function restore(client: Client, args: Slice[], builder: ValueBuilder): void {
     return;
   }
   // Redis announces a replaced key as a new one, and in another order than other commands do.
-  const entry = core.withoutEvents(() => db.store(key, value, deadline));
+  const entry = core.withoutEvents(() => db.store(key, value, deadline, old));
   builder.handOver();
   restoreAccess(core.access, entry, options);
   db.notify(key, EventClass.New, 'new');

@@ -1,5 +1,5 @@
 import { Slice, type StringList } from '@russet/bytes/internals';
-import { Quicklist } from '@russet/containers';
+import { filled } from '@russet/containers/internals';
 import type { Feature } from '../../catalog/catalog';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt, unknownKeys } from '../../catalog/key-specs';
@@ -71,17 +71,16 @@ function store(db: Database, key: Slice, result: Result, workspace: Workspace): 
   let bytes = 0;
   for (let i = 0; i < length; i++) bytes += storedAt(result, i, value).length + 16;
   context.heap.ensureRoom(bytes);
-  const quicklist = new Quicklist(context);
-  try {
+  const { cell } = filled(workspace.emptyList(context), (list) => {
+    // Redis fills a quicklist, and unwraps one that stays a single packed node. Few elements are sure to.
+    list.reserve(context.limits.listPlainThreshold === 0 ? bytes : Number.POSITIVE_INFINITY, length);
     for (let i = 0; i < length; i++) {
-      quicklist.add(storedAt(result, i, value), true);
+      list.add(storedAt(result, i, value), true);
       context.heap.ensureObjectRoom(0);
     }
-  } catch (error) {
-    quicklist.release(Number.POSITIVE_INFINITY);
-    throw error;
-  }
-  db.store(key, workspace.emptyList(context).adopt(quicklist).cell);
+    if (list.quicklist !== undefined) list.adopt(list.quicklist);
+  });
+  db.store(key, cell);
   db.changed(key, EventClass.List, 'sortstore', length);
 }
 
