@@ -36,6 +36,8 @@ async function russetGroups() {
   const groups = new Map();
   for (const name of (await ask(russet, 'COMMAND', 'LIST')).items.map(textOf)) {
     const group = textOf(fieldOf((await ask(russet, 'COMMAND', 'DOCS', name)).items[1], 'group'));
+    // The server here is built without these modules. Their packages compare with recordings.
+    if (group === 'module' && name.includes('.')) continue;
     groups.set(group, [...(groups.get(group) ?? []), [name, await infoOf(russet, name)]]);
   }
   russet.close();

@@ -3,6 +3,7 @@
 import type { Random } from '@russet/bytes/internals';
 import { type Catalog, type Command, words } from '@russet/keyspace/host';
 import { type ArgumentDoc, parseSyntax } from '../../packages/keyspace/src/catalog/syntax';
+import { familyOf, MODULE_FAMILIES, MODULE_VALUES } from './module-values';
 
 const EDGES = [
   ...words(
@@ -48,7 +49,7 @@ const NOT_FUZZED = ['debug', 'pfselftest'];
 /** The first would make huge requests valid. The others become part of new streams, and settings are not fed. */
 const FIXED_SETTINGS = ['proto-max-bulk-len', 'stream-idmp-duration', 'stream-idmp-maxsize'];
 const FEW_CALLS = ['server', 'connection', 'pubsub'];
-const KEY_GROUPS = words('string hyperloglog hash list set sorted-set stream array');
+const KEY_GROUPS = [...words('string hyperloglog hash list set sorted-set stream array'), ...MODULE_FAMILIES];
 const GROUP_OF_KEYS: Record<string, string> = { bitmap: 'string', geo: 'sorted-set' };
 
 /** Strings hold one byte per character. */
@@ -119,16 +120,20 @@ export class CallMaker {
     return [name === '...' ? 'GET' : this.pick(this.likely(name, command))];
   }
 
-  private key({ group }: Command): string {
-    const own = GROUP_OF_KEYS[group] ?? group;
+  private key(command: Command): string {
+    const { group } = command;
+    const own = group === 'module' ? familyOf(command) : (GROUP_OF_KEYS[group] ?? group);
     return (KEY_GROUPS.includes(own) && !this.oneIn(12) ? own : this.pick(KEY_GROUPS)) + this.random.below(3);
   }
 
-  private likely(name: string, { group }: Command): string[] {
-    if (/^(serialized-value|digest|sha1)$/.test(name) || this.oneIn(30)) return this.seen;
+  private likely(name: string, command: Command): string[] {
+    const { group } = command;
+    if (/^(serialized-value|digest|sha1|data)$/.test(name) || this.oneIn(30)) return this.seen;
     if (name === 'parameter')
       return [...this.catalog.settings.keys()].filter((each) => !FIXED_SETTINGS.includes(each));
-    if (name.startsWith('command')) return this.commands.map((command) => command.name);
+    if (name.startsWith('command')) return this.commands.map((each) => each.name);
+    if (group === 'module')
+      return MODULE_VALUES.find(([pattern]) => pattern.test(`${familyOf(command)} ${name}`))?.[1] ?? SMALL;
     if (group === 'stream' && /^(start|end)$/.test(name)) return IDS;
     if (group === 'array' && /^(index|start|end)$/.test(name)) return INDEXES;
     return LIKELY.find(([pattern]) => pattern.test(name))?.[1] ?? SMALL;

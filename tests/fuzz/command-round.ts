@@ -10,9 +10,11 @@ import {
   Session,
 } from '@russet/keyspace/host';
 import { encodeCommand, type Frame, FrameDecoder } from '@russet/resp';
+import { withModules } from '../../apps/server/src/modules';
 import { ShapeCheck } from '../differential/harness/shapes';
 import { CallMaker } from './arguments';
 import { contentsOf, describe, save } from './contents';
+import { MODULE_REFILL } from './module-values';
 import { RollingSnapshots } from './rolling-snapshots';
 
 const START = 1_000_000;
@@ -39,6 +41,7 @@ const REFILL = [
   'xadd stream0 * a 1',
   'xgroup create stream0 g 0',
   'xreadgroup group g g streams stream0 >',
+  ...MODULE_REFILL,
 ].map((line) => line.split(' '));
 /** After these, replies and commands no longer pair off. */
 const ENDS_PAIRING = /subscribe$|^monitor$|^client\|reply$/;
@@ -88,8 +91,8 @@ export class CommandRound {
   constructor(private readonly seed: number) {
     const config = { ...LIMITS, ...(seed % 2 === 0 ? TINY_ENCODINGS : {}) };
     const log = (_: string, message: string) => assert.doesNotMatch(message, /internal error/i);
-    this.core = createEngine({ seed, config, log }).core;
-    this.follower = createEngine({ seed: seed + 1, config, log }).core;
+    this.core = createEngine(withModules({ seed, config, log })).core;
+    this.follower = createEngine(withModules({ seed: seed + 1, config, log })).core;
     this.maker = new CallMaker(this.core.catalog, new Random(seed));
     this.core.clock.freeze(START);
     // A replay must not depend on when it happens.
@@ -111,7 +114,7 @@ export class CommandRound {
     try {
       while (this.history.length < calls) {
         if (maker.oneIn(30)) core.clock.advance(maker.pick([1, 10, 1000]));
-        this.send(this.nextCaller(), maker.oneIn(8) ? maker.pick(REFILL) : maker.next());
+        this.send(this.nextCaller(), maker.oneIn(5) ? maker.pick(REFILL) : maker.next());
         if (maker.oneIn(25)) core.check();
         snapshots.advance();
         if (maker.oneIn(25)) snapshots.roll();
@@ -165,7 +168,8 @@ export class CommandRound {
     const [reply] = caller.takeReplies();
     if (caller.isPaired && reply?.type === 'error') assertUnchanged();
     else if (command !== undefined) this.succeeded.add(command.fullName);
-    if (caller.isPaired && reply !== undefined) assert.equal(caller.shapes.faultIn(call, reply), undefined);
+    if (caller.isPaired && reply !== undefined)
+      assert.equal(caller.shapes.faultIn(call, reply, client.reply.protocol), undefined);
     if (reply?.type === 'bulk' && reply.bytes.length < 1000)
       this.maker.remember(new Slice(reply.bytes).latin1());
   }

@@ -1,6 +1,6 @@
 import { Slice } from '@russet/bytes';
 import type { Core, Database, Entry } from '@russet/keyspace/host';
-import { dump, readDump, type StoredValue, toData } from '@russet/rdb';
+import { dump, moduleItems, readDump, type StoredValue, toData } from '@russet/rdb';
 
 /** A key at one moment. Taking it is cheap; `describe` is not. */
 export type Saved = { payload: Uint8Array; deadline: unknown } | undefined;
@@ -29,6 +29,13 @@ export function describeStored(stored: StoredValue, deadline: unknown): string {
     return typeof value === 'bigint' || typeof value === 'number' ? String(value) : value;
   };
   const { type, value } = toData(stored);
+  // A module's body holds its strings compressed or not, as it was written.
+  if (type === 'module') {
+    const items = Array.from(moduleItems(stored.body), (item) =>
+      item.kind === 'string' ? item.value.latin1() : `${item.value}`,
+    );
+    return `${value.name} until ${deadline}: ${JSON.stringify(items)}`;
+  }
   const parts = Array.isArray(value)
     ? value.map((part) => JSON.stringify(part, plain))
     : [JSON.stringify(value, plain)];

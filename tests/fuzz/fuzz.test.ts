@@ -6,10 +6,11 @@ import { runInNewContext } from 'node:vm';
 import { Random } from '@russet/bytes/internals';
 import { createEngine, Flag } from '@russet/keyspace/host';
 import { expect, test } from 'vitest';
+import { withModules } from '../../apps/server/src/modules';
 import { CommandRound } from './command-round';
 import { fuzzDecoder } from './decoder-round';
 
-const CASES = Number(process.env.FUZZ_CASES ?? 15_000);
+const CASES = Number(process.env.FUZZ_CASES ?? 25_000);
 const FIRST_SEED = Number(process.env.FUZZ_SEED ?? 1);
 const CASES_PER_ROUND = 500;
 const SEEDS = Array.from({ length: Math.ceil(CASES / CASES_PER_ROUND) }, (_, i) => FIRST_SEED + i);
@@ -49,7 +50,7 @@ test("every command's arguments", { timeout: 0 }, async () => {
   }
   expect(failures.join('\n\n')).toBe('');
   // A fuzzer that never got past the syntax checks would pass all the rest.
-  const writes = createEngine().core.catalog.all.filter((command) => command.is(Flag.Write));
+  const writes = createEngine(withModules()).core.catalog.all.filter((command) => command.is(Flag.Write));
   const share = writes.filter(({ fullName }) => succeeded.has(fullName)).length / writes.length;
   expect(share).toBeGreaterThan(SEEDS.length < 20 ? 0 : 0.95);
 });

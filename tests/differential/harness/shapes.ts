@@ -68,16 +68,16 @@ export class ShapeCheck {
   constructor(private readonly seen = new Set<string>()) {}
 
   /** Says what is wrong, if anything is. */
-  faultIn(words: string[], frame: Frame): string | undefined {
+  faultIn(words: string[], frame: Frame, protocol = 2): string | undefined {
     const command = server.resolve(words.map(Slice.fromLatin1));
     if (command === undefined || frame.type === 'error') return undefined;
     if (isStatus(frame, 'QUEUED')) return void this.queued.push(words);
     if (command.name === 'multi') this.queued = [];
     if (command.name === 'exec' && 'items' in frame && frame.items.length === this.queued.length) {
-      const faults = this.queued.splice(0).map((each, i) => this.faultIn(each, frame.items[i]));
+      const faults = this.queued.splice(0).map((each, i) => this.faultIn(each, frame.items[i], protocol));
       if (faults.some(Boolean)) return faults.find(Boolean);
     }
-    if (hasResp3Form(frame, command)) return undefined;
+    if (hasResp3Form(frame, command) || (protocol === 3 && command.group === 'module')) return undefined;
     // A subscriber's PING, which `call` cannot send.
     if (command.name === 'ping' && frame.type === 'array') return undefined;
     const { cases, otherwise } = parseReply(command.spec.reply);
