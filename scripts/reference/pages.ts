@@ -36,11 +36,17 @@ function commandRow({ fullName, spec }: Command): string[] {
   ];
 }
 
+/** A module's commands go under its name, as MODULE LIST gives it. */
+function sectionOf({ group, parent, spec }: Command): string {
+  const feature = server.features.find(({ commands }) => commands?.includes(parent?.spec ?? spec));
+  return feature?.extension?.name ?? group;
+}
+
 function commandsPage(): string {
   const listed = server.all
     .filter(({ run, name, parent }) => run !== undefined && !(parent !== undefined && name === 'help'))
     .sort((a, b) => byName(titleOf(a.fullName), titleOf(b.fullName)));
-  const groups = [...new Set(server.all.map(({ group }) => group))];
+  const groups = [...new Set(server.all.map(sectionOf))];
   const absent = Object.entries(ABSENT_COMMANDS).map(([area, names]) => [
     area,
     names.map(titleOf).map(code).join(', '),
@@ -51,15 +57,15 @@ function commandsPage(): string {
   return page(
     '# Commands',
     `Russet has ${server.commands.length} commands, and lacks ${absentCount} of Redis 8.8's. † marks those that need a server, which \`createEngine()\` leaves out.`,
-    ['absent', ...groups].map((group) => `[${group}](#${group})`).join(' · '),
+    ['absent', ...groups].map((group) => `[${group}](#${group.toLowerCase()})`).join(' · '),
     '## Absent',
     table(['Area', 'Commands'], absent),
-    'The commands of modules, such as JSON and search, are absent too. `DEBUG HELP` lists the subcommands of `DEBUG`.',
+    'Search (`FT.*`) is absent too. `DEBUG HELP` lists the subcommands of `DEBUG`.',
     ...groups.flatMap((group) => [
       `## ${group}`,
       table(
         ['Command', 'Arguments', 'What it does'],
-        listed.filter((command) => command.group === group).map(commandRow),
+        listed.filter((command) => sectionOf(command) === group).map(commandRow),
       ),
     ]),
   );

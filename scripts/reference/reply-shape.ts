@@ -1,6 +1,6 @@
 // The notation of `CommandSpec.reply`, which CONTRIBUTING.md describes. The engine itself never reads it.
 
-const ATOMS = ['ok', 'status', 'text', 'int', 'null', 'any', 'subcommand'] as const;
+const ATOMS = ['ok', 'status', 'text', 'int', 'null', 'error', 'any', 'subcommand'] as const;
 export type Atom = (typeof ATOMS)[number];
 
 export type Shape =

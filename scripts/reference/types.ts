@@ -11,6 +11,7 @@ const ATOM_TYPES: Record<Atom, string> = {
   text: 'Text',
   int: 'number',
   null: 'null',
+  error: 'ReplyError',
   any: 'Reply<Text>',
   subcommand: 'never',
 };
@@ -54,6 +55,7 @@ function commandsFile(): string {
   return `${GENERATED}
 
 import type { Reply } from '../embed/reply';
+import type { ReplyError } from '../errors';
 import type { Whole } from './config';
 import type { IfMore, IfOption, Subcommands } from './variants';
 

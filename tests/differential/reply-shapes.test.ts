@@ -29,6 +29,20 @@ function faultsInTranscripts(seen: Set<string>) {
   });
 }
 
+/** The modules' recorded replies, up to a change of protocol. */
+function faultsInRecordings(seen: Set<string>) {
+  const files = ['json/recorded', 'probabilistic/probabilistic', 'time-series/recorded'];
+  const paths = files.map((file) => `../../packages/${file.replace('/', '/test/fixtures/')}.json`);
+  const cases = paths.flatMap((path) => JSON.parse(readFileSync(new URL(path, import.meta.url), 'utf8')));
+  return cases.flatMap(({ commands, replies }) => {
+    const check = new ShapeCheck(seen);
+    const end = commands.findIndex(([name]) => /^(hello|p?subscribe)$/i.test(name));
+    return commands
+      .slice(0, end < 0 ? undefined : end)
+      .flatMap((command, i) => (replies[i] && check.faultIn(command, frameOf(replies[i]))) || []);
+  });
+}
+
 async function faultsInSamples(port: number, seen?: Set<string>, calls = SAMPLE_CALLS) {
   const connection = await RawConnection.open(port);
   onTestFinished(() => connection.close());
@@ -51,6 +65,7 @@ test('every declared reply has been seen, from Redis in a transcript or from Rus
   onTestFinished(() => russet.close().finally(() => rmSync(dir, { recursive: true })));
   const seen = new Set<string>();
   expect(faultsInTranscripts(seen)).toEqual([]);
+  expect(faultsInRecordings(seen)).toEqual([]);
   expect(await faultsInSamples(russet.port, seen)).toEqual([]);
   expect(await faultsInSamples(russet.port, seen, NEWEST_SAMPLE_CALLS)).toEqual([]);
   await using cluster = await startCluster({ shards: 1, replicas: 1 });

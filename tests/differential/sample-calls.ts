@@ -35,10 +35,10 @@ export const SAMPLE_CALLS: string[][] = [
     migrate 127.0.0.1 $PORT missing 0 100; quit`),
 ];
 
-/** Redis 8.8 lacks these. */
+/** The server that the tests compare with, 8.8 with no time series, lacks these. */
 export const NEWEST_SAMPLE_CALLS =
   lines(`rpush from a b; lmovem from to left left; blmovem from to left left 0
-  sunioncard 1 set; sdiffcard 1 set
+  sunioncard 1 set; sdiffcard 1 set; ts.create series; ts.info series
   himport help; himport prepare u f; himport set imported u v; himport discard u; himport discardall`);
 
 /** For the first primary of a cluster. */

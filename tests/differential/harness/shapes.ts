@@ -16,6 +16,7 @@ const ATOMS: Record<Atom, (frame: Frame) => boolean> = {
   text: ({ type }) => type === 'bulk' || type === 'verbatim' || type === 'bignumber',
   int: ({ type }) => type === 'integer',
   null: ({ type }) => type === 'null',
+  error: ({ type }) => type === 'error',
   any: () => true,
   subcommand: () => false,
 };

@@ -1,6 +1,7 @@
 // biome-ignore-all format: written by `npm run docs:reference`
 
 import type { Reply } from '../embed/reply';
+import type { ReplyError } from '../errors';
 import type { Whole } from './config';
 import type { IfMore, IfOption, Subcommands } from './variants';
 
@@ -470,8 +471,8 @@ export interface Commands<Text> {
   'JSON.ARRPOP': Text | null | (Text | null)[];
   'BF.RESERVE': 'OK';
   'BF.ADD': number;
-  'BF.MADD': number[];
-  'BF.INSERT': number[];
+  'BF.MADD': (number | ReplyError)[];
+  'BF.INSERT': (number | ReplyError)[];
   'BF.EXISTS': number;
   'BF.MEXISTS': number[];
   'BF.CARD': number;
@@ -495,13 +496,13 @@ export interface Commands<Text> {
   'CF.LOADCHUNK': 'OK';
   'CMS.INITBYDIM': 'OK';
   'CMS.INITBYPROB': 'OK';
-  'CMS.INCRBY': number[];
+  'CMS.INCRBY': (number | ReplyError)[];
   'CMS.QUERY': number[];
   'CMS.MERGE': 'OK';
   'CMS.INFO': (string | number)[];
   'TOPK.RESERVE': 'OK';
   'TOPK.ADD': (Text | null)[];
-  'TOPK.INCRBY': (Text | null)[];
+  'TOPK.INCRBY': (Text | null | ReplyError)[];
   'TOPK.QUERY': number[];
   'TOPK.COUNT': number[];
   'TOPK.LIST': IfMore<2, (Text | number)[], Text[]>;
@@ -523,7 +524,7 @@ export interface Commands<Text> {
   'TS.CREATE': 'OK';
   'TS.ALTER': 'OK';
   'TS.ADD': number;
-  'TS.MADD': number[];
+  'TS.MADD': (number | ReplyError)[];
   'TS.INCRBY': number;
   'TS.DECRBY': number;
   'TS.DEL': number;

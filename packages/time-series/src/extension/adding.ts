@@ -83,7 +83,7 @@ export const madd: ExtensionCommand = {
   categories: 'write timeseries',
   keys: [{ first: 1, last: -1, step: 3, flags: 'RW insert' }],
   syntax: 'key timestamp value [key timestamp value ...]',
-  reply: 'int[]',
+  reply: '(int | error)[]',
   summary: 'Adds samples to time series that exist.',
   event: false,
   run(call, args) {

@@ -146,7 +146,7 @@ export const BLOOM_COMMANDS: ExtensionCommand[] = [
     name: 'bf.madd',
     arity: -3,
     syntax: 'key item [item ...]',
-    reply: 'int[]',
+    reply: '(int | error)[]',
     summary: 'Adds items to a Bloom filter, and says of each whether it was new.',
     run: (call, args) => insert(call, args, 2, {}),
   },
@@ -156,7 +156,7 @@ export const BLOOM_COMMANDS: ExtensionCommand[] = [
     arity: -4,
     syntax:
       'key [CAPACITY capacity] [ERROR error] [EXPANSION expansion] [NOCREATE] [NONSCALING] ITEMS item [item ...]',
-    reply: 'int[]',
+    reply: '(int | error)[]',
     summary: 'Adds items to a Bloom filter, which is made with the options if it is not there.',
     run(call, args) {
       const options: BloomOptions = {};

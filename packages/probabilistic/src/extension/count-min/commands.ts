@@ -77,7 +77,7 @@ export const COUNT_MIN_COMMANDS: ExtensionCommand[] = [
     name: 'cms.incrby',
     arity: -4,
     syntax: 'key item increment [item increment ...]',
-    reply: 'int[]',
+    reply: '(int | error)[]',
     summary: 'Adds to the counts of items in a count-min sketch, and gives the new ones.',
     run(call, args) {
       if (args.length % 2 !== 0) refuseArity(args);

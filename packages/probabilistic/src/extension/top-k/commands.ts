@@ -73,7 +73,7 @@ export const TOP_K_COMMANDS: ExtensionCommand[] = [
     name: 'topk.incrby',
     arity: -4,
     syntax: 'key item increment [item increment ...]',
-    reply: '(text?)[]',
+    reply: '(text? | error)[]',
     summary: 'As TOPK.ADD, with an increment for each item.',
     run(call, args) {
       if (args.length % 2 !== 0) refuseArity(args);
