@@ -65,6 +65,11 @@ const LARGE = {
     [...named(9), ...range(70).map((i) => `${i + 1}-0`)],
   ],
   text: [[each(150, "'APPEND', 'k', 'é€😀x'")]],
+  'time series': [
+    ['TS.CREATE k CHUNK_SIZE 48', each(90, "'TS.ADD', 'k', 1700000000000 + i * i, i / 7")],
+    '.series-sample > :first-child',
+    range(90).map((i) => `${1700000000000 + i * i}`),
+  ],
   bitmap: [['SETBIT k 2100 1']],
   HyperLogLog: [[each(70, "'PFADD', 'k', i")]],
   'Bloom filter': [['BF.RESERVE k 0.01 20', each(70, "'BF.ADD', 'k', i")]],

@@ -16,6 +16,7 @@ import { ANY_MODULE } from './module';
 import type { Anatomist, Occasion, Specimen } from './specimen';
 import { STREAMS } from './stream';
 import { STRINGS } from './strings';
+import { TIME_SERIES } from './time-series';
 
 // biome-ignore format: one a line
 const ANATOMISTS: Anatomist[] = [
@@ -25,6 +26,7 @@ const ANATOMISTS: Anatomist[] = [
   SETS,
   SORTED_SETS,
   STREAMS,
+  TIME_SERIES,
   ARRAYS,
   BLOOM_FILTERS,
   CUCKOO_FILTERS,

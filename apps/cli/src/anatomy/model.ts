@@ -14,6 +14,7 @@ import type { SkiplistStructure } from './skiplist';
 import type { StreamStructure } from './stream';
 import type { StringStructure } from './strings';
 import type { TableStructure } from './table';
+import type { SeriesStructure } from './time-series';
 
 export type Structure =
   | ArrayStructure
@@ -24,6 +25,7 @@ export type Structure =
   | ItemsStructure
   | PackedStructure
   | QuicklistStructure
+  | SeriesStructure
   | SketchStructure
   | SkiplistStructure
   | StreamStructure

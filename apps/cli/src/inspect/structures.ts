@@ -11,6 +11,7 @@ import { columns } from './columns';
 import { cellSections, centroidSections } from './probabilistic';
 import { bar, blockSection, section } from './sections';
 import { groupSections, streamSections } from './stream';
+import { seriesSections } from './time-series';
 
 type Report<Shape> = (structure: Shape, showsHex: boolean) => string[];
 
@@ -68,6 +69,7 @@ const REPORTS: { [Shape in Structure as Shape['kind']]: Report<Shape> } = {
   stream: streamSections,
   string: ({ block }, showsHex) => blockSection(block, showsHex),
   table: onlyInMemory,
+  'time-series': seriesSections,
 };
 
 export function structureSections(structure: Structure, showsHex: boolean): string[] {

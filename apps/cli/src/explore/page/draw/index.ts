@@ -13,6 +13,7 @@ import { drawSkiplist } from './skiplist';
 import { drawStream } from './stream';
 import { drawString } from './strings';
 import { drawTable } from './table';
+import { drawSeries } from './time-series';
 
 type Drawing<Shape> = (structure: Shape, easel: Easel) => Child;
 
@@ -30,6 +31,7 @@ const DRAWINGS: { [Shape in Structure as Shape['kind']]: Drawing<Shape> } = {
   stream: drawStream,
   string: drawString,
   table: drawTable,
+  'time-series': drawSeries,
 };
 
 export function drawStructure(structure: Structure, easel: Easel): Child {

@@ -3,6 +3,7 @@ import { HASH, INTSET, QUICKLIST, REHASH, SKIPLIST, TREE, ZIPLIST } from './coll
 import { BLOOM, SKETCHES } from './probabilistic';
 import { GROUPS, LOOKUP, STREAM } from './streams';
 import { BITMAP, GEOHASH, HYPERLOGLOG, SDS } from './strings';
+import { TIME_SERIES } from './time-series';
 
 export const TOURS = [
   STREAM,
@@ -22,4 +23,5 @@ export const TOURS = [
   ARRAY,
   BLOOM,
   SKETCHES,
+  TIME_SERIES,
 ];
