@@ -12,6 +12,7 @@ import { probabilistic } from './sections/probabilistic';
 import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
 import { sweep } from './sections/sweep';
+import { timeSeries } from './sections/time-series';
 import { markdownTable, type Row } from './support/report';
 
 const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
@@ -32,6 +33,7 @@ const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   embedding,
   containers,
   probabilistic,
+  'time-series': timeSeries,
 };
 
 const { values, positionals } = parseArgs({

@@ -10,7 +10,7 @@ import { type Numbered, numbered, pageOfNodes } from './pages';
 import { type BitField, bitFieldsOf, numberText } from './sample-bits';
 import { extensionAnatomist, type Occasion, type Specimen, type Spot } from './specimen';
 
-const PAGE_SAMPLES = 12;
+const PAGE_SAMPLES = 10;
 /** A chunk's line keeps the least and the greatest value of this many stretches. */
 const STRETCHES = 60;
 const MOST_LISTED = 8;
@@ -108,7 +108,7 @@ class Series implements Specimen<Layout> {
       headroom: [],
       page,
       structure: { kind: 'time-series', isCompressed, chunkCount: chunks.length, chunks: listed, shares },
-      seeks: 'timestamp',
+      seeks: 'time',
       finding: search && findingOf(search, isCompressed),
     };
   }
@@ -179,7 +179,7 @@ export function chunkText({ count, bits, size }: SeriesChunk): string {
 
 function timeOf(sought: Slice): Int64 {
   const time = parseInt64(sought);
-  if (time === undefined) throw new RangeError('A timestamp is a whole number of milliseconds.');
+  if (time === undefined) throw new RangeError('A time is a whole number of milliseconds.');
   return time;
 }
 
@@ -231,9 +231,9 @@ function lineOf(chunk: ChunkDescription): SeriesChunk['line'] {
 }
 
 function findingOf({ time, chunk, passed }: Search, isCompressed: boolean): string {
-  const home = `The first sample from ${time} on is in chunk ${formatCount(chunk.index)}`;
+  const home = `Samples from ${time} on begin in chunk ${formatCount(chunk.index)}`;
   return isCompressed && passed > 0
-    ? `${home}, which can only be read from its start: ${plural(passed, 'sample')} before it must be decoded.`
+    ? `${home}, behind ${formatCount(passed)} that must be decoded first.`
     : `${home}.`;
 }
 

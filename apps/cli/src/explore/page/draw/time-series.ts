@@ -87,7 +87,7 @@ function drawSample(sample: SeriesSample): Child {
 export function drawSeries(structure: SeriesStructure, easel: Easel): Child {
   const { chunks, chunkCount, shares, isCompressed } = structure;
   const remark = isCompressed
-    ? 'each sample is written as its difference from the one before'
+    ? 'each sample as its difference from the one before; point at any bits'
     : '16 bytes a sample';
   const headings = ['timestamp', 'value', 'time bits', 'value bits'].map((text) => html('small', {}, text));
   return [

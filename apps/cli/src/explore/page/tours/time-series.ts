@@ -28,7 +28,7 @@ export const TIME_SERIES: Tour = {
     ),
     step(
       'Jitter costs a little, decimals a lot',
-      'A sample 4 ms late takes 7 bits for its time. But 20.6 is no short binary fraction, so it differs from 20.5 almost to the last bit. Whole numbers, such as tenths of a degree, compress far better.',
+      'A sample 4 ms late takes 7 bits for its time. But 20.6 is no short binary fraction, so it differs from 20.5 almost to the last bit. As 206 tenths of a degree it would compress far better.',
       readings('8.004:20.5 9.004:20.6'),
     ),
     step(
@@ -39,17 +39,17 @@ export const TIME_SERIES: Tour = {
     step(
       'A full chunk starts another',
       'This chunk has room for 48 bytes; the default is 4,096. The next one starts afresh with a whole sample.',
-      readings('10:20.7 11:21 12:21.5 13:22 14:22 15:22.5 16:23 17:23 18:22.5'),
+      readings('10:20.7 11:20.9 12:21.1 13:21.3 14:22 15:22.5 16:23 17:23 18:22.5'),
     ),
     step(
       'A range decodes from the start of a chunk',
       'The times of the chunks say which one to open. Inside it there is no way to jump, since no sample can be read without those before it.',
-      'TS.RANGE temp 15000 16000',
+      'TS.RANGE temp 17000 +',
     ),
     step(
-      'Retention drops whole chunks',
-      'Samples more than 4 s older than the last are now hidden from queries, and drawn pale. Their bits stay until a new chunk is begun and all of an old one is past.',
-      'TS.ALTER temp RETENTION 4000',
+      'Retention hides, then drops',
+      'Samples more than 3 s older than the last are now hidden from queries, and drawn pale. Their bits stay for now: whenever a chunk is begun, those that are wholly past are freed.',
+      'TS.ALTER temp RETENTION 3000',
       'TS.ADD temp 19000 22.5',
     ),
   ],
