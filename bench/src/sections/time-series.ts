@@ -24,7 +24,7 @@ const SHAPES: Record<string, (i: number) => [time: number, value: number | strin
   'Regular, noisy with one decimal': (i) => [regular(i), wave(i).toFixed(1)],
 };
 
-/** The peer may lack time series, so the yardstick is the same work on a stream. */
+/** The peer may lack time series, so the yardstick is a stream's nearest command. The key `k` has 20,000 samples. */
 const LOADS = [
   { ours: 'TS.ADD new * 1__rand_int__ ON_DUPLICATE LAST', theirs: 'XADD new * v 1', requests: 1e6 },
   { ours: 'TS.INCRBY count 1', theirs: 'XADD new * v 1', requests: 1e6 },

@@ -27,8 +27,7 @@ export interface SeriesSample extends Changeable {
   at: number;
   time: string;
   value: string;
-  /** Where it starts in its chunk, in bits. */
-  offset: number;
+  bits: number;
   fields: BitField[];
   /** Past the retention: no query sees it, and it goes with its chunk. */
   isExpired: boolean;
@@ -91,7 +90,7 @@ class Series implements Specimen<Layout> {
         at: node.first + share.from + i,
         time: `${sample.time}`,
         value: numberText(sample.value),
-        offset: sample.offset,
+        bits: sample.bits,
         fields: bitFieldsOf(node, sample),
         isExpired: sample.time < horizon,
         isPassed: isCompressed && share.from + i < passed,
@@ -115,11 +114,9 @@ class Series implements Specimen<Layout> {
 
   /** For the first sample at or after the time that was asked for, or that a range began at. */
   private search({ sought }: View, { command }: Occasion<Layout>): Search | undefined {
-    const time = sought
-      ? timeOf(sought)
-      : command?.name === 'ts.range'
-        ? parseInt64(command.args[2])
-        : undefined;
+    const from = command?.name === 'ts.range' ? parseInt64(command.args[2]) : undefined;
+    const { horizon } = this.layout;
+    const time = sought ? timeOf(sought) : from !== undefined && from < horizon ? horizon : from;
     if (time === undefined) return undefined;
     const chunk = this.chunks.find(({ count, lastTime }) => count > 0 && lastTime >= time);
     if (chunk === undefined) return undefined;

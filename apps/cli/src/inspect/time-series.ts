@@ -15,8 +15,7 @@ function bitsText({ fields }: SeriesSample, part: BitField['part'], paint: (text
 }
 
 function sampleRow(sample: SeriesSample, showsHex: boolean): string[] {
-  const { at, time, value, fields, isExpired } = sample;
-  const bits = fields.reduce((sum, field) => sum + field.bits, 0);
+  const { at, time, value, bits, isExpired } = sample;
   return [
     faint(`#${at}`),
     colours.cyan(time),

@@ -63,8 +63,7 @@ function drawField({ part, role, bits, text, meaning }: BitField): Child {
 }
 
 function drawSample(sample: SeriesSample): Child {
-  const { at, time, value, fields, isExpired, isPassed } = sample;
-  const bits = fields.reduce((sum, field) => sum + field.bits, 0);
+  const { at, time, value, bits, fields, isExpired, isPassed } = sample;
   const partOf = (part: BitField['part']) =>
     html('span.series-bits', {}, fields.filter((field) => field.part === part).map(drawField));
   return html(

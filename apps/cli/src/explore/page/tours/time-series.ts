@@ -33,7 +33,7 @@ export const TIME_SERIES: Tour = {
     ),
     step(
       'A late sample rewrites its neighbours',
-      'Each sample leans on the one before, so the chunk is decoded and written again. The samples after the newcomer now have other gaps, and other bits.',
+      'Each sample leans on the one before, so the chunk is decoded and written again. The gap now halves at 2500 and doubles at 4000, so that sample has new bits too.',
       'TS.ADD temp 2500 20',
     ),
     step(
