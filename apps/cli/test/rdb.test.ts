@@ -59,7 +59,7 @@ describe.skipIf(!RDB_FIXTURES)('over the fixtures', () => {
       () => json(source),
       () => resp(source),
       () => memory(source, REPORT),
-      () => convert(source, copy, 14),
+      () => convert(source, copy, { rdbVersion: 14 }),
     ];
     if (name in REFUSED) {
       for (const tool of tools) await expect(outputOf(tool)).rejects.toThrow(REFUSED[name]);

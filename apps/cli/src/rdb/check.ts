@@ -1,5 +1,6 @@
 import { print } from '../common/output';
 import { displayName, formatBytes, formatCount, plural } from '../common/text';
+import { auxName, ModuleValues } from './module-values';
 import type { Source } from './source';
 
 const SHOWN_AUX_FIELDS = new Map([
@@ -11,7 +12,9 @@ const SHOWN_AUX_FIELDS = new Map([
 export async function check(source: Source): Promise<void> {
   const facts: string[] = [];
   const databases = new Map<number, { keys: number; expiring: number }>();
-  const modules = new Set<string>();
+  const moduleValues = new ModuleValues();
+  const moduleKeys = new Map<string, number>();
+  const unknown = new Set<string>();
   let functions = 0;
   await source.read('Checking', (record) => {
     if (record.kind === 'key') {
@@ -22,7 +25,11 @@ export async function check(source: Source): Promise<void> {
       }
       counts.keys++;
       if (record.expiresAt !== undefined) counts.expiring++;
-      if (record.value.module) modules.add(record.value.module.name);
+      const { module } = record.value;
+      if (module === undefined) return;
+      moduleKeys.set(module.name, (moduleKeys.get(module.name) ?? 0) + 1);
+      if (moduleValues.knows(record.value)) moduleValues.open(record, () => {});
+      else unknown.add(module.name);
     } else if (record.kind === 'header') {
       facts.push(`RDB version ${record.version}`);
     } else if (record.kind === 'aux' && SHOWN_AUX_FIELDS.has(record.name.latin1())) {
@@ -30,7 +37,7 @@ export async function check(source: Source): Promise<void> {
     } else if (record.kind === 'function') {
       functions++;
     } else if (record.kind === 'module-aux') {
-      modules.add(record.module.name);
+      unknown.add(auxName(record));
     } else if (record.kind === 'end') {
       facts.push(
         formatBytes(record.offset + record.size),
@@ -44,6 +51,8 @@ export async function check(source: Source): Promise<void> {
   }
   if (databases.size === 0) lines.push('no keys');
   if (functions > 0) lines.push(`function libraries: ${functions}`);
-  if (modules.size > 0) lines.push(`module data, checked only for its framing: ${[...modules].join(', ')}`);
+  const types = Array.from(moduleKeys, ([name, keys]) => `${formatCount(keys)} ${name}`);
+  if (types.length > 0) lines.push(`keys of modules' types: ${types.join(', ')}`);
+  if (unknown.size > 0) lines.push(`module data, checked only for its framing: ${[...unknown].join(', ')}`);
   await print(`${lines.join('\n')}\n`);
 }

@@ -1,10 +1,11 @@
 import { createHash, type Hash, hash } from 'node:crypto';
 import type { Slice } from '@russet/bytes';
 import { Dict } from '@russet/containers';
-import { type RdbRecord, type StoredValue, toLazyData } from '@russet/rdb';
+import { type KeyRecord, moduleItems, type RdbRecord, type StoredValue, toLazyData } from '@russet/rdb';
 import { OutputBatch } from '../common/output';
 import { asBuffer, displayName, formatCount } from '../common/text';
 import { JsonWriter, textOrBase64 } from './json-text';
+import { ModuleValues } from './module-values';
 import type { Source } from './source';
 
 /** A key or a function library, reduced to what is compared. */
@@ -43,7 +44,15 @@ function* withoutNegativeZeros(members: Iterable<[unknown, number]>) {
   for (const [member, score] of members) yield [member, score + 0];
 }
 
-function digestOf(value: StoredValue): Buffer {
+/** Its strings may have been compressed in one file only. */
+function* savedItems({ module, body }: StoredValue) {
+  yield module?.version;
+  for (const { kind, value } of moduleItems(body)) yield [kind, kind === 'string' ? value.view() : value];
+}
+
+function digestOf(record: KeyRecord, modules: ModuleValues): Buffer {
+  const { value } = record;
+  if (modules.knows(value)) return modules.contents(record, (contents) => digest([contents]));
   const data = toLazyData(value, textOrBase64);
   switch (data.type) {
     case 'set':
@@ -56,8 +65,9 @@ function digestOf(value: StoredValue): Buffer {
     case 'string':
     case 'stream':
     case 'array':
-    case 'module':
       return digest([data.value]);
+    case 'module':
+      return digest(savedItems(value));
   }
 }
 
@@ -68,7 +78,7 @@ function idOf(place: string, name: Slice | string): Uint8Array {
   ]);
 }
 
-function itemOf(record: RdbRecord, source: Source): Item | undefined {
+function itemOf(record: RdbRecord, source: Source, modules: ModuleValues): Item | undefined {
   if (record.kind === 'function' && !source.isFiltered) {
     const code = record.source.latin1();
     const name = /name=(\S*)/i.exec(code)?.[1] ?? '';
@@ -78,8 +88,8 @@ function itemOf(record: RdbRecord, source: Source): Item | undefined {
   return {
     id: idOf(`db${record.db}`, record.key),
     aspects: [
-      record.value.typeName,
-      digestOf(record.value).toString('base64url'),
+      record.value.module?.name ?? record.value.typeName,
+      digestOf(record, modules).toString('base64url'),
       String(record.expiresAt ?? ''),
     ],
   };
@@ -93,15 +103,16 @@ function describe(id: Uint8Array): string {
 /** Lists what differs in contents, whatever the encodings, order and versions. Returns whether anything does. */
 export async function diff(first: Source, second: Source): Promise<boolean> {
   const unmatched = new Dict();
+  const modules = new ModuleValues();
   await first.read('Reading the first file', (record) => {
-    const item = itemOf(record, first);
+    const item = itemOf(record, first, modules);
     if (item) unmatched.set(item.id, item.aspects.join());
   });
 
   const output = new OutputBatch();
   const counts = { removed: 0, added: 0, changed: 0, same: 0 };
   await second.read('Comparing', (record) => {
-    const item = itemOf(record, second);
+    const item = itemOf(record, second, modules);
     if (!item) return;
     const earlier = unmatched.get(item.id);
     if (!earlier) {

@@ -9,11 +9,12 @@ import { convert } from './convert';
 import { diff } from './diff';
 import { json } from './json';
 import { FORMATS, memory } from './memory';
+import { MODULE_TYPES } from './module-values';
 import { push } from './push';
 import { resp } from './resp';
 import { Source } from './source';
 
-const TYPES = Object.keys({
+const STORED_TYPES = Object.keys({
   string: true,
   list: true,
   set: true,
@@ -23,10 +24,12 @@ const TYPES = Object.keys({
   array: true,
   module: true,
 } satisfies Record<StoredTypeName, true>);
+const TYPES = [...STORED_TYPES, ...MODULE_TYPES.keys()];
 const rdbVersion = integerIn(OLDEST_WRITTEN_VERSION, RDB_VERSION);
 
 function typeName(text: string): string {
-  if (TYPES.includes(text.toLowerCase())) return text.toLowerCase();
+  const type = TYPES.find((name) => name.toLowerCase() === text.toLowerCase());
+  if (type) return type;
   throw new InvalidArgumentError(`The types are ${TYPES.join(', ')}.`);
 }
 
@@ -76,7 +79,8 @@ export async function run(args: string[]): Promise<void> {
     });
   tool('convert <input> <output>', 'write a file again in another version of the format')
     .option('--rdb-version <version>', `${OLDEST_WRITTEN_VERSION} to ${RDB_VERSION}`, rdbVersion, RDB_VERSION)
-    .action((input, output, flags) => convert(new Source(input, flags), output, flags.rdbVersion));
+    .option('--drop-search', "leave out the search module's index definitions and dictionaries")
+    .action((input, output, flags) => convert(new Source(input, flags), output, flags));
   withConnectionFlags(tool('push <file>', 'load a file into a running server or cluster'))
     .option('--replace', 'overwrite keys and function libraries that are already there')
     .option('--rdb-version <version>', "format of the values sent (default: the server's own)", rdbVersion)

@@ -5,6 +5,7 @@ import { type ConnectOptions, ServerError } from '@russet/resp/client';
 import { messageOf, print } from '../common/output';
 import { asBuffer, displayName, formatCount, plural } from '../common/text';
 import { type Destination, openDestination } from './destination';
+import { auxName, leftOutNote, MODULE_TYPES, ModuleValues } from './module-values';
 import type { Source } from './source';
 import { valkeyHashPayload } from './valkey-payload';
 
@@ -36,6 +37,8 @@ export async function push(source: Source, server: ConnectOptions, options: Push
 
 class Upload {
   private readonly context = new Context();
+  private readonly modules = new ModuleValues();
+  private readonly leftOut = new Set<string>();
   private readonly counts = { pushed: 0, kept: 0, expired: 0, libraries: 0 };
   private window: Promise<void>[] = [];
   private windowBytes = 0;
@@ -53,13 +56,16 @@ class Upload {
   /** Finds damage, and what the destination cannot hold, before anything is sent. */
   async rehearse(source: Source): Promise<void> {
     const databases = new Set<number>();
+    const moduleTypes = new Set<string>();
     await source.readKeys('Checking', (record) => {
       if (record.value.isEmpty || hasExpired(record)) return;
       databases.add(record.db);
-      const { array, hasDeadlines, stream } = record.value;
+      const { array, hasDeadlines, stream, module } = record.value;
+      if (module) moduleTypes.add(module.name);
       if (record.metadata || (this.version < RDB_VERSION && (array || hasDeadlines || stream)))
         this.payloadOf(record);
     });
+    await this.requireTypes([...moduleTypes]);
     if (!this.hasOneDatabase) {
       for (const db of databases) await this.select(db);
     } else if (databases.size > 1) {
@@ -73,6 +79,7 @@ class Upload {
     try {
       await source.read('Pushing', (record) => {
         if (record.kind === 'function' && !source.isFiltered) return this.sendLibrary(record.source);
+        if (record.kind === 'module-aux' && !source.isFiltered) this.leftOut.add(auxName(record));
         if (record.kind !== 'key' || record.value.isEmpty) return;
         if (this.hasOneDatabase || record.db === this.db || hasExpired(record)) return this.sendKey(record);
         return this.select(record.db).then(() => this.sendKey(record));
@@ -81,6 +88,18 @@ class Upload {
     } finally {
       await print(this.summary());
     }
+  }
+
+  /** RESTORE would say only that the data is bad. A server that hides its commands gets the benefit of the doubt. */
+  private async requireTypes(types: string[]): Promise<void> {
+    const lacking: string[] = [];
+    for (const type of types) {
+      const command = MODULE_TYPES.get(type);
+      const reply = command && (await this.destination.call('COMMAND', 'INFO', command).catch(() => []));
+      if (Array.isArray(reply) && reply[0] === null) lacking.push(type);
+    }
+    if (lacking.length > 0)
+      throw new Error(`The server has no module for ${lacking.join(', ')}; choose other types with --type`);
   }
 
   private async select(db: number): Promise<void> {
@@ -124,13 +143,17 @@ class Upload {
     if (results.some(({ status }) => status === 'fulfilled')) this.counts.libraries++;
   }
 
-  private payloadOf({ key, value, offset, metadata }: KeyRecord): Uint8Array {
+  private payloadOf(record: KeyRecord): Uint8Array {
+    const { key, value, offset, metadata } = record;
+    const { modules, version } = this;
     if (metadata)
       throw new Error(`Key ${displayName(key.view())} has a module's metadata, which cannot be pushed`);
     if (value.hasDeadlines && this.destination.hasValkeyDeadlines) return valkeyHashPayload(value);
+    if (modules.isNewerThan(value, version))
+      return modules.open(record, (loaded) => dump(loaded.inCell(), { version }));
     const cell = value.isOpaque ? undefined : toCell(value, this.context);
     try {
-      return dump(cell ?? value, { version: this.version });
+      return dump(cell ?? value, { version });
     } catch (error) {
       throw locate(error, offset, key);
     } finally {
@@ -152,6 +175,7 @@ class Upload {
       libraries > 0 && `function libraries loaded: ${libraries}`,
       kept > 0 && `${formatCount(kept)} already there and kept (--replace overwrites)`,
       expired > 0 && `${formatCount(expired)} expired`,
+      this.leftOut.size > 0 && leftOutNote(this.leftOut),
     ];
     return `${parts.filter(Boolean).join('; ')}\n`;
   }

@@ -11,8 +11,9 @@ import {
   VALKEY_VERSION,
 } from '@russet/rdb';
 import { type CommandArgument, encodeCommand } from '@russet/resp';
-import { OutputBatch } from '../common/output';
+import { OutputBatch, warn } from '../common/output';
 import { asBuffer, harmless } from '../common/text';
+import { auxName, leftOutNote } from './module-values';
 import type { Source } from './source';
 
 type Command = CommandArgument[];
@@ -35,10 +36,12 @@ export async function resp(source: Source): Promise<void> {
   };
   let version = RDB_VERSION;
   let db = 0;
+  const leftOut = new Set<string>();
   function* commandsOf(record: RdbRecord): Generator<Command> {
     if (record.kind === 'header') version = payloadVersion(record.version);
     if (record.kind === 'function' && !source.isFiltered)
       yield ['FUNCTION', 'LOAD', 'REPLACE', record.source];
+    if (record.kind === 'module-aux' && !source.isFiltered) leftOut.add(auxName(record));
     if (record.kind !== 'key' || record.value.isEmpty) return;
     if (record.db !== db) yield ['SELECT', record.db];
     db = record.db;
@@ -50,6 +53,7 @@ export async function resp(source: Source): Promise<void> {
   } finally {
     await output.flush();
   }
+  if (leftOut.size > 0) warn(leftOutNote(leftOut));
 }
 
 /** A server that could load the file accepts this version. */

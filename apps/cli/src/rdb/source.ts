@@ -65,7 +65,8 @@ export class Source {
   private accepts(record: KeyRecord): boolean {
     const { db, type, pattern } = this.filters;
     if (db && !db.includes(record.db)) return false;
-    if (type && !type.includes(record.value.typeName)) return false;
+    const { typeName, module } = record.value;
+    if (type && !type.some((name) => name === typeName || name === module?.name)) return false;
     return !pattern || pattern.is('*') || globMatches(pattern, record.key);
   }
 

@@ -1,10 +1,9 @@
 import type { ExtensionType } from '@russet/keyspace';
 import { describeDocument } from '../describe';
-import { mapMembers, toPlain } from '../formats/plain';
+import { TextPrinter } from '../formats/text-printer';
+import { Bytes } from '../tree/bytes';
 import { checkDocument } from '../tree/check';
 import { Document } from '../tree/document';
-import { Kind } from '../tree/kinds';
-import type { Node } from '../tree/node';
 import { CBOR_VERSION, imageOf, load, save, TEXT_VERSION } from './saving';
 
 /** That of Redis 8.8, the first to read CBOR. */
@@ -22,7 +21,7 @@ export const JSON_TYPE: ExtensionType<Document, Document> = {
   memory: () => OBJECT_BYTES,
   copy: (document) => Document.copyOf(document.root),
   describe: describeDocument,
-  contents: (document) => contentsOf(document.root),
+  contents: (document) => ({ rawJSON: textOf(document) }),
   check: checkDocument,
   flat: { bytes: (document) => document.flat(), open: Document.over },
   blocks: {
@@ -32,11 +31,9 @@ export const JSON_TYPE: ExtensionType<Document, Document> = {
   },
 };
 
-/** An object is a `Map`, which keeps the order of names that read as numbers. */
-function contentsOf(node: Node): unknown {
-  if (!node.isContainer) return toPlain(node);
-  if (node.kind !== Kind.Object) return Array.from(mapMembers(node, contentsOf));
-  return new Map(
-    mapMembers(node, (member): [string, unknown] => [String(member.name()), contentsOf(member)]),
-  );
+/** With every digit of a packed float, which JSON.GET shortens. */
+function textOf({ root }: Document): Uint8Array {
+  const printer = new TextPrinter(new Bytes(), undefined, true);
+  printer.write(root);
+  return printer.out.slice().toBytes();
 }

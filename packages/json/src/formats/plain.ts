@@ -52,6 +52,6 @@ export function toPlain(node: Node): JsonValue {
   return Object.fromEntries(mapMembers(node, (member) => [String(member.name()), toPlain(member)]));
 }
 
-export function* mapMembers<Result>(container: Node, map: (member: Node) => Result): Generator<Result> {
+function* mapMembers<Result>(container: Node, map: (member: Node) => Result): Generator<Result> {
   for (const member = container.members(); member.next(); ) yield map(member);
 }

@@ -153,7 +153,7 @@ export interface ExtensionType<Value extends View, View = Readonly<Value>> {
   describe?(value: View): object;
   /**
    * What the value holds, for `russet rdb json` and `diff`: null, booleans, numbers, bigints, text, bytes as
-   * `Uint8Array`, plain objects, `Map`s with text keys, and arrays or, for long lists, any iterable.
+   * `Uint8Array`, plain objects, `{ rawJSON: bytes }` for one line of JSON text, and arrays or any other iterable.
    */
   contents?(value: View): unknown;
   /** Throws if an invariant of the value is broken. Tests and fuzzers call it. */
