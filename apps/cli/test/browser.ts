@@ -1,48 +1,10 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Browser, chromium, firefox } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from 'vitest';
-
-const onPath = (...names) =>
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .find(existsSync);
-
-const QUIET_CHROMIUM = [
-  ...['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((name) => `--disable-${name}`),
-  '--no-first-run',
-  '--force-prefers-reduced-motion',
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-];
-
-const QUIET_FIREFOX = {
-  'network.dns.disabled': true,
-  'network.trr.mode': 5,
-  'network.captive-portal-service.enabled': false,
-  'network.connectivity-service.enabled': false,
-  'dom.push.connection.enabled': false,
-  'app.normandy.enabled': false,
-  'browser.region.update.enabled': false,
-  'media.gmp-manager.updateEnabled': false,
-  'dom.ipc.processPrelaunch.enabled': false,
-  'ui.prefersReducedMotion': 1,
-};
-
-export const BROWSERS = {
-  Chromium: {
-    path: process.env.CHROMIUM ?? onPath('chromium'),
-    launch: (options) => chromium.launch({ ...options, args: QUIET_CHROMIUM }),
-  },
-  Firefox: {
-    path: process.env.FIREFOX ?? onPath('firefox-esr', 'firefox'),
-    // This channel drives an ordinary Firefox, over WebDriver BiDi. Playwright 1.65 sends a command that ESR 153 lacks.
-    launch: (options) =>
-      firefox.launch({ ...options, channel: 'moz-firefox', firefoxUserPrefs: QUIET_FIREFOX }),
-  },
-};
+import { BROWSERS } from './launchers';
 
 /**
  * Declares tests once for each browser, skipped where it is missing or its variable is empty. They are given

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
@@ -189,6 +189,25 @@ inEachBrowser('a dump', (browser) => {
         .map((key) => `0 ${key}`),
       ...['40 n 40', '40 near away', 'function', 'module-aux'],
     ]);
+  });
+
+  it('that is large and has been replaced gives no key of its successor, and saves nothing', async () => {
+    const page = await browser.open(at('page.html'));
+    const bytes = readFileSync(at('large.rdb'));
+    writeFileSync(at('live.rdb'), bytes);
+    await pick(page, at('live.rdb'));
+    expect(await type(page, 'GET later')).toBe('"8"');
+    bytes.write('ho', bytes.indexOf('blob:note') + 10);
+    writeFileSync(at('next.rdb'), bytes.fill(1, bytes.length - 8));
+    renameSync(at('next.rdb'), at('live.rdb'));
+    expect(await type(page, 'GET later\nGET blob:note')).toMatch(
+      /^"8" \| Not run: the file can no longer be read/,
+    );
+    await page.click('.save');
+    await settled(page);
+    expect(await textOf(page, '[role=alert] p')).toMatch(
+      /^Could not save live-edited.rdb: the file can no longer/,
+    );
   });
 
   it('that is large is served in ranges, and its reading can be cancelled', async () => {

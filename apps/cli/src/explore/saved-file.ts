@@ -1,11 +1,10 @@
 import type { Stats } from 'node:fs';
 import { type FileHandle, open, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { RdbReader } from '@russet/rdb';
+import { RdbReader, readRdb } from '@russet/rdb';
 import { reasonOf } from '../common/output';
 import { formatBytes } from '../common/text';
 import { WHOLE_FILE_BYTES } from './dump/origin';
-import { scan } from './dump/scan';
 
 /** It is held open, so it stays the same file when a server saves another under its name. */
 export interface SavedFile {
@@ -25,8 +24,7 @@ async function read(path: string, mustBeSmall: boolean): Promise<SavedFile> {
   const file = { name: basename(path), handle, stats: await handle.stat() };
   if (file.stats.size <= WHOLE_FILE_BYTES) {
     const bytes = await handle.readFile();
-    const job = { signal: new AbortController().signal, report() {} };
-    await scan(job, new Blob([bytes]), { visit() {}, verifyChecksum: true });
+    for (const _ of readRdb(bytes));
     return { ...file, bytes };
   }
   if (mustBeSmall) {

@@ -1,6 +1,6 @@
 import { KeyIndex } from './key-index';
 import type { KeyQuery, Listing } from './listing';
-import type { Job, Origin, Range } from './origin';
+import { type Job, type Origin, type Range, samenessCheck } from './origin';
 import type { DumpReader, Summary } from './reader';
 import type { Survey } from './survey';
 import type { Answer, Request } from './worker';
@@ -60,6 +60,8 @@ export class DumpFile {
     readonly origin: Origin,
     readonly summary: Summary,
     readonly index: KeyIndex,
+    /** Rejects if another file has taken its place. */
+    readonly checkSameness: () => Promise<void>,
   ) {
     this.surveys.set('', summary.survey);
     if (summary.listing) this.listings.set(idOf(summary.listing[0]), summary.listing[1]);
@@ -73,9 +75,10 @@ export class DumpFile {
       job.report(done);
     };
     try {
+      const check = await samenessCheck(origin);
       const summary = await reader.call({ signal: job.signal, report }, 'open', origin);
       index.add(summary.index);
-      return new DumpFile(reader, origin, summary, index);
+      return new DumpFile(reader, origin, summary, index, check);
     } catch (error) {
       reader.close();
       throw error;

@@ -15,7 +15,12 @@ export interface Job<Partial = never> {
 
 /** A file up to this size is loaded whole, and may be put inside a page. */
 export const WHOLE_FILE_BYTES = 32 * 2 ** 20;
-const CHUNK_BYTES = 2 ** 20;
+/** Small enough that the most that LZF can make of one is small too. */
+const CHUNK_BYTES = 256 * 1024;
+/** A browser may buffer all that it is asked for. */
+const REQUEST_BYTES = 16 * 2 ** 20;
+const END_BYTES = 256;
+const TURN_MILLISECONDS = 50;
 
 async function contentsOf(origin: Origin, { start, end }: Range): Promise<Blob | Response> {
   if (origin instanceof Blob) return origin.slice(start, end);
@@ -38,30 +43,84 @@ export function blobOf(origin: Origin, range: Range): Promise<Blob> {
     .catch((cause) => explain(origin, cause));
 }
 
-function bytesOf(origin: Origin, range: Range): Promise<Uint8Array> {
+export function bytesOf(origin: Origin, range: Range): Promise<Uint8Array> {
   return contentsOf(origin, range)
     .then(async (contents) => new Uint8Array(await contents.arrayBuffer()))
     .catch((cause) => explain(origin, cause));
 }
 
-/** Each chunk is being read while the one before it is used. A cancelled job throws before the next, never after the last. */
+/** One that fills its caller's buffer, as new buffers would pile up by the hundred megabytes. Safari's ignores the buffer. */
+function readerOf(stream: ReadableStream): ReadableStreamBYOBReader {
+  try {
+    return stream.getReader({ mode: 'byob' });
+  } catch {
+    return stream.getReader() as unknown as ReadableStreamBYOBReader;
+  }
+}
+
+async function* read(origin: Origin, { start, end }: Range): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+  let buffer = new ArrayBuffer(Math.min(CHUNK_BYTES, end - start));
+  let reader: ReadableStreamBYOBReader | undefined;
+  try {
+    for (let at = start; at < end; ) {
+      const last = Math.min(at + REQUEST_BYTES, end);
+      const contents = await contentsOf(origin, { start: at, end: last });
+      reader = readerOf(contents instanceof Blob ? contents.stream() : (contents.body as ReadableStream));
+      while (at < last) {
+        const { value } = await reader.read(new Uint8Array(buffer));
+        if (!value?.length) throw new TypeError('It ends early');
+        buffer = value.buffer;
+        at += value.length;
+        yield value;
+      }
+    }
+  } catch (error) {
+    explain(origin, error);
+  } finally {
+    reader?.cancel().catch(() => {});
+  }
+}
+
+/** Lets other events be handled. A timer would be slowed in a hidden tab. */
+function nextTask(): Promise<unknown> {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(undefined);
+  return new Promise((resolve) => {
+    port1.onmessage = resolve;
+  }).finally(() => port1.close());
+}
+
+/** A chunk is valid until the next is asked for. A cancelled job throws before a chunk, never after the last. */
 export async function* chunksOf<Partial>(
   job: Job<Partial>,
   origin: Origin,
-  { start, end }: Range = { start: 0, end: origin.size },
+  range: Range = { start: 0, end: origin.size },
   partial?: () => Partial,
-): AsyncGenerator<Uint8Array> {
-  const readFrom = (at: number) => {
-    const reading = bytesOf(origin, { start: Math.min(at, end), end: Math.min(at + CHUNK_BYTES, end) });
-    // Its failure is met at its turn, if that comes.
-    reading.catch(() => {});
-    return reading;
-  };
-  for (let at = start, next = readFrom(at); at < end; at += CHUNK_BYTES) {
-    const chunk = await next;
+): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+  let done = 0;
+  let turnStart = performance.now();
+  for await (const chunk of read(origin, range)) {
+    if (performance.now() > turnStart + TURN_MILLISECONDS) {
+      await nextTask();
+      turnStart = performance.now();
+    }
     job.signal.throwIfAborted();
-    next = readFrom(at + CHUNK_BYTES);
-    job.report((at - start) / (end - start), partial);
+    job.report(done / (range.end - range.start), partial);
+    done += chunk.length;
     yield chunk;
   }
+}
+
+/**
+ * Gives a check that the file is still this one, as Firefox reads whatever has its name by now. The ends tell two dumps
+ * apart: they hold the time and the checksum.
+ */
+export async function samenessCheck(origin: Origin): Promise<() => Promise<void>> {
+  const { size } = origin;
+  const ends = async () =>
+    `${await bytesOf(origin, { start: 0, end: Math.min(size, END_BYTES) })} ${await bytesOf(origin, { start: Math.max(0, size - END_BYTES), end: size })}`;
+  const first = await ends();
+  return async () => {
+    if ((await ends()) !== first) explain(origin, new TypeError('Its ends differ'));
+  };
 }

@@ -1,7 +1,7 @@
 import type { RdbRecord } from '@russet/rdb';
 import { type IndexPage, IndexWriter } from './key-index';
 import { KeyLister, type KeyQuery, type Listing } from './listing';
-import type { Job, Origin, Range } from './origin';
+import { type Job, type Origin, type Range, samenessCheck } from './origin';
 import { Roster } from './roster';
 import { type Collector, type KeyFacts, scan } from './scan';
 import { cut, divide, extend, merge, type Outline } from './splice';
@@ -29,6 +29,7 @@ export interface Summary {
 /** Answers questions about one file, and holds none of its values. It runs in a worker. */
 export class DumpReader {
   private origin: Origin = new Blob();
+  private checkSameness = async () => {};
   private readonly roster = new Roster();
   private readonly outline: Outline = {
     version: 0,
@@ -41,6 +42,7 @@ export class DumpReader {
   /** Comes first, and once. Throws `RdbError` for a file that is not sound. */
   async open(job: Job<IndexPage[]>, origin: Origin): Promise<Summary> {
     this.origin = origin;
+    this.checkSameness = await samenessCheck(origin);
     const index = new IndexWriter();
     const surveyor = new Surveyor('');
     const keysByDatabase = new Map<number, number>();
@@ -97,7 +99,7 @@ export class DumpReader {
   }
 
   merge(job: Job, changes: Parameters<typeof merge>[3]): Promise<Blob> {
-    return merge(job, this.origin, this.outline, changes);
+    return merge(job, this.origin, this.outline, changes).finally(this.checkSameness);
   }
 
   private note(record: RdbRecord): void {
@@ -116,7 +118,8 @@ export class DumpReader {
   private async collect<Result>(job: Job<Result>, collector: Collector<Result>): Promise<Result> {
     const visit = (record: RdbRecord, key: KeyFacts) => record.kind === 'key' && collector.add(key);
     if (this.roster.isComplete) this.roster.showTo(collector);
-    else await scan(job, this.origin, { visit, partial: () => collector.result() });
+    else
+      await scan(job, this.origin, { visit, partial: () => collector.result() }).finally(this.checkSameness);
     return collector.result();
   }
 }

@@ -20,9 +20,6 @@ export interface Collector<Result> {
   result(): Result;
 }
 
-/** Small enough that the most that LZF can make of one is small too. */
-const PIECE_BYTES = 256 * 1024;
-
 interface ScanOptions<Partial> {
   /** Sees every record. For a key, `facts` is about it. */
   visit(record: RdbRecord, facts: KeyFacts): void;
@@ -53,10 +50,8 @@ export async function scan<Partial>(
   };
   if (origin.size < 'REDIS0001'.length) throw new RdbError('corrupt', 'not an RDB file');
   for await (const chunk of chunksOf(job, origin, undefined, partial)) {
-    for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-      reader.feed(chunk.subarray(at, at + PIECE_BYTES));
-      drain();
-    }
+    reader.feed(chunk);
+    drain();
     if (reader.finished) return;
   }
   reader.end();

@@ -28,74 +28,98 @@ const MAX_PREFIXES = 20_000;
 const MAX_PREFIX_BYTES = 200;
 const COLON = 58;
 
-const largestFirst = (a: Share, b: Share) => b.memoryBytes - a.memoryBytes;
+/** Light, as there may be a new one for every key of a file. */
+class Tally {
+  keys = 0;
+  memoryBytes = 0;
+  private firstType = '';
+  private firstBytes = 0;
+  private otherTypes: Map<string, number> | undefined = undefined;
 
-function shareOf(kind: Share['kind'], name: string, db?: number): Share {
-  return { kind, name, db, keys: 0, memoryBytes: 0, bytesByType: new Map() };
+  constructor(
+    readonly kind: Share['kind'],
+    /** What follows the prefix that is being surveyed. */
+    readonly rest: string,
+    readonly db?: number,
+  ) {}
+
+  add({ type, memoryBytes }: KeyFacts): this {
+    if (this.keys++ === 0) this.firstType = type;
+    this.memoryBytes += memoryBytes;
+    if (type === this.firstType) {
+      this.firstBytes += memoryBytes;
+    } else {
+      this.otherTypes ??= new Map();
+      this.otherTypes.set(type, (this.otherTypes.get(type) ?? 0) + memoryBytes);
+    }
+    return this;
+  }
+
+  shareAfter(prefix: string): Share {
+    const { kind, db, keys, memoryBytes } = this;
+    const bytesByType = new Map(this.otherTypes);
+    if (keys > 0) bytesByType.set(this.firstType, this.firstBytes);
+    return { kind, name: prefix + this.rest, db, keys, memoryBytes, bytesByType };
+  }
 }
 
-function count(share: Share, type: string, memoryBytes: number): void {
-  share.memoryBytes += memoryBytes;
-  share.bytesByType.set(type, (share.bytesByType.get(type) ?? 0) + memoryBytes);
-}
-
-function addKey(share: Share, { type, memoryBytes }: KeyFacts): Share {
-  share.keys++;
-  count(share, type, memoryBytes);
-  return share;
-}
+const largestFirst = (a: Tally, b: Tally) => b.memoryBytes - a.memoryBytes;
 
 export class Surveyor implements Collector<Survey> {
   private readonly prefix: Slice;
   private readonly segment = new Slice();
-  private readonly total: Share;
-  /** By the segment that they add. */
-  private prefixes = new Map<string, Share>();
+  private readonly total = new Tally('prefix', '');
+  private readonly prefixes = new Map<string, Tally>();
   private readonly keys = new Shortlist(NAMED_SHARES, largestFirst);
   private isExact = true;
 
   constructor(prefix: string) {
     this.prefix = Slice.fromLatin1(prefix);
-    this.total = shareOf('prefix', prefix);
   }
 
   add(key: KeyFacts): void {
     const { bytes, start, end, length } = key.name;
-    const { prefix, keys } = this;
+    const { prefix, keys, segment } = this;
     if (length < prefix.length || !prefix.matchesAt(bytes, start)) return;
-    addKey(this.total, key);
+    this.total.add(key);
     const limit = Math.min(end, start + MAX_PREFIX_BYTES);
-    let at = start + prefix.length;
+    const from = start + prefix.length;
+    let at = from;
     while (at < limit && bytes[at] !== COLON) at++;
-    if (at < limit)
-      addKey(this.prefixFor(this.segment.point(bytes, start + prefix.length, at + 1).latin1()), key);
+    if (at < limit) this.tallyOf(segment.point(bytes, from, at + 1).latin1()).add(key);
     else if (key.memoryBytes > (keys.bar?.memoryBytes ?? 0))
-      keys.offer(addKey(shareOf('key', key.name.latin1(), key.db), key));
+      keys.offer(new Tally('key', segment.point(bytes, from, end).latin1(), key.db).add(key));
   }
 
   result(): Survey {
-    const { total, isExact } = this;
+    const prefix = this.prefix.latin1();
+    const total = this.total.shareAfter(prefix);
     const named = [...this.prefixes.values(), ...this.keys.sorted()]
       .sort(largestFirst)
-      .slice(0, NAMED_SHARES);
+      .slice(0, NAMED_SHARES)
+      .map((tally) => tally.shareAfter(prefix));
     const others: Share = { ...total, kind: 'others', bytesByType: new Map(total.bytesByType) };
-    for (const { keys, bytesByType } of named) {
+    for (const { keys, memoryBytes, bytesByType } of named) {
       others.keys -= keys;
-      for (const [type, bytes] of bytesByType) count(others, type, -bytes);
+      others.memoryBytes -= memoryBytes;
+      for (const [type, bytes] of bytesByType)
+        others.bytesByType.set(type, (others.bytesByType.get(type) as number) - bytes);
     }
-    return { total, shares: others.keys > 0 ? [...named, others] : named, isExact };
+    return { total, shares: others.keys > 0 ? [...named, others] : named, isExact: this.isExact };
   }
 
-  private prefixFor(segment: string): Share {
-    let share = this.prefixes.get(segment);
-    if (share) return share;
-    if (this.prefixes.size === MAX_PREFIXES) {
-      const largest = [...this.prefixes].sort((a, b) => largestFirst(a[1], b[1]));
-      this.prefixes = new Map(largest.slice(0, MAX_PREFIXES / 10));
+  private tallyOf(segment: string): Tally {
+    const { prefixes } = this;
+    let tally = prefixes.get(segment);
+    if (tally) return tally;
+    if (prefixes.size === MAX_PREFIXES) {
+      const largest = [...prefixes.values()].sort(largestFirst).slice(0, MAX_PREFIXES / 10);
+      prefixes.clear();
+      for (const each of largest) prefixes.set(each.rest, each);
       this.isExact = false;
     }
-    share = shareOf('prefix', this.total.name + segment);
-    this.prefixes.set(segment, share);
-    return share;
+    tally = new Tally('prefix', segment);
+    prefixes.set(segment, tally);
+    return tally;
   }
 }

@@ -4,7 +4,7 @@ import { type KeyRecord, RdbError, readRdb, VALKEY_VERSION } from '@russet/rdb';
 import type { DumpFile } from './dump-file';
 import type { KeyPlace } from './key-index';
 import type { Listing } from './listing';
-import { blobOf, chunksOf, type Job } from './origin';
+import { bytesOf, chunksOf, type Job } from './origin';
 import { selectRecord, UNCHECKED_END } from './splice';
 
 /** The newest format that Valkey's files can take records from. */
@@ -55,6 +55,7 @@ export class UnreadKeys {
   async read(job: Job, name: Slice): Promise<void> {
     const { origin, summary } = this.file;
     for (const place of this.placesOf(name).filter(({ start }) => !this.refusals.has(start))) {
+      await this.file.checkSameness();
       try {
         await load(
           this.core,
@@ -75,7 +76,8 @@ export class UnreadKeys {
   /** A key as it is stored. */
   async recordAt(place: KeyPlace): Promise<KeyRecord> {
     const { origin, summary } = this.file;
-    const bytes = new Uint8Array(await (await blobOf(origin, place)).arrayBuffer());
+    await this.file.checkSameness();
+    const bytes = await bytesOf(origin, place);
     const records = [...readRdb([summary.preamble, bytes, UNCHECKED_END])];
     return records.find((record) => record.kind === 'key') as KeyRecord;
   }

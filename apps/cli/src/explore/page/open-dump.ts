@@ -75,7 +75,7 @@ export async function openDump(job: Job, origin: Origin): Promise<Dump> {
   const isSmall = origin.size <= WHOLE_FILE_BYTES;
   const copy = [];
   // A server may replace its dump at any time, so a small one is kept.
-  if (isSmall) for await (const chunk of chunksOf(job, origin)) copy.push(chunk as BlobPart);
+  if (isSmall) for await (const chunk of chunksOf(job, origin)) copy.push(new Blob([chunk]));
   const file = await DumpFile.open(job, isSmall ? new Blob(copy) : origin);
   try {
     if (!isSmall || file.summary.survey.total.memoryBytes > WHOLE_MEMORY_BYTES) return await keyByKey(file);
