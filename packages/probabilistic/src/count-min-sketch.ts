@@ -154,11 +154,13 @@ function writeSums(target: Region, sources: Region[], exactWeights: bigint[]): b
   const weights = exactWeights.map(Number);
   const exactSumAt = (at: number) =>
     Number(sources.reduce((sum, source, i) => sum + BigInt(source.uint32(at)) * exactWeights[i], 0n));
+  const views = sources.map(({ view }) => view);
+  const starts = sources.map(({ start }) => start);
   for (let at = 0; at < target.length; at += COUNTER_BYTES) {
     let sum = 0;
     let magnitude = 0;
     for (let i = 0; i < sources.length; i++) {
-      const term = sources[i].uint32(at) * weights[i];
+      const term = views[i].getUint32(starts[i] + at, true) * weights[i];
       sum += term;
       magnitude += Math.abs(term);
     }

@@ -191,9 +191,8 @@ export class CuckooFilter {
     const { tables, bucketSize } = this;
     const table = tables[index];
     let isEmpty = true;
-    for (let slot = 0; slot < table.length; slot++) {
+    for (let slot = table.nextTaken(0); slot < table.length; slot = table.nextTaken(slot + 1)) {
       const fingerprint = table.byte(slot);
-      if (fingerprint === FREE) continue;
       const bucket = (slot / bucketSize) | 0;
       let older = 0;
       while (older < index && !tables[older].place(bucket, fingerprint)) older++;

@@ -31,6 +31,15 @@ export class Table extends Region {
     return count;
   }
 
+  /** The first slot from this one on that is not free, or the table's length. */
+  nextTaken(from: number): number {
+    const { view, start, length } = this;
+    let slot = from;
+    while (slot + 4 <= length && view.getInt32(start + slot, true) === FREE) slot += 4;
+    while (slot < length && view.getUint8(start + slot) === FREE) slot++;
+    return slot;
+  }
+
   /** Takes a free slot, if there is one. */
   place(position: number, fingerprint: number): boolean {
     const slot = this.find(position, fingerprint, FREE);

@@ -26,7 +26,7 @@ export const BLOOM = typeFrom<BloomFilter>({
     })),
   }),
 
-  write(filter, output, writeRegion) {
+  write(filter, output, long) {
     const { layers } = filter;
     output.unsigned(filter.size);
     output.unsigned(layers.length);
@@ -40,7 +40,7 @@ export const BLOOM = typeFrom<BloomFilter>({
       output.double(shape.bitsPerItem);
       output.unsigned(shape.bits);
       output.unsigned(shape.log2);
-      writeRegion(layer);
+      long.region(layer);
       output.unsigned(layer.items);
     }
   },

@@ -11,11 +11,11 @@ export const COUNT_MIN = typeFrom<CountMinSketch>({
   check: (sketch) => sketch.check(),
   describe: ({ width, depth, total }) => ({ width, depth, total }),
 
-  write(sketch, output, writeRegion) {
+  write(sketch, output, long) {
     output.unsigned(sketch.width);
     output.unsigned(sketch.depth);
     output.unsigned(sketch.total);
-    writeRegion(sketch.counters);
+    long.region(sketch.counters);
   },
 
   load(input, heap) {

@@ -21,7 +21,7 @@ export const CUCKOO = typeFrom<CuckooFilter>({
     tables: tables.map(({ buckets }) => ({ buckets })),
   }),
 
-  write(filter, output, writeRegion) {
+  write(filter, output, long) {
     const { tables } = filter;
     output.unsigned(tables.length);
     output.unsigned(tables[0].buckets);
@@ -32,7 +32,7 @@ export const CUCKOO = typeFrom<CuckooFilter>({
     output.unsigned(filter.expansion);
     for (const table of tables) {
       output.unsigned(table.buckets);
-      writeRegion(table);
+      long.region(table);
     }
   },
 

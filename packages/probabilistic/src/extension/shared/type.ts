@@ -15,9 +15,16 @@ export interface Items {
 /** While a save is under way, a write first copies so much around it. */
 const PIECE_BYTES = 4096;
 
+/** For what may be too much to copy, or to list, in a moment. */
+export interface LongItems {
+  region(region: Region): void;
+  /** It may be read later, so it must go over a copy. */
+  strings(strings: Iterable<Slice>): void;
+}
+
 interface Declaration<Value> extends Omit<ExtensionType<Value, Value>, 'save' | 'blocks' | 'copy' | 'image'> {
   heapOf(value: Value): Heap;
-  write(value: Value, output: Items, writeRegion: (region: Region) => void): void;
+  write(value: Value, output: Items, long: LongItems): void;
 }
 
 /** A type whose data is all in the slab heap. As in Redis, COPY is refused. */
@@ -28,11 +35,17 @@ export function typeFrom<Value extends BlockOwner>(
   return {
     ...declaration,
     copy: false,
-    save: (value, output) => write(value, output, (region) => output.string(region.slice())),
+    save: (value, output) =>
+      write(value, output, {
+        region: (region) => output.string(region.slice()),
+        strings(strings) {
+          for (const string of strings) output.string(string);
+        },
+      }),
     image(value) {
       const image = new Recording();
       try {
-        write(value, image, (region) => image.region(region));
+        write(value, image, image);
       } catch (error) {
         image.close();
         throw error;
@@ -66,8 +79,8 @@ export function typeFrom<Value extends BlockOwner>(
 const ITEMS_PER_SLICE = 256;
 
 /** The items of a value as it was. Short ones are copied at once, and a long region piece by piece as it changes. */
-class Recording implements Items, ModuleImage {
-  private readonly steps: ((output: ImageWriter) => void)[] = [];
+class Recording implements Items, LongItems, ModuleImage {
+  private readonly steps: (((output: ImageWriter) => void) | Iterable<Slice>)[] = [];
   private readonly watched: Region[] = [];
 
   unsigned(value: Int64): void {
@@ -83,6 +96,10 @@ class Recording implements Items, ModuleImage {
     this.steps.push((output) => output.string(value));
   }
 
+  strings(strings: Iterable<Slice>): void {
+    this.steps.push(strings);
+  }
+
   region(region: Region): void {
     if (!region.hasOwnArray) {
       this.string(region.slice().clone());
@@ -95,9 +112,13 @@ class Recording implements Items, ModuleImage {
   }
 
   *write(output: ImageWriter): Iterable<void> {
-    for (const [i, step] of this.steps.entries()) {
-      step(output);
-      if (i % ITEMS_PER_SLICE === 0) yield;
+    let items = 0;
+    for (const step of this.steps) {
+      for (const item of typeof step === 'function' ? [step] : step) {
+        if (typeof item === 'function') item(output);
+        else output.string(item);
+        if (items++ % ITEMS_PER_SLICE === 0) yield;
+      }
     }
     yield;
   }

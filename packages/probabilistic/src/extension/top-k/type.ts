@@ -16,6 +16,14 @@ const NAME_LENGTH = 4;
 const COUNT = 16;
 const DRAWS = 20;
 
+function* namesIn(text: Uint8Array, entries: DataView): Generator<Slice> {
+  for (let entry = 0, at = 0; entry < entries.byteLength; entry += ENTRY_BYTES) {
+    const start = at;
+    at += entries.getUint32(entry + NAME_LENGTH, true) + 1;
+    yield new Slice(text, start, at);
+  }
+}
+
 export const TOP_K = typeFrom<TopK>({
   name: 'TopK-TYPE',
   version: 0,
@@ -30,30 +38,28 @@ export const TOP_K = typeFrom<TopK>({
     top: topK.list(),
   }),
 
-  write(topK, output, writeRegion) {
+  write(topK, output, long) {
     const { k, ranking } = topK;
     output.unsigned(k);
     output.unsigned(topK.width);
     output.unsigned(topK.depth);
     output.double(topK.decay);
-    writeRegion(topK.buckets);
+    long.region(topK.buckets);
     const entries = new Uint8Array(k * ENTRY_BYTES);
     const view = dataViewOf(entries);
     view.setInt32(DRAWS, topK.draws, true);
-    const names = Array.from({ length: k }, (_, i) => ranking.nameAt(i) ?? new Slice());
-    const text = new Uint8Array(names.reduce((sum, { length }) => sum + length + 1, 0));
-    for (const [i, { length }] of names.entries()) {
+    let textLength = 0;
+    for (let i = 0; i < k; i++) {
+      const length = ranking.nameAt(i)?.length ?? 0;
       view.setUint32(i * ENTRY_BYTES, ranking.fingerprintAt(i), true);
       view.setUint32(i * ENTRY_BYTES + NAME_LENGTH, length, true);
       view.setUint32(i * ENTRY_BYTES + COUNT, ranking.countAt(i), true);
+      textLength += length + 1;
     }
+    const text = new Uint8Array(textLength);
+    for (let i = 0, at = 0; i < k; i++) at = (ranking.nameAt(i)?.copyTo(text, at) ?? at) + 1;
     output.string(entries);
-    let at = 0;
-    for (const name of names) {
-      const start = at;
-      at = name.copyTo(text, at) + 1;
-      output.string(new Slice(text, start, at));
-    }
+    long.strings(namesIn(text, view));
   },
 
   load(input, heap) {
