@@ -10,8 +10,8 @@ export interface JsonNumber {
   readonly isFloat: boolean;
 }
 
-/** Two signed 64-bit integers give an integer; anything else, a float. */
-export function calculate(operation: Arithmetic, target: Node, operand: Node): JsonNumber {
+/** Two signed 64-bit integers give an integer; anything else, a float, which unless `isExact` is rounded as its array is. */
+export function calculate(operation: Arithmetic, target: Node, operand: Node, isExact: boolean): JsonNumber {
   const a = target.number;
   const b = operand.number;
   if (target.type === 'integer' && operand.type === 'integer' && a < 2 ** 63 && b < 2 ** 63) {
@@ -22,7 +22,7 @@ export function calculate(operation: Arithmetic, target: Node, operand: Node): J
   const exact = operation === 'add' ? x + y : operation === 'multiply' ? x * y : x ** y;
   if (!Number.isFinite(exact)) refuse('ERR result is not a number');
   // An array of floats keeps its precision for as long as the result is within its range.
-  const rounded = target.parentKind >= Kind.F16 ? roundTo(target.parentKind, exact) : exact;
+  const rounded = !isExact && target.parentKind >= Kind.F16 ? roundTo(target.parentKind, exact) : exact;
   return { value: Number.isFinite(rounded) ? rounded : exact, isFloat: true };
 }
 

@@ -123,13 +123,18 @@ export class Change {
   }
 
   /** The operand is asked for only if there is a number to change. */
-  calculate(path: Path, operation: Arithmetic, operand: () => Node): Results<JsonNumber> {
+  calculate(path: Path, operation: Arithmetic, operand: () => Node, isExact = false): Results<JsonNumber> {
     let known: Node | undefined;
     return this.apply(
       this.routes(path, (node) => node.isNumber),
       (node) => {
         known ??= operand();
-        const result = calculate(operation, node, known.isNumber ? known : refuse('bad input number'));
+        const result = calculate(
+          operation,
+          node,
+          known.isNumber ? known : refuse('bad input number'),
+          isExact,
+        );
         if (result.isFloat) this.editor.setFloat(node, result.value as number);
         else this.editor.setInteger(node, result.value);
         return result;

@@ -71,7 +71,7 @@ export class JsonDocument {
   increment(path: string, amount: number | bigint = 1): (number | bigint | undefined)[] {
     const operand = () => this.draft(amount).document.root;
     return this.change((change) =>
-      change.calculate(this.path(path), 'add', operand).map((sum) => sum?.value),
+      change.calculate(this.path(path), 'add', operand, true).map((sum) => sum?.value),
     );
   }
 
@@ -95,7 +95,7 @@ export class JsonDocument {
   }
 
   toString(): string {
-    const printer = new TextPrinter(new Bytes());
+    const printer = new TextPrinter(new Bytes(), undefined, true);
     printer.write(this.document.root);
     return String(printer.out.slice());
   }

@@ -8,5 +8,5 @@ export const MAX_PATH_BYTES = 65_536;
 /** Of filters and parentheses. */
 export const MAX_FILTER_DEPTH = 64;
 /** A command's paths may take this many steps, and `STEPS_PER_BYTE` more for each byte that the document takes. */
-export const BASE_STEPS = 2 ** 23;
+export const BASE_STEPS = 2 ** 22;
 export const STEPS_PER_BYTE = 8;

@@ -15,6 +15,8 @@ import { GET, MGET, RESP } from './reading';
 import { CLEAR, DEL, FORGET, MERGE, MSET, SET } from './setting';
 import { JSON_TYPE } from './type';
 
+export { JSON_TYPE };
+
 /** Redis's JSON.* commands. */
 export const json: Extension = {
   name: 'ReJSON',

@@ -112,6 +112,7 @@ export const MGET = command(
     const path = lenientPath(request, args[args.length - 1]);
     reply.array(keys.length);
     for (const key of keys) {
+      if (reply.overflowed) break;
       const document = request.isOfAnotherType(key) ? undefined : request.read(key);
       const printer = new TextPrinter(request.space.out.clear());
       if (document && path && print(printer, request.search(document), path, path.isLegacy))

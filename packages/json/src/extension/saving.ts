@@ -99,8 +99,8 @@ export function load(input: ModuleReader, heap: Heap): Document {
   const space = Workspace.of(heap);
   if (input.version === 0) return space.builder.build(() => readNode(input, space.builder));
   if (input.version === 1) refuse('no Redis has written version 1');
-  const body = input.string();
-  if (input.version === CBOR_VERSION) return space.fromCbor(body);
+  if (input.version === CBOR_VERSION) return space.fromCbor(input.view());
+  const body = input.view();
   // Version 2 may name an index of the search module.
   if (input.version < TEXT_VERSION && input.unsigned() !== 0) {
     input.string();

@@ -79,11 +79,11 @@ export const MERGE = command(
 );
 
 /** After an earlier triple has changed the document, a path that no longer leads anywhere is passed over. */
-function placesNow(request: Request, change: Change, path: Slice): Places {
+function placesNow(request: Request, change: Change, path: Slice): Places | undefined {
   try {
     return change.places(request.path(path));
   } catch (error) {
-    if (error instanceof JsonError) return { routes: [] };
+    if (error instanceof JsonError) return undefined;
     throw error;
   }
 }
@@ -108,20 +108,27 @@ export const MSET = command(
       triples.push({
         key,
         path,
+        text,
         change,
         places: change?.places(request.path(path)),
         value: request.value(text),
       });
     }
     const changed = new Set<Document>();
-    for (const { key, path, change, places, value } of triples) {
-      if (change && places) {
-        change.set(changed.has(change.document) ? placesNow(request, change, path) : places, value);
+    const done = [args[0]];
+    for (const { key, path, text, change, places, value } of triples) {
+      if (change) {
+        const current = changed.has(change.document) ? placesNow(request, change, path) : places;
+        if (current === undefined) continue;
+        change.set(current, value);
         changed.add(change.document);
       } else {
         create(request, key, path, value);
       }
+      done.push(key, path, text);
     }
+    // A replay has no limit on steps, so it might not pass over the same paths.
+    if (done.length < args.length) request.call.propagateAll(done);
     request.reply.ok();
   },
 );

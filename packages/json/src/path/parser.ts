@@ -95,7 +95,7 @@ class PathParser {
         this.expect(wanted);
         return segments;
       }
-      const name = this.match(/[\w$:~#%^/`-]+/y);
+      const name = this.match(/[\w$:~#%^/`+-]+/y);
       if (name !== undefined) segments.push({ kind: 'names', names: [Slice.fromLatin1(name)] });
       else segments.push(this.take('*') ? { kind: 'all' } : this.fail(NAME | ALL));
     }
