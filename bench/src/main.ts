@@ -5,6 +5,7 @@ import { applications } from './sections/applications';
 import { backlogs } from './sections/backlogs';
 import { containers } from './sections/containers';
 import { embedding } from './sections/embedding';
+import { json, jsonMemory } from './sections/json';
 import { pending, type SizedSettings, stalls } from './sections/large-values';
 import { capacity, churn, freeing, memory } from './sections/memory';
 import { persistence } from './sections/persistence';
@@ -32,6 +33,8 @@ const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   pending,
   embedding,
   containers,
+  json,
+  'json-memory': jsonMemory,
   probabilistic,
   'time-series': timeSeries,
 };

@@ -4,6 +4,7 @@ import { TextParser } from './formats/text-parser';
 import { BASE_STEPS, MAX_DEPTH, STEPS_PER_BYTE } from './limits';
 import { parsePath } from './path/parser';
 import { Search } from './path/search';
+import { simplePath } from './path/simple';
 import type { Path } from './path/syntax';
 import { Builder } from './tree/builder';
 import { Bytes } from './tree/bytes';
@@ -47,7 +48,10 @@ export class Workspace {
     return workspace;
   }
 
+  /** Valid for as long as `text` is. */
   path(text: Slice): Path {
+    const simple = simplePath(text);
+    if (simple !== undefined) return simple;
     if (text.length > MAX_KEPT_PATH_BYTES) return parsePath(text);
     const key = text.latin1();
     let path = this.paths.get(key);

@@ -1,7 +1,9 @@
-import { Random } from '@russet/bytes/internals';
+import { Random, Slice } from '@russet/bytes/internals';
 import { JsonDocument, JsonError } from '@russet/json';
 import { Client, FeedTarget, Session, SlicedSave } from '@russet/keyspace/host';
 import { expect, test } from 'vitest';
+import { parsePath } from '../src/path/parser';
+import { simplePath } from '../src/path/simple';
 import { digestOf, payloadOf, pick, SEEDS, start, valueFrom } from './support';
 
 /** `k` stands for a key, `p` a path, `v` a value, `d` a larger one, `n` a small integer, `x` a number, `s` a string. */
@@ -284,4 +286,20 @@ test.for(SEEDS)('a mangled path is followed, or refused with a place inside it (
   }
   expect(refused).toBeGreaterThan(1000);
   expect(refused).toBeLessThan(3700);
+});
+
+test.for(SEEDS)('the reader of simple paths agrees with the parser (seed %i)', (seed) => {
+  const random = new Random(seed);
+  const steps = ['.a', '.B_-:9', '[0]', '[120]', '["x \'y"]', "['']"];
+  const asText = (path) => JSON.stringify(path, (_, part) => (part instanceof Slice ? part.latin1() : part));
+  let simple = 0;
+  for (let i = 0; i < 5000; i++) {
+    const source = pick(random, ['$', '', 'a']) + pick(random, steps) + pick(random, steps);
+    const text = Slice.from(mangled(random, source, '$.[]"\'\\0a -'));
+    const path = simplePath(text);
+    if (path === undefined) continue;
+    expect(asText(path), text.latin1()).toBe(asText(parsePath(text)));
+    simple++;
+  }
+  expect(simple).toBeGreaterThan(300);
 });

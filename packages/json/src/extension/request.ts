@@ -1,4 +1,4 @@
-import { parseInt64, Slice } from '@russet/bytes/internals';
+import { parseInt64, type Slice } from '@russet/bytes/internals';
 import { type Call, type ExtensionCommand, ReplyError } from '@russet/keyspace';
 import type { ReplyWriter } from '@russet/resp';
 import { Change } from '../change';
@@ -105,7 +105,7 @@ export class Request {
 
   /** By default the root, as a legacy path. */
   path(text: Slice | undefined): Path {
-    return this.space.path(text ?? Slice.from('.'));
+    return text === undefined ? { segments: [], constants: [], isLegacy: true } : this.space.path(text);
   }
 
   isLegacy(text: Slice | undefined): boolean {

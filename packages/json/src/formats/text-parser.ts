@@ -11,8 +11,11 @@ import {
   CLOSE_OBJECT,
   COLON,
   COMMA,
+  isDigit,
+  MINUS,
   OPEN_ARRAY,
   OPEN_OBJECT,
+  PLUS,
   POINT,
   QUOTE,
   ZERO,
@@ -20,8 +23,6 @@ import {
 import { isUtf8 } from './utf8';
 
 const END = -1;
-const MINUS = 45;
-const PLUS = 43;
 const SAFE_DIGITS = 15;
 const EOF_IN_VALUE = 'EOF while parsing a value';
 const EOF_IN_OBJECT = 'EOF while parsing an object';
@@ -240,8 +241,4 @@ export class TextParser {
     }
     throw new JsonError(`${problem} at line ${line} column ${this.at - lineStart}`);
   }
-}
-
-function isDigit(byte: number): boolean {
-  return byte >= ZERO && byte <= ZERO + 9;
 }
