@@ -72,6 +72,13 @@ const LARGE = {
   ],
   bitmap: [['SETBIT k 2100 1']],
   HyperLogLog: [[each(70, "'PFADD', 'k', i")]],
+  JSON: [
+    [
+      'JSON.SET k $ {}',
+      each(20, "'JSON.SET', 'k', '$.e' .. i, cjson.encode({string.rep('宽', 30), -i / 7e9})"),
+      "EVAL \"redis.call('JSON.SET', 'k', '$.deep', string.rep('[', 60) .. string.rep(']', 60))\" 1 k",
+    ],
+  ],
   'Bloom filter': [['BF.RESERVE k 0.01 20', each(70, "'BF.ADD', 'k', i")]],
   'cuckoo filter': [['CF.RESERVE k 64 BUCKETSIZE 4', each(150, "'CF.ADD', 'k', i")]],
   'cuckoo filter of large buckets': [['CF.RESERVE k 510 BUCKETSIZE 255', each(99, "'CF.ADD', 'k', i")]],

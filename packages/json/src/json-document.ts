@@ -3,7 +3,7 @@ import { Change } from './change';
 import { describeDocument, type JsonDescription } from './describe';
 import { CborWriter } from './formats/cbor';
 import { addPlain, type JsonValue, toPlain } from './formats/plain';
-import { TextPrinter } from './formats/text-printer';
+import { exactText } from './outline';
 import type { Path } from './path/syntax';
 import { Bytes } from './tree/bytes';
 import { checkDocument } from './tree/check';
@@ -95,9 +95,7 @@ export class JsonDocument {
   }
 
   toString(): string {
-    const printer = new TextPrinter(new Bytes(), undefined, true);
-    printer.write(this.document.root);
-    return String(printer.out.slice());
+    return String(exactText(this.document.root));
   }
 
   toJSON(): JsonValue {

@@ -10,6 +10,7 @@ import { timeText } from './fields';
 import { BLOOM_FILTERS, CUCKOO_FILTERS } from './filters';
 import { COUNT_MIN_SKETCHES, TOP_K_LISTS } from './frequencies';
 import { OUTLOOKS } from './headroom';
+import { JSON_DOCUMENTS } from './json';
 import { LISTS } from './list';
 import type { Anatomy, Dissection, View } from './model';
 import { ANY_MODULE } from './module';
@@ -28,6 +29,7 @@ const ANATOMISTS: Anatomist[] = [
   STREAMS,
   TIME_SERIES,
   ARRAYS,
+  JSON_DOCUMENTS,
   BLOOM_FILTERS,
   CUCKOO_FILTERS,
   COUNT_MIN_SKETCHES,

@@ -7,6 +7,7 @@ import type { CellsStructure } from './cells';
 import type { CentroidsStructure } from './centroids';
 import type { GroupsStructure } from './groups';
 import type { ItemsStructure } from './items';
+import type { JsonStructure } from './json';
 import type { ComparisonStructure, QuicklistStructure } from './list';
 import type { PackedStructure } from './packed';
 import type { SketchStructure } from './sketch';
@@ -23,6 +24,7 @@ export type Structure =
   | ComparisonStructure
   | GroupsStructure
   | ItemsStructure
+  | JsonStructure
   | PackedStructure
   | QuicklistStructure
   | SeriesStructure

@@ -8,6 +8,7 @@ import { formatCount } from '../common/text';
 import { arraySections } from './array';
 import { faint } from './blocks';
 import { columns } from './columns';
+import { jsonSections } from './json';
 import { cellSections, centroidSections } from './probabilistic';
 import { bar, blockSection, section } from './sections';
 import { groupSections, streamSections } from './stream';
@@ -63,6 +64,7 @@ const REPORTS: { [Shape in Structure as Shape['kind']]: Report<Shape> } = {
   groups: groupSections,
   hyperloglog: sketchSections,
   items: itemsSection,
+  json: jsonSections,
   packed: ({ block }, showsHex) => blockSection(block, showsHex),
   quicklist: quicklistSections,
   skiplist: onlyInMemory,

@@ -15,6 +15,10 @@ import { GET, MGET, RESP } from './reading';
 import { CLEAR, DEL, FORGET, MERGE, MSET, SET } from './setting';
 import { JSON_TYPE } from './type';
 
+export { JsonError } from '../errors';
+export { exactText, forEachMatch, layoutOf, type RunLevel, runsAbove } from '../outline';
+export type { Document as StoredDocument } from '../tree/document';
+export type { Node as JsonNode } from '../tree/node';
 export { JSON_TYPE };
 
 /** Redis's JSON.* commands. */

@@ -6,6 +6,7 @@ import { drawCells } from './cells';
 import { drawCentroids } from './centroids';
 import { drawGroups } from './groups';
 import { drawItems } from './items';
+import { drawJson } from './json';
 import { drawComparison, drawQuicklist } from './list';
 import type { Easel } from './shapes';
 import { drawSketch } from './sketch';
@@ -25,6 +26,7 @@ const DRAWINGS: { [Shape in Structure as Shape['kind']]: Drawing<Shape> } = {
   groups: drawGroups,
   hyperloglog: drawSketch,
   items: drawItems,
+  json: drawJson,
   packed: ({ block }) => drawBlock(block),
   quicklist: drawQuicklist,
   skiplist: drawSkiplist,

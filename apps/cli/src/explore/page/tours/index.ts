@@ -1,5 +1,6 @@
 import { ARRAY } from './array';
 import { HASH, INTSET, QUICKLIST, REHASH, SKIPLIST, TREE, ZIPLIST } from './collections';
+import { JSON_TREE } from './json';
 import { BLOOM, SKETCHES } from './probabilistic';
 import { GROUPS, LOOKUP, STREAM } from './streams';
 import { BITMAP, GEOHASH, HYPERLOGLOG, SDS } from './strings';
@@ -20,6 +21,7 @@ export const TOURS = [
   QUICKLIST,
   SKIPLIST,
   GEOHASH,
+  JSON_TREE,
   ARRAY,
   BLOOM,
   SKETCHES,
