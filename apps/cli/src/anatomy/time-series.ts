@@ -98,9 +98,10 @@ class Series implements Specimen<Layout> {
       }));
       return [{ index: node.index, samples }];
     });
-    const listed = around.map(({ node }) => ({
+    // A chunk on show has its rings on its samples.
+    const listed = around.map(({ node, share }) => ({
       ...summaryOf(node),
-      isChanged: before && !before.holds(node),
+      isChanged: before && !share && !before.holds(node),
     }));
     return {
       facts: factsOf(this.layout, view.clip),

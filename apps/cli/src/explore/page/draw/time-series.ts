@@ -10,6 +10,7 @@ import { formatCount, plural } from '../../../common/text';
 import { type Child, html, svg } from '../dom';
 import { canvas, changed, choosable, type Easel, figure } from './shapes';
 
+const NARROWEST_TABLE = 680;
 const NARROWEST_CHUNK = 76;
 const CHUNK_GAP = 8;
 /** A chunk's padding and border, on both sides. */
@@ -99,7 +100,12 @@ export function drawSeries(structure: SeriesStructure, easel: Easel): Child {
       figure(
         `Chunk ${formatCount(index)}`,
         remark,
-        html('div.series-samples', {}, html('div.series-headings', {}, headings), samples.map(drawSample)),
+        html(
+          `div.series-samples.${easel.width < NARROWEST_TABLE ? 'series-narrow' : ''}`,
+          {},
+          html('div.series-headings', {}, headings),
+          samples.map(drawSample),
+        ),
       ),
     ),
   ];
