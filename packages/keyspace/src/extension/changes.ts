@@ -98,9 +98,9 @@ export class Changes {
         continue;
       }
       db.changedQuietly(key);
-      if (hasOwnEvent) continue;
+      if (hasOwnEvent || usualEvent === false) continue;
       if (value === undefined) db.notify(key, EventClass.Generic, 'del');
-      else if (usualEvent !== false) db.notify(key, EventClass.Module, usualEvent);
+      else db.notify(key, EventClass.Module, usualEvent);
     }
   }
 
