@@ -539,9 +539,6 @@ importers:
       '@russet/rdb':
         specifier: workspace:^
         version: link:../rdb
-      '@russet/resp':
-        specifier: workspace:^
-        version: link:../resp
 
   tests:
     devDependencies:

@@ -18,6 +18,11 @@ const MODULES = [
     // It goes inside the Lua VM. Its data lies above the VM's, at the far end of the C stack's 4 MB.
     flags: '--importMemory --importTable --memoryBase 32768 --use abort=',
   },
+  {
+    source: 'vector-set/assembly/kernels.ts',
+    output: 'vector-set/src/kernels.generated.ts',
+    flags: '--enable simd --importMemory --noExportMemory',
+  },
 ];
 const isCheck = process.argv.includes('--check');
 
@@ -35,7 +40,7 @@ async function compile(source, flags) {
 
 process.chdir(fileURLToPath(new URL('../packages', import.meta.url)));
 for (const { source, output, flags } of MODULES) {
-  const text = `// Written by \`npm run assembly\` from ${source.replace(/^\w+\//, '')}.
+  const text = `// Written by \`npm run assembly\` from ${source.replace(/^[\w-]+\//, '')}.
 
 export const WASM_BASE64${output.endsWith('.ts') ? ': string' : ''} =
   '${(await compile(source, flags)).toString('base64')}';

@@ -6,6 +6,7 @@ export { type BitfieldName, Bitmap } from './bits/bitmap';
 export { byteOf, countBits, findBit, getBit, setBit } from './bits/bits';
 export type { BitOperation } from './bits/combine';
 export { BIT_OPERATIONS, combineBits, combinedLength, sourcesNeeded } from './bits/combine';
+export { popcount } from './bits/kernels';
 export * from './byte-order';
 export { Crc64, crc64 } from './codecs/crc64';
 export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand } from './codecs/lzf';

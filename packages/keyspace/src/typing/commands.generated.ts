@@ -538,4 +538,17 @@ export interface Commands<Text> {
   'TS.MRANGE': [Text, [Text, Text | null][], [number, ...string[]][]][];
   'TS.MREVRANGE': [Text, [Text, Text | null][], [number, ...string[]][]][];
   'TS.QUERYINDEX': Text[];
+  VADD: number;
+  VREM: number;
+  VSETATTR: number;
+  VSIM: IfOption<4, 'WITHATTRIBS', (Text | null)[], Text[]>;
+  VCARD: number;
+  VDIM: number;
+  VISMEMBER: number;
+  VGETATTR: Text | null;
+  VEMB: IfOption<3, 'RAW', [string, ...Text[]] | null, Text[] | null>;
+  VLINKS: Text[][] | null;
+  VINFO: [string, string, ...(string | number)[]] | null;
+  VRANDMEMBER: IfMore<2, Text[], Text | null>;
+  VRANGE: Text[];
 }

@@ -1,3 +1,12 @@
 import type { Extension } from '@russet/keyspace';
+import { READING_COMMANDS } from './reading';
+import { VSIM } from './searching';
+import { VECTOR_SET } from './type';
+import { WRITING_COMMANDS } from './writing';
 
-export const vectorSet: Extension = { name: 'vectorset' };
+/** The V* commands, as Redis's module `vectorset` has them. */
+export const vectorSet: Extension = {
+  name: 'vectorset',
+  types: [VECTOR_SET],
+  commands: [...WRITING_COMMANDS, VSIM, ...READING_COMMANDS],
+};
