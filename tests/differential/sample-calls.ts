@@ -19,6 +19,9 @@ export const SAMPLE_CALLS: string[][] = [
     geoadd z 13 38 a; georadiusbymember_ro z a 1 km; zrandmember z; zscan z 0
     xadd x 1-1 f v; xcfgset x idmp-maxsize 5; xgroup create x g $; xgroup setid x g 0; xgroup createconsumer x g c
     xreadgroup group g c streams x >; xpending x g - + 9; xinfo consumers x g; xinfo stream x; xgroup delconsumer x g c
+    vadd v values 2 3 4 a; vadd v values 2 1 0 b; vsetattr v a {}; vgetattr v a; vcard v; vdim v; vinfo v
+    vismember v a; vemb v a; vemb v a raw; vlinks v a; vsim v ele a; vsim v ele a withattribs
+    vrandmember v; vrandmember v 2; vrange v - +; vrem v b
     publish c m; spublish c m; pubsub channels; pubsub numsub c; pubsub shardchannels; pubsub shardnumsub c; pubsub numpat
     subscribe c; unsubscribe; ssubscribe c; sunsubscribe; punsubscribe
     client id; client info; client pause 0; client tracking on optin; client caching yes; client getredir

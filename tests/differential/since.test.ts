@@ -32,8 +32,8 @@ describe.skipIf(!REDIS_SERVER)("by Redis's COMMAND DOCS", () => {
     const redis = await connect({ port: server.port });
     const add = (list) => {
       for (const [name, fields] of pairs(list)) {
-        docs.set(name, pairs(fields));
-        add(docs.get(name).get('subcommands') ?? []);
+        docs.set(name.toLowerCase(), pairs(fields));
+        add(pairs(fields).get('subcommands') ?? []);
       }
     };
     add(await redis.call('COMMAND', 'DOCS'));

@@ -34,7 +34,7 @@ function fits(frame: Frame, shape: Shape): boolean {
 /** The types are those of RESP2. docs/typescript.md names these differences. */
 function hasResp3Form(frame: Frame, { name }: Command): boolean {
   const hasOwnType = (part: Frame) =>
-    part.type === 'map' || part.type === 'double' || ('items' in part && part.items.some(hasOwnType));
+    ['map', 'double', 'boolean'].includes(part.type) || ('items' in part && part.items.some(hasOwnType));
   return hasOwnType(frame) || (name === 'hrandfield' && 'items' in frame && frame.items[0]?.type === 'array');
 }
 
