@@ -22,9 +22,9 @@ function datedOptions(docs, inherited) {
 
 describe.skipIf(!REDIS_SERVER)("by Redis's COMMAND DOCS", () => {
   const docs = new Map();
-  // HELP is declared once for all, and takes the version of its command.
+  // HELP is declared once for all, and takes the version of its command. The server here lacks the dotted ones.
   const commands = serverCatalog().all.filter(
-    ({ name, spec }) => name !== 'help' && spec.since !== NEWEST_VERSION,
+    ({ name, spec }) => name !== 'help' && !name.includes('.') && spec.since !== NEWEST_VERSION,
   );
 
   beforeAll(async () => {
