@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readRdb } from '@russet/rdb';
 import { encodeCommand } from '@russet/resp';
 import { openSocket } from '@russet/resp/client';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Replica } from '../../apps/server/src/replication/replica';
 import { crashCopy, diskError, intercept, newFolder, serve } from '../persistence/support';
 import { caughtUp, eventually, follow, russet, shows } from './nodes';
 
@@ -49,6 +51,26 @@ test('a replica that misses a key which a script kept from it catches up by a fu
   await primary.call('RENAME', 'a', 'b');
   await caughtUp(primary, replica);
   expect(await replica.call('GET', 'b')).toBe('1');
+});
+
+test('a replica that keeps giving up its snapshot waits for the next, and still gets it', async () => {
+  const primary = await russet();
+  const attempt = async () => {
+    const socket = await openSocket({ port: primary.port });
+    socket.write(encodeCommand(['PSYNC', '?', -1]));
+    const [reply] = await once(socket, 'data');
+    socket.destroy();
+    await shows(primary, { connected_slaves: '0' });
+    return String(reply);
+  };
+  const added = vi.spyOn(Replica.prototype, 'startFullSync');
+  onTestFinished(() => added.mockRestore());
+  await eventually(async () => {
+    expect(await attempt()).toMatch(/^\+FULLRESYNC|^\n/);
+    expect(added).toHaveBeenCalledWith(true);
+  });
+  expect(added.mock.calls.slice(0, 2)).toEqual([[false], [false]]);
+  await follow(await russet(), primary);
 });
 
 test.for([

@@ -39,6 +39,10 @@ export class Replica implements SaveJob {
   acknowledgedOffset = 0;
   /** How much it has in a synced AOF; -1 without one. */
   durableOffset = -1;
+  /** It needs a snapshot, and has not yet shown that it could load one. */
+  isUnproven = false;
+  /** Its snapshot waits for the next `tick`. */
+  private isDeferred = false;
   private acknowledgedAt = stopwatch();
   /** What goes before the stream. */
   private readonly preamble: Uint8Array[] = [];
@@ -78,8 +82,14 @@ export class Replica implements SaveJob {
     this.send();
   }
 
+  startFullSync(isDeferred: boolean): void {
+    this.isUnproven = this.countsOffsets && !this.greeting.wantsOnlySnapshot;
+    this.isDeferred = isDeferred;
+    if (!isDeferred) this.sendSnapshot();
+  }
+
   /** A snapshot with no keys need not wait its turn. */
-  sendSnapshot(): void {
+  private sendSnapshot(): void {
     const { core } = this;
     const { contents } = this.greeting;
     if (contents === 'everything') {
@@ -131,6 +141,7 @@ export class Replica implements SaveJob {
   acknowledge(offset: number, durableOffset: number): void {
     this.acknowledgedOffset = Math.max(this.acknowledgedOffset, offset);
     this.durableOffset = durableOffset;
+    this.isUnproven = false;
     this.acknowledgedAt = stopwatch();
     if (this.phase !== 'loading') return;
     this.phase = 'online';
@@ -154,6 +165,7 @@ export class Replica implements SaveJob {
   /** Called each second. */
   tick(): void {
     const { socket } = this.connection;
+    if (this.isDeferred) this.startFullSync(false);
     const isWaiting = this.phase === 'queued' || (this.phase === 'saving' && this.endMark === undefined);
     if (isWaiting) this.writeText(KEEP_ALIVE);
     const isInTransfer = this.phase === 'saving' || this.preamble.length > 0;

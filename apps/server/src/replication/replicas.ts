@@ -9,6 +9,7 @@ import {
   realTimers,
   Scope,
   Stage,
+  stopwatch,
 } from '@russet/keyspace/host';
 import { encodeCommand } from '@russet/resp';
 import { Storage } from '@russet/storage';
@@ -17,6 +18,9 @@ import { Shutdown } from '../persistence/shutdown';
 import { History, type HistoryReaders } from './history';
 import { Greeting, Replica } from './replica';
 import { backlogSeconds, backlogSize, pingPeriod } from './settings';
+
+/** Redis asks again at once for a snapshot that it could not load. Until failures pause this long, it gets one a second. */
+const QUIET_MS = 5000;
 
 /** The state that a replica asks to go on from. An id of `?` asks for a snapshot. */
 export interface ResumePoint {
@@ -38,6 +42,9 @@ export class Replicas implements HistoryReaders {
   private wantsAcknowledgements = false;
   private secondsSincePing = 0;
   private secondsAlone = 0;
+  /** How many full syncs have failed with no quiet spell between them, and when the last did. */
+  private failedSyncs = 0;
+  private syncFailedAt = 0;
   private cancelFlush: Cancel | undefined = undefined;
   private stopTicking: Cancel | undefined = undefined;
 
@@ -79,7 +86,7 @@ export class Replicas implements HistoryReaders {
       if (from !== undefined && from.id !== '?') counts.sync_partial_err++;
       counts.sync_full++;
       if (!core.isReplica && !replica.greeting.wantsOnlySnapshot) history.record();
-      replica.sendSnapshot();
+      replica.startFullSync(this.failedSyncs > 1 && stopwatch() - this.syncFailedAt < QUIET_MS);
     }
     this.startTicking();
   }
@@ -148,9 +155,16 @@ export class Replicas implements HistoryReaders {
     if (replica === undefined) return;
     this.byClient.delete(client);
     replica.release();
+    if (replica.isUnproven) this.noteFailedSync();
     this.core.log('notice', `The replica at ${client.transport.address} has gone`);
     if (this.byClient.size === 0) this.core.admission.set(Stage.ReplicaLink, undefined);
     this.wake();
+  }
+
+  private noteFailedSync(): void {
+    const now = stopwatch();
+    this.failedSyncs = now - this.syncFailedAt < QUIET_MS ? this.failedSyncs + 1 : 1;
+    this.syncFailedAt = now;
   }
 
   private startTicking(): void {
