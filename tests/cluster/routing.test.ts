@@ -97,6 +97,8 @@ test('its importer serves one command or transaction after ASKING', async () => 
   expect(await say('GET {b}1', 'ASKING', 'GET {b}1', 'GET {b}1')).toBe(`${away} | +OK | $1 1 | ${away}`);
   expect(await say('ASKING', 'PING', 'GET {b}1')).toBe(`+OK | +PONG | ${away}`);
   expect(await say('ASKING', 'MGET {b}1 {b}2', 'GET {b}1')).toBe(`+OK | ${TRYAGAIN} | ${away}`);
+  for (const refused of ['NOSUCH', 'GET'])
+    expect(await say('ASKING', refused, 'GET {b}1')).toMatch(new RegExp(`^\\+OK \\| -ERR .* \\| ${away}$`));
   expect(await say('ASKING', 'MGET {b}7 {b}7')).toBe('+OK | *2 $-1 $-1');
   expect(await say('ASKING', 'MULTI', 'GET {b}1', 'GET {b}2', 'EXEC')).toMatch(
     `+QUEUED | +QUEUED | ${TRYAGAIN}`,

@@ -17,7 +17,7 @@ const SECOND_SLOT = failure('Script attempted to access keys that do not hash to
 
 /** What the router remembers of a client. */
 class Trail {
-  /** While its `commandCount` is this, its last command was ASKING. */
+  /** While `requestsOf` it is this, its last request was ASKING. */
   askedAt = -1;
   /** Whether ASKING came before its present command, or before the MULTI that it is in. */
   isAsking = false;
@@ -41,7 +41,7 @@ export class Router {
 
   /** For ASKING, while it runs. */
   noteAsking(client: Client): void {
-    this.trailOf(client).askedAt = client.commandCount + 1;
+    this.trailOf(client).askedAt = requestsOf(client) + 1;
   }
 
   readonly check = (attempt: Attempt): undefined => {
@@ -54,15 +54,12 @@ export class Router {
     const { client, command } = attempt;
     const { transaction } = client;
     const trail = this.trailOf(client);
-    if (transaction === undefined) trail.isAsking = trail.askedAt === client.commandCount;
+    if (transaction === undefined) trail.isAsking = trail.askedAt === requestsOf(client);
     const own = requestOf(attempt, client, trail);
     const request = transaction && command.name === 'exec' ? { ...own, ...this.queuedIn(transaction) } : own;
     const detour = detourOf(this.place, request);
     trail.slot = request.slot;
-    if (detour !== undefined) {
-      trail.askedAt = -1;
-      throw errorOf(detour, client);
-    }
+    if (detour !== undefined) throw errorOf(detour, client);
     if (transaction !== undefined && !command.is(Flag.NotQueued)) this.enqueue(client, transaction, request);
   }
 
@@ -101,6 +98,10 @@ export class Router {
     this.trails.set(client, trail);
     return trail;
   }
+}
+
+function requestsOf({ commandCount, refusalCount }: Client): number {
+  return commandCount + refusalCount;
 }
 
 function requestOf({ command, args, flags }: Attempt, { readsFromReplica }: Client, trail: Trail): Request {

@@ -66,6 +66,8 @@ export class Client {
   /** Its handler has returned, but the command goes on: whoever ends it clears this and calls `recordCall`. */
   isUnfinished = false;
   commandCount = 0;
+  /** The requests that were answered with an error in place of running. */
+  refusalCount = 0;
   /** How many of its commands are running inside one another. */
   depth = 0;
   transaction: Transaction | undefined = undefined;

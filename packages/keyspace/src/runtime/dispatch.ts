@@ -103,6 +103,7 @@ function allocationFailure({ message }: OutOfMemoryError): CommandError {
 
 function refuse(client: Client, command: Command | undefined, error: CommandError): void {
   const { message } = error;
+  client.refusalCount++;
   if (command !== undefined) client.core.stats.of(command).rejected++;
   if (client.transaction !== undefined) client.transaction.isDoomed = true;
   if (command?.name === 'exec') client.endTransaction();
