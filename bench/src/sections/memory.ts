@@ -106,8 +106,8 @@ export const freeing: Section = async ({ peer, runs, only }) => {
           await server.client.call('DEL', `large:${i}`);
           await sleep(400);
         }
-        const cpu = ((await server.cpuMicroseconds()) - before) / 1000;
-        return { cpu, returned: (resident - server.residentBytes()) / MEGABYTE };
+        const returned = (resident - (await settledResidentBytes(server))) / MEGABYTE;
+        return { cpu: ((await server.cpuMicroseconds()) - before) / 1000, returned };
       }),
     );
     const [ours, theirs] = results.map(medians);

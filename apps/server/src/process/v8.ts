@@ -1,26 +1,37 @@
 import { setFlagsFromString } from 'node:v8';
-import { type Cancel, Client, type Core, realTimers } from '@russet/keyspace/host';
+import { Client, type Core, realTimers } from '@russet/keyspace/host';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 /** V8 starts to collect when the memory outside its heap has grown by 64 MB. */
 const STARTS_A_COLLECTION = 70 * 1024 * 1024;
-const SECOND_COLLECTION_MS = 500;
+const PATIENCE_MS = 500;
+/** A collection that was under way already keeps what it had marked. */
+const MAX_COLLECTIONS = 2;
 
 /**
  * A dropped page returns to the system only when V8 collects its ArrayBuffer, and a server that allocates
  * almost nothing may never collect. A collection takes time in proportion to the data's objects, so it must
- * give back at least as much as they take.
+ * give back at least as much as they take. New data that follows at once makes V8 collect unasked.
  */
 export function collectDroppedPages(core: Core): void {
   const { heap } = core.context;
-  let cancelSecond: Cancel | undefined;
+  /** Garbage, and buffers such as the sockets'. */
+  const strayBytes = () => process.memoryUsage().arrayBuffers - heap.arrayBytes;
+  let goal = 0;
+  let triesLeft = 0;
+  const check = () => {
+    triesLeft = strayBytes() > goal ? triesLeft : 0;
+    if (triesLeft === 0) return;
+    provokeCollection();
+    if (--triesLeft > 0) realTimers.afterUnref(PATIENCE_MS, check);
+  };
   core.hooks.memoryReleased.listen(() => {
     if (heap.droppedBytes < Math.max(WORTH_A_COLLECTION, heap.objectBytes)) return;
+    const reach = strayBytes() - heap.droppedBytes + WORTH_A_COLLECTION / 2;
     heap.droppedBytes = 0;
-    provokeCollection();
-    // A collection that was under way already keeps what it had marked.
-    cancelSecond?.();
-    cancelSecond = realTimers.afterUnref(SECOND_COLLECTION_MS, provokeCollection);
+    if (triesLeft === 0) realTimers.afterUnref(PATIENCE_MS, check);
+    goal = triesLeft === 0 ? reach : Math.min(goal, reach);
+    triesLeft = MAX_COLLECTIONS;
   });
 }
 

@@ -1,5 +1,5 @@
 import { invariant } from '../invariant';
-import { copyBytes, NO_BYTES } from '../slice';
+import { copyBytes, dataViewOf, NO_BYTES, wordAddressable } from '../slice';
 import { setFloat64At } from '../words';
 import { sparsePages, surplusPages, surplusSlabs } from './draining';
 import { allocating, holdReserve, OutOfMemoryError, Page, type Slab } from './page';
@@ -178,6 +178,12 @@ export class Heap {
     if (bytes < -MAX_SLAB_BLOCK) this.droppedBytes -= bytes;
   }
 
+  /** About the size of all its arrays, and of those that owners have reported. */
+  get arrayBytes(): number {
+    const unused = this.livePages.reduce((sum, page) => sum + page.bytes.length - page.usedBytes, 0);
+    return this.usedBytes + unused - this.objectBytes;
+  }
+
   /** Bytes in slabs that hold no live block. */
   get slackBytes(): number {
     return this.pages.reduce((sum, page) => sum + (page ? page.touchedBytes - page.usedBytes : 0), 0);
@@ -328,14 +334,14 @@ export class Heap {
   }
 
   private allocateOversized(size: number): Ref {
-    const bytes = allocating(() => new Uint8Array(blockSizeFor(size)));
+    const bytes = allocating(() => wordAddressable(blockSizeFor(size)));
     while (this.arrays.length < MAX_PAGES) {
       this.arrays.push(NO_BYTES);
       this.views.push(NO_VIEW);
     }
     const index = this.vacantOversized.pop() ?? this.arrays.length;
     this.arrays[index] = bytes;
-    this.views[index] = new DataView(bytes.buffer);
+    this.views[index] = dataViewOf(bytes);
     this.account(bytes.length, OVERSIZED_OBJECT_BYTES);
     return ~index;
   }
