@@ -2,12 +2,15 @@
 
 import { INPUT, OUTPUT } from './codecs';
 
+/** Where `expand` leaves one. */
+const LISTPACK = OUTPUT;
+const TABLE = INPUT;
 const DOUBT = -1;
 const HEADER_SIZE = 6;
-/** The hashes of this many fill at most half of the output, where they are kept. */
+/** The hashes of this many fill at most half of their table. */
 const MAX_NAMES = 4095;
 /** After the hashes, room for two integers as text. */
-const DIGITS = OUTPUT + 32768;
+const DIGITS = TABLE + 32768;
 const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
@@ -50,6 +53,11 @@ function bodySizeAt(at: i32): i32 {
 
 /** The same with its backlen, which must be right. */
 function sizeAt(at: i32): i32 {
+  const opening = i32(load<u16>(at));
+  const short = (opening & 0xff) - 0x7f;
+  // The commonest: a short text that does not start as a number does.
+  if (u32(short - 2) < 63 && opening >> 8 > ZERO + 9)
+    return i32(load<u8>(at + short)) === short ? short + 1 : 0;
   const body = inline.always(bodySizeAt(at));
   if (body < 128) return body > 0 && i32(load<u8>(at + body)) === body ? body + 1 : 0;
   return i32(load<u16>(at + body)) === ((body >> 7) | (((body | 0x80) & 0xff) * 256)) ? body + 2 : 0;
@@ -63,11 +71,11 @@ function isNew(at: i32, size: i32, seed: u64, mask: u32): bool {
   state = (state ^ (load<u64>(at) << (64 - 8 * size))) * multiplier;
   const hash = u32(((state ^ (state >> 32)) * multiplier) >> 32) | 1;
   let slot = hash & mask;
-  for (let other = load<u32>(OUTPUT + slot); other !== 0; other = load<u32>(OUTPUT + slot)) {
+  for (let other = load<u32>(TABLE + slot); other !== 0; other = load<u32>(TABLE + slot)) {
     if (other === hash) return false;
     slot = (slot + 4) & mask;
   }
-  store<u32>(OUTPUT + slot, hash);
+  store<u32>(TABLE + slot, hash);
   return true;
 }
 
@@ -137,18 +145,29 @@ function precedes(a: i32, b: i32): bool {
   return compare(start, end, otherStart, textEnd) < 0;
 }
 
-/** Returns the number of elements in the input, or -1 in any doubt. `shape` is a `ListpackShape`. */
+function areElements(count: i32, end: i32): bool {
+  let at = LISTPACK + HEADER_SIZE;
+  for (; count > 0 && at < end; count--) {
+    const size = inline.always(sizeAt(at));
+    if (size === 0) return false;
+    at += size;
+  }
+  return count === 0 && at === end;
+}
+
+/** Returns the number of elements in the listpack, or -1 in any doubt. `shape` is a `ListpackShape`. */
 export function vouch(length: i32, shape: i32, seed: i32): i32 {
-  const end = INPUT + length - 1;
-  const count = i32(load<u16>(INPUT + 4));
-  if (length <= HEADER_SIZE || load<i32>(INPUT) !== length || load<u8>(end) !== 0xff) return DOUBT;
+  const end = LISTPACK + length - 1;
+  const count = i32(load<u16>(LISTPACK + 4));
+  if (length <= HEADER_SIZE || load<i32>(LISTPACK) !== length || load<u8>(end) !== 0xff) return DOUBT;
+  if (shape === 0) return areElements(count, end) ? count : DOUBT;
   const pairing = shape >> 1;
-  const names = shape === 0 ? 0 : count >> pairing;
+  const names = count >> pairing;
   if (names > MAX_NAMES || (count & pairing) !== 0) return DOUBT;
   const tableBytes = min(16 << (32 - clz(names)), 32768);
-  for (let slot = 0; slot < tableBytes; slot += 16) v128.store(OUTPUT + slot, i32x4.splat(0));
+  for (let slot = 0; slot < tableBytes; slot += 16) v128.store(TABLE + slot, i32x4.splat(0));
 
-  let at = INPUT + HEADER_SIZE;
+  let at = LISTPACK + HEADER_SIZE;
   let name = 0;
   let lastName = 0;
   let lastScore = 0;
@@ -157,7 +176,7 @@ export function vouch(length: i32, shape: i32, seed: i32): i32 {
     const size = inline.always(sizeAt(at));
     if (size === 0 || at + size > end) return DOUBT;
     if ((index & pairing) === 0) {
-      if (shape !== 0 && !inline.always(isNew(at, size, seed, tableBytes - 4))) return DOUBT;
+      if (!inline.always(isNew(at, size, seed, tableBytes - 4))) return DOUBT;
       lastName = name;
       name = at;
     } else if (shape === 3) {

@@ -9,7 +9,7 @@ export { BIT_OPERATIONS, combineBits, combinedLength, sourcesNeeded } from './bi
 export { popcount } from './bits/kernels';
 export * from './byte-order';
 export { Crc64, crc64 } from './codecs/crc64';
-export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand } from './codecs/lzf';
+export { LZF_MAX_EXPANSION, lzfCompress, lzfDecompress, lzfExpand, lzfPeek } from './codecs/lzf';
 export { DoubleDouble } from './float/double-double';
 export { FloatIncrement } from './float/float-increment';
 export { formatDouble, MAX_DOUBLE_TEXT_LENGTH, wholeDouble, writeDouble } from './float/format-double';

@@ -197,6 +197,17 @@ export function lzfDecompress(source: Slice, target: Uint8Array, at: number, len
 }
 
 /**
+ * Points `data` at its `length` expanded bytes, which last only until a codec is next used. If it says that it
+ * could not, `lzfDecompress` can, or names the fault.
+ */
+export function lzfPeek(data: Slice, length: number): boolean {
+  const kernels = kernelsWith(data, length);
+  if (kernels === null || kernels.expand(data.length, length) !== length) return false;
+  data.point(kernels.bytes, OUTPUT, OUTPUT + length);
+  return true;
+}
+
+/**
  * Carries on an expansion at `at` that has `made` of its `length` bytes, and returns how many it then has.
  * It moves `source.start` past what it used, which leaves up to 32 bytes unless the data `endsHere`.
  * It may write past what it has made, but not past `length`, or past the most that so much data could make.

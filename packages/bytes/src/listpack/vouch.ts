@@ -1,4 +1,4 @@
-import { codecKernels, INPUT, ROOM_BYTES } from '../codecs/kernels';
+import { codecKernels, OUTPUT, ROOM_BYTES } from '../codecs/kernels';
 import { Random } from '../random';
 import type { Slice } from '../slice';
 
@@ -22,6 +22,6 @@ const SEED = /* @__PURE__ */ new Random().int32();
 export function vouchForListpack(listpack: Slice, shape: ListpackShape): number {
   const kernels = listpack.length <= ROOM_BYTES ? codecKernels() : null;
   if (kernels === null) return -1;
-  listpack.copyTo(kernels.bytes, INPUT);
+  if (listpack.bytes !== kernels.bytes) listpack.copyTo(kernels.bytes, OUTPUT);
   return kernels.vouch(listpack.length, shape, SEED);
 }

@@ -47,8 +47,10 @@ export class ValueLoader {
     const builder = this.builderOf(value);
     if (value.isEmpty) corrupt(`the ${value.typeName} is empty`);
     if (!value.isPiece) {
+      // First, as asking for room may log, and so run code that uses the codecs, where the bytes may lie.
+      const isCopied = builder.copy?.(value);
       this.cell.context.heap.ensureObjectRoom(0);
-      if (builder.copy?.(value)) return;
+      if (isCopied) return;
       builder.open?.(value, value.length);
       builder.add?.(value, value.length);
     }

@@ -153,7 +153,7 @@ export class PieceParser {
 
 /** Reads a value that is all at hand. A stream goes to the loader, since its groups are checked by building them. */
 export function readFor(loader: PieceLoader, parser: ValueParser, input: Input): StoredValue {
-  if (parser.value.typeName !== 'stream') return parser.read(input);
+  if (parser.value.typeName !== 'stream') return parser.read(input, true);
   atOnce(new PieceParser(input, parser, loader).read());
   return parser.value;
 }

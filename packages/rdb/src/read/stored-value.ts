@@ -61,6 +61,12 @@ export class StoredValue {
     return this.typeName === 'module';
   }
 
+  /** @internal Whether it is one string or listpack that a cell can hold as it is. */
+  get isFlat(): boolean {
+    if (this.partCount !== 1 || this.templateFields !== undefined) return false;
+    return this.typeName === 'string' || (this.typeName !== 'stream' && this.partFormat(0) === 'listpack');
+  }
+
   /** A part as it was stored, decompressed. */
   part(index: number, into = new Slice()): Slice {
     return this.strings.at(index, into);

@@ -2,6 +2,7 @@ import {
   allocating,
   LZF_MAX_EXPANSION,
   lzfDecompress,
+  lzfPeek,
   NO_BYTES,
   readInt16,
   readInt32,
@@ -120,6 +121,20 @@ export class StringTable {
       rows[row + 1] = out;
     }
     source.bytes = NO_BYTES;
+  }
+
+  /** As `expand`, but a lone compressed string may stay where `lzfPeek` leaves it, and then counts as plain. */
+  expandBriefly(input: Input): void {
+    const { rows } = this;
+    const isLone = this.count === 1 && this.isCompressed(0);
+    if (isLone && lzfPeek(source.point(input.bytes, rows[0], rows[1]), rows[3])) {
+      this.input = source.bytes;
+      rows[0] = source.start;
+      rows[1] = source.end;
+      rows[2] = StringForm.Plain;
+    } else {
+      this.expand(input);
+    }
   }
 
   at(index: number, into: Slice): Slice {

@@ -19,14 +19,15 @@ export class ValueParser {
     this.layout = layout;
   }
 
-  /** Reads the whole value. */
-  read(input: Input): StoredValue {
+  /** Reads the whole value. If it `isLoadedAtOnce`, bytes that the loader only copies need last no longer. */
+  read(input: Input, isLoadedAtOnce = false): StoredValue {
     const { value } = this;
     const start = input.at;
     for (let left = this.readHead(input); left > 0; left--) this.readElement(input);
     if (value.typeName === 'stream') value.stream = skimStream(input, value.type, start);
     value.body.point(input.bytes, start, input.at);
-    value.strings.expand(input);
+    if (isLoadedAtOnce && value.isFlat) value.strings.expandBriefly(input);
+    else value.strings.expand(input);
     this.validator.validate(value);
     return value;
   }
