@@ -13,10 +13,15 @@ export function forEachCommonKey(tables: EntryTable[], visit: (key: Slice) => bo
   for (const side of first.sides()) {
     const heads = first.headsOf(side);
     const buckets = heap.view(heads);
-    for (let at = offsetOf(heads), left = first.maskOf(side); left >= 0; left--, at += BUCKET_BYTES) {
+    const mask = first.maskOf(side);
+    // A bucket's index is all that a table with no more buckets needs of a hash, unless it compares hashes.
+    const isIndexEnough = tables.every(
+      (table) => !table.kind.storesHashes && !table.isRehashing && table.maskOf(Side.Main) <= mask,
+    );
+    for (let at = offsetOf(heads), index = 0; index <= mask; index++, at += BUCKET_BYTES) {
       for (let entry: Ref = int32At(buckets, at); entry !== 0; entry = nextOf(heap, entry)) {
         readKey(heap, entry, key);
-        const hash = storesHashes ? first.hashOf(entry) : first.hash(key);
+        const hash = isIndexEnough ? index : storesHashes ? first.hashOf(entry) : first.hash(key);
         if (isInOthers(tables, key, hash) && !visit(key)) return;
       }
     }

@@ -112,6 +112,11 @@ export function hasKey(view: DataView, entry: Ref, key: Slice): boolean {
   return int32At(view, start) === int32At(words, key.start);
 }
 
+/** Four bytes as an integer that sorts as they do. */
+function orderedAt(view: DataView, at: number): number {
+  return view.getInt32(at) ^ (1 << 31);
+}
+
 /** Orders an entry's key against `key`, as `Slice.compare` does. `view` is `heap.view(entry)`. */
 export function compareKey(view: DataView, entry: Ref, key: Slice): number {
   const shape = uint16At(view, offsetOf(entry) + KEY_SHAPE);
@@ -119,12 +124,19 @@ export function compareKey(view: DataView, entry: Ref, key: Slice): number {
   const length = keyLengthAt(view, start, shape);
   const shared = Math.min(length, key.length);
   const words = wordsOf(key.bytes);
-  let i = 0;
-  if (words !== undefined)
-    while (i + 4 <= shared && int32At(view, start + i) === int32At(words, key.start + i)) i += 4;
-  for (; i < shared; i++) {
-    const difference = view.getUint8(start + i) - key.bytes[key.start + i];
-    if (difference !== 0) return difference;
+  if (words === undefined || shared < 4) {
+    for (let i = 0; i < shared; i++) {
+      const difference = view.getUint8(start + i) - key.bytes[key.start + i];
+      if (difference !== 0) return difference;
+    }
+  } else {
+    for (let done = 0; done < shared; done += 4) {
+      // The last word overlaps the one before it, in place of a loop over the odd bytes.
+      const i = Math.min(done, shared - 4);
+      const own = orderedAt(view, start + i);
+      const other = orderedAt(words, key.start + i);
+      if (own !== other) return own < other ? -1 : 1;
+    }
   }
   return length - key.length;
 }

@@ -45,7 +45,7 @@ export class QuicklistNode extends Block {
     public count: number,
   ) {
     super(heap, contents.length);
-    this.overwrite(contents);
+    this.end = contents.copyTo(this.bytes, this.start);
   }
 
   get compressed(): boolean {

@@ -1,4 +1,4 @@
-import { KEPT_BYTES, type Slice } from '@russet/bytes/internals';
+import { KEPT_BYTES, type Slice, wordAddressable } from '@russet/bytes/internals';
 import type { ReadonlyMemberSet } from '@russet/containers/internals';
 import {
   type Context,
@@ -6,7 +6,8 @@ import {
   fillIntersection,
   fillUnion,
   forEachInAll,
-  MemberSet,
+  LooseCell,
+  type MemberSet,
   SET,
 } from '@russet/containers/internals';
 import type { CommandSpec } from '../../catalog/command';
@@ -31,19 +32,28 @@ interface Operation {
   reply?(client: Client, operands: Operands): void;
 }
 
+const FIRST_ROOM = 2048;
+
+function roomySet(context: Context): MemberSet {
+  const cell = new LooseCell(context);
+  cell.bytes = wordAddressable(FIRST_ROOM);
+  SET.initialise(cell);
+  return SET.wrap(cell);
+}
+
 /** Reuses the set of a small result, since making its bytes anew costs as much as the operation. */
 class Results {
   private spare: MemberSet | undefined = undefined;
 
   empty(context: Context): MemberSet {
-    const set = this.spare ?? new MemberSet(context);
+    const set = this.spare ?? roomySet(context);
     this.spare = undefined;
     return set;
   }
 
   /** After its members have been listed or stored. */
   recycle(set: MemberSet): void {
-    if (set.cell.object !== undefined || set.cell.bytes.length > KEPT_BYTES) return;
+    if (set.cell.bytes.length > KEPT_BYTES) return;
     SET.initialise(set.cell);
     this.spare = set;
   }
