@@ -177,6 +177,24 @@ describe('limits', () => {
     expect(db.call('MEMORY', 'USAGE', 'bloom')).toBeLessThan(450);
     expect(db.call('MEMORY', 'USAGE', 'digest')).toBeLessThan(700);
   });
+
+  test('reading a t-digest adds only its merged centroids to its memory', () => {
+    const db = start();
+    db.call('TDIGEST.CREATE', 'k');
+    db.call('TDIGEST.ADD', 'k', ...Array(600).keys());
+    const before = db.call('MEMORY', 'USAGE', 'k');
+    db.call('TDIGEST.QUANTILE', 'k', 0.5);
+    expect(db.call('MEMORY', 'USAGE', 'k')).toBeLessThan(before * 1.2);
+  });
+});
+
+test('`describe` shows a t-digest as it is, and merges nothing', () => {
+  const db = start();
+  db.call('TDIGEST.CREATE', 'k');
+  db.call('TDIGEST.ADD', 'k', 2, 1);
+  const waiting = [2, 1].map((mean) => ({ mean, weight: 1 }));
+  expect(db.describe('k').layout).toMatchObject({ centroids: [], waiting });
+  expect(field(db, 'TDIGEST.INFO', 'k', 'Unmerged nodes')).toBe(2);
 });
 
 test("a replica's t-digest follows the primary's reads, and not its own", () => {

@@ -69,7 +69,9 @@ class Centroids implements Specimen<Memory> {
     });
     return {
       facts: { values: size, ...(size > 0 && { least: `${min}`, greatest: `${max}` }), compression },
-      headroom: [{ measure: 'centroids', used: entries.length, limit: capacity - 1, outcome: 'a merge' }],
+      headroom: [
+        { measure: 'places in the list', used: entries.length, limit: capacity - 1, outcome: 'a merge' },
+      ],
       page,
       structure: {
         kind: 'centroids',

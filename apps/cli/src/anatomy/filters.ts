@@ -57,7 +57,7 @@ function bloomLayout(filter: BloomFilter): Layout {
         decisive: reporter < 0 ? layers.length - 1 : reporter,
         finding: (name) =>
           reporter < 0
-            ? `One of the bits of ${name} is clear${where('every layer')}, so it was never added.`
+            ? `At least one bit of ${name} is clear${where('every layer')}, so it was never added.`
             : `All the bits of ${name} are set${where(`layer ${reporter}`)}, so the filter says that it is there.`,
       };
     },

@@ -106,7 +106,7 @@ function bucketLayout(topK: TopK, ranked: Ranked): Layout {
         hits: buckets.uint32((array * width + cell) * BUCKET_BYTES) === fingerprint ? [0] : [],
       }));
       const held = looks.filter(({ hits }) => hits.length > 0);
-      const count = held.length > 0 ? `, which count up to ${formatCount(topK.count(item))}` : '';
+      const count = held.length > 0 ? `, and its count is ${formatCount(topK.count(item))}` : '';
       return {
         looks,
         decisive: held[0]?.array ?? 0,
@@ -155,7 +155,10 @@ class TopList implements Specimen<Memory> {
       value: formatCount(count),
       isChanged: before && !before.has(printOf(name, undefined, count)),
     }));
-    const remark = 'the most frequent items, each with its count when it was last seen';
+    const remark =
+      page.total > 0
+        ? 'the most frequent items, each with its count when it was last seen'
+        : 'no item has been added';
     return {
       ...buckets,
       page,

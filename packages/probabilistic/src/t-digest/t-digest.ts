@@ -162,6 +162,12 @@ export class TDigest {
       this.centroids.resize(Math.min(Math.max(used + values, room * 2), limit) * CENTROID_BYTES);
   }
 
+  /** @internal Gives back the list's room, if most of it is spare. */
+  trim(): void {
+    const room = this.merged + this.waiting + FIRST_ROOM;
+    if (room * 2 <= this.centroids.room) this.centroids.resize(room * CENTROID_BYTES);
+  }
+
   /** @internal */
   clone(): TDigest {
     const used = this.merged + this.waiting;

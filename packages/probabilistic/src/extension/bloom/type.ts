@@ -1,4 +1,5 @@
 import type { Slice } from '@russet/bytes/internals';
+import type { ExtensionType } from '@russet/keyspace';
 import { BloomFilter } from '../../bloom/bloom-filter';
 import { checkedShape } from '../../bloom/shape';
 import { requireValid } from '../../memory/limits';
@@ -8,7 +9,7 @@ import { checkedHeader, MAX_LAYERS } from './header';
 
 const VERSION = 4;
 
-export const BLOOM = typeFrom<BloomFilter>({
+export const BLOOM: ExtensionType<BloomFilter, BloomFilter> = typeFrom({
   name: 'MBbloom--',
   version: VERSION,
   heapOf: (filter) => filter.layers[0].heap,

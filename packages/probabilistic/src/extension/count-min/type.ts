@@ -1,9 +1,10 @@
 import { addInt64, INT64_MAX } from '@russet/bytes/internals';
+import type { ExtensionType } from '@russet/keyspace';
 import { COUNTER_BYTES, CountMinSketch } from '../../count-min-sketch';
 import { allocatorOf } from '../../memory/region';
 import { bytesFrom, countFrom, typeFrom } from '../shared/type';
 
-export const COUNT_MIN = typeFrom<CountMinSketch>({
+export const COUNT_MIN: ExtensionType<CountMinSketch, CountMinSketch> = typeFrom({
   name: 'CMSk-TYPE',
   version: 0,
   heapOf: ({ counters }) => counters.heap,

@@ -1,3 +1,4 @@
+import type { ExtensionType } from '@russet/keyspace';
 import { bucketsByTable, CuckooFilter } from '../../cuckoo/cuckoo-filter';
 import { requireValid } from '../../memory/limits';
 import { allocatorOf } from '../../memory/region';
@@ -6,7 +7,7 @@ import { checkedHeader } from './header';
 
 const VERSION = 4;
 
-export const CUCKOO = typeFrom<CuckooFilter>({
+export const CUCKOO: ExtensionType<CuckooFilter, CuckooFilter> = typeFrom({
   name: 'MBbloomCF',
   version: VERSION,
   heapOf: ({ tables }) => tables[0].heap,

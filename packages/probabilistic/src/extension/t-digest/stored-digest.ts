@@ -24,6 +24,7 @@ export class StoredDigest {
     if (this.current.needsMerging) {
       this.copy = this.written.clone();
       this.copy.mergeWaiting();
+      this.copy.trim();
     }
     return this.current;
   }

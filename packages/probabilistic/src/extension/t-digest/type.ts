@@ -1,3 +1,4 @@
+import type { ExtensionType } from '@russet/keyspace';
 import { requireValid } from '../../memory/limits';
 import { allocatorOf } from '../../memory/region';
 import { TDigest } from '../../t-digest/t-digest';
@@ -7,7 +8,7 @@ import { StoredDigest } from './stored-digest';
 /** A mean and a weight, each with its tag. */
 const SAVED_CENTROID_BYTES = 18;
 
-export const T_DIGEST = typeFrom<StoredDigest>({
+export const T_DIGEST: ExtensionType<StoredDigest, StoredDigest> = typeFrom({
   name: 'TDIS-TYPE',
   version: 0,
   heapOf: ({ current }) => current.centroids.heap,

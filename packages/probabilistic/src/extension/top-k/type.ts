@@ -5,7 +5,9 @@
  *
  * The first entry's padding, which Redis ignores, holds how many numbers have been drawn.
  */
+
 import { dataViewOf, Slice } from '@russet/bytes/internals';
+import type { ExtensionType } from '@russet/keyspace';
 import { requireValid } from '../../memory/limits';
 import { allocatorOf, release } from '../../memory/region';
 import { BUCKET_BYTES, MAX_K, TopK } from '../../top-k/top-k';
@@ -24,7 +26,7 @@ function* namesIn(text: Uint8Array, entries: DataView): Generator<Slice> {
   }
 }
 
-export const TOP_K = typeFrom<TopK>({
+export const TOP_K: ExtensionType<TopK, TopK> = typeFrom({
   name: 'TopK-TYPE',
   version: 0,
   heapOf: ({ buckets }) => buckets.heap,
