@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { LatencyEvents } from '../src/features/observe/latency';
 import { setUp } from './recording-engine';
 
+const VALUE_GROUPS = 'string bitmap hyperloglog hash list set sorted-set geo stream array'.split(' ');
+
 test('MONITOR shows commands as one line each, with their origin', () => {
   const { connect, call } = setUp();
   const monitor = connect('MONITOR');
@@ -113,4 +115,16 @@ test.each([
   const { core, call } = setUp(`ZADD z ${score} m`);
   core.config.change([['enable-debug-command', 'yes']]);
   expect(call('DEBUG DIGEST')).toBe(digest);
+});
+
+test('COMMAND DOCS gives the complexity of each command on a type of value', () => {
+  const { call, core } = setUp();
+  expect(call('COMMAND DOCS zrank')).toContain('group sorted-set complexity O(log N)');
+  const onValues = core.catalog.all.filter(
+    ({ group, name, spec }) => spec.run && name !== 'help' && VALUE_GROUPS.includes(group),
+  );
+  const lacking = onValues.filter(
+    ({ fullName }) => !call(['COMMAND', 'DOCS', fullName]).includes(' complexity O('),
+  );
+  expect(lacking.map(({ fullName }) => fullName)).toEqual(['pfselftest']);
 });

@@ -1,5 +1,6 @@
 import { Labels, type Tree } from '../tree-reply';
 import { type Command, FLAG_NAMES, Flag, words } from './command';
+import type { Complexities } from './complexity';
 import type { KeySpec } from './key-specs';
 import type { Offer } from './offer';
 import { type ArgumentDoc, parseSyntax } from './syntax';
@@ -26,7 +27,7 @@ export function commandInfo(command: Command, offer: Offer): Tree {
 }
 
 /** A command as COMMAND DOCS shows it. */
-export function commandDocs(command: Command, offer: Offer): Tree {
+export function commandDocs(command: Command, offer: Offer, complexities: Complexities): Tree {
   const { spec, group } = command;
   const subcommands = command.subcommands.filter((each) => offer.has(each));
   const missing = offer.missingFrom(command).flatMap(({ options }) => words(options));
@@ -34,10 +35,11 @@ export function commandDocs(command: Command, offer: Offer): Tree {
     summary: spec.summary,
     since: group === 'module' ? undefined : spec.since,
     group,
+    complexity: complexities.byCommand.get(command.fullName),
     arguments: spec.syntax ? without(missing, parseSyntax(spec.syntax)).map(argumentDocs) : undefined,
     subcommands:
       subcommands.length > 0
-        ? new Map(subcommands.map((each) => [each.fullName, commandDocs(each, offer)]))
+        ? new Map(subcommands.map((each) => [each.fullName, commandDocs(each, offer, complexities)]))
         : undefined,
   };
 }

@@ -2,6 +2,7 @@ import { globMatches, Slice } from '@russet/bytes';
 import { quoted } from '../../arguments';
 import type { Feature } from '../../catalog/catalog';
 import { type Command, type CommandSpec, Flag, words } from '../../catalog/command';
+import { Complexities } from '../../catalog/complexity';
 import { commandDocs, commandInfo } from '../../catalog/describe';
 import type { KeyUse } from '../../catalog/key-specs';
 import { Offer } from '../../catalog/offer';
@@ -84,10 +85,9 @@ const subcommands: CommandSpec[] = [
     summary: 'Gives the purpose and the arguments of commands.',
     run(client, args) {
       const known = named(client, args).filter((command) => command !== undefined);
-      replyTree(
-        client.reply,
-        new Map(known.map((command) => [command.fullName, commandDocs(command, client.core.use(Offer))])),
-      );
+      const { core, reply } = client;
+      const docsOf = (command: Command) => commandDocs(command, core.use(Offer), core.use(Complexities));
+      replyTree(reply, new Map(known.map((command) => [command.fullName, docsOf(command)])));
     },
   },
   {
