@@ -56,6 +56,21 @@ test('no pattern takes exponential time', () => {
   ).toEqual([]);
 });
 
+test('MATCH takes linear time, and finds what `includes` does', () => {
+  const { call } = start();
+  call('ARSET', 'long', 0, 'a'.repeat(2_000_000));
+  expect(call('ARGREP', 'long', '-', '+', 'MATCH', `${'a'.repeat(1_000_000)}b`)).toEqual([]);
+  const texts = Array.from({ length: 255 }, (_, i) =>
+    (i + 1).toString(2).slice(1).replaceAll('0', 'a').replaceAll('1', 'b'),
+  );
+  call('ARSET', 'k', 0, ...texts);
+  for (const sought of texts) {
+    const wanted = [...texts.keys()].filter((i) => texts[i].includes(sought));
+    expect(call('ARGREP', 'k', '-', '+', 'MATCH', sought)).toEqual(wanted);
+    expect(call('ARGREP', 'k', '-', '+', 'MATCH', sought.toUpperCase(), 'NOCASE')).toEqual(wanted);
+  }
+});
+
 test.for([
   ['no element', '00 00'],
   ['an unknown flag', '01 02 05 00 03 0178'],

@@ -1,10 +1,12 @@
 // What comes of building a file's values, in a form that can be compared between the two ways of reading it.
-import { HASH, LIST, LooseCell, SET, SORTED_SET, STREAM } from '@russet/containers/internals';
+import { ARRAY, HASH, LIST, LooseCell, SET, SORTED_SET, STREAM } from '@russet/containers/internals';
 import { dump, locate, RdbError, RdbReader, readDump, toData, ValueLoader } from '@russet/rdb';
 
 export function checkCell(cell, typeName) {
-  const wrapper = [HASH, LIST, SET, SORTED_SET, STREAM].find(({ name }) => name === typeName)?.wrap(cell);
-  (wrapper?.stream ?? wrapper)?.check();
+  const wrapper = [ARRAY, HASH, LIST, SET, SORTED_SET, STREAM]
+    .find(({ name }) => name === typeName)
+    ?.wrap(cell);
+  (wrapper?.stream ?? wrapper?.array ?? wrapper)?.check();
 }
 
 function keyOutcome({ key, value, offset, size, expiresAt }, loader) {

@@ -9,6 +9,7 @@ import {
   LooseCell,
   MemberSet,
   SortedSet,
+  SparseArray,
   Stream,
   StreamId,
 } from '@russet/containers/internals';
@@ -75,6 +76,15 @@ function stream(changeState = (_state) => {}) {
   return cell;
 }
 
+function array(indexes, elements, nextIndex = 0) {
+  const cell = new LooseCell(new Context(SMALL));
+  const value = new SparseArray(cell.context);
+  for (const [i, index] of indexes.entries()) value.set(index, elements[i % elements.length]);
+  value.nextIndex = nextIndex;
+  cell.holdObject(Encoding.Array, value);
+  return cell;
+}
+
 function release({ groups: [group] }) {
   group.released.push(group.consumers[0].pending.pop());
   group.pending[1].deliveredAt = 0;
@@ -103,6 +113,8 @@ export const SAMPLES = [
   { name: 'stream', cell: stream() },
   { name: 'stream with idempotency keys', cell: stream(remember), since: 13 },
   { name: 'stream with a released entry', cell: stream(release), since: 14 },
+  { name: 'dense array', cell: array([...Array(14).keys()], [...NUMBERS, '0.25', '', LONG], 14), since: 14 },
+  { name: 'scattered array', cell: array([3, 5000, 2 ** 40, 2n ** 64n - 2n], ['a', '1.5', LONG]), since: 14 },
 ].map((sample) => ({ since: 9, ...sample }));
 
 export const VERSIONS = [9, 10, 11, 12, 13, 14];

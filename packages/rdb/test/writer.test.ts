@@ -18,7 +18,7 @@ import { DEADLINE, SAMPLES, string, VERSIONS, writeSamples } from './samples';
 const hex = (bytes) => Buffer.from(bytes).toString('hex');
 
 /** The newest value type of each version. */
-const NEWEST_TYPES = { 9: 15, 10: 19, 11: 21, 12: 25, 13: 26, 14: 27 };
+const NEWEST_TYPES = { 9: 15, 10: 19, 11: 21, 12: 25, 13: 26, 14: 28 };
 
 describe.each(VERSIONS)('version %i', (version) => {
   const file = written({ version }, writeSamples);

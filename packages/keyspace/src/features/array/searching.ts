@@ -1,10 +1,11 @@
-import { globMatches, type Int64, lowerCase, Regex, RegexError, type Slice } from '@russet/bytes/internals';
+import { globMatches, type Int64, Regex, RegexError, type Slice } from '@russet/bytes/internals';
 import { type ArrayCursor, indexPlus } from '@russet/containers/internals';
 import type { ReplyWriter } from '@russet/resp';
 import { integerArgument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { failure, SYNTAX_ERROR, wrongArity } from '../../errors';
 import { cursorOf, indexArgument, READ, readArray, replyIndex } from './access';
+import { Substring } from './substring';
 
 const MAX_PREDICATES = 250;
 const MAX_REGEX_BYTES = 2048;
@@ -63,12 +64,6 @@ const scan: CommandSpec = {
   },
 };
 
-function occursAt({ bytes, start, end }: Slice, text: Uint8Array, at: number, ignoreCase: boolean): boolean {
-  for (let i = start; i < end; i++, at++)
-    if (bytes[i] !== text[at] && !(ignoreCase && lowerCase(bytes[i]) === lowerCase(text[at]))) return false;
-  return true;
-}
-
 function compile(pattern: Slice, ignoreCase: boolean): Regex {
   if (pattern.length === 0) throw failure('regular expression is empty');
   try {
@@ -83,14 +78,10 @@ function compile(pattern: Slice, ignoreCase: boolean): Regex {
 
 function testOf(kind: Slice, pattern: Slice, ignoreCase: boolean, regexes: LatestRegex): Test {
   if (kind.is('glob')) return (text) => globMatches(pattern, text, ignoreCase);
-  if (kind.is('exact'))
-    return (text) => text.length === pattern.length && occursAt(pattern, text.bytes, text.start, ignoreCase);
-  if (kind.is('match')) {
-    return ({ bytes, start, end }) => {
-      for (let at = start; at + pattern.length <= end; at++)
-        if (occursAt(pattern, bytes, at, ignoreCase)) return true;
-      return false;
-    };
+  if (!kind.is('re')) {
+    const substring = new Substring(pattern, ignoreCase);
+    const isWhole = kind.is('exact');
+    return (text) => (!isWhole || text.length === pattern.length) && substring.isIn(text);
   }
   const regex = regexes.of(pattern, ignoreCase);
   return (text) => regex.test(text);
