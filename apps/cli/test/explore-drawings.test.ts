@@ -21,6 +21,8 @@ const field = (name) => `.field[data-name="${name}"] .text`;
 
 /** Values of a few pages: the lines that make the key `k`; and if given, what a selector must find on them, once each. */
 const LARGE = {
+  array: [[each(99, "'ARSET', 'k', i * i, 'e' .. i")]],
+  'scattered array': [[each(30, "'ARSET', 'k', i * 5000, 'e' .. i")]],
   'listpack hash': [[each(70, "'HSET', 'k', 'e' .. i, i")], field('field'), named(70)],
   listpackex: [
     [each(70, "'HSETEX', 'k', 'EX', 900 + i, 'FIELDS', 1, 'e' .. i, i")],

@@ -47,7 +47,7 @@ const recordsIn = (file, wanted) =>
     kind === wanted ? [{ ...(module ?? value.module), body: (body ?? value.body).latin1() }] : [],
   ).flat();
 
-test.each(TYPES.filter(({ type }) => type !== 'vectorset'))('every tool takes a $type', async (kind) => {
+test.each(TYPES)('every tool takes a $type', async (kind) => {
   const { type, read } = kind;
   const db = start();
   db.call('SET', 'other', 1);
@@ -172,7 +172,7 @@ describe.skipIf(!RDB_FIXTURES)("Redis's own files", () => {
   const folder = `${RDB_FIXTURES}/../modules`;
   const others = RDB_FIXTURES ? readdirSync(`${folder}/public`).map((name) => `public/${name}`) : [];
 
-  test.each(others)('%s is the same after resp, push and convert', async (name) => {
+  test.each(['modules.rdb', ...others])('%s is the same after resp, push and convert', async (name) => {
     const file = join(folder, name);
     const keys = recordsIn(file, 'key').length;
     expect(await rdb('check', file)).toContain(`db 0: ${keys} keys`);

@@ -23,7 +23,8 @@ import {
 
 const key = keyOf('zset');
 /** Ranges of members are defined only among equal scores, so these keys get no others. */
-const lexKey = keyOf('lex', 2);
+/** It shares no key with `key`: over mixed scores, Redis's answer to a lex range depends on chance. */
+const lexKey = keyOf('lex', 2, 'missing:1');
 const source = oneOf(key, key, key, lexKey, keyOf('set', 2));
 const score = mostly(
   float,

@@ -72,9 +72,9 @@ export const WRONG_STRING = 'wrong:0';
 export const WRONG_LIST = 'wrong:1';
 
 /** One of a few keys such as `hash:2`; now and then a key of another type, or one that is probably missing. */
-export function keyOf(type: string, count = 3): Part {
+export function keyOf(type: string, count = 3, missing = 'missing:0'): Part {
   const own = joined(type, ':', between(0, count - 1));
-  return mostly(own, own, type === 'string' ? WRONG_LIST : WRONG_STRING, 'missing:0');
+  return mostly(own, own, type === 'string' ? WRONG_LIST : WRONG_STRING, missing);
 }
 
 /** Arguments that `keyOf` could have made are the keys that the harness watches. */
