@@ -15,10 +15,8 @@ function blockSizes(): number[] {
 export const BLOCK_SIZES = Int32Array.from(blockSizes());
 
 const CLASS_BY_EIGHTHS = new Uint8Array(MAX_SLAB_BLOCK / 8 + 1);
-for (let eighths = 0, sizeClass = 0; eighths < CLASS_BY_EIGHTHS.length; eighths++) {
-  if (BLOCK_SIZES[sizeClass] < eighths * 8) sizeClass++;
-  CLASS_BY_EIGHTHS[eighths] = sizeClass;
-}
+for (let sizeClass = 1; sizeClass < BLOCK_SIZES.length; sizeClass++)
+  CLASS_BY_EIGHTHS.fill(sizeClass, BLOCK_SIZES[sizeClass - 1] / 8 + 1, BLOCK_SIZES[sizeClass] / 8 + 1);
 
 export function sizeClassOf(size: number): number {
   return CLASS_BY_EIGHTHS[(size + 7) >> 3];

@@ -42,12 +42,15 @@ function want(table: EntryTable, side: Side, hash: number): void {
   hashes[wantedCount++] = hash;
 }
 
-/** Returns how many entries with a wanted hash it met. They are in `prefetchedEntries`, in no order. */
-export function prefetchLookUps(heap: Heap): number {
+/**
+ * Returns how many entries with a wanted hash it met. They are in `prefetchedEntries`, in no order. For keys that
+ * `areNew`, the entries' headers are enough.
+ */
+export function prefetchLookUps(heap: Heap, areNew = false): number {
   const count = wantedCount;
   for (let i = 0; i < count; i++) entries[i] = int32At(heap.view(entries[i]), bucketOffsets[i]);
   wantedCount = 0;
-  followChains(heap, count, SECOND_LINE);
+  followChains(heap, count, areNew ? HASH : SECOND_LINE);
   return metCount;
 }
 

@@ -91,8 +91,9 @@ export class Catalog {
     const command = new Command(spec, group, this.all.length, parent);
     if (this.all.push(command) === NAME_SLOTS)
       throw new RangeError(`An engine can have ${NAME_SLOTS - 1} commands`);
-    const lacksHelp = spec.subcommands?.every(({ name }) => name !== 'help');
-    const subcommands = [...(spec.subcommands ?? []), ...(lacksHelp ? [helpSubcommand(spec)] : [])];
+    if (spec.subcommands === undefined) return command;
+    const lacksHelp = spec.subcommands.every(({ name }) => name !== 'help');
+    const subcommands = [...spec.subcommands, ...(lacksHelp ? [helpSubcommand(spec)] : [])];
     for (const subcommand of subcommands) command.subcommands.push(this.compile(subcommand, group, command));
     return command;
   }

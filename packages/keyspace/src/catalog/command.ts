@@ -127,11 +127,7 @@ export class Command {
     this.keys = spec.keys ?? [];
     this.run = spec.run;
     this.flagsFor = spec.flagsFor;
-    const isMovable = this.keys.some(({ begin, find }) => begin.type !== 'index' || find.type !== 'range');
-    this.flags = words(spec.flags).reduce(
-      (flags, name) => flags | flagNamed(name),
-      isMovable ? Flag.MovableKeys : 0,
-    );
+    this.flags = flagsNamed(spec.flags) | (this.keys.some(isMovable) ? Flag.MovableKeys : 0);
   }
 
   is(flag: Flag): boolean {
@@ -162,6 +158,19 @@ export class Command {
     const known = new Set([...ACL_CATEGORIES, ...named]);
     return [...known].filter((name) => names.includes(name) && !names.includes(`-${name}`));
   }
+}
+
+function isMovable({ begin, find }: KeySpec): boolean {
+  return begin.type !== 'index' || find.type !== 'range';
+}
+
+/** Hundreds of commands share a few dozen lists, and all are read before the first reply. */
+const flagsByList = new Map<string, number>();
+
+function flagsNamed(list = ''): number {
+  const flags = flagsByList.get(list) ?? words(list).reduce((flags, name) => flags | flagNamed(name), 0);
+  flagsByList.set(list, flags);
+  return flags;
 }
 
 function flagNamed(name: string): number {

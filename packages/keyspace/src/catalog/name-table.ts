@@ -1,4 +1,4 @@
-import { lowerCase, Slice } from '@russet/bytes/internals';
+import { lowerCase, type Slice } from '@russet/bytes/internals';
 import type { Command } from './command';
 
 const SLOT_BITS = 11;
@@ -12,18 +12,6 @@ export class NameTable {
   private readonly endings = new Int32Array(3 * NAME_SLOTS);
 
   find(name: Slice): Command | undefined {
-    return this.commands[this.slotOf(name, false)];
-  }
-
-  /** Says whether the name was free. One slot must stay empty. */
-  add(command: Command): boolean {
-    const slot = this.slotOf(Slice.fromLatin1(command.name), true);
-    this.commands[slot] ??= command;
-    return this.commands[slot] === command;
-  }
-
-  /** The name's slot, or else the empty one that it would take. */
-  private slotOf(name: Slice, isTaking: boolean): number {
     const { commands, endings } = this;
     const { bytes, end, length } = name;
     let high = 0;
@@ -32,14 +20,36 @@ export class NameTable {
       high = (high << 8) | (low >>> 24);
       low = (low << 8) | lowerCase(bytes[at]);
     }
-    let slot = Math.imul(low ^ high, 0x9e3779b1) >>> (32 - SLOT_BITS);
-    for (let command = commands[slot]; command !== undefined; command = commands[slot]) {
+    for (let slot = firstSlot(high, low); ; slot = (slot + 1) & (NAME_SLOTS - 1)) {
+      const command = commands[slot];
+      if (command === undefined) return undefined;
       const endsAlike = endings[3 * slot] === high && endings[3 * slot + 1] === low;
       if (endsAlike && endings[3 * slot + 2] === length && (length <= ENDING_BYTES || name.is(command.name)))
-        return slot;
-      slot = (slot + 1) & (NAME_SLOTS - 1);
+        return command;
     }
-    if (isTaking) endings.set([high, low, length], 3 * slot);
-    return slot;
   }
+
+  /** Says whether the name was free. One slot must stay empty. */
+  add(command: Command): boolean {
+    const { commands, endings } = this;
+    const { name } = command;
+    let high = 0;
+    let low = 0;
+    for (let at = Math.max(0, name.length - ENDING_BYTES); at < name.length; at++) {
+      high = (high << 8) | (low >>> 24);
+      low = (low << 8) | name.charCodeAt(at);
+    }
+    let slot = firstSlot(high, low);
+    for (; commands[slot] !== undefined; slot = (slot + 1) & (NAME_SLOTS - 1))
+      if (commands[slot]?.name === name) return false;
+    commands[slot] = command;
+    endings[3 * slot] = high;
+    endings[3 * slot + 1] = low;
+    endings[3 * slot + 2] = name.length;
+    return true;
+  }
+}
+
+function firstSlot(high: number, low: number): number {
+  return Math.imul(low ^ high, 0x9e3779b1) >>> (32 - SLOT_BITS);
 }

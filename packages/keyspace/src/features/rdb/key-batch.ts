@@ -67,7 +67,7 @@ export class KeyBatch {
       const { dict } = keys[i].database.table;
       willLookUp(dict, dict.hash(keys[i].key));
     }
-    prefetchLookUps(core.context.heap);
+    prefetchLookUps(core.context.heap, true);
     try {
       for (let i = 0; i < size; i++) store(keys[i]);
     } catch (error) {
