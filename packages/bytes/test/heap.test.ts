@@ -114,6 +114,21 @@ describe('Heap', () => {
     expect(heap.slackBytes).toBeLessThan(4 * MEGABYTE);
   });
 
+  test('heaps that are filled in bulk never share a page', () => {
+    const heaps = [new Heap(), new Heap()];
+    const owners = new Map();
+    heaps[0].setFilling(true);
+    for (let i = 0; i < 10_000; i++) {
+      for (const heap of heaps) {
+        const bytes = heap.bytes(heap.allocate(MAX_SLAB_BLOCK));
+        if (!owners.has(bytes)) owners.set(bytes, heap);
+      }
+    }
+    heaps[0].setFilling(false);
+    expect(owners.size).toBe(heaps[0].describe().length + heaps[1].describe().length);
+    for (const heap of heaps) heap.check();
+  });
+
   test('a lone block that comes and goes drops no page', () => {
     const heap = new Heap();
     for (let i = 0; i < 100; i++) heap.free(heap.allocate(64));

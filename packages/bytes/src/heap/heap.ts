@@ -2,7 +2,15 @@ import { invariant } from '../invariant';
 import { copyBytes, dataViewOf, NO_BYTES, wordAddressable } from '../slice';
 import { setFloat64At } from '../words';
 import { sparsePages, surplusPages, surplusSlabs } from './draining';
-import { allocating, holdReserve, OutOfMemoryError, Page, type Slab } from './page';
+import {
+  allocating,
+  expectPages,
+  FULL_PAGE_BYTES,
+  holdReserve,
+  OutOfMemoryError,
+  Page,
+  type Slab,
+} from './page';
 import { BLOCK_SIZES, blockSizeFor, MAX_SLAB_BLOCK, sizeClassOf } from './size-classes';
 
 /**
@@ -17,8 +25,6 @@ const PAGE_SHIFT = 22;
 const OFFSET_MASK = 0x3fffff;
 const MAX_PAGES = 512;
 const FIRST_PAGE_BYTES = 8192;
-/** From this size on glibc always maps memory, so a dropped page really goes back to the system. */
-const FULL_PAGE_BYTES = 32 * 1024 * 1024;
 /** A heap smaller than this holds no reserve: a system that refused its pages could not run at all. */
 const SMALL_HEAP_BYTES = 4 * 1024 * 1024;
 const NO_ADDRESSES = 'the heap has used all 16 GB of its addresses';
@@ -71,6 +77,13 @@ export class Heap {
   private readonly vacantOversized: number[] = [];
   /** For each size class, the first of its slabs that have room. */
   private readonly open: (Slab | undefined)[] = new Array(BLOCK_SIZES.length).fill(undefined);
+  private isFilling = false;
+
+  /** Says whether it is being filled in bulk, as by a large file. */
+  setFilling(isFilling: boolean): void {
+    if (this.isFilling && !isFilling) expectPages(0);
+    this.isFilling = isFilling;
+  }
 
   /** The array that holds a block, which starts at `offsetOf(ref)`. */
   bytes(ref: Ref): Uint8Array {
@@ -290,6 +303,7 @@ export class Heap {
     const vacant = this.pages.indexOf(undefined, 1);
     const index = vacant < 0 ? this.pages.length : vacant;
     if (index === MAX_PAGES) throw new OutOfMemoryError(NO_ADDRESSES);
+    if (this.isFilling) expectPages(this.usedBytes);
     const page = new Page(index, size);
     this.pages[index] = page;
     this.arrays[index] = page.bytes;

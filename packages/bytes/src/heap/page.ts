@@ -6,17 +6,39 @@ export class OutOfMemoryError extends Error {
   override name = 'OutOfMemoryError';
 }
 
+/** From this size on glibc always maps memory, so a dropped page really goes back to the system. */
+export const FULL_PAGE_BYTES = 32 * 1024 * 1024;
+const MAX_AHEAD_BYTES = 16 * FULL_PAGE_BYTES;
 /** A full page and some more. It is never written, so it takes addresses and no resident memory. */
 const RESERVE_BYTES = 48 * 1024 * 1024;
 
 /** Given up when the system refuses memory, so that the change under way can finish. One serves the process. */
 let reserve: Uint8Array | undefined;
 
+/** The arrays of full pages to come. They too are never written, and are the first to be given up. */
+const ahead: Uint8Array[] = [];
+
+/**
+ * V8 collects whenever its arrays have grown by 64 MB, so a heap that is filled in bulk takes its next pages together,
+ * once it has used the last lot. 0 bytes lets go of any that are left.
+ */
+export function expectPages(bytes: number): void {
+  if (bytes === 0) ahead.length = 0;
+  if (ahead.length > 0) return;
+  try {
+    for (let left = Math.min(bytes, MAX_AHEAD_BYTES); left >= FULL_PAGE_BYTES; left -= FULL_PAGE_BYTES)
+      ahead.push(wordAddressable(FULL_PAGE_BYTES));
+  } catch {
+    // What the system would not give is asked for again when it is needed.
+  }
+}
+
 /** Runs an allocation, and names its failure. */
 export function allocating<T>(allocate: () => T): T {
   try {
     return allocate();
   } catch (cause) {
+    if (ahead.splice(0).length > 0) return allocating(allocate);
     if (reserve === undefined) throw new OutOfMemoryError('the system refused more memory', { cause });
     // The runtime collects garbage before it refuses an array.
     reserve = undefined;
@@ -69,7 +91,7 @@ export class Page {
     readonly index: number,
     size: number,
   ) {
-    this.bytes = allocating(() => wordAddressable(size));
+    this.bytes = (size === FULL_PAGE_BYTES && ahead.pop()) || allocating(() => wordAddressable(size));
     this.view = new DataView(this.bytes.buffer);
     this.slabShift = 31 - Math.clz32(Math.min(SLAB_BYTES, size / 8));
   }

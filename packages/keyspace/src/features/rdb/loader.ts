@@ -87,6 +87,7 @@ export class RdbLoader {
   /** Does work in proportion to the chunk, even within one value. Its buffer may then be reused. Throws `RdbError`. */
   feed(chunk: Uint8Array): void {
     this.guarded(() => {
+      this.core.context.heap.setFilling(true);
       for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
         const piece = chunk.subarray(at, at + PIECE_BYTES);
         this.fedBytes += piece.length;
@@ -118,6 +119,7 @@ export class RdbLoader {
   /** Frees all that the engine is not using. The loader can do no more after it. */
   abort(): void {
     this.builder.clear();
+    this.core.context.heap.setFilling(false);
     if (this.policy === 'flush')
       for (const { table } of this.targets) this.core.reclaimer.discardTable(table);
     this.targets = [];
