@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
 import { StartupError } from '@russet/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import * as timing from '../../packages/keyspace/src/time/stopwatch';
 import {
   contentsOf,
   crashCopy,
@@ -179,7 +178,7 @@ describe('an RDB file and an AOF', () => {
 test('a long load logs its progress', async () => {
   const dir = await folderWith(resp(`SET a ${'x'.repeat(600_000)}`));
   let time = performance.now();
-  const clock = vi.spyOn(timing, 'stopwatch').mockImplementation(() => time);
+  const clock = vi.spyOn(Performance.prototype, 'now').mockImplementation(() => time);
   onTestFinished(() => clock.mockRestore());
   intercept('readSync', (read, ...args) => {
     time += 1500;

@@ -1,13 +1,12 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Connection, createEngine, Flag, Next, Scope, Stage } from '../src/host';
-import * as timing from '../src/time/stopwatch';
 import { pipeline, setUp, times } from './recording-engine';
 
 /** Time stands still, but for 50 ms with each change to a key whose name starts with `slow`. */
 function withSlowKeys(...script) {
   const engine = setUp(...script);
   let time = 0;
-  const spy = vi.spyOn(timing, 'stopwatch').mockImplementation(() => time);
+  const spy = vi.spyOn(Performance.prototype, 'now').mockImplementation(() => time);
   onTestFinished(() => spy.mockRestore());
   const pass = (milliseconds) => {
     time += milliseconds;
@@ -73,7 +72,7 @@ test('a restricted user, a subscriber and paused writes leave the reads of other
 
 test('a command in a pipeline sees the time that those before it took', () => {
   let time = 0;
-  const spy = vi.spyOn(timing, 'stopwatch').mockImplementation(() => time);
+  const spy = vi.spyOn(Performance.prototype, 'now').mockImplementation(() => time);
   const { core } = createEngine({ now: () => 1000 + time });
   onTestFinished(() => {
     spy.mockRestore();

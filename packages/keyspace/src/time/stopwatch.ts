@@ -9,11 +9,7 @@ const source =
 const inherited = Object.getPrototypeOf(source);
 const methods: Performance = 'now' in inherited ? inherited : source;
 
-// Node's `now` checks its receiver, for a third of its cost, and then calls the function that is also this getter.
-const bare = Object.getOwnPropertyDescriptor(
-  (source as { nodeTiming?: object }).nodeTiming ?? {},
-  'duration',
-)?.get;
-
 /** Milliseconds of real time, for durations and time slices. */
-export const stopwatch: () => number = bare?.name === 'now' ? bare : () => methods.now.call(source);
+export function stopwatch(): number {
+  return methods.now.call(source);
+}
