@@ -210,6 +210,20 @@ inEachBrowser('a dump', (browser) => {
     );
   });
 
+  it.runIf(browser.name === 'Chromium')('is read to its end while garbage is being collected', async () => {
+    const page = await browser.open(at('page.html'));
+    writeFileSync(at('small.rdb'), dumpOf('SETRANGE k 1000000 x'));
+    await page.evaluate(() => {
+      const { read } = ReadableStreamBYOBReader.prototype;
+      ReadableStreamBYOBReader.prototype.read = function (view) {
+        gc({ type: 'major', execution: 'async' });
+        return read.call(this, view);
+      };
+    });
+    await pick(page, at('small.rdb'));
+    expect(await type(page, 'STRLEN k')).toBe('(integer) 1000001');
+  });
+
   it('that is large is served in ranges, and its reading can be cancelled', async () => {
     const { child, output } = start([...RUSSET, 'explore', at('large.rdb')]);
     await once(child.stdout, 'data');

@@ -11,6 +11,7 @@ const onPath = (...names) =>
 const QUIET_CHROMIUM = [
   ...['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((name) => `--disable-${name}`),
   '--no-first-run',
+  '--js-flags=--expose-gc',
   '--force-prefers-reduced-motion',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];

@@ -58,14 +58,19 @@ function readerOf(stream: ReadableStream): ReadableStreamBYOBReader {
   }
 }
 
+/** Chromium collects a reader that only its own pending read refers to, and then that read never ends. */
+const readersInUse = new Set<ReadableStreamBYOBReader>();
+
 async function* read(origin: Origin, { start, end }: Range): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   let buffer = new ArrayBuffer(Math.min(CHUNK_BYTES, end - start));
-  let reader: ReadableStreamBYOBReader | undefined;
-  try {
-    for (let at = start; at < end; ) {
-      const last = Math.min(at + REQUEST_BYTES, end);
-      const contents = await contentsOf(origin, { start: at, end: last });
-      reader = readerOf(contents instanceof Blob ? contents.stream() : (contents.body as ReadableStream));
+  for (let at = start; at < end; ) {
+    const last = Math.min(at + REQUEST_BYTES, end);
+    const contents = await contentsOf(origin, { start: at, end: last }).catch((cause) =>
+      explain(origin, cause),
+    );
+    const reader = readerOf(contents instanceof Blob ? contents.stream() : (contents.body as ReadableStream));
+    readersInUse.add(reader);
+    try {
       while (at < last) {
         const { value } = await reader.read(new Uint8Array(buffer));
         if (!value?.length) throw new TypeError('It ends early');
@@ -73,11 +78,12 @@ async function* read(origin: Origin, { start, end }: Range): AsyncGenerator<Uint
         at += value.length;
         yield value;
       }
+    } catch (cause) {
+      explain(origin, cause);
+    } finally {
+      readersInUse.delete(reader);
+      reader.cancel().catch(() => {});
     }
-  } catch (error) {
-    explain(origin, error);
-  } finally {
-    reader?.cancel().catch(() => {});
   }
 }
 

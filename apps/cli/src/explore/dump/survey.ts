@@ -95,7 +95,7 @@ export class Surveyor implements Collector<Survey> {
     const prefix = this.prefix.latin1();
     const total = this.total.shareAfter(prefix);
     const named = [...this.prefixes.values(), ...this.keys.sorted()]
-      .sort(largestFirst)
+      .sort((a, b) => largestFirst(a, b) || (a.rest < b.rest ? -1 : 1))
       .slice(0, NAMED_SHARES)
       .map((tally) => tally.shareAfter(prefix));
     const others: Share = { ...total, kind: 'others', bytesByType: new Map(total.bytesByType) };

@@ -54,6 +54,7 @@ export class Explorer {
     const aside = html('aside', {}, side, terminal.element);
     document.body.append(header.element, aside, view, status.element, tooltipFor(stage.element));
     addEventListener('popstate', () => this.follow());
+    addEventListener('beforeunload', (event) => this.file?.panel.hasUnsavedChanges && event.preventDefault());
     addEventListener('keydown', (event) => this.onKey(event));
     if (file) {
       history.replaceState(null, '', location.hash || `#${FILE}`);

@@ -22,7 +22,7 @@ export class KeyList {
   private readonly list = html('div.keys');
   private readonly filter = html<HTMLInputElement>('input', {
     type: 'search',
-    placeholder: 'Text or glob',
+    placeholder: 'Find: text or glob',
     'aria-label': 'Filter keys',
     autocomplete: 'off',
     autocapitalize: 'off',

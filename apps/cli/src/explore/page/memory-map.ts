@@ -119,7 +119,7 @@ export class MemoryMap {
           {},
           html('b', {}, labelOf(share)),
           formatBytes(share.memoryBytes),
-          share.kind !== 'key' && ` · ${plural(share.keys, 'key')}`,
+          share.kind !== 'key' && html('small', {}, plural(share.keys, 'key')),
         ),
       );
     return [
