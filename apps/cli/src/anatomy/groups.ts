@@ -24,11 +24,21 @@ export interface Row extends Changeable {
   at: number;
 }
 
+/** An entry of the stream, as one group sees it. */
+export interface Delivery {
+  id: string;
+  isPending: boolean;
+  owner?: string;
+}
+
 export interface GroupDetail extends GroupSummary {
   /** Undefined if the group began on an earlier page. */
   row?: Row;
   /** How many entries it has yet to deliver, if that can be known. */
   lag?: string;
+  /** The few entries on either side of its last ID. */
+  delivered: Delivery[];
+  waiting: Delivery[];
   consumerRows: (Row & { name: string; pending: number; seenAt: string })[];
   /** An entry that was released has no owner. */
   pendingRows: (Row & {
@@ -51,6 +61,7 @@ interface Visitor {
   pending(entry: Pending, group: ConsumerGroup, at: number): void;
 }
 
+const [MOST_DELIVERED, MOST_WAITING] = [5, 2];
 const ABOUT_GROUPS = /^x(?:readgroup|pending|ack|(?:auto)?claim|group\|\w+|info\|(?:groups|consumers))$/;
 
 const rowCountOf = ({ consumers, pending }: ConsumerGroup) => 1 + consumers.size + pending.size;
@@ -118,6 +129,7 @@ export class Groups {
       const lag = group.lag?.toString();
       const detail = details.get(group) ?? {
         ...summaryOf(group, view.clip),
+        ...this.surroundingsOf(group, view.clip),
         lag,
         consumerRows: [],
         pendingRows: [],
@@ -149,6 +161,22 @@ export class Groups {
     };
     this.visit(visitor, page.from, page.from + page.count);
     return { page, structure: { kind: 'groups', groups: [...details.values()] }, seeks: 'name or ID' };
+  }
+
+  private surroundingsOf({ lastId, pending }: ConsumerGroup, clip: number) {
+    const deliveryOf = ({ id }: { id: StreamId }): Delivery => {
+      const entry = pending.find(id);
+      const owner = entry === 0 ? undefined : pending.owner(entry);
+      return { id: `${id}`, isPending: entry !== 0, owner: owner && shown(owner.name, clip) };
+    };
+    const before = this.stream.range(StreamId.MIN, lastId, { count: MOST_DELIVERED, reverse: true });
+    const after = this.stream
+      .range(lastId, StreamId.MAX, { count: MOST_WAITING + 1 })
+      .filter(({ id }) => id.compare(lastId) > 0);
+    return {
+      delivered: before.reverse().map(deliveryOf),
+      waiting: after.slice(0, MOST_WAITING).map(deliveryOf),
+    };
   }
 
   private visit(visitor: Visitor, from = 0, to = Number.POSITIVE_INFINITY): void {

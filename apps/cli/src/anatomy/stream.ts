@@ -143,10 +143,10 @@ class Entries implements Specimen<Memory> {
         listpacks: nodeCount,
         'tree nodes': treeNodes,
       },
-      headroom: gauges?.filter(({ limit }) => limit > 0) ?? [],
       parts: stream.groups.length > 0 ? { all: PARTS, current } : undefined,
     };
-    if (current === 'groups') return { ...summary, ...this.groups.dissect(view, alignmentOf(change)) };
+    if (current === 'groups')
+      return { ...summary, headroom: [], ...this.groups.dissect(view, alignmentOf(change)) };
 
     const nodes = around.map(({ node, share }): StreamNode => {
       const { masterId, listpack, ...counts } = node;
@@ -164,6 +164,7 @@ class Entries implements Specimen<Memory> {
     const tree = root && treeOf(root, firstNode, change);
     return {
       ...summary,
+      headroom: gauges?.filter(({ limit }) => limit > 0) ?? [],
       page,
       structure: { kind: 'stream', nodeCount, tree, nodes, lookup, groups: this.groups.summaries(view) },
       seeks: 'ID',

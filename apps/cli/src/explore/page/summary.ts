@@ -18,9 +18,14 @@ function drawGauge({ measure, used, limit, setting, outcome }: Gauge): Child {
   return html(
     'div.gauge',
     { title: setting },
-    html('div', {}, html('b', {}, `${formatCount(used)} of ${formatCount(limit)}`), ` ${measure}`),
+    html(
+      'div',
+      {},
+      html('b', {}, `${formatCount(used)} of ${formatCount(limit)}`),
+      ` ${measure}`,
+      html('small', {}, `, then ${outcome}`),
+    ),
     html('progress', { value: used, max: limit, 'aria-label': measure }),
-    html('small', {}, `then ${outcome}`),
   );
 }
 
@@ -32,19 +37,15 @@ export function drawSummary({ anatomy, isConverted }: Scene, partSwitch: Child):
     'header.summary',
     {},
     html(
-      'div',
+      'div.identity',
       {},
-      html(
-        'div.identity',
-        {},
-        html('h2', {}, key),
-        type !== encoding && html('span.badge', {}, type),
-        html(`span.badge.encoding.${changed({ isChanged: isConverted })}`, {}, encoding),
-        partSwitch,
-      ),
-      html('dl', {}, Object.entries(facts).map(fact)),
+      html('h2', {}, key),
+      type !== encoding && html('span.badge', {}, type),
+      html(`span.badge.encoding.${changed({ isChanged: isConverted })}`, {}, encoding),
+      partSwitch,
     ),
-    html('div.gauges', {}, headroom.map(drawGauge)),
+    html('dl.facts', {}, Object.entries(facts).map(fact)),
+    headroom.length > 0 && html('div.gauges', {}, headroom.map(drawGauge)),
   );
 }
 

@@ -1,8 +1,27 @@
-import type { GroupDetail, GroupsStructure } from '../../../anatomy/groups';
+import type { Delivery, GroupDetail, GroupsStructure } from '../../../anatomy/groups';
 import { groupText } from '../../../anatomy/sentences';
 import { formatCount } from '../../../common/text';
 import { type Child, html } from '../dom';
 import { changed, figure, grid } from './shapes';
+
+function drawDeliveries({ delivered, waiting }: GroupDetail): Child {
+  const draw = ({ id, isPending, owner }: Delivery, colour: string, state: string) => {
+    const holder = owner === undefined ? 'released' : `held by ${owner}`;
+    return html(
+      `span.chip.${isPending ? 'entry' : colour}`,
+      {},
+      id,
+      html('small', {}, isPending ? holder : state),
+    );
+  };
+  return html(
+    'div.deliveries',
+    {},
+    delivered.map((entry) => draw(entry, '', 'done')),
+    html('span.bookmark', {}, 'bookmark'),
+    waiting.map((entry) => draw(entry, 'free', 'waiting')),
+  );
+}
 
 function drawGroup(group: GroupDetail): Child {
   const { name, row, lag, consumerRows, pendingRows } = group;
@@ -24,6 +43,7 @@ function drawGroup(group: GroupDetail): Child {
     `Group ${name}`,
     row ? '' : 'continued',
     row && html(`p.chip.progress.${changed(row)}`, { 'data-at': row.at }, progress),
+    row && drawDeliveries(group),
     consumers.length > 0 && grid(['consumer', 'pending', 'last seen'], consumers),
     pending.length > 0 && grid(['pending entry', 'held by', 'deliveries', 'last delivered'], pending),
   );
