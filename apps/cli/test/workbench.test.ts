@@ -132,6 +132,18 @@ describe('a change', () => {
     expect(positions(run('MULTI', 'LPUSH k 3', 'LTRIM k 0 899', 'EXEC'))).toEqual([0]);
   });
 
+  it('tells equal nodes of a list apart', () => {
+    const { run } = setUp({ config: { 'list-compress-depth': 1, 'list-max-listpack-size': 1 } });
+    const ringedNodes = (line) =>
+      run(line).structure.nodes.flatMap(({ index, isChanged }) => (isChanged ? index : []));
+    const element = 'x'.repeat(99);
+    run(each(4, `'RPUSH', 'k', '${element}'`));
+    expect(ringedNodes('LLEN k')).toEqual([]);
+    // The old end is compressed as it stops being one.
+    expect(ringedNodes(`RPUSH k ${element}`)).toEqual([3, 4]);
+    expect(ringedNodes(`LPUSH k ${element}`)).toEqual([0, 1]);
+  });
+
   it('in a stream is the entry, and never a node that only moved up', () => {
     const { run } = setUp();
     expect(ringed(run(each(350, "'XADD', 'k', i + 1, 'n', i"), 'XADD k 999 n last'))).toEqual(['last']);

@@ -1,7 +1,7 @@
 import { buildZiplist, ListpackReader, listpackCount, listpackFirst, Slice } from '@russet/bytes/internals';
 import type { Quicklist } from '@russet/containers/internals';
 import { RdbType, type StoredValue } from '@russet/rdb';
-import { type Alignment, alignmentOf, printOf } from './changes';
+import { Alignment, alignmentOf, printOf } from './changes';
 import { data, FieldCutter, NEW, shown } from './fields';
 import { fillGauges } from './headroom';
 import { StoredItems } from './items';
@@ -48,12 +48,11 @@ type Node = Numbered<ListPart>;
 interface Memory {
   prints: number[];
   nodes: Node[];
+  /** Of the bytes of each node. */
+  nodePrints: number[];
 }
 
-type Change = Occasion<Memory>['change'];
-
-const alignmentAfter = ({ change, command }: Occasion<Memory>) =>
-  alignmentOf(change, AT_HEAD.test(command?.name ?? ''));
+const isAtHead = ({ command }: Occasion) => AT_HEAD.test(command?.name ?? '');
 
 const asPacked = ({ format, read }: Node) => (format === 'plain' ? undefined : new Packed(format, read()));
 
@@ -62,23 +61,26 @@ function asZiplist(node: Node): Packed {
   return new Packed('ziplist', buildZiplist(elements));
 }
 
-/** An old node with the same bytes. */
-function twinOf(node: Node, change: Change): Node | undefined {
-  const bytes = new Slice(node.read());
-  return change?.before.nodes.find((old) => old.size === node.size && bytes.equals(new Slice(old.read())));
-}
-
 /** Draws on the old nodes, in the format that `pack` gives them. */
 class NodeCutter {
   private readonly unpacked = new Map<Node, Packed | undefined>();
   private readonly alignment: Alignment | undefined;
+  private readonly nodeAlignment: Alignment | undefined;
 
   constructor(
     private readonly occasion: Occasion<Memory>,
     private readonly clip: number,
     private readonly pack: (node: Node) => Packed | undefined = asPacked,
   ) {
-    this.alignment = alignmentAfter(occasion);
+    const { change } = occasion;
+    this.alignment = alignmentOf(change, isAtHead(occasion));
+    this.nodeAlignment =
+      change && new Alignment(change.before.nodePrints, change.after.nodePrints, isAtHead(occasion));
+  }
+
+  /** What a node was before, if its bytes are still the same. */
+  twinOf({ index }: Node): Node | undefined {
+    return this.occasion.change?.before.nodes[this.nodeAlignment?.originOf(index) ?? -1];
   }
 
   blockOf(node: Node, { from, count }: Page): Block {
@@ -120,7 +122,7 @@ class NodeCutter {
       const old = this.occasion.change?.before.nodes.findLast(({ first }) => first <= origin);
       return old && { old, index: origin - old.first };
     };
-    const ancestor = twinOf(node, this.occasion.change) ?? (homeOf(0) ?? homeOf(node.count - 1))?.old;
+    const ancestor = this.twinOf(node) ?? (homeOf(0) ?? homeOf(node.count - 1))?.old;
     const only = this.occasion.change?.before.nodes.length === 1 && node.index === 0;
     return {
       block: this.unpack(ancestor ?? (only ? this.occasion.change?.before.nodes[0] : undefined)),
@@ -155,11 +157,11 @@ class List implements Specimen<Memory> {
           prints.push(printOf(reader.read(bytes, 0, at)));
       return { ...node, read: () => bytes };
     });
-    return { prints, nodes };
+    return { prints, nodes, nodePrints: nodes.map(({ read }) => printOf(new Slice(read()))) };
   }
 
   locate(_view: View, occasion: Occasion<Memory>): Spot | undefined {
-    const position = alignmentAfter(occasion)?.position;
+    const position = alignmentOf(occasion.change, isAtHead(occasion))?.position;
     if (position !== undefined) return { position };
     const { name = '', args = [] } = occasion.command ?? {};
     if (name !== 'lindex' && name !== 'lrange') return undefined;
@@ -181,7 +183,7 @@ class List implements Specimen<Memory> {
       return {
         ...about,
         preview: elements.map(({ value }) => shown(value, view.clip)),
-        isChanged: occasion.change && twinOf(node, occasion.change)?.isCompressed !== node.isCompressed,
+        isChanged: occasion.change && cutter.twinOf(node)?.isCompressed !== node.isCompressed,
         block: share && cutter.blockOf(node, share),
       };
     });

@@ -119,8 +119,8 @@ function drawMap(places: Place[], focus: Place, zoom: number, side: number): Chi
 }
 
 function drawScore(place: Place, focus: Place): Child {
-  const bits = [...bitsOf(place)];
-  const differsAt = bits.findIndex((bit, i) => bit !== bitsOf(focus)[i]);
+  const [bits, focusBits] = [[...bitsOf(place)], bitsOf(focus)];
+  const differsAt = bits.findIndex((bit, i) => bit !== focusBits[i]);
   const shared = differsAt < 0 ? SCORE_BITS : differsAt;
   const tip = `${place.member}: score ${place.score}\nshares its first ${shared} bits with ${focus.member}`;
   const drawBit = (bit: string, i: number) =>
