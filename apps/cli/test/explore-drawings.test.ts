@@ -157,7 +157,7 @@ inEachBrowser('the drawings', (browser) => {
     async (width) => {
       const page = await openPage(STEPS[0].place, width);
       const steps = await page.evaluate(
-        (length) => survey.eachStep(length, () => ({ misfits: survey.misfits() })),
+        (length) => survey.eachStep(length, () => ({ misfits: survey.misfits(true) })),
         STEPS.length,
       );
       expect(steps.map(({ title }) => title)).toEqual(STEPS.map(({ title }) => title));

@@ -17,10 +17,18 @@ export function installSurvey() {
     });
   }
 
-  /** Whatever overflows, is too small to read, or hides something else. */
-  function misfits() {
+  /** Whatever overflows, is too small to read, or hides something else. A fresh drawing must also show its subject. */
+  function misfits(isFresh = false) {
     const faults = stage.scrollWidth > stage.clientWidth ? ['the stage scrolls sideways'] : [];
     if (stage.getBoundingClientRect().right > innerWidth) faults.push('the stage leaves the window');
+    const marks = all('.drawing :is(.changed, .found, .taken)').map((item) => item.getBoundingClientRect());
+    const view = stage.getBoundingClientRect();
+    if (
+      isFresh &&
+      marks.length > 0 &&
+      !marks.some(({ top, bottom }) => top >= view.top && bottom <= view.bottom)
+    )
+      faults.push('nothing that is marked is in view');
     for (const figure of all('figure')) {
       const frame = figure.getBoundingClientRect();
       for (const item of all('*', figure)) {

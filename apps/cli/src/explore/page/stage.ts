@@ -9,8 +9,14 @@ import { makeFocusable } from './tips';
 import type { Scene, Workbench } from './workbench';
 
 const NAME_BYTES = 80;
-/** Every change rewrites a header, so that is never what to look at. */
-const NEWS = '.drawing :is(.changed:not(.header *, .header), .found, .taken)';
+/** What most deserves to be in view comes first. The ring of an open node says less than those of its bytes. */
+const SUBJECTS = [
+  '.found',
+  '.changed:not(.byte, [aria-pressed=true])',
+  '.group:has([data-at] .changed)',
+  '.taken, .changed:not(.header *)',
+].map((selector) => `.drawing :is(${selector})`);
+const MARGIN = 24;
 
 function drawAbsence({ key }: Workbench): Child {
   const example = ['Type a command, such as ', html('code', {}, 'HSET user name Ann'), '.'];
@@ -36,7 +42,7 @@ export class Stage {
     this.bench = bench;
     this.draw(bench);
     this.element.scrollTop = 0;
-    this.reveal(this.element.querySelector('.drawing .found') ? '.drawing .found' : NEWS);
+    this.reveal();
   }
 
   private draw(bench: Workbench): void {
@@ -90,14 +96,15 @@ export class Stage {
     return clientWidth;
   }
 
-  /** Scrolls the first match into view, unless some match is in view. */
-  private reveal(selector: string): void {
-    const frame = this.element.getBoundingClientRect();
-    const boxes = Array.from(this.element.querySelectorAll(selector), (item) => item.getBoundingClientRect());
-    if (boxes.length === 0 || boxes.some(({ bottom }) => bottom <= frame.bottom)) return;
-    this.element.scrollTop = Math.min(
-      boxes[0].top - frame.top,
-      boxes[0].bottom - frame.bottom + frame.height / 4,
-    );
+  /** If the subject is out of view, scrolls as little as shows all of it, or else to its start. */
+  private reveal(): void {
+    const { element } = this;
+    const selector = SUBJECTS.find((each) => element.querySelector(each));
+    if (!selector) return;
+    const frame = element.getBoundingClientRect();
+    const boxes = Array.from(element.querySelectorAll(selector), (item) => item.getBoundingClientRect());
+    if (boxes[0].bottom <= frame.bottom) return;
+    const bottom = Math.max(...boxes.map((box) => box.bottom));
+    element.scrollTop = Math.min(boxes[0].top - frame.top - MARGIN, bottom - frame.bottom + MARGIN);
   }
 }

@@ -4,6 +4,8 @@ import { formatCount } from '../../../common/text';
 import { type Child, html } from '../dom';
 import { changed, figure, grid } from './shapes';
 
+const breakable = (time: string) => time.replace('T', ' ');
+
 function drawDeliveries({ delivered, waiting }: GroupDetail): Child {
   const draw = ({ id, isPending, owner }: Delivery, colour: string, state: string) => {
     const holder = owner === undefined ? 'released' : `held by ${owner}`;
@@ -27,7 +29,7 @@ function drawGroup(group: GroupDetail): Child {
   const { name, row, lag, consumerRows, pendingRows } = group;
   const consumers = consumerRows.map((each) => ({
     ...each,
-    cells: [each.name, formatCount(each.pending), each.seenAt],
+    cells: [each.name, formatCount(each.pending), breakable(each.seenAt)],
   }));
   const pending = pendingRows.map((each) => ({
     ...each,
@@ -35,7 +37,7 @@ function drawGroup(group: GroupDetail): Child {
       `${each.id}${each.isDeleted ? ' (deleted)' : ''}`,
       each.owner ?? '(released)',
       each.deliveries,
-      each.deliveredAt,
+      breakable(each.deliveredAt),
     ],
   }));
   const progress = `${groupText(group)}${lag === undefined ? '' : `, ${lag} still to deliver`}`;
@@ -44,8 +46,12 @@ function drawGroup(group: GroupDetail): Child {
     row ? '' : 'continued',
     row && html(`p.chip.progress.${changed(row)}`, { 'data-at': row.at }, progress),
     row && drawDeliveries(group),
-    consumers.length > 0 && grid(['consumer', 'pending', 'last seen'], consumers),
-    pending.length > 0 && grid(['pending entry', 'held by', 'deliveries', 'last delivered'], pending),
+    html(
+      'div.ledger',
+      {},
+      consumers.length > 0 && grid(['consumer', 'pending', 'last seen'], consumers),
+      pending.length > 0 && grid(['pending entry', 'held by', 'deliveries', 'last delivered'], pending),
+    ),
   );
 }
 
