@@ -224,7 +224,7 @@ inEachBrowser('the drawings', (browser) => {
         const label = () => document.querySelector('.pager span').textContent;
         return [survey.walk('First', 'Later', read), survey.walk('Last', 'Earlier', label)];
       }, selector);
-      const total = Number(/of ([\d,]+)$/.exec(forth[0].label)[1].replaceAll(',', ''));
+      const total = Number(/of ([\d,]+)/.exec(forth[0].label)[1].replaceAll(',', ''));
       expect
         .soft(
           forth.flatMap(({ positions }) => positions).sort((a, b) => a - b),

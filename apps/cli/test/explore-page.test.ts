@@ -35,6 +35,30 @@ const DRAWN = {
     },
     { [CHOSEN]: '1700000000000-0', '.found': '', '.finding': /Reading 4 entries there does not find it/ },
   ],
+  groups: [
+    { '.deliveries > *': /^bookmark( \| \S+ waiting){5}$/ },
+    { '.deliveries small': 'held by ann | held by ann | held by bob | held by bob | waiting' },
+    {
+      '.deliveries small': 'done | done | held by bob | held by bob | waiting',
+      'tr.changed': /^ann 0 [^|]*$/,
+    },
+    { 'tr.changed': /1700000000005-0 ann 2 / },
+  ],
+  tree: [
+    { '.chain:nth-child(7)': '6 tea dog urn ant keg' },
+    { '.finding': /Comparing 8 entries finds it/, '.red, .black': '' },
+    { '.red, .black': 'ant | bed | dog | elf | keg | rib | tea | urn | wok', '.red': 'rib' },
+    { '.shape.taken': 'elf | urn | yew', '.shape.found': 'wok' },
+    { '.red, .black': '', '.chain:nth-child(7)': '6 ant bed dog elf keg tea urn wok' },
+  ],
+  ziplist: [
+    { '.value .caption': 'prevlen 0 | prevlen 5 | prevlen 2 | backlen 4 | backlen 1 | backlen 6' },
+    { [`${ringed('element')} .text`]: 'yellow | green | yellow' },
+    { '.value .caption': /^prevlen 0 \| prevlen 253 \| prevlen 253 \| backlen/ },
+    {
+      [`${ringed('element')} .caption`]: 'prevlen 0 | prevlen 303 | prevlen 257 | prevlen 257 | backlen 302',
+    },
+  ],
   sds: [
     { '.encoding': 'embstr', '.used': 'H | e | l | l | o' },
     { '.encoding': 'raw', figcaption: /length 20 \+ free 24 = capacity 44/ },
@@ -106,7 +130,11 @@ const DRAWN = {
     { [field('score')]: '3479099956230698', '.score small': 'sqc8b49rny0' },
     { '.score[data-shared="0"] .member': 'Palermo', figcaption: /closing in on Lima/ },
     { '.score[data-shared="12"] .member': 'Palermo' },
-    { '.score[data-shared="16"] .member': 'Palermo', '.recent pre': /Monreale.*Palermo/s },
+    {
+      '.score[data-shared="16"] .member': 'Palermo',
+      '.recent pre': /Monreale.*Palermo/s,
+      '.maps > :last-child text': 'Monreale | Palermo',
+    },
   ],
 };
 
@@ -163,9 +191,9 @@ inEachBrowser('the explorer', (browser) => {
   it('runs what is typed, pages a large value, and outlives commands that would hang', async () => {
     const page = await openPage('playground');
     await type(page, `EVAL "for i = 1, 5000 do redis.call('XADD', KEYS[1], i, 'n', i) end" 1 log`);
-    expect(await textOf(page, '.pager span')).toBe('entries 0–24 of 5,000');
+    expect(await textOf(page, '.pager span')).toBe('#0–24 of 5,000 entries');
     await page.click('[data-handle="node 3"]');
-    expect(await textOf(page, '.pager span')).toBe('entries 300–324 of 5,000');
+    expect(await textOf(page, '.pager span')).toBe('#300–324 of 5,000 entries');
     await page.click('.pager [name=Later]');
     expect(await textOf(page, field('value'))).toMatch(/^326 \| .* 350$/);
     await type(page, 'XRANGE log 2490 2490');

@@ -61,7 +61,8 @@ interface Visitor {
   pending(entry: Pending, group: ConsumerGroup, at: number): void;
 }
 
-const [MOST_DELIVERED, MOST_WAITING] = [5, 2];
+/** Of the entries around a group's last ID, and of those up to it. */
+const [MOST_AROUND, MOST_DELIVERED] = [6, 4];
 const ABOUT_GROUPS = /^x(?:readgroup|pending|ack|(?:auto)?claim|group\|\w+|info\|(?:groups|consumers))$/;
 
 const rowCountOf = ({ consumers, pending }: ConsumerGroup) => 1 + consumers.size + pending.size;
@@ -171,11 +172,11 @@ export class Groups {
     };
     const before = this.stream.range(StreamId.MIN, lastId, { count: MOST_DELIVERED, reverse: true });
     const after = this.stream
-      .range(lastId, StreamId.MAX, { count: MOST_WAITING + 1 })
+      .range(lastId, StreamId.MAX, { count: MOST_AROUND + 1 })
       .filter(({ id }) => id.compare(lastId) > 0);
     return {
       delivered: before.reverse().map(deliveryOf),
-      waiting: after.slice(0, MOST_WAITING).map(deliveryOf),
+      waiting: after.slice(0, MOST_AROUND - before.length).map(deliveryOf),
     };
   }
 

@@ -12,7 +12,7 @@ import type { Anatomist, Occasion, Specimen, Spot } from './specimen';
 
 const PREVIEWED_ELEMENTS = 4;
 /** Beside a ziplist, it is the bytes around an element that matter. */
-const COMPARED_BYTES = 8;
+const COMPARED_BYTES = 6;
 const PARTS = ['listpack', 'ziplist'];
 const AT_HEAD = /^(?:lpushx?|b?lpop)$/;
 

@@ -72,6 +72,8 @@ export interface Span {
   meaning: string;
   /** Whether it only frames the data, as a length does. */
   isFraming: boolean;
+  /** The size that a prevlen or a backlen gives, by which the block is walked backwards. */
+  reach?: number;
   /** Which of the bytes in `hex` have just changed. The one after the last stands for all that were clipped. */
   changed?: number[];
 }

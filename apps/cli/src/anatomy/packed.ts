@@ -52,6 +52,10 @@ function body(encoding: string, head: string, headSize: number, dataSize: number
   return [framing(headSize, head), data(dataSize, 'the integer, signed little-endian')];
 }
 
+function reach(size: number, distance: number, meaning: (bytes: string) => string): Layout[number] {
+  return { ...framing(size, meaning(plural(distance, 'byte'))), reach: distance };
+}
+
 const listpack: Reader = (bytes) => {
   const { size, count, elements } = describeListpack(bytes);
   return {
@@ -65,7 +69,7 @@ const listpack: Reader = (bytes) => {
       value: Slice.fromLatin1(value).bytes,
       layout: [
         ...body(kind, LISTPACK_HEADS[kind], headSize, dataSize),
-        framing(backlenSize, `backlen: the element starts ${plural(headSize + dataSize, 'byte')} back`),
+        reach(backlenSize, headSize + dataSize, (size) => `backlen: the element starts ${size} back`),
       ],
     })),
   };
@@ -84,9 +88,10 @@ const ziplist: Reader = (bytes) => {
       encoding,
       value,
       layout: [
-        framing(
+        reach(
           sizes.previousSizeBytes,
-          `prevlen: the element before takes ${plural(sizes.previousSize, 'byte')}`,
+          sizes.previousSize,
+          (size) => `prevlen: the element before takes ${size}`,
         ),
         ...body(encoding, `the encoding, ${encoding}`, sizes.headBytes, sizes.dataBytes),
       ],

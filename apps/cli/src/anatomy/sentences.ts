@@ -2,16 +2,10 @@
 import { formatCount, plural } from '../common/text';
 import type { GroupSummary } from './groups';
 import type { ListNode } from './list';
-import type { Page } from './model';
 import type { StreamNode } from './stream';
 
 export function factText(value: string | number): string {
   return typeof value === 'number' ? formatCount(value) : value;
-}
-
-/** Positions count from 0, as `--from` does. */
-export function pageText({ from, count, total, unit }: Page): string {
-  return `${unit} ${formatCount(from)}–${formatCount(from + count - 1)} of ${formatCount(total)}`;
 }
 
 /** Such as `3 nodes` or `8 of 20 nodes`. */

@@ -1,6 +1,6 @@
 import colours from 'picocolors';
-import type { Place } from '../anatomy/model';
-import { factText, pageText } from '../anatomy/sentences';
+import type { Page, Place } from '../anatomy/model';
+import { factText } from '../anatomy/sentences';
 import { formatCount } from '../common/text';
 import { faint } from './blocks';
 import { columns } from './columns';
@@ -39,11 +39,16 @@ function placesSection(places: Place[] = []): string[] {
   return section('Places', 'if these scores are geohashes', columns(rows));
 }
 
+/** Positions count from 0, as `--from` does. */
+function pageLine({ from, count, total, unit }: Page): string {
+  const next = from + count;
+  const more = next < total ? ` For more: --from ${next}` : '';
+  return `Shown: ${unit} ${formatCount(from)}–${formatCount(next - 1)} of ${formatCount(total)}.${more}`;
+}
+
 /** The lines that `russet inspect` prints. */
 export function report(inspection: Inspection, showsHex: boolean): string[] {
   const { key, type, encoding, facts, page, structure, finding, places } = inspection;
-  const next = page.from + page.count;
-  const more = next < page.total ? ` For more: --from ${next}` : '';
   return [
     `${colours.bold(key)}  ${type === encoding ? type : `${type}, encoded as ${encoding}`}`,
     ...columns(Object.entries(facts).map(([name, value]) => [faint(name), factText(value)])),
@@ -51,6 +56,6 @@ export function report(inspection: Inspection, showsHex: boolean): string[] {
     ...section('Look-up', '', finding ? [`  ${finding}`] : []),
     ...structureSections(structure, showsHex),
     ...placesSection(places),
-    ...(page.count < page.total ? ['', faint(`Shown: ${pageText(page)}.${more}`)] : []),
+    ...(page.count < page.total ? ['', faint(pageLine(page))] : []),
   ];
 }

@@ -1,6 +1,6 @@
 // The ways to the rest of a value. A control keeps the focus through a redrawing by its `data-handle`.
 import type { Anatomy } from '../../anatomy/model';
-import { pageText } from '../../anatomy/sentences';
+import { formatCount } from '../../common/text';
 import { type Child, html } from './dom';
 import type { Easel } from './draw/shapes';
 
@@ -31,8 +31,9 @@ function drawJump({ seeks }: Anatomy, { jumpTo }: Easel): Child {
 }
 
 export function drawPager(anatomy: Anatomy, easel: Easel): Child {
-  const { from, count, total } = anatomy.page;
+  const { from, count, total, unit } = anatomy.page;
   if (count === total) return undefined;
+  const positions = [...new Set([from, from + count - 1])].map(formatCount).join('–');
   const button = (name: string, position: number, isUseful: boolean) => {
     const click = isUseful && (() => easel.turnTo(position));
     return html(
@@ -48,7 +49,7 @@ export function drawPager(anatomy: Anatomy, easel: Easel): Child {
     button('Earlier', from - 1, from > 0),
     button('Later', from + count, from + count < total),
     button('Last', total - 1, from + count < total),
-    html('span', {}, pageText(anatomy.page)),
+    html('span', {}, `#${positions} of ${formatCount(total)} ${unit}`),
     drawJump(anatomy, easel),
   );
 }

@@ -68,8 +68,8 @@ export class Stage {
       anatomy.places && drawPlaces(anatomy.places, easel),
       drawStructure(anatomy.structure, easel),
     );
-    element.append(drawLegend(element.querySelector('.byte') !== null));
     for (const item of element.querySelectorAll(`[data-at="${found}"]`)) item.classList.add('found');
+    element.append(drawLegend(element));
     makeFocusable(element);
   }
 
@@ -96,15 +96,19 @@ export class Stage {
     return clientWidth;
   }
 
-  /** If the subject is out of view, scrolls as little as shows all of it, or else to its start. */
+  /** If the subject is out of view, scrolls as little as shows its whole figure, or else as much of it as fits. */
   private reveal(): void {
     const { element } = this;
     const selector = SUBJECTS.find((each) => element.querySelector(each));
-    if (!selector) return;
-    const frame = element.getBoundingClientRect();
-    const boxes = Array.from(element.querySelectorAll(selector), (item) => item.getBoundingClientRect());
-    if (boxes[0].bottom <= frame.bottom) return;
+    const home = selector && element.querySelector(selector)?.closest('figure');
+    if (!home) return;
+    const [view, frame] = [element, home].map((each) => each.getBoundingClientRect());
+    const boxes = Array.from(home.querySelectorAll(selector), (item) => item.getBoundingClientRect());
     const bottom = Math.max(...boxes.map((box) => box.bottom));
-    element.scrollTop = Math.min(boxes[0].top - frame.top - MARGIN, bottom - frame.bottom + MARGIN);
+    if (bottom <= view.bottom) return;
+    element.scrollTop =
+      frame.height <= view.height
+        ? frame.bottom - view.bottom
+        : Math.min(boxes[0].top - view.top - MARGIN, bottom - view.bottom + MARGIN);
   }
 }

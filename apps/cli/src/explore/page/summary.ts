@@ -49,15 +49,17 @@ export function drawSummary({ anatomy, isConverted }: Scene, partSwitch: Child):
   );
 }
 
-/** The colours of bytes are explained only where some are drawn. */
-export function drawLegend(hasBytes: boolean): HTMLElement {
-  const item = (classes: string, text: string) =>
+/** Explains only the marks and colours that are on the stage. */
+export function drawLegend(stage: Element): HTMLElement {
+  const item = (selector: string, classes: string, text: string) =>
+    stage.querySelector(selector) !== null &&
     html(`span.field.${classes}`, {}, html('span.bytes', {}, html('span.byte')), text);
-  const roles = Object.entries(LEGEND).map(([role, text]) => item(role, text));
   return html(
     'footer.legend',
     {},
-    item('header.ringed', 'just changed'),
-    hasBytes && [roles, 'Pale bytes frame the data.'],
+    item('.changed', 'header.ringed', 'just changed'),
+    item('.taken', 'header.searched', 'where the search went'),
+    Object.entries(LEGEND).map(([role, text]) => item(`.field.${role}`, role, text)),
+    stage.querySelector('.framing') !== null && 'Pale bytes frame the data.',
   );
 }

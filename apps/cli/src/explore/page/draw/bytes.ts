@@ -8,17 +8,30 @@ export function bytesIn(hex: string): string[] {
   return hex.match(/../g) ?? [];
 }
 
-function drawField({ name, value, role, at, note, encoding, offset, spans }: Field): HTMLElement {
+type Captioned = Field & { caption?: string };
+
+function drawField({
+  name,
+  caption = name,
+  value,
+  role,
+  at,
+  note,
+  encoding,
+  offset,
+  spans,
+}: Captioned): HTMLElement {
   const heading = `${name}: ${value}${note ? ` (${note})` : ''}`;
   const cells = [];
   for (const span of spans) {
     const { size, hex, meaning, isFraming } = span;
     const ring = (i: number) => changed({ isChanged: span.changed?.includes(i) });
+    const kind = `${isFraming ? 'framing' : ''}.${span.reach === undefined ? '' : 'reach'}`;
     const bytes = bytesIn(hex);
     for (const [i, byte] of bytes.entries()) {
       const code = Number.parseInt(byte, 16);
       const tip = `${heading}\n${meaning}\nbyte ${offset + i} · ${byte} · ${binary(code, 8)}${encoding ? ` · ${encoding}` : ''}`;
-      cells.push(html(`span.byte.${isFraming ? 'framing' : ''}.${ring(i)}`, { 'data-tip': tip }, byte));
+      cells.push(html(`span.byte.${kind}.${ring(i)}`, { 'data-tip': tip }, byte));
     }
     if (size > bytes.length)
       cells.push(html(`span.byte.framing.${ring(bytes.length)}`, {}, `+${size - bytes.length}`));
@@ -29,18 +42,18 @@ function drawField({ name, value, role, at, note, encoding, offset, spans }: Fie
     { 'data-at': at, 'data-name': name },
     html('div.bytes', {}, cells),
     html('div.text', {}, shortened(value, 36)),
-    html('div.caption', {}, name),
+    html('div.caption', {}, caption),
   );
 }
 
 /** Bytes coloured by role, with each group of fields in a frame. `classOf` may mark a group. */
-export function drawFields(fields: Field[], classOf = (_group: string) => ''): HTMLElement {
-  const groups: Field[][] = [];
+export function drawFields(fields: Captioned[], classOf = (_group: string) => ''): HTMLElement {
+  const groups: Captioned[][] = [];
   for (const [i, field] of fields.entries()) {
     if (field.group !== fields[i - 1]?.group) groups.push([]);
     groups[groups.length - 1].push(field);
   }
-  const frame = (own: Field[]) =>
+  const frame = (own: Captioned[]) =>
     html(
       `div.group.${classOf(own[0].group)}`,
       {},

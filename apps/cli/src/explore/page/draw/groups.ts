@@ -43,7 +43,7 @@ function drawGroup(group: GroupDetail): Child {
   const progress = `${groupText(group)}${lag === undefined ? '' : `, ${lag} still to deliver`}`;
   return figure(
     `Group ${name}`,
-    row ? '' : 'continued',
+    row ? 'with the entries nearest its bookmark' : 'continued',
     row && html(`p.chip.progress.${changed(row)}`, { 'data-at': row.at }, progress),
     row && drawDeliveries(group),
     html(

@@ -1,4 +1,5 @@
 import type { ComparisonStructure, ListNode, QuicklistStructure } from '../../../anatomy/list';
+import type { Block } from '../../../anatomy/model';
 import { listNodeText, nodesText } from '../../../anatomy/sentences';
 import { formatCount, plural } from '../../../common/text';
 import { type Child, html } from '../dom';
@@ -53,9 +54,13 @@ export function drawQuicklist({ nodes, nodeCount }: QuicklistStructure, easel: E
 }
 
 export function drawComparison({ blocks }: ComparisonStructure): Child {
-  return sideBySide(
-    blocks.map(({ format, size, fields }) =>
-      figure(`As a ${format}`, plural(size, 'byte'), drawFields(fields)),
-    ),
-  );
+  const drawOne = ({ format, size, fields }: Block) => {
+    const captioned = fields.map((field) => {
+      const reach = field.spans.find((span) => span.reach !== undefined)?.reach;
+      const caption = `${format === 'ziplist' ? 'prevlen' : 'backlen'} ${reach}`;
+      return reach === undefined ? field : { ...field, caption };
+    });
+    return figure(`As a ${format}`, plural(size, 'byte'), html('div.comparison', {}, drawFields(captioned)));
+  };
+  return sideBySide(blocks.map(drawOne));
 }

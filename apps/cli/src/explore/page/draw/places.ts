@@ -1,7 +1,7 @@
 import { binary } from '../../../anatomy/fields';
 import type { Place } from '../../../anatomy/model';
 import { type Child, html, shortened, svg } from '../dom';
-import { box, canvas, type Easel, figure, label, Room } from './shapes';
+import { box, canvas, changed, type Easel, figure, label, Room } from './shapes';
 
 const SCORE_BITS = 52;
 const AXIS_BITS = SCORE_BITS / 2;
@@ -126,7 +126,7 @@ function drawScore(place: Place, focus: Place): Child {
   const drawBit = (bit: string, i: number) =>
     html(`span.${i % 2 === 0 ? 'longitude' : 'latitude'}.${i < shared ? 'shared' : ''}`, {}, bit);
   return html(
-    'div.score',
+    `div.score.${changed(place)}`,
     { 'data-tip': tip, 'data-shared': shared },
     html(place === focus ? 'b.member' : 'span.member', {}, shortened(place.member, 13)),
     html('div.halvings', {}, bits.map(drawBit)),

@@ -6,14 +6,15 @@ import { box, canvas, changed, type Easel, figure, label, Room } from './shapes'
 
 const MARGIN = 10;
 const DOT = 16;
+const COLUMNS = 256;
 /** Up to this many registers are drawn one by one, each with its tip. */
 const FEW_REGISTERS = 60;
 
-function drawRegisters(sketch: SketchStructure, isBusy: boolean, columns: number, width: number): Element {
+function drawRegisters(sketch: SketchStructure, isBusy: boolean, width: number): Element {
   const { registers, histogram, changed: news = [] } = sketch;
-  const side = Math.min(4, (width - 2 * MARGIN) / columns);
-  const xOf = (index: number) => MARGIN + (index % columns) * side;
-  const yOf = (index: number) => MARGIN + Math.floor(index / columns) * side;
+  const side = Math.min(4, (width - 2 * MARGIN) / COLUMNS);
+  const xOf = (index: number) => MARGIN + (index % COLUMNS) * side;
+  const yOf = (index: number) => MARGIN + Math.floor(index / COLUMNS) * side;
   const set = [...registers.keys()].filter((index) => registers[index] > 0);
   const room = new Room();
   const dot = (index: number) => {
@@ -36,11 +37,15 @@ function drawRegisters(sketch: SketchStructure, isBusy: boolean, columns: number
     return svg('path.heat', { d: squares.join(''), opacity: isBusy ? Math.min(1, 0.1 + rank / 7) : 1 });
   };
   const singled = new Set([...(news.length <= FEW_REGISTERS ? news : []), ...(isBusy ? [] : set)]);
-  const [across, down] = [columns * side, (registers.length / columns) * side];
+  const [across, down] = [COLUMNS * side, (registers.length / COLUMNS) * side];
   return canvas(
     across + 2 * MARGIN,
     down + 2 * MARGIN,
-    box(MARGIN - 2, MARGIN - 2, across + 4, down + 4, 'track'),
+    svg(
+      `g.shape.registers.${changed({ isChanged: news.length > FEW_REGISTERS })}`,
+      { 'data-tip': `${plural(set.length, 'register')} set\nthe darker, the higher its rank` },
+      box(MARGIN - 2, MARGIN - 2, across + 4, down + 4),
+    ),
     histogram.map((count, rank) => rank > 0 && count > 0 && layer(rank)),
     [...singled].map(dot),
   );
@@ -65,12 +70,11 @@ function drawHistogram(histogram: number[], width: number): Element {
 export function drawSketch(sketch: SketchStructure, { width }: Easel): Child {
   const { registers, histogram, block } = sketch;
   const isBusy = registers.length - histogram[0] > FEW_REGISTERS;
-  const columns = width >= 600 ? 256 : 128;
   return [
     figure(
       'Registers',
-      `${formatCount(registers.length)}, in rows of ${columns}`,
-      drawRegisters(sketch, isBusy, columns, width),
+      `${formatCount(registers.length)}, in rows of ${COLUMNS}`,
+      drawRegisters(sketch, isBusy, width),
     ),
     isBusy && figure('Ranks', 'how many registers hold each', drawHistogram(histogram, width)),
     drawBlock(block),

@@ -3,7 +3,7 @@ import { formatCount, plural } from '../../../common/text';
 import { type Child, shortened, svg } from '../dom';
 import { arrow, box, CHARACTER_WIDTH, canvas, changed, type Easel, figure, label } from './shapes';
 
-const LEAST_PITCH = 50;
+const LEAST_PITCH = 42;
 const MOST_PITCH = 110;
 const WIDTH = 32;
 const LEVEL = 42;
@@ -88,13 +88,13 @@ function drawRow(towers: Tower[], search: Search, pitch: number, width: number):
 export function drawSkiplist({ head, nodes, search = [] }: SkiplistStructure, { width }: Easel): Child {
   const towers =
     nodes[0].rank === 0 ? [{ rank: HEAD_RANK, member: 'head', score: '', links: head }, ...nodes] : nodes;
-  const longest = Math.max(...nodes.map(({ member }) => [...member].length));
+  const longest = Math.max(...nodes.map(({ member, score }) => Math.max([...member].length, score.length)));
   const wanted = Math.max(LEAST_PITCH, Math.min(MOST_PITCH, longest * CHARACTER_WIDTH + 6));
   const rowCount = Math.ceil(towers.length / Math.max(1, Math.floor((width - LEFT - 8) / wanted)));
   const perRow = Math.ceil(towers.length / rowCount);
   const pitch = Math.min(MOST_PITCH, (width - LEFT - 8) / perRow);
   const rows = Array.from({ length: rowCount }, (_, row) => towers.slice(row * perRow, (row + 1) * perRow));
-  const remark = 'each box is a link at one level, with the ranks that it advances';
+  const remark = 'each box is a link, with its span';
   return figure(
     'Skiplist',
     remark,

@@ -1,4 +1,5 @@
-import { binary } from '../../../anatomy/fields';
+import { Slice } from '@russet/bytes';
+import { binary, shown } from '../../../anatomy/fields';
 import type { Field } from '../../../anatomy/model';
 import type { StringStructure } from '../../../anatomy/strings';
 import { formatCount } from '../../../common/text';
@@ -6,8 +7,8 @@ import { type Child, html } from '../dom';
 import { bytesIn, drawBlock } from './bytes';
 import { changed, figure } from './shapes';
 
-/** A larger block is left to its gauge. */
-const MAX_SLOTS = 512;
+/** A larger block is left to its gauge, and its text is set to be read. */
+const MAX_SLOTS = 128;
 
 function bytesOf(lines: Field[]) {
   return lines.flatMap(({ offset, spans: [span] }) =>
@@ -21,10 +22,13 @@ function bytesOf(lines: Field[]) {
 
 function drawAllocation(lines: Field[], capacity: number): Child {
   const bytes = bytesOf(lines);
+  const codes = Uint8Array.from(bytes, ({ code }) => code);
   const slots = Array.from({ length: capacity }, (_, i) => {
     if (i >= bytes.length) return html('span.chip.free', { 'data-tip': `Byte ${i}\nfree for an append` });
     const { code } = bytes[i];
-    const character = code >= 32 && code < 127 ? String.fromCharCode(code) : '·';
+    // A character stands in its first byte.
+    const [first] = new Slice(codes, i, Math.min(i + 4, codes.length)).toString();
+    const character = /[\p{C}\ufffd]/u.test(first) ? '·' : first;
     return html(
       `span.chip.used.${changed(bytes[i])}`,
       { 'data-tip': `Byte ${i}\nin use, holding ${code}` },
@@ -32,6 +36,12 @@ function drawAllocation(lines: Field[], capacity: number): Child {
     );
   });
   return html('div.allocation', {}, slots);
+}
+
+function drawText(lines: Field[]): Child {
+  const bytes = Uint8Array.from(bytesOf(lines), ({ code }) => code);
+  const [first, last] = [lines[0].offset, lines[0].offset + bytes.length - 1].map(formatCount);
+  return figure('Text', `bytes ${first}–${last}`, html('p.passage', {}, shown(bytes, bytes.length)));
 }
 
 function drawBits(lines: Field[], flipped: number[]): Child {
@@ -52,7 +62,9 @@ export function drawString({ block, isBinary, flipped = [], capacity = block.siz
   return [
     isBinary
       ? figure('Bits', 'bit 0 is the highest bit of the first byte', drawBits(block.fields, flipped))
-      : capacity <= MAX_SLOTS && figure('Allocation', sum, drawAllocation(block.fields, capacity)),
+      : capacity <= MAX_SLOTS
+        ? figure('Allocation', sum, drawAllocation(block.fields, capacity))
+        : block.size > 0 && drawText(block.fields),
     drawBlock(block),
   ];
 }

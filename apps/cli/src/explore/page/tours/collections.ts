@@ -59,7 +59,7 @@ export const REHASH: Tour = {
     ),
     step(
       'Both tables are in use',
-      'New fields go to the new table only, so the old one can only shrink. A look-up tries the old table, then the new.',
+      'New fields go to the new table only, so the old one can only shrink. A look-up tries the old table and then the new, unless its old bucket has moved already.',
       'HMGET stock kiwi lime',
     ),
     step(
@@ -95,7 +95,7 @@ export const TREE: Tour = {
     ),
     step(
       'It stays balanced',
-      'Each insertion recolours and rotates a few nodes. A look-up gives up on the chain after eight entries, and goes down the tree by comparing names. A million collisions would cost it about 20 more steps.',
+      'An insertion may recolour and rotate a few nodes. A look-up gives up on the chain after eight entries, and goes down the tree by comparing names. A million collisions would cost it about 20 more steps.',
       'SADD words box yew spy',
       'SISMEMBER words wok',
     ),
@@ -150,7 +150,7 @@ export const ZIPLIST: Tour = {
   steps: [
     step(
       'Two ways to pack a list',
-      'Before Redis 7, small values were ziplists; old files still hold them. Here is one list both ways. To walk backwards, a ziplist element starts with the size of the one before. A listpack element ends with its own.',
+      'Before Redis 7, small values were ziplists; old files still hold them. Here is one list both ways. To walk backwards, a ziplist element starts with the size of the one before, in purple. A listpack element ends with its own.',
       'RPUSH short red 7 green',
     ),
     step(
