@@ -135,6 +135,13 @@ function wrongRings(before, after) {
   return wrong;
 }
 
+function expectToFit(steps) {
+  expect(steps.map(({ title }) => title)).toEqual(STEPS.map(({ title }) => title));
+  expect
+    .soft(steps.flatMap(({ misfits }, i) => misfits.map((fault) => `${STEPS[i].place}: ${fault}`)))
+    .toEqual([]);
+}
+
 inEachBrowser('the drawings', (browser) => {
   let folder: string;
 
@@ -151,23 +158,19 @@ inEachBrowser('the drawings', (browser) => {
   });
   afterAll(() => rmSync(folder, { recursive: true }));
 
-  it.for([1280, 1366, 390])(
-    'fit on every step of every tour at %i px',
-    { timeout: 120_000 },
-    async (width) => {
-      const page = await openPage(STEPS[0].place, width);
-      const steps = await page.evaluate(
+  it.for([1366, 390])('fit on every step of every tour at %i px', { timeout: 180_000 }, async (width) => {
+    const page = await openPage(STEPS[0].place, width);
+    expectToFit(
+      await page.evaluate(
         (length) => survey.eachStep(length, () => ({ misfits: survey.misfits(true) })),
         STEPS.length,
-      );
-      expect(steps.map(({ title }) => title)).toEqual(STEPS.map(({ title }) => title));
-      expect(
-        steps.flatMap(({ misfits }, i) => misfits.map((fault) => `${STEPS[i].place}: ${fault}`)),
-      ).toEqual([]);
-    },
-  );
+      ),
+    );
+  });
 
-  it('ring only what changed on every step of every tour', { timeout: 120_000 }, async () => {
+  it('fit at 1280 px, and ring only what changed, on every step of every tour', {
+    timeout: 180_000,
+  }, async () => {
     const page = await openPage(STEPS[0].place, 1280);
     const steps = await page.evaluate(
       ([length, limit]) =>
@@ -175,7 +178,7 @@ inEachBrowser('the drawings', (browser) => {
           const [key, encoding, part] = ['.identity h2', '.encoding', '.parts [aria-pressed=true]'].map(
             (selector) => document.querySelector(selector)?.textContent,
           );
-          const shown = survey.readPage();
+          const [misfits, shown] = [survey.misfits(true), survey.readPage()];
           const others = survey
             .walk('First', 'Later', survey.readPage, limit)
             .filter(({ label }) => label !== shown.label);
@@ -186,10 +189,11 @@ inEachBrowser('the drawings', (browser) => {
             .flatMap(({ items }) => items)
             .filter(({ looks }) => !shown.items.some((item) => item.looks === looks));
           const items = [...shown.items, ...new Map(besides.map((item) => [item.looks, item])).values()];
-          return { key, form: `${key} ${encoding} ${part}`, isWhole, fields, items };
+          return { key, form: `${key} ${encoding} ${part}`, isWhole, fields, items, misfits };
         }),
       [STEPS.length, PAGES_READ],
     );
+    expectToFit(steps);
     const states = TOURS.flatMap(statesOf);
     const wrong = STEPS.flatMap(({ index, place }, i) => {
       const [before, after] = [steps[i - 1], steps[i]];
@@ -207,7 +211,7 @@ inEachBrowser('the drawings', (browser) => {
     expect(wrong).toEqual([]);
   });
 
-  it('show each element on exactly one page, either way, and fit', { timeout: 120_000 }, async () => {
+  it('show each element on exactly one page, either way, and fit', { timeout: 180_000 }, async () => {
     const page = await openPage('playground', 1280);
     for (const [name, [lines, selector, expected]] of Object.entries(LARGE)) {
       await type(

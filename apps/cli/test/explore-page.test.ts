@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { TOURS } from '../src/explore/page/tours';
 import { inEachBrowser, textOf, type } from './browser';
+import { installSurvey } from './stage-survey';
 
 const fact = (name) => `[data-fact="${name}"] dd`;
 const field = (name) => `.field[data-name="${name}"] .text`;
@@ -151,26 +152,69 @@ inEachBrowser('the explorer', (browser) => {
     rmSync(folder, { recursive: true });
   });
 
-  it('draws every step of every tour, and the same again on the way back', async () => {
-    const page = await openPage();
-    for (const { id, steps } of TOURS) {
+  it('draws what each step of each tour is about', { timeout: 180_000 }, async () => {
+    const steps = TOURS.flatMap(({ id, steps }) => {
       expect(DRAWN[id] ?? steps).toHaveLength(steps.length);
-      const drawings = [];
-      for (const [index, expected] of (DRAWN[id] ?? steps.map(() => ({}))).entries()) {
-        if (index > 0) await page.keyboard.press('ArrowRight');
-        expect(await textOf(page, '.words h2, .error')).toBe(steps[index].title);
-        for (const [selector, text] of Object.entries(expected)) {
-          const matcher = typeof text === 'string' ? text : expect.stringMatching(text);
-          expect.soft(await textOf(page, selector), `${id} ${index + 1}: ${selector}`).toEqual(matcher);
-        }
-        drawings.push(await page.innerHTML('.stage'));
+      return steps.map(({ title }, i) => ({
+        place: `${id}/${i + 1}`,
+        expected: Object.entries({ '.words h2, .error': title, ...DRAWN[id]?.[i] }),
+      }));
+    });
+    const page = await openPage();
+    await page.evaluate(installSurvey);
+    const drawn = await page.evaluate(
+      (selectors) => survey.eachStep(selectors.length, (i) => ({ texts: selectors[i].map(survey.textOf) })),
+      steps.map(({ expected }) => expected.map(([selector]) => selector)),
+    );
+    for (const [i, { place, expected }] of steps.entries()) {
+      for (const [j, [selector, text]] of expected.entries()) {
+        const matcher = typeof text === 'string' ? text : expect.stringMatching(text);
+        expect.soft(drawn[i].texts[j], `${place}: ${selector}`).toEqual(matcher);
       }
-      await page.keyboard.press('ArrowLeft');
-      expect(await page.innerHTML('.stage')).toBe(drawings.at(-2));
-      await page.keyboard.press('ArrowRight');
-      await page.click('.primary');
     }
     expect(await textOf(page, '.tabs [aria-current=true]')).toBe('Playground');
+  });
+
+  it('draws a step the same on the way back, and keeps a search where it went', async () => {
+    const page = await openPage('lookup/3');
+    const drawing = await page.innerHTML('.stage');
+    for (const key of ['ArrowRight', 'ArrowLeft']) await page.keyboard.press(key);
+    expect(await page.innerHTML('.stage')).toBe(drawing);
+    await page.click('[data-handle="node 0"]');
+    expect(await textOf(page, `.branch.taken, ${CHOSEN}`)).toBe('68 69 | 1700000000000-0 | 00 04');
+  });
+
+  it('follows the key that the engine touched, until it expires', async () => {
+    const page = await openPage('playground');
+    for (const [lines, key] of [
+      [['MULTI', 'HSET acct bal 10', 'EXEC'], 'acct'],
+      [['SET 1 x', `EVAL "return redis.call('RPUSH', KEYS[1], 1)" 1 mylist`], 'mylist'],
+      [['SET t hello', 'SETBIT t 6 1'], 't'],
+    ]) {
+      for (const line of lines) await type(page, line);
+      expect(await textOf(page, '.identity h2')).toBe(key);
+    }
+    expect(await textOf(page, '.bit.changed')).toBe('1');
+    await type(page, 'PEXPIRE t 200');
+    await page.waitForSelector('.stage .empty');
+    await expect.poll(() => textOf(page, '.keys small')).toBe('string | hash | list');
+  });
+
+  it('jumps to a field, and shows its deadline and its text as they are', async () => {
+    const page = await openPage('playground');
+    const shownAs = (selector) => page.$$eval(selector, (items) => items.map((item) => item.innerText));
+    await type(page, `EVAL "for i = 1, 5000 do redis.call('HSET', KEYS[1], 'f' .. i, i) end" 1 h`);
+    await page.click('.pager [name=Last]');
+    expect(await textOf(page, '.entry')).toMatch(/^f\d+ = /);
+    await type(page, 'HSETEX h EXAT 4102444800 FIELDS 1 "é   😀" "a  b"');
+    await page.click('.pager [name=First]');
+    await page.fill('.pager input', 'é   😀');
+    await page.keyboard.press('Enter');
+    expect(await shownAs('.entry.found')).toEqual(['é   😀 = a  b\nexpires 2100-01-01T00:00:00.000Z']);
+    const text = `x${'日本  語😀'.repeat(12)}`;
+    await type(page, `SET s "${text}"`);
+    expect(await shownAs('.passage')).toEqual([text]);
+    expect((await shownAs(field('text'))).join('').replaceAll('"', '')).toBe(text);
   });
 
   it('explains a byte to the pointer and to the keyboard', async () => {

@@ -91,12 +91,18 @@ export function installSurvey() {
 
   /** Starting from the first step of the first tour. */
   function eachStep(count, read) {
-    return Array.from({ length: count }, () => {
-      const result = { title: document.querySelector('.words h2').textContent, ...read() };
+    return Array.from({ length: count }, (_, index) => {
+      const result = { title: document.querySelector('.words h2').textContent, ...read(index) };
       document.querySelector('.primary').click();
       return result;
     });
   }
 
-  globalThis.survey = { misfits, readPage, walk, eachStep };
+  const piecesOf = (node) => node.data ?? [...node.childNodes].flatMap(piecesOf);
+  const textOf = (selector) =>
+    all(selector, document)
+      .map((item) => piecesOf(item).join(' '))
+      .join(' | ');
+
+  globalThis.survey = { misfits, readPage, walk, eachStep, textOf };
 }

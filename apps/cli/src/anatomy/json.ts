@@ -1,6 +1,5 @@
 // A JSON document as a tree. Its positions are those of all its values, in the order of its text.
 import { Slice } from '@russet/bytes';
-import { moduleObjectOf } from '@russet/containers/internals';
 import {
   exactText,
   forEachMatch,
@@ -17,7 +16,7 @@ import { alignmentOf, printOf } from './changes';
 import { shown } from './fields';
 import type { Changeable, Dissection, Page, View } from './model';
 import { pageOf } from './pages';
-import { type Anatomist, extensionAnatomist, type Occasion, type Specimen, type Spot } from './specimen';
+import { extensionAnatomist, type Occasion, type Specimen, type Spot } from './specimen';
 
 export interface JsonRow extends Changeable {
   /** Undefined for a container from an earlier page, which only leads to this one. */
@@ -268,8 +267,4 @@ class Tree implements Specimen<Memory> {
   }
 }
 
-export const JSON_DOCUMENTS: Anatomist = {
-  ...extensionAnatomist(JSON_TYPE, (document) => new Tree(document)),
-  // A small document is flat, and has no object of its own.
-  live: (entry) => new Tree((moduleObjectOf(entry) as { value: StoredDocument }).value),
-};
+export const JSON_DOCUMENTS = extensionAnatomist(JSON_TYPE, (document) => new Tree(document));

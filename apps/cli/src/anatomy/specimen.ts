@@ -1,5 +1,6 @@
 // How a type of value plugs in. index.ts lists those that do.
 import { Heap, type Slice } from '@russet/bytes/internals';
+import { moduleObjectOf } from '@russet/containers/internals';
 import type { ExtensionType, ReadonlyEntry } from '@russet/keyspace/host';
 import { readModuleValue, type StoredValue } from '@russet/rdb';
 import type { Thresholds } from './headroom';
@@ -63,7 +64,7 @@ export function extensionAnatomist<Value extends Shown, Shown>(
     );
   return {
     type: type.name,
-    live: ({ object }) => specimenOf((object as unknown as { value: Value }).value),
+    live: (entry) => specimenOf((moduleObjectOf(entry) as unknown as { value: Value }).value),
     stored: (value) => specimenOf(load(value)),
   };
 }
