@@ -202,7 +202,7 @@ inEachBrowser('the explorer', (browser) => {
 
   it('jumps to a field, and shows its deadline and its text as they are', async () => {
     const page = await openPage('playground');
-    const shownAs = (selector) => page.$$eval(selector, (items) => items.map((item) => item.innerText));
+    const shownAs = (selector) => page.locator(selector).allInnerTexts();
     await type(page, `EVAL "for i = 1, 5000 do redis.call('HSET', KEYS[1], 'f' .. i, i) end" 1 h`);
     await page.click('.pager [name=Last]');
     expect(await textOf(page, '.entry')).toMatch(/^f\d+ = /);
