@@ -182,7 +182,7 @@ describe('a primary that misbehaves', () => {
   });
 
   test.for([
-    ['is unknown', ['JSON.SET a $ 1'], /JSON.SET/],
+    ['is unknown', ['FT.DROPINDEX a'], /FT.DROPINDEX/],
     ['fails', ['LPUSH new 1'], /WRONGTYPE/],
     ['fails in a transaction', ['MULTI', 'SET b 1', 'INCR new', 'EXEC'], /not an integer/],
   ])('is dropped when a command %s', async ([, commands, cause]) => {
