@@ -39,7 +39,7 @@ export function layoutOf(node: Node): ValueLayout {
   return { form: tag < INTEGER ? 'tag' : 'integer', end };
 }
 
-/** With all the digits of packed floats. */
+/** With all the digits of packed floats, which JSON.GET shortens. */
 export function exactText(node: Node): Slice {
   const printer = new TextPrinter(new Bytes(), undefined, true);
   printer.write(node);

@@ -163,6 +163,7 @@ test.for([
   ['pairs', listOf(5000, (i) => [i % 10, 0.5])],
   ['empty objects', listOf(5000, () => ({}))],
   ['many names', Object.fromEntries(listOf(5740, (i) => [`k${i}`, 1]))],
+  ['names of two characters', Object.fromEntries(listOf(720, (i) => [(i + 36).toString(36), 1]))],
   ['strings just over a run', listOf(50, () => 'x'.repeat(1025))],
 ])('%s take at most twice their text', ([, value]) => {
   const text = JSON.stringify(value);

@@ -1,7 +1,6 @@
 import type { ExtensionType } from '@russet/keyspace';
 import { describeDocument } from '../describe';
-import { TextPrinter } from '../formats/text-printer';
-import { Bytes } from '../tree/bytes';
+import { exactText } from '../outline';
 import { checkDocument } from '../tree/check';
 import { Document } from '../tree/document';
 import { CBOR_VERSION, imageOf, load, save, TEXT_VERSION } from './saving';
@@ -21,7 +20,7 @@ export const JSON_TYPE: ExtensionType<Document, Document> = {
   memory: () => OBJECT_BYTES,
   copy: (document) => Document.copyOf(document.root),
   describe: describeDocument,
-  contents: (document) => ({ rawJSON: textOf(document) }),
+  contents: (document) => ({ rawJSON: exactText(document.root).toBytes() }),
   check: checkDocument,
   flat: { bytes: (document) => document.flat(), open: Document.over },
   blocks: {
@@ -30,10 +29,3 @@ export const JSON_TYPE: ExtensionType<Document, Document> = {
     compact: (document, budget) => document.compact(budget),
   },
 };
-
-/** With every digit of a packed float, which JSON.GET shortens. */
-function textOf({ root }: Document): Uint8Array {
-  const printer = new TextPrinter(new Bytes(), undefined, true);
-  printer.write(root);
-  return printer.out.slice().toBytes();
-}

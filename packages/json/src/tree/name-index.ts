@@ -2,9 +2,10 @@
  * Finds the members of a large object by name: an open-addressed table of their positions. Deleting a member moves
  * only the last one, so no other position ever changes.
  *
- *     | mask: 4 | slots taken: 4 | slots of | the hash's bits above the mask, position + 1 below | |
+ *     | slots: 4 | slots taken: 4 | slots of | the hash's bits above the mask, position + 1 below | |
  *
- * A free slot is 0, and one whose member has gone has all the bits of the mask.
+ * The mask has as many bits as the number of slots. A free slot is 0, and one whose member has gone has all the bits
+ * of the mask.
  */
 
 import { type Heap, offsetOf, Random, type Ref, type Slice } from '@russet/bytes/internals';
@@ -13,24 +14,28 @@ import type { Store } from './store';
 
 const HEADER = 8;
 const MIN_SLOTS = 8;
+/** The share of slots that are in use. With fewer, the index of short names would take more than their text. */
+const MIN_LOAD = 0.45;
+const FIRST_LOAD = 0.6;
+const MAX_LOAD = 0.85;
 
 let seed: number | undefined;
 
 export function newIndex(store: Store, count: number): Ref {
-  let slots = MIN_SLOTS;
-  while (slots * 0.7 < count) slots *= 2;
+  const slots = Math.max(MIN_SLOTS, Math.ceil(count / FIRST_LOAD));
   const index = store.allocate(HEADER + slots * 4);
   store.heap.bytes(index).fill(0, offsetOf(index), offsetOf(index) + HEADER + slots * 4);
-  store.heap.view(index).setInt32(offsetOf(index), slots - 1, true);
+  store.heap.view(index).setInt32(offsetOf(index), slots, true);
   return index;
 }
 
 /** Whether an index has room for one more name, and is not far too large for `count`. */
 export function isIndexFit(heap: Heap, index: Ref, count: number): boolean {
   const view = heap.view(index);
-  const slots = view.getInt32(offsetOf(index), true) + 1;
+  const slots = view.getInt32(offsetOf(index), true);
   return (
-    view.getInt32(offsetOf(index) + 4, true) + 1 <= slots * 0.85 && (slots === MIN_SLOTS || count * 6 > slots)
+    view.getInt32(offsetOf(index) + 4, true) + 1 <= slots * MAX_LOAD &&
+    (slots === MIN_SLOTS || count >= slots * MIN_LOAD)
   );
 }
 
@@ -38,6 +43,7 @@ export function isIndexFit(heap: Heap, index: Ref, count: number): boolean {
 export class Probe {
   private readonly view: DataView;
   private readonly start: number;
+  private readonly slots: number;
   private readonly mask: number;
   private readonly hash: number;
   private slot: number;
@@ -46,16 +52,17 @@ export class Probe {
     seed ??= new Random().int32();
     this.view = heap.view(index);
     this.start = offsetOf(index);
-    this.mask = this.view.getInt32(this.start, true);
+    this.slots = this.view.getInt32(this.start, true);
+    this.mask = -1 >>> Math.clz32(this.slots);
     this.hash = hashBytes(name, seed);
-    this.slot = (this.hash - 1) & this.mask;
+    this.slot = ((this.hash >>> 1) % this.slots) - 1;
   }
 
   /** The next position at which the name may be, or -1. */
   next(): number {
     const { mask } = this;
     for (;;) {
-      this.slot = (this.slot + 1) & mask;
+      if (++this.slot === this.slots) this.slot = 0;
       const entry = this.view.getInt32(this.start + HEADER + this.slot * 4, true);
       if (entry === 0) return -1;
       if (((entry ^ this.hash) & ~mask) === 0 && (entry & mask) !== mask) return (entry & mask) - 1;

@@ -40,12 +40,12 @@ export const JSON_TREE: Tour = {
       'A large container is a B-tree',
       'Past 1 KB or 128 members, a container is cut into runs. The links above them count their members, so an index finds its run in a few steps.',
       `EVAL "local t = {} for i = 1, 1000 do t[i] = i * 7 end return redis.call('JSON.SET', KEYS[1], '$', cjson.encode(t))" 1 sales`,
-      'JSON.GET sales $[500]',
+      'JSON.GET sales $[420]',
     ),
     step(
       'A change rewrites one run',
       'The other runs stay as they are, so changing one value costs the same in 10 MB as in 1 KB.',
-      'JSON.SET sales $[500] 99999',
+      'JSON.SET sales $[420] 99999',
     ),
   ],
 };
