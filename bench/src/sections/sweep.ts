@@ -9,7 +9,7 @@ import {
 } from '../support/report';
 import { RUSSET, Server } from '../support/server';
 import { SIZES } from '../sweep/data';
-import { STEPS, UNMEASURED } from '../sweep/steps';
+import { measuredIn, STEPS, UNMEASURED } from '../sweep/steps';
 import { Trial } from '../sweep/trial';
 
 const GROUPS = [
@@ -62,7 +62,7 @@ async function commandsOf({ client }: Server): Promise<Map<string, string>> {
 async function subjects(ours: Server, peer: Server): Promise<Subject[]> {
   const [catalog, peerCatalog] = [await commandsOf(ours), await commandsOf(peer)];
   const all = STEPS.map((step) => {
-    const [first, second] = step.split(' ');
+    const [first, second] = measuredIn(step).split(' ');
     const command = catalog.has(first) ? first : `${first} ${second}`;
     return { step, command, group: catalog.get(command) ?? '', peerHasIt: peerCatalog.has(command) };
   });
@@ -114,7 +114,7 @@ async function measureAll(chosen: Subject[], ours: Server, peer: Server, runs: n
 }
 
 function detail({ step, peerHasIt, costs }: Result): Row {
-  const row: Row = { Step: `\`${step.replace(/;.*/, '; …')}\`` };
+  const row: Row = { Step: `\`${measuredIn(step)}${step.includes(';') ? '; …' : ''}\`` };
   for (const [i, { ours, theirs }] of costs.entries()) {
     const { name } = SIZES[i];
     row[`Speed, ${name}`] = peerHasIt ? times(theirs / ours) : 'no peer';

@@ -302,5 +302,11 @@ WAITAOF 0 0 0
   .split('\n')
   .filter((line) => line !== '');
 
+/** The first command, unless that only sets the connection up for the second. */
+export function measuredIn(step: string): string {
+  const [first, second = first] = step.split('; ');
+  return first.startsWith('HIMPORT PREPARE') ? second : first;
+}
+
 /** MIGRATE waits for another server, and PFSELFTEST reads no key. */
 export const UNMEASURED = ['MIGRATE', 'PFSELFTEST'];
