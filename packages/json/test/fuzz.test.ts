@@ -1,7 +1,8 @@
 import { Random, Slice } from '@russet/bytes/internals';
 import { JsonDocument, JsonError } from '@russet/json';
-import { Client, FeedTarget, Session, SlicedSave } from '@russet/keyspace/host';
+import { SlicedSave } from '@russet/keyspace/host';
 import { expect, test } from 'vitest';
+import { feedTo } from '../../../tests/support/follower';
 import { parsePath } from '../src/path/parser';
 import { simplePath } from '../src/path/simple';
 import { digestOf, payloadOf, pick, SEEDS, start, valueFrom } from './support';
@@ -113,13 +114,7 @@ function expectNothingLeft(db, usedBytes) {
 function follow(primary) {
   const replica = start({ rdb: primary.snapshot() });
   replica.core.demands.set(replica, { isReplica: true });
-  const link = new Session(new Client(replica.core, 'primary'));
-  const replay = (unit) => {
-    link.receive(unit.toBytes(), 0, unit.length);
-    while (link.run());
-    link.client.reply.clear();
-  };
-  primary.core.feed.subscribe(FeedTarget.Replicas, replay, expect.unreachable);
+  feedTo(replica, primary);
   return replica;
 }
 

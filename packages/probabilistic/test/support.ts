@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { Client, createEngine, FeedTarget, Session } from '@russet/keyspace/host';
+import { createEngine } from '@russet/keyspace/host';
 import { probabilistic } from '@russet/probabilistic/extension';
 import { expect, onTestFinished } from 'vitest';
+import { feedTo } from '../../../tests/support/follower';
 
 export const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
 
@@ -22,13 +23,7 @@ export const digestOf = (db) => db.call('DEBUG', 'DIGEST');
 export function follow(primary, config) {
   const replica = start({ config, rdb: primary.snapshot() });
   replica.core.demands.set(replica, { isReplica: true });
-  const link = new Session(new Client(replica.core, 'primary'));
-  const replay = (unit) => {
-    link.receive(unit.toBytes(), 0, unit.length);
-    while (link.run());
-    link.client.reply.clear();
-  };
-  primary.core.feed.subscribe(FeedTarget.Replicas, replay, expect.unreachable);
+  feedTo(replica, primary);
   return replica;
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createEngine } from '@russet/keyspace';
-import { Client, FeedTarget, Session } from '@russet/keyspace/host';
 import { expect, onTestFinished } from 'vitest';
+import { feedTo } from '../../../tests/support/follower';
 import { timeSeries } from '../src/extension';
 
 export const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
@@ -36,13 +36,7 @@ export function start({ config, ...options } = {}) {
 export function follow(db, config) {
   const follower = start({ config });
   follower.clock.freeze(1000);
-  const link = new Session(new Client(follower.core, 'primary'));
-  const replay = ({ bytes, start, end }) => {
-    link.receive(bytes, start, end);
-    while (link.run());
-    link.client.reply.clear();
-  };
-  db.core.feed.subscribe(FeedTarget.Replicas, replay, expect.unreachable);
+  feedTo(follower, db);
   onTestFinished(() => expect([...follower.core.stats.errorsByCode]).toEqual([]));
   return follower;
 }
