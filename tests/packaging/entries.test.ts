@@ -49,6 +49,8 @@ describe('a page', () => {
     'page.js',
     `import { createEngine, openEngine, startServer } from 'russet';
     import { ReplyError } from 'russet/keyspace';
+    import useNewerTypes from './newer-types.cjs';
+    useNewerTypes(createEngine);
     console.log(createEngine().call('EVAL', 'return 1 + 1', 0), typeof openEngine, typeof ReplyError);
     startServer().catch((error) => console.log(error.message));`,
   );

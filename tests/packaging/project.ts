@@ -54,6 +54,7 @@ export class Project {
     const project = new Project();
     const filter = (path) => basename(path) !== 'node_modules';
     if (from !== undefined) cpSync(join(root, from), project.folder, { recursive: true, filter });
+    cpSync(join(root, 'tests/packaging/newer-types.cjs'), project.path('newer-types.cjs'));
     execFileSync('cp', ['-al', join(process.env.RUSSET_INSTALL, 'node_modules'), project.folder]);
     if (ioredis === 5) {
       rmSync(project.path('node_modules/ioredis'), { recursive: true });

@@ -6,6 +6,7 @@ const { mkdtempSync, rmSync } = require('node:fs');
 const { connect } = require('node:net');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
+const useNewerTypes = require('./newer-types.cjs');
 
 const DAY = 86_400_000;
 
@@ -53,7 +54,8 @@ module.exports = ({ test: runnerTest, timers, russet, Redis, createClient }) => 
       }
     });
 
-  test('text, bytes, Lua, passwords and snapshots work', () => {
+  test("text, bytes, Lua, passwords, snapshots and Redis 8's types work", () => {
+    useNewerTypes(createEngine);
     const db = engine();
     const long = 'é🍎'.repeat(2000);
     db.call('MSET', 'short', 'é', 'long', long, 'bytes', Buffer.from([0, 255]));

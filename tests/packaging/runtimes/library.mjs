@@ -6,10 +6,12 @@ import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { Redis } from 'ioredis';
 import { createEngine, openEngine, startCluster, startServer } from 'russet';
+import useNewerTypes from './newer-types.cjs';
 
 const [dir, tlsPort] = process.argv.slice(2);
 const large = 'x'.repeat(20_000_000);
 
+useNewerTypes(createEngine);
 const db = createEngine();
 assert.equal(db.call('EVAL', 'return cjson.encode({ _VERSION })', 0), '["Lua 5.1"]');
 // Enough for the engine to ask how full the heap is.

@@ -1,9 +1,11 @@
 import { createEngine, startServer } from 'russet';
 import { Listpack } from 'russet/bytes';
+import useNewerTypes from './newer-types.cjs';
 
 // Here, workerd allows no timers and no random bytes.
 const db = createEngine();
 db.call('EVAL', "redis.call('RPUSH', 'jobs', 10 / 2)", 0);
+useNewerTypes(createEngine);
 const cache = createEngine();
 cache.call('SET', 'never read', 1, 'PX', 1);
 
