@@ -16,17 +16,19 @@ export type Overflow = 'wrap' | 'sat' | 'fail';
 const PART = 32;
 const PART_RANGE = 2 ** PART;
 
-const TYPES: BitfieldType[] = Array.from({ length: 127 }, (_, index) => {
-  const signed = index < 64;
-  const width = signed ? index + 1 : index - 63;
+const types = new Array<BitfieldType | undefined>(127);
+
+function newType(signed: boolean, width: number): BitfieldType {
   const bound = 1n << BigInt(signed ? width - 1 : width);
   return { signed, width, min: signed ? narrow(-bound) : 0, max: narrow(bound - 1n) };
-});
+}
 
 /** There are i1 to i64 and u1 to u63. */
 export function bitfieldType(signed: boolean, width: number): BitfieldType | undefined {
   if (width < 1 || width > (signed ? 64 : 63)) return undefined;
-  return TYPES[signed ? width - 1 : width + 63];
+  const index = signed ? width - 1 : width + 63;
+  types[index] ??= newType(signed, width);
+  return types[index];
 }
 
 /** Up to 32 bits, unsigned. */
