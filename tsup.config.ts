@@ -1,4 +1,6 @@
 import { appendFile } from 'node:fs/promises';
+import type { Options } from 'tsup';
+import { deferModules } from './scripts/defer-modules';
 import { bundled, library, withLuaVm } from './scripts/tsup-presets';
 
 // Each has a place in the `exports` of package.json.
@@ -32,9 +34,17 @@ const entries = {
   'ioredis/register': 'src/ioredis/register.ts',
 };
 
+const options = withLuaVm(library(entries));
+
 export default {
-  ...withLuaVm(library(entries)),
+  ...options,
   ...bundled,
+  esbuildPlugins: [...(options.esbuildPlugins ?? []), deferModules],
+  // It takes a tenth off `import`. Lines stay short, since Node prints the one that threw.
+  esbuildOptions(esbuild, { format }) {
+    if (format === 'esm')
+      Object.assign(esbuild, { minifyWhitespace: true, minifyIdentifiers: true, lineLimit: 500 });
+  },
   // As with ioredis itself, `require` gives the class.
   onSuccess: () => appendFile('dist/ioredis.cjs', 'module.exports = exports.default;\n'),
-};
+} satisfies Options;

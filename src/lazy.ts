@@ -1,12 +1,18 @@
-// ./index.ts as `import` gets it: the server, the storage and Node's modules are loaded by the first call that needs them.
+// ./index.ts as `import` gets it: the server, the storage and Redis 8's modules are loaded by the first call that needs them.
 // `require` loads them at once, since after `jest.resetModules()` a late load would bring a second copy of the engine.
 
-import { withModules } from '../apps/server/src/modules';
+import { bundling } from '@russet/keyspace/host';
+import { createEngine as createBareEngine } from '@russet/keyspace/node';
+import { gaps, load, outlines } from '#deferred-modules';
+import { deferred } from './deferred';
 import type * as whole from './index';
 
 export * from '@russet/keyspace';
 export { StartupError } from '../apps/server/src/startup-error';
-export { createEngine } from './engine';
+
+const withModules = bundling(deferred(outlines, gaps, load));
+
+export const createEngine: typeof whole.createEngine = (options) => createBareEngine(withModules(options));
 
 export const startServer: typeof whole.startServer = async (options) =>
   (await import('@russet/server')).startServer(options);

@@ -115,3 +115,18 @@ test('no type that the main entry exports leads to Core', async () => {
   expect(reaches('index.d.ts')).toContain('Clock');
   expect(reaches('index.d.ts')).not.toContain('Core');
 });
+
+test("`import` compiles the modules' code on first use, and declares all that `require` does", async () => {
+  const code = `(async () => {
+    let compiled = 0;
+    globalThis.Function = new Proxy(Function, { construct: (real, args) => ++compiled && new real(...args) });
+    const [lazy, eager] = [await import('russet'), require('russet')].map((russet) => russet.createEngine());
+    lazy.call('SET', 'k', 'v');
+    const counts = [compiled];
+    const declared = (db) => JSON.stringify([['COMMAND'], ['COMMAND', 'DOCS'], ['CONFIG', 'GET', '*']].map((each) => db.call(...each)));
+    const isSame = declared(lazy) === declared(eager);
+    require('./newer-types.cjs')((await import('russet')).createEngine);
+    console.log([...counts, compiled, isSame].join());
+  })();`;
+  expect(await node('deferred.cjs', code)).toBe('0,1,true');
+});

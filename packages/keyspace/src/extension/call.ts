@@ -77,7 +77,7 @@ export class ExtensionCall extends ExtensionKeys implements Call {
     const { core, db } = this.client;
     const changes = this.requireWriteFlag();
     const definition = core.catalog.types.named(type.name);
-    if (!(definition instanceof ExtensionDefinition && definition.type === type))
+    if (!(definition instanceof ExtensionDefinition))
       throw new Error(`no extension of this engine lists the type ${type.name}`);
     // Replacing the key would free the very value that it is to hold.
     const present = db.find(key)?.object;

@@ -52,7 +52,7 @@ export class ExtensionKeys implements Keys {
 
   find<Value extends View, View>(key: Slice, type: ExtensionType<Value, View>): View | undefined {
     const found = liveValue(this.db, key);
-    return found?.definition.type === type ? (found.value as View) : undefined;
+    return found?.definition.name === type.name ? (found.value as View) : undefined;
   }
 
   locate(key: Slice, value: unknown): number | undefined {
@@ -83,9 +83,9 @@ function valueIn(entry: ReadonlyEntry): ExtensionValue | undefined {
   return entry.encoding === Encoding.Module ? (moduleObjectOf(entry) as ExtensionValue) : undefined;
 }
 
-function held(entry: ReadonlyEntry | undefined, type: unknown): ExtensionValue | undefined {
+function held(entry: ReadonlyEntry | undefined, type: { name: string }): ExtensionValue | undefined {
   if (entry === undefined) return undefined;
   const object = valueIn(entry);
-  if (object?.definition.type === type) return object;
+  if (object?.definition.name === type.name) return object;
   throw WRONG_TYPE;
 }
