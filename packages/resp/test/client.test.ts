@@ -46,6 +46,18 @@ test.each([
   await expect(client.call('PING')).rejects.toThrow(message);
 });
 
+test("time in which this process is busy is not the server's silence", async () => {
+  const address = await fakeServer((socket) => socket.write('+PONG\r\n'));
+  const withPause = async (promise) => {
+    await new Promise(setImmediate);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60);
+    return promise;
+  };
+  const client = await withPause(connect({ ...address, timeout: 30 }));
+  onTestFinished(() => client.close());
+  for (let i = 0; i < 3; i++) expect(String(await withPause(client.call('PING')))).toBe('PONG');
+});
+
 describe.skipIf(!REDIS_SERVER)('with Redis', () => {
   test('logs in, selects, pipelines and keeps values exact', async () => {
     const redis = await startRedis(['--requirepass', 'p@ss', '--unixsocket', 'redis.sock']);

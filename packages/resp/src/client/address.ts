@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import type { CommandArgument } from '../frames';
+import { onSilence } from './silence';
 
 export interface ConnectOptions {
   /** 127.0.0.1 unless given. */
@@ -78,7 +79,8 @@ export async function openSocket(options: ConnectOptions): Promise<Socket> {
         .connect({ servername: isIP(host) ? undefined : host, ...tls, ...target })
     : connect(target);
   const giveUp = () => socket.destroy(new Error(`No connection within ${timeout} ms`));
-  socket.setTimeout(timeout).once('timeout', giveUp);
+  const stopWatching = onSilence(socket.setTimeout(timeout), () => true, giveUp);
   await once(socket, tls ? 'secureConnect' : 'connect');
-  return socket.off('timeout', giveUp).setNoDelay();
+  stopWatching();
+  return socket.setNoDelay();
 }

@@ -3,6 +3,7 @@ import { type Int64, narrow } from '@russet/bytes/internals';
 import Parser from 'redis-parser';
 import { type CommandArgument, encodeCommand } from '../frames';
 import { type ConnectOptions, openingCommands, openSocket, parseUrl } from './address';
+import { onSilence } from './silence';
 
 /** An error reply. The connection is still usable. */
 export class ServerError extends Error {
@@ -39,7 +40,12 @@ export class Client {
         this.fail(new Error('Protocol error: malformed reply', { cause }));
       }
     });
-    socket.on('timeout', () => this.oldest && this.fail(new Error(`No reply within ${socket.timeout} ms`)));
+    const silence = `No reply within ${socket.timeout} ms`;
+    onSilence(
+      socket,
+      () => this.oldest !== undefined,
+      () => this.fail(new Error(silence)),
+    );
     socket.on('error', (error) => this.fail(error));
     socket.on('close', () => this.fail(new Error('Server closed the connection')));
   }
