@@ -1,7 +1,7 @@
-import { Slice } from '@russet/bytes';
+import { Random, Slice } from '@russet/bytes/internals';
 import { expect, test } from 'vitest';
 import { decodeChunks } from '../../../tests/fuzz/decoder-round';
-import { RequestDecoder, splitArguments } from '../src';
+import { ReplyWriter, RequestDecoder, splitArguments } from '../src';
 
 const MIXED = `*2\r\n$3\r\nGET\r\n$4\r\na\r\nb\r\n*0\r\n*-1\r\n\r\nSET k "a\\x00 b" 'it\\'s'\r\nPING\n*1\r\n$0\r\n\r\n`;
 const COMMANDS = [['GET', 'a\r\nb'], ['SET', 'k', 'a\0 b', "it's"], ['PING'], ['']];
@@ -20,6 +20,29 @@ test('a request larger than the kept buffers is followed by a small one', () => 
   const value = 'v'.repeat(700_000);
   const chunks = `*1\r\n$${value.length}\r\n${value}\r\n`.match(/.{1,60000}/gs);
   expect(decodeChunks([...chunks, '*1\r\n$1', '\r\na\r\n'])).toEqual([[value], ['a']]);
+});
+
+test('decoders and a writer that take turns with large buffers keep their bytes apart', () => {
+  const random = new Random(1);
+  const writer = new ReplyWriter();
+  const peers = [...'abc'].map((letter) => ({ letter, decoder: new RequestDecoder(), value: '', rest: '' }));
+  let decoded = 0;
+  while (decoded < 60) {
+    const peer = peers[random.below(peers.length)];
+    if (peer.rest === '') {
+      peer.value = peer.letter.repeat(10_000 + random.below(100_000));
+      peer.rest = `*1\r\n$${peer.value.length}\r\n${peer.value}\r\n`;
+    }
+    const { bytes, end } = Slice.from(peer.rest.slice(0, 1 + random.below(60_000)));
+    peer.rest = peer.rest.slice(end);
+    peer.decoder.feed(bytes, 0, end);
+    const args = peer.decoder.next();
+    writer.bulk(Slice.from('w'.repeat(random.below(100_000))));
+    expect(args?.[0].toString()).toBe(peer.rest === '' ? peer.value : undefined);
+    if (args !== undefined) decoded++;
+    peer.decoder.detach();
+    writer.clear();
+  }
 });
 
 test.each([

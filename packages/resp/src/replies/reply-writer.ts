@@ -11,7 +11,7 @@ import {
   writeLatin1,
 } from '@russet/bytes/internals';
 import { Marker } from '../marker';
-import { keepSpare, takeSpare } from './spares';
+import { keepSpare, takeSpare } from '../spares';
 
 const CR = 13;
 const LF = 10;

@@ -6,6 +6,7 @@ import {
   Slice,
   wordAddressable,
 } from '@russet/bytes/internals';
+import { keepSpare, takeSpare } from '../spares';
 import { MAX_BATCHED_ARGUMENTS, RequestBatch } from './request-batch';
 import { splitArguments } from './split-arguments';
 
@@ -15,8 +16,8 @@ const DOLLAR = 36;
 const STAR = 42;
 
 const MAX_LINE = 64 * 1024;
-/** A backlog buffer larger than this is dropped once it is empty. */
-const KEPT_BACKLOG = 256 * 1024;
+/** A backlog buffer larger than this goes to the spares once it is empty. */
+const KEPT_BACKLOG = 32 * 1024;
 /** The slices of a longer request are not kept for the next. */
 const KEPT_ARGUMENTS = 2048;
 const INCOMPLETE = -1;
@@ -227,7 +228,7 @@ export class RequestDecoder {
     if (input.end + end - start > this.backlog.length || input.bytes !== this.backlog) {
       const { length } = input;
       const needed = length + end - start;
-      if (needed * 1.5 > this.backlog.length) this.backlog = allocating(() => wordAddressable(needed * 2));
+      if (needed * 1.5 > this.backlog.length) this.backlog = roomFor(needed);
       this.backlog.set(input.view());
       input.point(this.backlog, 0, length);
     }
@@ -236,12 +237,18 @@ export class RequestDecoder {
   }
 
   private dropBacklog(): void {
+    keepSpare(this.backlog);
     this.backlog = NO_BYTES;
     this.input.point(NO_BYTES, 0, 0);
     this.line.point(NO_BYTES, 0, 0);
     this.pools.length = 0;
     this.longPool.length = 0;
   }
+}
+
+function roomFor(needed: number): Uint8Array {
+  const spare = needed * 2 > KEPT_BACKLOG && takeSpare(needed * 1.5, Number.POSITIVE_INFINITY);
+  return spare || allocating(() => wordAddressable(needed * 2));
 }
 
 /** A web page can make a browser send a request to this port, and the lines of its body would run as commands. */

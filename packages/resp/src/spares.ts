@@ -1,4 +1,4 @@
-// Large buffers that writers take turns with. Idle writers then hold little, and busy ones allocate nothing,
+// Large buffers that writers and decoders take turns with. Idle ones then hold little, and busy ones allocate nothing,
 // which matters since V8 answers new buffers with full collections.
 
 const MAX_BUFFER_BYTES = 4 * 1024 * 1024;
