@@ -7,3 +7,4 @@ packages:
 allowBuilds:
   esbuild: true
   msgpackr-extract: false
+  usearch: false

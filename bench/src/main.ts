@@ -14,6 +14,7 @@ import { growth, sizes } from './sections/scaling';
 import { heavy, pipelined } from './sections/speed';
 import { sweep } from './sections/sweep';
 import { timeSeries } from './sections/time-series';
+import { vectors } from './sections/vectors';
 import { markdownTable, type Row } from './support/report';
 
 const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
@@ -37,6 +38,7 @@ const SECTIONS: Record<string, (settings: SizedSettings) => Promise<Row[]>> = {
   'json-memory': jsonMemory,
   probabilistic,
   'time-series': timeSeries,
+  vectors,
 };
 
 const { values, positionals } = parseArgs({

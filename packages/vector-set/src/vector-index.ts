@@ -97,7 +97,7 @@ export class VectorIndex {
       const draw = (murmur32(name, 0) >>> 0) + 1;
       for (let odds = 2 ** 32; draw <= odds; odds /= this.m) nodes.raise(slot, 0);
     } else this.detach(slot);
-    nodes.stamp(slot, ++this.lastId, encode(rows, projected, rows.at(slot)));
+    nodes.stamp(slot, ++this.lastId, encode(rows, projected, rows.open(slot)));
     this.attach(slot, Math.max(ef, MIN_M));
     return slot;
   }

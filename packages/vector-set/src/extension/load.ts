@@ -75,7 +75,7 @@ function readElement(input: ModuleReader, set: VectorIndex, hasAttributes: boole
     refuse(`a vector cannot take ${vector.length} bytes`);
   const slot = set.append(name);
   if (attributes?.length) set.setAttributes(slot, attributes);
-  const row = rows.at(slot);
+  const row = rows.open(slot);
   row.bytes.fill(0, vector.copyTo(row.bytes, row.at), row.at + rows.stride);
   if (!isWellFormed(rows, row)) refuse('a vector is out of range');
   return slot;
@@ -104,7 +104,7 @@ function readNumbers(input: ModuleReader, set: VectorIndex, slot: number, word: 
   word.setBigUint64(0, BigInt(next()), true);
   if (left > 0) refuse('a node has too many numbers');
   nodes.stamp(slot, id, word.getFloat32(0, true));
-  setRange(rows, rows.at(slot), word.getFloat32(4, true));
+  setRange(rows, rows.open(slot), word.getFloat32(4, true));
   set.lastId = Math.max(set.lastId, id);
 }
 

@@ -45,7 +45,11 @@ export class Wiring {
   /** Takes a node's links away, and links each of its neighbours to one of those that were nearer to it. */
   detach(slot: number): void {
     const { nodes, rows, level } = this;
-    const former = this.linksOf(slot).sort((a, b) => a.distance - b.distance);
+    const list = nodes.list(slot, level);
+    const former = nodes
+      .neighbours(slot, level)
+      .map((other, i) => ({ slot: other, distance: nodes.distance(list, i) }))
+      .sort((a, b) => a.distance - b.distance);
     for (let i = former.length - 1; i >= 0; i--) this.unlink(slot, former[i].slot);
     const { meter } = this.walker;
     for (let i = 1; i < former.length; i++) {
@@ -71,14 +75,6 @@ export class Wiring {
 
   private areLinked(slot: number, other: number): boolean {
     return this.nodes.indexOf(this.nodes.list(slot, this.level), other) !== NONE;
-  }
-
-  private linksOf(slot: number): Neighbour[] {
-    const { nodes, level } = this;
-    const list = nodes.list(slot, level);
-    return nodes
-      .neighbours(slot, level)
-      .map((other, i) => ({ slot: other, distance: nodes.distance(list, i) }));
   }
 
   private link(slot: number, { slot: other, distance }: Neighbour): void {
@@ -127,10 +123,19 @@ export class Wiring {
   /** Drops a node's longest link to which two others, neither of them longer, lead round. Says whether it had one. */
   private shed(slot: number): boolean {
     const { nodes, walker, level } = this;
-    const links = this.linksOf(slot).sort((a, b) => b.distance - a.distance);
+    const own = nodes.list(slot, level);
+    const degree = nodes.degree(own);
+    // The marked neighbours are those that have not been tried, and so are no farther.
     walker.clearMarks(nodes);
-    for (const link of links) walker.setMark(link.slot);
-    for (const { slot: far, distance } of links.slice(0, BATCH)) {
+    for (let i = 0; i < degree; i++) walker.setMark(nodes.target(own, i));
+    for (let tries = Math.min(degree, BATCH); tries > 0; tries--) {
+      let far = NONE;
+      let distance = Number.NEGATIVE_INFINITY;
+      for (let i = 0; i < degree; i++) {
+        if (nodes.distance(own, i) < distance || !walker.isMarked(nodes.target(own, i))) continue;
+        far = nodes.target(own, i);
+        distance = nodes.distance(own, i);
+      }
       walker.clearMark(far);
       const list = nodes.list(far, level);
       for (let i = nodes.degree(list) - 1; i >= 0; i--) {

@@ -1,19 +1,15 @@
 import { copyBytes } from '@russet/bytes/internals';
-import { MAX_DIMENSIONS } from '../limits';
 import { type Row, rangeOf } from './format';
+import { mirrorOf } from './mirror';
 import { distanceFrom, productOf } from './products';
 import type { Rows } from './rows';
-import { BATCH, type Kernels, QUERY_AT, Station } from './station';
+import { BATCH, type Kernels, QUERY_AT, type Station } from './station';
 
-/** Up to this many bytes, copying a row to the kernels costs more than they save. */
-const SHORT_ROW = 48;
-/** Room for the longest query and the longest row. */
-const SHARED_BYTES = QUERY_AT + 2 * 4 * MAX_DIMENSIONS;
+/** Rows of up to this many bytes in all are not worth compiling the kernels for. */
+const FEW_BYTES = 1024;
 /** Stands for NaN, which has no place in an order. */
 const UNMEASURABLE = 4;
 
-/** Where rows that lie in the heap are measured. */
-let shared: Station | undefined;
 let queries = 0;
 
 /** Measures the distances from one query to rows of a set, a batch at a time. */
@@ -46,44 +42,19 @@ export class Meter {
   }
 
   measure(count: number): void {
-    const { slots } = this;
-    const { stations, capacity } = this.rows;
-    if (stations === undefined) {
-      this.measureCopies(0, count);
-      return;
-    }
+    const { slots, rows } = this;
+    const { stations, capacity } = rows;
+    const mirror =
+      stations === undefined && rows.count * rows.stride > FEW_BYTES
+        ? mirrorOf(rows, slots, count)
+        : undefined;
     for (let from = 0, to = 0; from < count; from = to) {
       const index = Math.floor(slots[from] / capacity);
       const first = index * capacity;
       while (to < count && slots[to] >= first && slots[to] < first + capacity) to++;
-      if (stations[index].kernels === undefined) this.measureCopies(from, to);
-      else this.measureInPlace(stations[index], first, from, to);
-    }
-  }
-
-  private measureInPlace(station: Station, firstSlot: number, from: number, to: number): void {
-    const { stride, firstAt } = this.rows;
-    for (let i = from; i < to; i++)
-      station.addresses[i - from] = firstAt + (this.slots[i] - firstSlot) * stride;
-    this.run(station, from, to);
-  }
-
-  private measureCopies(from: number, to: number): void {
-    const { rows, slots } = this;
-    const { stride, firstAt } = rows;
-    if (stride > SHORT_ROW) shared ??= new Station(SHARED_BYTES);
-    if (stride <= SHORT_ROW || shared?.kernels === undefined) {
-      this.measurePlainly(from, to);
-      return;
-    }
-    for (let next = from; next < to; ) {
-      const first = next;
-      for (let at = firstAt; next < to && at + stride <= SHARED_BYTES; at += stride, next++) {
-        const row = rows.at(slots[next]);
-        copyBytes(row.bytes, row.at, row.at + stride, shared.bytes, at);
-        shared.addresses[next - first] = at;
-      }
-      this.run(shared, first, next);
+      const station = stations === undefined ? mirror : stations[index];
+      if (station?.kernels === undefined) this.measurePlainly(from, to);
+      else this.measureIn(station, first, from, to);
     }
   }
 
@@ -95,8 +66,8 @@ export class Meter {
     }
   }
 
-  private run(station: Station, from: number, to: number): void {
-    const { quantization, dimensions, stride } = this.rows;
+  private measureIn(station: Station, firstSlot: number, from: number, to: number): void {
+    const { quantization, dimensions, stride, firstAt } = this.rows;
     const { view, addresses, products } = station;
     const kernels = station.kernels as Kernels;
     const hasRange = quantization === 'int8';
@@ -108,6 +79,7 @@ export class Meter {
       station.queryNumber = this.queryNumber;
     }
     const count = to - from;
+    for (let i = 0; i < count; i++) addresses[i] = firstAt + (this.slots[from + i] - firstSlot) * stride;
     if (hasRange) kernels.dotOfBytes(count, dimensions);
     else if (quantization === 'f32') kernels.dotOfFloats(count, dimensions);
     else kernels.differingBits(count, dimensions);

@@ -1,11 +1,12 @@
 import { copyBytes, type Heap, offsetOf, type Ref } from '@russet/bytes/internals';
 import { type Format, type Quantization, type Row, strideOf } from './format';
+import { forgetRow, MAX_MIRRORED_BYTES } from './mirror';
 import { QUERY_AT, Station } from './station';
 
-/** A runtime has addresses for only so many WebAssembly memories, so smaller sets stay in the slab heap. */
-const MAX_BLOCK_BYTES = 2 ** 20;
 /** The system backs only the part that has been written. */
 const MAX_STATION_BYTES = 2 ** 28;
+
+let serials = 0;
 
 /**
  * A set's vectors, one row after another. A few are a block of the heap, from which they are copied to be measured.
@@ -13,6 +14,7 @@ const MAX_STATION_BYTES = 2 ** 28;
  */
 export class Rows implements Format {
   readonly stride: number;
+  readonly serial: number = ++serials;
   count = 0;
   stations: Station[] | undefined = undefined;
   /** The rows of the block, or of each station. */
@@ -51,12 +53,18 @@ export class Rows implements Format {
     return { bytes, view, at: this.firstAt + (slot % capacity) * stride };
   }
 
+  /** The same, for writing. */
+  open(slot: number): Row {
+    forgetRow(this, slot);
+    return this.at(slot);
+  }
+
   /** The only step of adding a row that can fail. */
   makeRoom(): void {
     const { count, capacity, stations, stride } = this;
     if (count < capacity * (stations?.length ?? 1)) return;
     if (capacity === Math.floor(MAX_STATION_BYTES / stride)) stations?.push(this.newStation(capacity));
-    else this.move(count * 2 * stride > MAX_BLOCK_BYTES ? count * 4 : Math.max(1, count * 2));
+    else this.move(count * 2 * stride > MAX_MIRRORED_BYTES ? count * 4 : Math.max(1, count * 2));
   }
 
   /** The new row's contents are undefined. */
@@ -67,7 +75,7 @@ export class Rows implements Format {
   /** Drops a row, whose place the last one takes. */
   remove(slot: number): void {
     const last = this.at(--this.count);
-    const hole = this.at(slot);
+    const hole = this.open(slot);
     if (slot !== this.count) copyBytes(last.bytes, last.at, last.at + this.stride, hole.bytes, hole.at);
   }
 
@@ -98,7 +106,7 @@ export class Rows implements Format {
   private move(wanted: number): void {
     const { count, stride } = this;
     const capacity = Math.min(wanted, Math.floor(MAX_STATION_BYTES / stride));
-    const station = capacity * stride > MAX_BLOCK_BYTES ? this.newStation(capacity) : undefined;
+    const station = capacity * stride > MAX_MIRRORED_BYTES ? this.newStation(capacity) : undefined;
     const block = station ? 0 : this.heap.allocate(capacity * stride);
     if (count > 0) {
       const { bytes, at } = this.at(0);
