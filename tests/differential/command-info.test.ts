@@ -57,8 +57,7 @@ describe.skipIf(!REDIS_SERVER)('COMMAND INFO is the same as in Redis', () => {
 
   test.for([...groups.keys()])('group %s.', async (group) => {
     // Redis puts the commands of vector sets in no ACL category.
-    const compared = (info) =>
-      group === 'module' ? [info[0].toLowerCase(), info.toSpliced(6, 1).slice(1)] : info;
+    const compared = (info) => (group === 'module' ? info.toSpliced(6, 1) : info);
     for (const [name, info] of groups.get(group))
       expect.soft(compared(info), name).toEqual(compared(await infoOf(redis, name)));
   });

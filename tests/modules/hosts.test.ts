@@ -18,7 +18,7 @@ const modulesOf = (db) => db.call('MODULE', 'LIST').map(([, name, , version]) =>
 test('`russet` has the modules of Redis 8, and the engine alone has none', () => {
   const db = start();
   expect(modulesOf(db)).toEqual(['ReJSON 80800', 'bf 80800', 'timeseries 80800', 'vectorset 1']);
-  expect(db.call('COMMAND', 'LIST', 'FILTERBY', 'MODULE', 'vectorset')).toContain('vsim');
+  expect(db.call('COMMAND', 'LIST', 'FILTERBY', 'MODULE', 'vectorset')).toContain('VSIM');
   expect(db.core.catalog).toBe(start({ config: { hz: 5 } }).core.catalog);
   expect(modulesOf(start({}, keyspace.createEngine))).toEqual([]);
   expect(modulesOf(start({ extensions: [json] }, keyspace.createEngine))).toEqual(['ReJSON 80800']);

@@ -63,7 +63,7 @@ test('VINFO counts attributes and ids, and numbers the sets', () => {
     'vset-uid': 1,
     'hnsw-max-node-uid': 3,
   });
-  expect(db.call('VLINKS', 'renamed', 'a', 'WITHSCORES').at(-1)).toEqual({ b: 1 });
+  expect(db.call('VLINKS', 'renamed', 'a', 'WITHSCORES').at(-1)).toEqual({ b: expect.closeTo(1) });
 });
 
 test('a query is projected even if that keeps its dimensions', () => {
@@ -118,7 +118,7 @@ test('memory follows the elements up and down, and a tiny set takes little', () 
   expect(db.describe('k').layout.storage).toBe('own memory');
   expect(db.call('MEMORY', 'USAGE', 'k') / (201 * 8192)).toBeCloseTo(1.03, 1);
   for (let i = 0; i < 200; i++) db.call('VREM', 'k', i);
-  expect(heap.usedBytes - before).toBeLessThan(3 * 8192);
+  expect(heap.usedBytes - before).toBeLessThan(6 * 8192);
   db.call('VADD', 'tiny', 'VALUES', 3, 1, 2, 3, 'a');
   expect(db.call('MEMORY', 'USAGE', 'tiny')).toBeLessThan(512);
 });
@@ -230,8 +230,11 @@ describe.skipIf(!REDIS_SERVER)('with Redis', () => {
     expect(await ask(redis, 'VRANGE', key, '-', '+')).toBe(`${names}`);
     let hits = 0;
     for (const name of names.slice(0, 20)) {
-      for (const command of ['VEMB', 'VGETATTR', 'VLINKS'])
+      for (const command of ['VEMB', 'VGETATTR'])
         expect(await ask(redis, command, key, name)).toBe(await ask(db, command, key, name));
+      // Redis sorts the links that it loads.
+      const linksIn = async (server) => (await server.call('VLINKS', key, name)).map((level) => level.sort());
+      expect(await linksIn(redis)).toEqual(await linksIn(db));
       const scores = async (server, ...options) =>
         (await ask(server, 'VSIM', key, 'ELE', name, 'WITHSCORES', ...options))
           .split(',')

@@ -37,6 +37,9 @@ export function essenceOfPushes(pushes: string[], [name]: string[], reply: strin
   const others = pushes.filter((push) => !misses.includes(push));
   // Weights are looked up in the order of a hash table.
   if (/^sort/i.test(name)) return [...misses.sort(), ...others].join(', ');
+  // Redis's module invalidates a key that it opens for writing, even one that is absent or that it then refuses to change.
+  if (/^v(add|rem|setattr)$/i.test(name))
+    return pushes.filter((push) => !push.startsWith('invalidate ')).join(', ');
   // Redis tells nobody, not even its replicas, when a string has grown for writes that then all failed.
   const hasOverflowed = /^bitfield$/i.test(name) && reply.includes('_');
   return pushes.filter((push) => !hasOverflowed || !/^(\d+:setbit|invalidate) /.test(push)).join(', ');

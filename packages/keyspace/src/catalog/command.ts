@@ -8,6 +8,8 @@ import { findKeysBySpecs, type KeySpec, type KeyUse } from './key-specs';
 export interface CommandSpec {
   /** In lower case. */
   name: string;
+  /** For replies and errors, where a module of Redis spells the name otherwise. */
+  shownName?: string;
   /** The first Redis that has it. */
   since: Version;
   /** What Redis has added to it since 6.2, which `redis-version` takes away. */
@@ -128,6 +130,10 @@ export class Command {
     this.run = spec.run;
     this.flagsFor = spec.flagsFor;
     this.flags = flagsNamed(spec.flags) | (this.keys.some(isMovable) ? Flag.MovableKeys : 0);
+  }
+
+  get shownName(): string {
+    return this.spec.shownName ?? this.fullName;
   }
 
   is(flag: Flag): boolean {

@@ -15,7 +15,7 @@ export function commandInfo(command: Command, offer: Offer): Tree {
     .filter((each) => offer.has(each))
     .map((each) => commandInfo(each, offer));
   return [
-    command.fullName,
+    command.shownName,
     offer.arityOf(command),
     new Labels(flags),
     ...legacyKeyRange(command.keys),

@@ -49,6 +49,7 @@ function commandOf(command: ExtensionCommand, category: string, oldest: Version)
   const event = command.event ?? name;
   return {
     name,
+    shownName: command.shownName?.toLowerCase() === name ? command.shownName : undefined,
     since: since !== undefined && versionNumber(since) > versionNumber(oldest) ? since : oldest,
     additions: command.additions?.map(({ since, options, error }) => ({
       since,

@@ -20,6 +20,8 @@ export interface Extension {
 
 export interface ExtensionCommand {
   name: string;
+  /** How replies and errors spell it; by default in lower case. */
+  shownName?: string;
   /** The number of arguments with the name; negative means at least that many. */
   arity: number;
   /** Redis's command flags, such as `'write denyoom fast'` or `'readonly'`. */

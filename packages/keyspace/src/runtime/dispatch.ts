@@ -17,7 +17,7 @@ export function dispatch(client: Client, args: Slice[]): void {
   const mark = reply.length;
   client.command = command;
   if (command === undefined) refuse(client, undefined, core.use(Offer).unknownCommand(args));
-  else if (!client.fitsArity(command, args.length)) refuse(client, command, wrongArity(command.fullName));
+  else if (!client.fitsArity(command, args.length)) refuse(client, command, wrongArity(command.shownName));
   else if (admit(client, command, args)) execute(client, command, args);
   if (client.replyMode !== 'on' && !client.isSuspended) silence(client, mark);
   client.releasePushes();

@@ -10,6 +10,7 @@ type Declaration = Omit<ExtensionCommand, 'keys' | 'categories' | 'event'>;
 export function command(declaration: Declaration): ExtensionCommand {
   const { flags } = declaration;
   return {
+    shownName: declaration.name.toUpperCase(),
     keys: [{ first: 1, flags: 'RW access update' }],
     categories: `${flags.includes('write') ? 'write' : 'read'} ${flags.includes('fast') ? 'fast' : 'slow'}`,
     event: false,

@@ -50,7 +50,7 @@ export class Lexer {
     if (isNegative || isDigit(first) || first === '"' || first === "'")
       return { kind: 'value', value: this.scalar() };
     if (first === '[') return { kind: 'value', value: this.list() };
-    if (first === '.') {
+    if (first === '.' && /^[\w-]?$/.test(this.text.charAt(this.at + 1))) {
       this.at++;
       return { kind: 'member', name: Slice.fromLatin1(this.take(MEMBER)) };
     }

@@ -167,7 +167,7 @@ const otherCommands: CommandSpec[] = [
       reply.texts(
         offer.all
           .filter((command) => command.categories().includes(category))
-          .map(({ fullName }) => fullName),
+          .map(({ shownName }) => shownName),
       );
     },
   },
@@ -209,7 +209,7 @@ const otherCommands: CommandSpec[] = [
       if (user === undefined) throw failure(`User '${quoted(name)}' not found`);
       const command = offer.resolve(client, args);
       if (command === undefined) throw failure(`Command '${quoted(args[0])}' not found`);
-      if (!offer.acceptsCount(client, command, args.length)) throw wrongArity(command.fullName);
+      if (!offer.acceptsCount(client, command, args.length)) throw wrongArity(command.shownName);
       const denial = user.check(command, args);
       if (denial === undefined) reply.ok();
       else reply.text(explain(user, denial, command, args));

@@ -30,7 +30,7 @@ export interface Refusal {
 }
 
 function denialObject({ reason, index }: Denial, command: Command, args: Slice[]): string {
-  return reason === 'command' ? command.fullName : quoted(args[index]);
+  return reason === 'command' ? command.shownName : quoted(args[index]);
 }
 
 /** The ACL users, and the checks that they imply. Names and rules have one byte per character. */

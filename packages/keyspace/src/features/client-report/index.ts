@@ -68,7 +68,7 @@ export function describeClient(client: Client): string {
     omem: transport.pendingOutput,
     'tot-mem': clientMemory(client),
     events: transport.pendingOutput > 0 ? 'rw' : 'r',
-    cmd: client.command?.fullName ?? 'NULL',
+    cmd: client.command?.shownName ?? 'NULL',
     user: client.username,
     redir: trackerOf(client)?.redirect ?? -1,
     resp: reply.protocol,

@@ -73,11 +73,11 @@ const infoPercentiles = setting({
 
 function latencystats({ catalog, config, stats }: Core): InfoFields {
   const fields: InfoFields = {};
-  for (const { id, fullName } of config.get(infoPercentiles).length > 0 ? catalog.all : []) {
+  for (const { id, shownName } of config.get(infoPercentiles).length > 0 ? catalog.all : []) {
     const times = stats.commands[id]?.times;
     if (!times?.count) continue;
     const values = config.get(infoPercentiles).map((rank) => `p${rank}=${times.percentile(rank).toFixed(3)}`);
-    fields[`latency_percentiles_usec_${fullName}`] = values.join(',');
+    fields[`latency_percentiles_usec_${shownName}`] = values.join(',');
   }
   return fields;
 }
@@ -87,10 +87,10 @@ function replyHistograms({ core, reply }: Client, [, , ...names]: Slice[]): void
     command ? [command, ...command.subcommands] : [];
   const asked = names.flatMap((name) => withSubcommands(core.catalog.named(quoted(name))));
   const histograms = new Map<string, Tree>();
-  for (const { id, fullName } of names.length === 0 ? core.catalog.all : asked) {
+  for (const { id, shownName } of names.length === 0 ? core.catalog.all : asked) {
     const times = core.stats.commands[id]?.times;
     if (times?.count)
-      histograms.set(fullName, { calls: times.count, histogram_usec: times.cumulativeCounts() });
+      histograms.set(shownName, { calls: times.count, histogram_usec: times.cumulativeCounts() });
   }
   replyTree(reply, histograms);
 }

@@ -102,6 +102,6 @@ function restrictSubscribers({ client, command }: Attempt): undefined {
   if (client.reply.protocol === 3) return;
   if (ALLOWED_WHILE_SUBSCRIBED.test(command.fullName)) return;
   throw failure(
-    `Can't execute '${command.fullName}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,
+    `Can't execute '${command.shownName}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,
   );
 }

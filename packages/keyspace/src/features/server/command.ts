@@ -87,7 +87,7 @@ const subcommands: CommandSpec[] = [
       const known = named(client, args).filter((command) => command !== undefined);
       const { core, reply } = client;
       const docsOf = (command: Command) => commandDocs(command, core.use(Offer), core.use(Complexities));
-      replyTree(reply, new Map(known.map((command) => [command.fullName, docsOf(command)])));
+      replyTree(reply, new Map(known.map((command) => [command.shownName, docsOf(command)])));
     },
   },
   {
@@ -103,7 +103,7 @@ const subcommands: CommandSpec[] = [
         core
           .use(Offer)
           .all.filter(listFilter(core, args))
-          .map(({ fullName }) => fullName),
+          .map(({ shownName }) => shownName),
       ),
   },
   {

@@ -62,12 +62,12 @@ function stats({ stats }: Core): InfoFields {
 
 function commandstats({ catalog, stats }: Core): InfoFields {
   const fields: InfoFields = {};
-  for (const { id, fullName } of catalog.all) {
+  for (const { id, shownName } of catalog.all) {
     const own = stats.commands[id];
     if (own === undefined) continue;
     const { calls, microseconds, rejected, failed } = own;
     const times = `usec=${Math.round(microseconds)},usec_per_call=${(microseconds / (calls || 1)).toFixed(2)}`;
-    fields[`cmdstat_${fullName}`] =
+    fields[`cmdstat_${shownName}`] =
       `calls=${calls},${times},rejected_calls=${rejected},failed_calls=${failed}`;
   }
   return fields;
