@@ -233,7 +233,8 @@ describe.skipIf(!REDIS_SERVER)('with Redis', () => {
       for (const command of ['VEMB', 'VGETATTR'])
         expect(await ask(redis, command, key, name)).toBe(await ask(db, command, key, name));
       // Redis sorts the links that it loads.
-      const linksIn = async (server) => (await server.call('VLINKS', key, name)).map((level) => level.sort());
+      const linksIn = async (server) =>
+        (await server.call('VLINKS', key, name)).map((level) => level.map(String).sort());
       expect(await linksIn(redis)).toEqual(await linksIn(db));
       const scores = async (server, ...options) =>
         (await ask(server, 'VSIM', key, 'ELE', name, 'WITHSCORES', ...options))
@@ -258,7 +259,7 @@ describe.skipIf(!REDIS_SERVER)('with Redis', () => {
       await redis.call('RESTORE', key, 0, db.callBytes('DUMP', key));
       await expectSameSet(db, redis, redis, key);
       await Promise.all(churn(key).map((command) => redis.call(...command)));
-      db.call('RESTORE', key, 0, await redis.callBytes('DUMP', key), 'REPLACE');
+      db.call('RESTORE', key, 0, await redis.call('DUMP', key), 'REPLACE');
       await expectSameSet(db, redis, db, key);
       for (const command of churn(key)) db.call(...command);
       await redis.call('RESTORE', key, 0, db.callBytes('DUMP', key), 'REPLACE');
