@@ -70,6 +70,10 @@ inEachBrowser('the page around the drawings', (browser) => {
     }
     expect(names).toEqual(Array.from({ length: 1200 }, (_, i) => `user:${i}`).sort());
 
+    await page.focus('.key');
+    await page.keyboard.press('Enter');
+    await expect.poll(() => textOf(page, '.key[aria-current]:focus code')).toBe(names[1000]);
+
     await type(page, 'SELECT 9\nSET user:brief 1 PX 300');
     await expect.poll(() => textOf(page, 'option')).toBe('db 0: 1,204 keys | db 9: 0 keys');
   });

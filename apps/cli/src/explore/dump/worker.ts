@@ -15,7 +15,7 @@ export type Answer = { id: number } & (
   | { error: string }
 );
 
-const REPORT_MILLISECONDS = 200;
+const REPORT_MILLISECONDS = 500;
 
 const reader = new DumpReader();
 const running = new Map<number, AbortController>();

@@ -16,6 +16,17 @@ function bytesOf(typed: string): Slice {
   return words?.length === 1 ? words[0] : Slice.from(typed);
 }
 
+/** Makes these the children, and leaves those that are in their place alone. */
+function arrange(parent: Element, children: Element[]): void {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let present = parent.firstElementChild;
+  for (const child of children) {
+    if (child === present) present = child.nextElementSibling;
+    else parent.insertBefore(child, present);
+  }
+}
+
 /** The keys of a workspace, a page at a time. */
 export class KeyList {
   readonly element: HTMLElement;
@@ -38,6 +49,14 @@ export class KeyList {
       this.onChoice(this.query.db, undefined);
     },
   });
+  private readonly toEarlier = this.drawTurn('↑ Earlier keys', () => this.earlier.pop());
+  private readonly toLater = this.drawTurn('↓ Later keys', () => {
+    this.earlier.push(this.query.after);
+    return this.next;
+  });
+  /** By type and name. They outlast a redrawing, which a search causes often, and so do a click and the focus. */
+  private buttons = new Map<string, HTMLElement>();
+  private next: string | undefined;
   private query: KeyQuery = { db: -1, filter: '' };
   /** The `after` of each page before this one. */
   private earlier: (string | undefined)[] = [];
@@ -111,36 +130,41 @@ export class KeyList {
   private draw(): void {
     const { query, search, list } = this;
     const { keys, next } = this.workspace.list(query, this.inFile);
-    const focused = [...list.children].indexOf(document.activeElement as Element);
     const none = query.filter ? 'No key matches.' : 'This database has no keys.';
     const remark = {
       running: 'Still searching…',
       stopped: 'The search was stopped, so keys are missing here.',
       done: keys.length === 0 && next === undefined && none,
     }[search];
-    const turn = (text: string, after: () => string | undefined) =>
-      html('button.turn', { type: 'button', click: () => this.ask({ ...query, after: after() }) }, text);
-    const goOn = () => {
-      this.earlier.push(query.after);
-      return next;
-    };
+    const chosen = this.workspace.bench.key?.latin1();
+    const drawn = this.buttons;
+    this.buttons = new Map();
+    this.next = next;
+    for (const key of keys) {
+      const id = `${key.type} ${key.name}`;
+      const button = drawn.get(id) ?? this.drawKey(key);
+      button.ariaCurrent = key.name === chosen ? 'true' : null;
+      this.buttons.set(id, button);
+    }
     list.ariaBusy = `${search === 'running'}`;
-    fill(
-      list,
-      remark && html('p', {}, remark),
-      this.earlier.length > 0 && turn('↑ Earlier keys', () => this.earlier.pop()),
-      keys.map((key) => this.drawKey(key)),
-      next !== undefined && search === 'done' && turn('↓ Later keys', goOn),
-    );
-    (list.children[focused] as HTMLElement | undefined)?.focus({ preventScroll: true });
+    arrange(list, [
+      ...(remark ? [html<HTMLElement>('p', {}, remark)] : []),
+      ...(this.earlier.length > 0 ? [this.toEarlier] : []),
+      ...this.buttons.values(),
+      ...(next !== undefined && search === 'done' ? [this.toLater] : []),
+    ]);
+  }
+
+  private drawTurn(text: string, after: () => string | undefined): HTMLElement {
+    const click = () => this.ask({ ...this.query, after: after() });
+    return html('button.turn', { type: 'button', click }, text);
   }
 
   private drawKey({ name, type }: ListedKey): HTMLElement {
     const key = Slice.fromLatin1(name);
-    const click = () => this.onChoice(this.query.db, key);
     return html(
       'button.key',
-      { type: 'button', 'aria-current': this.workspace.bench.key?.equals(key), click },
+      { type: 'button', click: () => this.onChoice(this.query.db, key) },
       html('code', {}, shown(key.view(), NAME_BYTES)),
       html('small', {}, type),
     );
