@@ -11,6 +11,7 @@ import type { Scene, Workbench } from './workbench';
 const NAME_BYTES = 80;
 /** What most deserves to be in view comes first. The ring of an open node says less than those of its bytes. */
 const SUBJECTS = [
+  '.found.changed',
   '.found',
   '.changed:not(.byte, [aria-pressed=true])',
   '.group:has([data-at] .changed)',

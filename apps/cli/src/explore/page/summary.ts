@@ -14,6 +14,18 @@ const LEGEND: Record<Role, string> = {
   value: 'value',
 };
 
+/** TYPE gives a module's value a name of nine characters, and its encoding is always `raw`. */
+const MODULE_TYPES = new Map([
+  ['ReJSON-RL', 'JSON'],
+  ['MBbloom--', 'Bloom filter'],
+  ['MBbloomCF', 'cuckoo filter'],
+  ['CMSk-TYPE', 'count-min sketch'],
+  ['TopK-TYPE', 'Top-K'],
+  ['TDIS-TYPE', 't-digest'],
+  ['TSDB-TYPE', 'time series'],
+  ['vectorset', 'vector set'],
+]);
+
 function drawGauge({ measure, used, limit, setting, outcome }: Gauge): Child {
   return html(
     'div.gauge',
@@ -30,7 +42,8 @@ function drawGauge({ measure, used, limit, setting, outcome }: Gauge): Child {
 }
 
 export function drawSummary({ anatomy, isConverted }: Scene, partSwitch: Child): Child {
-  const { key, type, encoding, facts, headroom } = anatomy;
+  const { key, type, facts, headroom } = anatomy;
+  const encoding = MODULE_TYPES.get(type) ?? anatomy.encoding;
   const fact = ([name, value]: [string, string | number]) =>
     html('div', { 'data-fact': name }, html('dt', {}, name), html('dd', {}, factText(value)));
   return html(
@@ -58,7 +71,7 @@ export function drawLegend(stage: Element): HTMLElement {
     'footer.legend',
     {},
     item('.changed', 'header.ringed', 'just changed'),
-    item('.taken', 'header.searched', 'where the search went'),
+    item('.taken, .found', 'header.searched', 'where the search went'),
     Object.entries(LEGEND).map(([role, text]) => item(`.field.${role}`, role, text)),
     stage.querySelector('.framing') !== null && 'Pale bytes frame the data.',
   );

@@ -12,7 +12,7 @@ export const TIME_SERIES: Tour = {
   steps: [
     step(
       'Only the first sample is whole',
-      'A time and a double are 128 bits. A Gorilla chunk keeps only its first sample so. The second tells how the gap between samples changes, here from 0 to 1000 ms, and a single `0` says that its value is the same.',
+      'A time and a double are 128 bits. A Gorilla chunk has just one sample in full. The second tells how the gap between samples changes, here from 0 to 1000 ms, and a single `0` says that its value is the same.',
       'TS.CREATE temp CHUNK_SIZE 48',
       readings('1:20 2:20'),
     ),
