@@ -184,11 +184,11 @@ describe('a change', () => {
     expect(run('SET s hello', 'SETBIT s 6 1').structure).toMatchObject({ isBinary: true, flipped: [6] });
     expect(run('SETBIT s 90000 1').structure.flipped).toEqual([90000]);
     expect(run('SET s hi').structure.isBinary).toBe(false);
-    const long = 'x'.repeat(40);
+    const long = 'x'.repeat(60);
     const value = fieldsOf(run(`HSET h f ${long}a`, `HSET h f ${long}b`)).find(
       ({ name }) => name === 'value',
     );
-    expect(value.spans.map(({ changed }) => changed)).toEqual([undefined, [24], undefined]);
+    expect(value.spans.map(({ changed }) => changed)).toEqual([undefined, [40], undefined]);
   });
 });
 
@@ -245,7 +245,7 @@ it('cuts text only between characters, and keeps its spaces', () => {
       .map(({ value }) => value.replace(/^"|"$/g, ''))
       .join(''),
   ).toBe(text);
-  expect(ringed(run('RPUSH l x', `RPUSH l "${'é '.repeat(20)}"`))).toEqual([`"${'é '.repeat(8)}"…`]);
+  expect(ringed(run('RPUSH l x', `RPUSH l "${'é '.repeat(20)}"`))).toEqual([`"${'é '.repeat(13)}"…`]);
 });
 
 it('draws the saved items of a type that has no drawing, in the engine or not', () => {

@@ -11,7 +11,7 @@ import {
   treeAt,
 } from '@russet/containers/internals';
 import type { ReadonlyEntry } from '@russet/keyspace/host';
-import { plural } from '../common/text';
+import { formatCount, plural } from '../common/text';
 import { printOf } from './changes';
 import { shown, timeText } from './fields';
 import { type Members, NOUNS, soughtMember, UNITS } from './members';
@@ -148,7 +148,11 @@ export class Table implements Specimen<Members> {
       outcome: 'one table',
     };
     return {
-      facts: { [UNITS[type]]: table.size, buckets: sizes.join(' → '), rehashidx: rehashIndex },
+      facts: {
+        [UNITS[type]]: table.size,
+        buckets: sizes.map(formatCount).join(' → '),
+        rehashidx: rehashIndex,
+      },
       headroom: [rehashIndex < 0 ? load : progress],
       page,
       structure: { kind: 'table', rehashIndex, tables },

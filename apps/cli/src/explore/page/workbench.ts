@@ -9,7 +9,8 @@ import { Connection, pageEngine } from './connection';
 import { type Address, commandOf, type Touch, touchesDuring } from './touches';
 import type { Tour } from './tours/tour';
 
-const FIRST_PAGE: View = { from: 0, count: 32, isAligned: true, clip: 24 };
+/** Its clip leaves a UUID or a SHA-1 whole. */
+const FIRST_PAGE: View = { from: 0, count: 32, isAligned: true, clip: 40 };
 /** Gives the skiplist of its tour three levels, and the members of the tree's tour one bucket. */
 const TOUR_SEED = 133;
 const TOUR_TIME = 1_700_000_000_000;

@@ -41,7 +41,7 @@ function drawField({
     `div.field.${role}`,
     { 'data-at': at, 'data-name': name },
     html('div.bytes', {}, cells),
-    html('div.text', {}, shortened(value, 36)),
+    html('div.text', {}, shortened(value, 48)),
     html('div.caption', {}, caption),
   );
 }

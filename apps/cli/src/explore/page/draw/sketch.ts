@@ -43,7 +43,7 @@ function drawRegisters(sketch: SketchStructure, isBusy: boolean, width: number):
     down + 2 * MARGIN,
     svg(
       `g.shape.registers.${changed({ isChanged: news.length > FEW_REGISTERS })}`,
-      { 'data-tip': `${plural(set.length, 'register')} set\nthe darker, the higher its rank` },
+      { 'data-tip': `${plural(set.length, 'register')} set\nthe stronger the colour, the higher the rank` },
       box(MARGIN - 2, MARGIN - 2, across + 4, down + 4),
     ),
     histogram.map((count, rank) => rank > 0 && count > 0 && layer(rank)),

@@ -1,5 +1,5 @@
 import { Slice } from '@russet/bytes';
-import { binary, shown } from '../../../anatomy/fields';
+import { binary } from '../../../anatomy/fields';
 import type { Field } from '../../../anatomy/model';
 import type { StringStructure } from '../../../anatomy/strings';
 import { formatCount } from '../../../common/text';
@@ -41,7 +41,8 @@ function drawAllocation(lines: Field[], capacity: number): Child {
 function drawText(lines: Field[]): Child {
   const bytes = Uint8Array.from(bytesOf(lines), ({ code }) => code);
   const [first, last] = [lines[0].offset, lines[0].offset + bytes.length - 1].map(formatCount);
-  return figure('Text', `bytes ${first}–${last}`, html('p.passage', {}, shown(bytes, bytes.length)));
+  const text = `${new Slice(bytes)}`.replace(/[^\P{Cc}\t\r\n]|\p{Bidi_Control}/gu, '·');
+  return figure('Text', `bytes ${first}–${last}`, html('p.passage', {}, text));
 }
 
 function drawBits(lines: Field[], flipped: number[]): Child {

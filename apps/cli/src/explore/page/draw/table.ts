@@ -19,7 +19,7 @@ const marksOf = (entry: TableEntry, visit?: Visit) => `${changed(entry)}.${visit
 function drawEntry(entry: TableEntry, why: string): Child {
   const { name, value, note } = entry;
   const about = value === undefined ? name : `${name} = ${value}`;
-  const text = shortened(name, 16) + (value === undefined ? '' : ` = ${shortened(value, 12)}`);
+  const text = value === undefined ? name : `${name} = ${shortened(value, 20)}`;
   const tip = [about, note, why].filter(Boolean).join('\n');
   return html(
     'span.hop',
