@@ -8,7 +8,7 @@ import type { Stream } from './stream';
 export function copyStream(source: Stream, target: Stream): void {
   const builder = new StreamBuilder(target);
   const { durationSeconds, maxSize, producers, added, duplicates } = source.idempotency;
-  for (const node of source.entries) target.entries.appendNode(node);
+  source.entries.copyTo(target.entries);
   builder.setCounters(source);
   for (const group of source.groups) copyGroup(group, builder);
   builder.setIdempotencyLimits(durationSeconds, maxSize);

@@ -68,6 +68,12 @@ export class StreamEntries {
     this.length += liveCountOf(listpack.bytes, listpack.start);
   }
 
+  /** Adds copies of all its nodes to an empty `target`. */
+  copyTo(target: StreamEntries): void {
+    for (cursor.open(this.nodes, StreamId.MIN, StreamId.MAX); cursor.node !== 0; cursor.advanceNode())
+      target.appendNode({ masterId: cursor.masterId, listpack: this.listpackOf(cursor.node) });
+  }
+
   has(id: StreamId): boolean {
     return cursor.open(this.nodes, id, id).advance();
   }

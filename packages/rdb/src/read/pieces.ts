@@ -4,10 +4,10 @@ import { RdbError } from '../errors';
 import { GatheredString } from './gathered-string';
 import type { Input } from './input';
 import { text } from './layouts';
-import { atOnce, patiently, type Reading, stepsAtHand } from './reading';
+import { patiently, type Reading, stepsAtHand } from './reading';
 import type { KeyRecord } from './records';
 import type { StoredValue } from './stored-value';
-import { GroupsParser, readStreamCounters } from './stream';
+import { GroupsParser, readStreamCounters, type StoredStream } from './stream';
 import { integerIn, StringForm, StringHead } from './string-table';
 import { NodeValidator } from './validate-stream';
 import type { ValueParser } from './value-parser';
@@ -44,6 +44,7 @@ enum Stage {
 export class PieceParser {
   private readonly value: StoredValue;
   private readonly nodes: NodeValidator | undefined;
+  private builder: StreamBuilder | undefined = undefined;
   private length = 0;
   private fault: unknown = undefined;
   private failedStage = Stage.None;
@@ -60,14 +61,30 @@ export class PieceParser {
 
   *read(): Reading {
     const { input, parser, value, nodes } = this;
-    const stated = yield* patiently(input, () => parser.readHead(input));
-    value.isPiece = true;
-    this.loader.open(value, stated);
+    const stated = this.open(yield* patiently(input, () => parser.readHead(input)));
     for (let left = stated; left > 0; this.passOn())
       left -= this.readAtHand(left) || (yield* this.gatherElement());
     value.length = this.length;
-    if (nodes !== undefined) yield* this.readRestOfStream(nodes);
-    if (this.failedStage !== Stage.None) throw this.fault;
+    if (nodes !== undefined) {
+      const groups = this.groupsAfter(yield* patiently(input, () => readStreamCounters(input, value.type)));
+      while (!groups.readAtHand()) yield;
+    }
+    this.finish();
+  }
+
+  /** The same for a stream that is all at hand, without the cost of being able to wait. */
+  readWholeStream(): void {
+    const { input, parser, value } = this;
+    for (let left = this.open(parser.readHead(input)); left > 0; left--) parser.readElement(input);
+    this.passOn();
+    this.groupsAfter(readStreamCounters(input, value.type)).readAll();
+    this.finish();
+  }
+
+  private open(stated: number): number {
+    this.value.isPiece = true;
+    this.loader.open(this.value, stated);
+    return stated;
   }
 
   /** Returns the number of elements read. */
@@ -114,26 +131,37 @@ export class PieceParser {
   }
 
   private passOn(): void {
-    const { input, value, nodes } = this;
-    const { validator } = this.parser;
-    this.attempt(Stage.Expansion, () => value.strings.expand(input));
-    this.attempt(Stage.Parts, () => validator.validateParts(value));
-    this.attempt(Stage.Elements, () => (nodes ? nodes.add(value) : validator.validateElements(value)));
-    this.attempt(Stage.Building, () => this.loader.add(value));
-    this.length += value.length;
+    let stage = Stage.Expansion;
+    try {
+      for (; stage < this.failedStage; stage++) this.run(stage);
+    } catch (error) {
+      this.hold(error, stage);
+    }
+    this.length += this.value.length;
   }
 
-  private *readRestOfStream(nodes: NodeValidator): Reading {
+  private run(stage: Stage): void {
+    const { value, nodes } = this;
+    const { validator } = this.parser;
+    if (stage === Stage.Expansion) value.strings.expand(this.input);
+    else if (stage === Stage.Parts) validator.validateParts(value);
+    else if (stage === Stage.Building) this.loader.add(value);
+    else if (nodes === undefined) validator.validateElements(value);
+    else nodes.add(value);
+  }
+
+  private groupsAfter(stored: StoredStream): GroupsParser {
     const { input, value } = this;
-    const stored = yield* patiently(input, () => readStreamCounters(input, value.type));
-    this.attempt(Stage.Elements, () => nodes.finish(stored));
-    const isSound = this.failedStage === Stage.None;
-    const builder = isSound ? new StreamBuilder(this.loader.cell.object as Stream) : undefined;
-    const groups = new GroupsParser(input, value.type, stored, builder);
-    while (!groups.readAtHand()) yield;
-    builder?.finish();
+    this.attempt(Stage.Elements, () => this.nodes?.finish(stored));
+    if (this.failedStage === Stage.None) this.builder = new StreamBuilder(this.loader.cell.object as Stream);
     value.stream = stored;
     value.length = stored.length;
+    return new GroupsParser(input, value.type, stored, this.builder);
+  }
+
+  private finish(): void {
+    this.builder?.finish();
+    if (this.failedStage !== Stage.None) throw this.fault;
   }
 
   /** Does the work unless its stage or an earlier one has failed, and says whether it went well. */
@@ -143,17 +171,21 @@ export class PieceParser {
       work();
       return true;
     } catch (error) {
-      if (!(error instanceof RdbError || error instanceof CorruptDataError)) throw error;
-      this.fault = error;
-      this.failedStage = stage;
+      this.hold(error, stage);
       return false;
     }
+  }
+
+  private hold(error: unknown, stage: Stage): void {
+    if (!(error instanceof RdbError || error instanceof CorruptDataError)) throw error;
+    this.fault = error;
+    this.failedStage = stage;
   }
 }
 
 /** Reads a value that is all at hand. A stream goes to the loader, since its groups are checked by building them. */
 export function readFor(loader: PieceLoader, parser: ValueParser, input: Input): StoredValue {
   if (parser.value.typeName !== 'stream') return parser.read(input, true);
-  atOnce(new PieceParser(input, parser, loader).read());
+  new PieceParser(input, parser, loader).readWholeStream();
   return parser.value;
 }

@@ -1,4 +1,13 @@
-import { copyBytes, offsetOf, type Ref, Slice, scratch } from '@russet/bytes/internals';
+import {
+  copyBytes,
+  dataViewOf,
+  int32At,
+  offsetOf,
+  type Ref,
+  Slice,
+  scratch,
+  wordsOf,
+} from '@russet/bytes/internals';
 import type { Footprint } from '../footprint';
 import { EdgeKind, nodeSize, RadixNode } from './node';
 import type { RadixIndex } from './radix-index';
@@ -41,7 +50,13 @@ export class RadixAppender {
   add({ bytes, start, end }: Slice, value: number): boolean {
     const { bytes: latest, start: first, length } = this.latest;
     if (end - start !== length) return false;
+    const words = wordsOf(bytes);
     let shared = 0;
+    if (words !== undefined) {
+      const own = dataViewOf(latest);
+      while (shared + 4 <= length && int32At(words, start + shared) === int32At(own, first + shared))
+        shared += 4;
+    }
     while (shared < length && bytes[start + shared] === latest[first + shared]) shared++;
     if (shared === length || bytes[start + shared] < latest[first + shared]) return false;
     this.closeBelow(shared);
