@@ -9,6 +9,9 @@ import { HANDLE_BYTES, KeyTable, SLOT_BYTES, Tag } from './key-table';
 /** What `set` and `store` do about the key's deadline: give it this one, keep the old one, or clear it. */
 export type NewDeadline = Int64 | 'keep' | undefined;
 
+/** What `write` has just given for a key, with null for nothing. */
+type Opened = Entry | null;
+
 /**
  * One numbered database, and the gate that every change passes. The gate has two halves:
  * what opens a key for writing lets a snapshot save the old value first, and all else gives a `ReadonlyEntry`;
@@ -77,9 +80,9 @@ export class Database {
    * Creates or replaces a key, with room for `length` flat bytes that the caller then writes. What `write` has just
    * given for the key spares a look-up.
    */
-  set(key: Slice, encoding: Encoding, length: number, deadline?: NewDeadline, opened?: Entry): Entry {
-    const hash = opened === undefined ? this.table.dict.hash(key) : 0;
-    const old = opened ?? this.write(key, hash);
+  set(key: Slice, encoding: Encoding, length: number, deadline?: NewDeadline, opened?: Opened): Entry {
+    const hash = opened ? 0 : this.table.dict.hash(key);
+    const old = opened === undefined ? this.write(key, hash) : (opened ?? undefined);
     if (deadline === 'keep') deadline = old?.deadline;
     if (deadline !== undefined) {
       this.table.deadlines.reserve();
@@ -102,7 +105,7 @@ export class Database {
   }
 
   /** Creates or replaces a key with a value built elsewhere in this engine's context. It takes over an object. */
-  store(key: Slice, value: StoredCell, deadline?: NewDeadline, opened?: Entry): Entry {
+  store(key: Slice, value: StoredCell, deadline?: NewDeadline, opened?: Opened): Entry {
     const { encoding, object } = value;
     const length = object === undefined ? value.end - value.start : HANDLE_BYTES;
     const entry = this.set(key, encoding, length, deadline, opened);
@@ -110,6 +113,13 @@ export class Database {
     else entry.holdObject(encoding, object);
     if (entry.type !== 'string') this.core.hooks.collectionStored.emit(this, key, entry);
     return entry;
+  }
+
+  /** As `store`, just after `write` has given `old`, and with no keyspace event: the caller sends its own. */
+  storeQuietly(key: Slice, value: StoredCell, deadline: NewDeadline, old: Entry | undefined): Entry {
+    const { core } = this;
+    if (core.wantedEvents === 0) return this.store(key, value, deadline, old ?? null);
+    return core.withoutEvents(this.store.bind(this, key, value, deadline, old ?? null));
   }
 
   /** Undefined makes the key persistent. The entry's bytes may move. */

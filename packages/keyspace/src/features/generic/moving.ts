@@ -1,5 +1,5 @@
 import type { Slice } from '@russet/bytes';
-import { isFlat, LooseCell, type StoredCell, type TypeName } from '@russet/containers/internals';
+import { isFlat, type LargeValue, type StoredCell, type TypeName } from '@russet/containers/internals';
 import { int32Argument } from '../../arguments';
 import type { CommandSpec } from '../../catalog/command';
 import { keyAt } from '../../catalog/key-specs';
@@ -20,7 +20,7 @@ export function databaseArgument({ core }: Client, text: Slice, notAnIndex?: Com
 
 /** To subscribers the key is new, even where it replaces another. They hear of that afterwards. */
 function storeAsNew(db: Database, key: Slice, value: StoredCell, deadline: NewDeadline, old?: Entry): Entry {
-  const entry = db.core.withoutEvents(() => db.store(key, value, deadline, old));
+  const entry = db.storeQuietly(key, value, deadline, old);
   db.notify(key, EventClass.New, 'new');
   return entry;
 }
@@ -32,8 +32,15 @@ function notifyReplaced(db: Database, key: Slice, oldType: TypeName | undefined,
 }
 
 /** Gives a value a new key, with its deadline and its idle time. */
-function transfer(entry: Entry, source: Database, key: Slice, target: Database, newKey: Slice): void {
-  storeAsNew(target, newKey, entry, entry.deadline).access = entry.access;
+function transfer(
+  entry: Entry,
+  source: Database,
+  key: Slice,
+  target: Database,
+  newKey: Slice,
+  old?: Entry,
+): void {
+  storeAsNew(target, newKey, entry, entry.deadline, old).access = entry.access;
   source.detach(key, entry);
 }
 
@@ -43,10 +50,11 @@ function renameKey(db: Database, key: Slice, newKey: Slice, mayReplace: boolean)
   if (entry === undefined) throw NO_SUCH_KEY;
   if (key.equals(newKey)) return false;
   const { type } = entry;
-  const oldType = db.write(newKey)?.type;
+  const old = db.write(newKey);
+  const oldType = old?.type;
   if (oldType !== undefined && !mayReplace) return false;
   const definition = db.core.catalog.types.of(entry);
-  transfer(entry, db, key, db, newKey);
+  transfer(entry, db, key, db, newKey, old);
   definition.renamed?.(db, key, newKey);
   db.changed(key, EventClass.Generic, 'rename_from', 0);
   db.changed(newKey, EventClass.Generic, 'rename_to');
@@ -106,15 +114,15 @@ const move: CommandSpec = {
 };
 
 /** How many objects a copy takes is known only once it is made. The JavaScript heap has room for that long. */
-function copyObject({ context }: Core, entry: ReadonlyEntry): LooseCell {
-  const cell = LooseCell.copyOf(entry);
+function copyObject({ context }: Core, { encoding, object: source, bytes }: ReadonlyEntry): StoredCell {
+  const object = (source as LargeValue).clone();
   try {
     context.heap.ensureObjectRoom(0);
   } catch (error) {
-    cell.release();
+    object.release(Number.POSITIVE_INFINITY);
     throw error;
   }
-  return cell;
+  return { context, encoding, object, bytes, start: 0, end: 0 };
 }
 
 const copy: CommandSpec = {

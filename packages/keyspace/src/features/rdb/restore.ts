@@ -96,7 +96,7 @@ function restore(client: Client, args: Slice[], builder: ValueBuilder): void {
     return;
   }
   // Redis announces a replaced key as a new one, and in another order than other commands do.
-  const entry = core.withoutEvents(() => db.store(key, value, deadline, old));
+  const entry = db.storeQuietly(key, value, deadline, old);
   builder.handOver();
   restoreAccess(core.access, entry, options);
   db.notify(key, EventClass.New, 'new');
