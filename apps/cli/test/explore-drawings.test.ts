@@ -67,6 +67,7 @@ const LARGE = {
     [...named(9), ...range(70).map((i) => `${i + 1}-0`)],
   ],
   text: [[each(150, "'APPEND', 'k', 'é€😀x'")]],
+  'vector set': [[each(100, "'VADD', 'k', 'VALUES', 4, i % 7, i % 11, i % 13, 5, 'e' .. i")]],
   'time series': [
     ['TS.CREATE k CHUNK_SIZE 48', each(90, "'TS.ADD', 'k', 1700000000000 + i * i, i / 7")],
     '.series-sample > :first-child',

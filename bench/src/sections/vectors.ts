@@ -27,9 +27,6 @@ interface Contender {
 
 const rowOf = (matrix: Float32Array, i: number) => matrix.subarray(i * DIMENSIONS, (i + 1) * DIMENSIONS);
 
-const bytesOf = ({ buffer, byteOffset, byteLength }: Float32Array) =>
-  new Uint8Array(buffer, byteOffset, byteLength);
-
 function cpuSeconds(work: () => void): number {
   const before = process.cpuUsage();
   work();
@@ -60,11 +57,9 @@ function russet(quantization: string): Contender {
     build(vectors) {
       const db = createEngine({ extensions: [vectorSet] });
       for (let i = 0; i < vectors.length / DIMENSIONS; i++)
-        db.call('VADD', 'set', 'FP32', bytesOf(rowOf(vectors, i)), i, quantization);
+        db.call('VADD', 'set', 'FP32', rowOf(vectors, i), i, quantization);
       return (effort) => (query) =>
-        (db.call('VSIM', 'set', 'FP32', bytesOf(query), 'COUNT', COUNT, 'EF', effort) as string[]).map(
-          Number,
-        );
+        (db.call('VSIM', 'set', 'FP32', query, 'COUNT', COUNT, 'EF', effort) as string[]).map(Number);
     },
   };
 }

@@ -18,6 +18,7 @@ import type { Anatomist, Occasion, Specimen } from './specimen';
 import { STREAMS } from './stream';
 import { STRINGS } from './strings';
 import { TIME_SERIES } from './time-series';
+import { VECTOR_SETS } from './vector-set';
 
 // biome-ignore format: one a line
 const ANATOMISTS: Anatomist[] = [
@@ -35,6 +36,7 @@ const ANATOMISTS: Anatomist[] = [
   COUNT_MIN_SKETCHES,
   TOP_K_LISTS,
   T_DIGESTS,
+  VECTOR_SETS,
 ];
 
 /** A key and its value, ready to be taken apart. */

@@ -16,12 +16,14 @@ import type { StreamStructure } from './stream';
 import type { StringStructure } from './strings';
 import type { TableStructure } from './table';
 import type { SeriesStructure } from './time-series';
+import type { GraphStructure } from './vector-set';
 
 export type Structure =
   | ArrayStructure
   | CellsStructure
   | CentroidsStructure
   | ComparisonStructure
+  | GraphStructure
   | GroupsStructure
   | ItemsStructure
   | JsonStructure

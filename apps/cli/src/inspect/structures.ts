@@ -13,6 +13,7 @@ import { cellSections, centroidSections } from './probabilistic';
 import { bar, blockSection, section } from './sections';
 import { groupSections, streamSections } from './stream';
 import { seriesSections } from './time-series';
+import { graphSections } from './vector-set';
 
 type Report<Shape> = (structure: Shape, showsHex: boolean) => string[];
 
@@ -61,6 +62,7 @@ const REPORTS: { [Shape in Structure as Shape['kind']]: Report<Shape> } = {
   cells: cellSections,
   centroids: centroidSections,
   comparison: ({ blocks }, showsHex) => blocks.flatMap((block) => blockSection(block, showsHex)),
+  graph: graphSections,
   groups: groupSections,
   hyperloglog: sketchSections,
   items: itemsSection,

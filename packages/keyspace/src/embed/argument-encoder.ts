@@ -1,6 +1,6 @@
 import { NO_BYTES, Slice, utf8Encoder } from '@russet/bytes/internals';
 
-export type Argument = string | number | bigint | Uint8Array;
+export type Argument = string | number | bigint | ArrayBufferView;
 
 /** Up to this length, a loop beats the call into the runtime. */
 const SHORT_TEXT = 64;

@@ -132,7 +132,7 @@ export class ExtensionCall extends ExtensionKeys implements Call {
   propagateAll(command: readonly (Argument | Slice)[]): void {
     if (!this.isPropagating) return;
     this.client.propagateAll(
-      command.map((word) => Slice.from(typeof word === 'object' ? word : String(word))),
+      command.map((word) => Slice.from(typeof word === 'object' ? (word as Uint8Array) : String(word))),
     );
   }
 

@@ -4,6 +4,7 @@ import { drawArray } from './array';
 import { drawBlock } from './bytes';
 import { drawCells } from './cells';
 import { drawCentroids } from './centroids';
+import { drawGraph } from './graph';
 import { drawGroups } from './groups';
 import { drawItems } from './items';
 import { drawJson } from './json';
@@ -23,6 +24,7 @@ const DRAWINGS: { [Shape in Structure as Shape['kind']]: Drawing<Shape> } = {
   cells: drawCells,
   centroids: drawCentroids,
   comparison: drawComparison,
+  graph: drawGraph,
   groups: drawGroups,
   hyperloglog: drawSketch,
   items: drawItems,

@@ -5,6 +5,7 @@ import { BLOOM, SKETCHES } from './probabilistic';
 import { GROUPS, LOOKUP, STREAM } from './streams';
 import { BITMAP, GEOHASH, HYPERLOGLOG, SDS } from './strings';
 import { TIME_SERIES } from './time-series';
+import { VECTOR_SET } from './vector-set';
 
 export const TOURS = [
   STREAM,
@@ -26,4 +27,5 @@ export const TOURS = [
   BLOOM,
   SKETCHES,
   TIME_SERIES,
+  VECTOR_SET,
 ];
