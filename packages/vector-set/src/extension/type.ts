@@ -6,7 +6,7 @@ import { elementAt, SetImage } from './save';
 import type { StoredSet } from './stored-set';
 
 /** What V8 takes for a set's three objects. */
-const OBJECT_BYTES = 280;
+const OBJECT_BYTES = 304;
 
 class Uids {
   next = 0;
