@@ -146,6 +146,27 @@ describe('inspect --rdb', () => {
     expect((await inspected('--rdb', path, 'k')).structure).toMatchObject({ kind: 'string', isBinary: true });
   });
 
+  it('shows another part of a value, and the page of a field', async () => {
+    const path = saved(
+      ['XADD', 's', '1-1', 'a', 1],
+      ['XGROUP', 'CREATE', 's', 'g', 0],
+      ['XREADGROUP', 'GROUP', 'g', 'ann', 'STREAMS', 's', '>'],
+      ['RPUSH', 'l', 'red', 7],
+      ['SET', 't', 'a'],
+      ['HSET', 'h', ...Array.from({ length: 600 }, (_, i) => [`f${i}`, `v${i}`]).flat()],
+    );
+    const text = (...args) => printed('--rdb', path, ...args);
+    expect(await text('s', '--part', 'groups')).toMatch(
+      /consumer +ann +1 pending.*pending +1-1 +held by ann/s,
+    );
+    expect(await text('l', '--part', 'ziplist', '--hex')).toMatch(
+      /prevlen: the element before takes 5.*backlen/s,
+    );
+    expect(await text('t', '--part', 'bits')).toContain('01100001');
+    expect(await text('h', '--find', 'f444')).toMatch(/f444 +v444/);
+    await expect(text('s', '--part', 'bits')).rejects.toThrow('s has the parts entries and groups');
+  });
+
   it('chooses a database, and names what is wrong', async () => {
     const path = saved(
       ['SET', 'k', 'zero'],

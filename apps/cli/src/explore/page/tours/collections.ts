@@ -150,7 +150,7 @@ export const ZIPLIST: Tour = {
   steps: [
     step(
       'Two ways to pack a list',
-      'Before Redis 7, small values were ziplists; old files still hold them. Here is one list both ways. To walk backwards, a ziplist element starts with the size of the one before, in purple. A listpack element ends with its own.',
+      'Before Redis 7, small values were ziplists. Here is one list both ways. The purple bytes are for walking backwards: a ziplist element starts with the size of the one before, and a listpack element ends with its own.',
       'RPUSH short red 7 green',
     ),
     step(
