@@ -60,6 +60,16 @@ const DRAWN = {
       [`${ringed('element')} .caption`]: 'prevlen 0 | prevlen 303 | prevlen 257 | prevlen 257 | backlen 302',
     },
   ],
+  'vector-set': [
+    { [fact('elements')]: '6' },
+    { '.drawing text': /Level 2/ },
+    { '.finding': /enters at Tirana on level 2.*Glasgow/ },
+    { '.finding': /match is Cologne/ },
+    { '.finding': /match is London/ },
+    { '.graph-name': /Munich/ },
+    { '.graph-name': /^(?!.*Vienna)/ },
+    { '.finding': /match is Madrid/ },
+  ],
   sds: [
     { '.encoding': 'embstr', '.used': 'H | e | l | l | o' },
     { '.encoding': 'raw', figcaption: /length 20 \+ free 24 = capacity 44/ },

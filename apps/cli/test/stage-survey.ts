@@ -6,8 +6,15 @@ export function installSurvey() {
   const all = (selector, root = stage) => [...root.querySelectorAll(selector)];
   const nameOf = (item) => `${item.tagName}.${item.classList} "${item.textContent.slice(0, 30)}"`;
 
+  /** Of its letters alone: Firefox's client rectangle takes in a halo too. */
+  function boxOf(label) {
+    const [{ x, y, width, height }, matrix] = [label.getBBox(), label.getScreenCTM()];
+    const corner = new DOMPoint(x, y).matrixTransform(matrix);
+    return new DOMRect(corner.x, corner.y, width * matrix.a, height * matrix.d);
+  }
+
   function collisions(labels) {
-    const boxes = labels.map((label) => label.getBoundingClientRect());
+    const boxes = labels.map(boxOf);
     const overlap = (a, b) =>
       Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
       Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4;

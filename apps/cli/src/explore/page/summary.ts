@@ -23,7 +23,7 @@ const MODULE_TYPES = new Map([
   ['TopK-TYPE', 'Top-K'],
   ['TDIS-TYPE', 't-digest'],
   ['TSDB-TYPE', 'time series'],
-  ['vectorset', 'vector set'],
+  ['vectorset', 'HNSW graph'],
 ]);
 
 function drawGauge({ measure, used, limit, setting, outcome }: Gauge): Child {

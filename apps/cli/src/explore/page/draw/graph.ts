@@ -82,7 +82,8 @@ function drawSheet(sheet: Sheet, { query }: GraphStructure, { width }: Easel): C
   const heading = `Level ${level}: ${plural(nodeCount, 'node')}, ${plural(linkCount, 'link')}`;
   const room = new Room();
   room.claim(0, top, heading.length * LETTER_WIDTH + 8, HEADING);
-  for (const [x, y] of places.values()) room.claim(x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS);
+  for (const [x, y] of [...places.values(), ...(query ? [place(query)] : [])])
+    room.claim(x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS);
   const isFound = (node: GraphNode) => level === 0 && node.score !== undefined;
   const weight = (node: GraphNode) =>
     Number(isFound(node) || node.isChanged === true || path.includes(node.slot));

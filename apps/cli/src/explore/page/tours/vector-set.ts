@@ -20,7 +20,7 @@ export const VECTOR_SET: Tour = {
     ),
     step(
       'A few nodes reach higher levels',
-      'Level 0 has every city. One in `M`, here 4, is on level 1 too, and one in 4 of those on level 2; a hash of the name decides. With fewer nodes, the links up there are long.',
+      'Level 0 has every city. About one in `M`, here 4, is on level 1 too, and one in 4 of those on level 2; a hash of the name decides. With fewer nodes, the links up there are long.',
       ...cities('Lisbon -17 -9, Dublin -14 6, Glasgow -12 9, Bergen -5 13, Oslo 0 12, Hamburg -1 6'),
       ...cities('Cologne -4 3, Lyon -5 -3, Bilbao -11 -5, Milan -2 -3, Palermo 2 -11, Tirana 7 -7'),
       ...cities('Athens 10 -11, Sofia 10 -5, Kyiv 14 3, Krakow 7 2, Riga 9 10, Valencia -8 -9'),
