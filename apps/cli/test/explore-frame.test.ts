@@ -130,7 +130,7 @@ inEachBrowser('the page around the drawings', (browser) => {
     await expect.poll(() => textOf(page, 'option').catch(() => '')).toBe('db 0: 0 keys');
   });
 
-  it("shows a memory report's keys whole in a narrow window", async () => {
+  it("shows a memory report's keys and figures whole in a narrow window", async () => {
     const engine = createEngine();
     engine.call('HSET', 'a  key  with  spaces', 'f', 1);
     const path = join(scratchFolder(), 'dump.rdb');
@@ -141,5 +141,10 @@ inEachBrowser('the page around the drawings', (browser) => {
     const cell = page.locator('section:last-of-type td').first();
     expect(await cell.innerText()).toBe('a  key  with  spaces');
     expect((await cell.boundingBox()).width).toBeGreaterThan(150);
+    expect(
+      await page.evaluate(() =>
+        [...document.querySelectorAll('section')].some((each) => each.scrollWidth > each.clientWidth),
+      ),
+    ).toBe(false);
   });
 });

@@ -16,7 +16,9 @@ const DRAWING = 'drawing';
 function remarkOn({ file: { origin, summary }, unread }: Dump): string {
   const { savedAt, version, trailingBytes } = summary;
   const time =
-    savedAt > 0 ? `the save, ${new Date(savedAt).toISOString().slice(0, 16).replace('T', ' ')} UTC` : 'the start of 1970';
+    savedAt > 0
+      ? `the save, ${new Date(savedAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`
+      : 'the start of 1970';
   return [
     `${formatBytes(origin.size)} of RDB ${version}. Commands change a copy, whose clock stands at ${time}.`,
     unread?.areForeign === false && 'Each key is read when it is needed.',

@@ -26,7 +26,16 @@ th { width: 5.25rem; }
 .bar { height: .8rem; min-width: 1px; border-radius: 2px; background: var(--colour); }
 .stack { display: flex; gap: 2px; }
 .stack .bar { height: 2.25rem; }
-footer { margin-top: 2.5rem; }`;
+footer { margin-top: 2.5rem; }
+@media (max-width: 50rem) {
+  table, tbody { display: block; }
+  tr { display: flex; flex-wrap: wrap; gap: 0 .25rem; padding: .3rem 0; border-bottom: 1px solid var(--line); }
+  th, td { flex: 1 1 0; padding: 0; border: 0; font-size: .75rem; white-space: normal; }
+  .label:first-child, .label:nth-child(2), tr > :last-child { flex-basis: 100%; }
+  td.label:first-child { font-size: 1rem; }
+  .label:nth-child(2) { color: var(--faint); }
+  .bar { height: .3rem; }
+}`;
 
 /** One page with no scripts and nothing to fetch. */
 export function asHtml(report: Report): string {
