@@ -136,6 +136,30 @@ inEachBrowser('a dump', (browser) => {
     expect(await textOf(page, '.guide h2, .key code')).toBe('Playground | mine');
   });
 
+  it("of Redis 8's types is listed and drawn, whether it is loaded whole or key by key", async () => {
+    const page = await browser.open(at('page.html'));
+    const types = {
+      'ARSET a 7 x': 'array',
+      'BF.ADD b x': 'MBbloom--',
+      'JSON.SET j $ [1]': 'ReJSON-RL',
+      'TS.ADD t 1 2': 'TSDB-TYPE',
+      'VADD v VALUES 2 1 0 x': 'vectorset',
+    };
+    const dump = dumpOf(...Object.keys(types));
+    for (const size of [dump.length, 33 * 2 ** 20]) {
+      writeFileSync(at(`${size}.rdb`), Buffer.concat([dump], size));
+      await pick(page, at(`${size}.rdb`));
+      expect(await textOf(page, '.keys small')).toBe(Object.values(types).join(' | '));
+      for (const [index, name] of [...'abjtv'].entries()) {
+        await page.evaluate((index) => document.querySelectorAll('.keys .key')[index].click(), index);
+        await expect.poll(() => textOf(page, '.stage:has(figure) .identity h2')).toBe(name);
+      }
+      expect(await type(page, 'ARGET a 7\nBF.EXISTS b x\nJSON.GET j\nVCARD v')).toBe(
+        '"x" | (integer) 1 | "[1]" | (integer) 1',
+      );
+    }
+  });
+
   it('that is large has a map to descend, and gives each command the keys that it needs', async () => {
     const page = await browser.open(at('page.html'));
     await pick(page, at('large.rdb'));
