@@ -7,13 +7,11 @@ const TOUCHED = 512;
 const QUERY = 576;
 const CACHE_LINE = 64;
 
-/** WebAssembly has no prefetch. These loads do not wait for each other, so their cache misses overlap. */
+/** WebAssembly has no prefetch. These loads go through all rows side by side, so that their cache misses overlap. */
 function touch(count: i32, length: i32): void {
   let sum = 0;
-  for (let i = 0; i < count; i++) {
-    const row = load<i32>(i << 2, ADDRESSES);
-    for (let at = 0; at < length; at += CACHE_LINE) sum += load<u8>(row + at);
-  }
+  for (let at = 0; at < length; at += CACHE_LINE)
+    for (let i = 0; i < count; i++) sum += load<u8>(load<i32>(i << 2, ADDRESSES) + at);
   store<i32>(TOUCHED, sum);
 }
 

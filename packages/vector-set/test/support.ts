@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { crc64 } from '@russet/bytes/internals';
-import { Client, createEngine, FeedTarget, Session } from '@russet/keyspace/host';
+import { createEngine } from '@russet/keyspace/host';
 import { vectorSet } from '@russet/vector-set/extension';
 import { expect, onTestFinished } from 'vitest';
+import { feedTo } from '../../../tests/support/follower';
 
 /** For a longer run, set FUZZ_ROUNDS. */
 export const SEEDS = Array.from({ length: Number(process.env.FUZZ_ROUNDS ?? 3) }, (_, i) => i + 1);
@@ -38,13 +39,7 @@ export function attempt(db, ...command) {
 export function follow(primary) {
   const replica = start({ rdb: primary.snapshot() });
   replica.core.demands.set(replica, { isReplica: true });
-  const link = new Session(new Client(replica.core, 'primary'));
-  const replay = (unit) => {
-    link.receive(unit.toBytes(), 0, unit.length);
-    while (link.run());
-    link.client.reply.clear();
-  };
-  primary.core.feed.subscribe(FeedTarget.Replicas, replay, expect.unreachable);
+  feedTo(replica, primary);
   return replica;
 }
 
