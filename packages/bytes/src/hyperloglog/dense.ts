@@ -10,7 +10,9 @@ export const DENSE_BYTES = (HLL_REGISTERS * 6) / 8;
 function denseGet(bytes: Uint8Array, first: number, index: number): number {
   const at = first + ((index * 6) >> 3);
   const shift = (index * 6) & 7;
-  return ((shift > 2 ? bytes[at] | (bytes[at + 1] << 8) : bytes[at]) >> shift) & 63;
+  // The byte that it ends in, without a branch that random registers would keep mispredicting.
+  const last = at + ((shift + 5) >> 3);
+  return ((bytes[at] | (bytes[last] << 8)) >> shift) & 63;
 }
 
 /** Raises a register to `rank`, and returns whether it was lower. */

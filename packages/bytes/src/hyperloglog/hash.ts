@@ -51,6 +51,8 @@ export function observe({ bytes, start, end }: Slice): number {
   high = productHigh(high, low, M_HIGH, M_LOW);
   low = Math.imul(low, M_LOW) ^ (high >>> 15);
   const rest = low >>> INDEX_BITS;
-  const zeros = rest !== 0 ? trailingZeros(rest) : 32 - INDEX_BITS + trailingZeros(high);
+  // Worked out always, or its first use, one time in 2^18, would make V8 discard the compiled code.
+  const manyZeros = 32 - INDEX_BITS + trailingZeros(high);
+  const zeros = rest !== 0 ? trailingZeros(rest) : manyZeros;
   return ((zeros + 1) << INDEX_BITS) | (low & (HLL_REGISTERS - 1));
 }
