@@ -24,6 +24,8 @@ export interface Query {
   filterEf?: number | undefined;
   /** Measure every vector. */
   isExact?: boolean | undefined;
+  /** Work out the distances of floats to Redis's last digit. */
+  withScores?: boolean;
   onVisit?: WalkOptions['onVisit'];
 }
 
@@ -151,7 +153,7 @@ export class VectorIndex {
     const order = (a: Neighbour, b: Neighbour) =>
       a.distance - b.distance || (nodes.id(b.slot) - nodes.id(a.slot)) * (isExact ? -1 : 1);
     const best = found.sort(order).slice(0, count);
-    if (rows.quantization === 'f32') {
+    if (query.withScores && rows.quantization === 'f32') {
       for (const each of best) each.distance = shownDistance(rows, row, rows.at(each.slot));
       if (!best.some(({ distance }) => Number.isNaN(distance))) best.sort(order);
     }

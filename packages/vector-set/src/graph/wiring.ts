@@ -10,6 +10,9 @@ import { BATCH } from '../vectors/station';
 import { NONE, type Nodes } from './nodes';
 import type { Neighbour, Walker } from './walker';
 
+/** On level 0 a way round must be shorter by this factor, as in many dimensions all distances are much alike. */
+const SLACK = 1.05;
+
 export function linkLimit(m: number, level: number): number {
   return level === 0 ? m * 2 : m;
 }
@@ -101,9 +104,10 @@ export class Wiring {
     if (best !== undefined) this.link(slot, best);
   }
 
-  /** Those of `open` to which `linked` is no nearer than the new node is. Of many equal vectors, one is enough. */
+  /** Those of `open` to which `linked` is hardly nearer than the new node is. Of many equal vectors, one is enough. */
   private beyondReachOf(linked: Neighbour, open: readonly Neighbour[]): Neighbour[] {
     const { meter } = this.walker;
+    const slack = this.level === 0 ? SLACK : 1;
     const kept: Neighbour[] = [];
     meter.aim(this.rows, this.rows.at(linked.slot));
     for (let first = 0; first < open.length; first += BATCH) {
@@ -113,7 +117,7 @@ export class Wiring {
       for (let i = 0; i < count; i++) {
         const { distance } = open[first + i];
         const detour = meter.distances[i];
-        if (detour > distance || (detour === distance && distance > linked.distance))
+        if (detour > distance || (detour * slack >= distance && distance > linked.distance))
           kept.push(open[first + i]);
       }
     }
