@@ -19,7 +19,7 @@ import { wantsBackground } from './process/daemon';
 import { complain, ProgramLog } from './process/log-output';
 import { keepPidFile } from './process/pid-file';
 import { usage } from './process/usage';
-import { collectDroppedPages, tuneCompiler } from './process/v8';
+import { collectDroppedPages, spaceCollections, tuneCompiler } from './process/v8';
 import { RussetServer } from './server';
 import { StartupError } from './startup-error';
 import { splitCommand } from './wrapper/command-line';
@@ -84,6 +84,7 @@ function configure(core: Core, { file, directives }: CommandLine, isForCommand: 
 async function start(core: Core, isForCommand: boolean): Promise<void> {
   tuneCompiler(core);
   collectDroppedPages(core);
+  spaceCollections(core);
   await RussetServer.start(core, isForCommand && wantsAnyPort(core));
   keepPidFile(core, IS_IN_BACKGROUND);
   if (!isForCommand) shutDownOnSignals(core);

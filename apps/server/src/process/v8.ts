@@ -7,6 +7,9 @@ const STARTS_A_COLLECTION = 70 * 1024 * 1024;
 const PATIENCE_MS = 500;
 /** A collection that was under way already keeps what it had marked. */
 const MAX_COLLECTIONS = 2;
+/** With more, V8's own choice of growth is large enough, and a fixed share would let much garbage pile up. */
+const FEW_OBJECT_BYTES = 16 * 1024 * 1024;
+const GROWTH_PERCENT = 400;
 
 /**
  * A dropped page returns to the system only when V8 collects its ArrayBuffer, and a server that allocates
@@ -33,6 +36,21 @@ export function collectDroppedPages(core: Core): void {
     goal = triesLeft === 0 ? reach : Math.min(goal, reach);
     triesLeft = MAX_COLLECTIONS;
   });
+}
+
+/**
+ * V8 counts new arrays as growth of its own heap, and lets a small heap that makes little garbage grow by only a few
+ * megabytes. Large values would so cost a full collection for every 20 MB. This leaves it to the limit of 64 MB.
+ */
+export function spaceCollections(core: Core): void {
+  let percent = 0;
+  const adjust = () => {
+    const wanted = core.context.heap.objectBytes < FEW_OBJECT_BYTES ? GROWTH_PERCENT : 0;
+    if (wanted !== percent) setFlagsFromString(`--heap-growing-percent=${wanted}`);
+    percent = wanted;
+  };
+  core.hooks.memoryReleased.listen(adjust);
+  adjust();
 }
 
 /**
