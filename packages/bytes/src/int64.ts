@@ -47,13 +47,15 @@ export function addInt64(a: Int64, b: Int64): Int64 | undefined {
   return sum < INT64_MIN || sum > INT64_MAX ? undefined : narrow(sum);
 }
 
+const POWERS_OF_TEN = new Int32Array([1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9]);
+
 // Values from 0 up to a billion get functions of their own, which V8 compiles to integer arithmetic.
 function digitCount(small: number): number {
-  if (small < 100) return small < 10 ? 1 : 2;
-  if (small < 10_000) return small < 1000 ? 3 : 4;
-  if (small < 1_000_000) return small < 100_000 ? 5 : 6;
-  if (small < 100_000_000) return small < 10_000_000 ? 7 : 8;
-  return 9;
+  if (small < 10) return 1;
+  // With a branch for each length, a counter that gained a digit would make V8 discard its command's compiled code.
+  // 1233 / 4096 is the logarithm of 2.
+  const estimate = ((32 - Math.clz32(small)) * 1233) >> 12;
+  return estimate + (((POWERS_OF_TEN[estimate] - 1 - small) >> 31) & 1);
 }
 
 /** Exact for any safe integer, whose quotient is never rounded up to a whole number. `%` would call the C library. */
