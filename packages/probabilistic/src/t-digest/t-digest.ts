@@ -185,7 +185,7 @@ export class TDigest {
 
   /**
    * @internal Neighbours join while their weight w, between the quantiles q1 and q2, keeps to the bound of the scale
-   * function k2 at both: w × compression / (2π n ln n) ≤ q (1 - q). So the first and the last value stay alone.
+   * function k2 at both: w × compression / (2 pi n ln n) <= q (1 - q). So the first and the last value stay alone.
    */
   mergeWaiting(): void {
     if (!this.needsMerging) return;
