@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 import { expect, onTestFinished, vi } from 'vitest';
 import { freePort, RawConnection } from '../support';
 
-const HEAP_MB = 48;
+const HEAP_MB = 52;
 export const SHORTAGE = /Node's heap of \d+ MB is too small; raise it with NODE_OPTIONS=--max-old-space-size/;
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

@@ -17,7 +17,7 @@ const MEGABYTE = 1024 * 1024;
 /** An engine with fewer bytes of objects asks its host nothing. */
 const UNWATCHED_BYTES = MEGABYTE;
 /** For code, connections and the objects of a running command. */
-const RUNTIME_BYTES = 16 * MEGABYTE;
+const RUNTIME_BYTES = 20 * MEGABYTE;
 
 // Shares of the heap. A full sync or a restore holds the data twice, and V8 may give up on a heap that stays 80% full.
 /** Beyond this keys are evicted, or new writes refused, as beyond maxmemory. */
