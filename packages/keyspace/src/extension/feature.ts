@@ -41,7 +41,7 @@ function checkedName(name: unknown, owner: string): string {
 }
 
 function commandOf(command: ExtensionCommand, category: string, oldest: Version): CommandSpec {
-  const { arity, flags, keys = [], since } = command;
+  const { arity, flags = '', keys = [], since } = command;
   const name = checkedName(command.name, 'a command');
   if (!Number.isInteger(arity) || arity === 0) throw new TypeError(`The command ${name} has no arity`);
   const writes = words(flags).includes('write');

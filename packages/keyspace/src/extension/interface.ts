@@ -25,7 +25,7 @@ export interface ExtensionCommand {
   /** The number of arguments with the name; negative means at least that many. */
   arity: number;
   /** Redis's command flags, such as `'write denyoom fast'` or `'readonly'`. */
-  flags: string;
+  flags?: string;
   /** What COMMAND INFO shows, where Redis's own flags understate what the command does. */
   shownFlags?: string;
   /** All its ACL categories, such as `'write fast bloom'`. By default those of its flags, and the extension's name. */
