@@ -69,9 +69,9 @@ test.for([2, 3])('MEMORY STATS has the fields that node-redis declares, in RESP%
 });
 
 test('MODULE LIST names the extensions, and nothing can be loaded', async () => {
-  expect(await (await nodeRedis(await serve())).moduleList()).toEqual([]);
   const client = await nodeRedis(await serve({ extensions: [{ name: 'notes' }] }));
-  expect(await client.moduleList()).toMatchObject([{ name: 'notes', ver: 1 }]);
+  const names = ['ReJSON', 'bf', 'timeseries', 'vectorset'].map((name) => ({ name }));
+  expect(await client.moduleList()).toMatchObject([...names, { name: 'notes', ver: 1 }]);
   await expect(client.moduleLoad('json.so')).rejects.toThrow('MODULE command not allowed');
 });
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { createEngine } from '@russet/keyspace';
 import { StartupError } from '@russet/server';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { withModules } from '../../apps/server/src/modules';
 import { LISTENING } from '../differential/harness/pushes';
 import { planRound } from '../differential/harness/round';
 import { RDB_FIXTURES, REDIS_SERVER, startRedis } from '../support';
@@ -11,8 +12,8 @@ import { connectTo, crashCopy, FIRST_INCREMENT, MANIFEST, newFolder, resp, serve
 
 const ROUNDS = Number(process.env.PERSISTENCE_ROUNDS ?? 3);
 const GROUPS =
-  `bitmap generic geo hash hash-expiry hyperloglog list scripting set sort sorted-set stream stream-groups
-  string transactions`.split(/\s+/);
+  `array bitmap generic geo hash hash-expiry hyperloglog list scripting set sort sorted-set stream
+  stream-groups string transactions`.split(/\s+/);
 /** These do not reach an AOF. */
 const UNLOGGED = ['CONFIG', 'DEBUG'];
 
@@ -40,17 +41,20 @@ async function redisOn(dir, flags) {
   return connectTo(redis);
 }
 
-/** Each key's digest. A sorted set is read instead: here as in Redis, a score of -0 can come back from a file as 0. */
+/** In place of a digest: a score of -0 can come back from a file as 0, and Redis would digest each hole of an array. */
+const READS = {
+  '+zset\r\n': ['ZRANGE', 0, -1, 'WITHSCORES'],
+  '+array\r\n': ['ARSCAN', 0, '18446744073709551614'],
+};
+
 async function contentsOf(client) {
   const contents = {};
   for (let db = 0; db < 16; db++) {
     await client.call('SELECT', db);
     client.send([['KEYS', '*']]);
     for (const { bytes: key } of (await client.next()).frame.items) {
-      const isSortedSet = (await client.call('TYPE', key)) === '+zset\r\n';
-      const value = await client.call(
-        ...(isSortedSet ? ['ZRANGE', key, 0, -1, 'WITHSCORES'] : ['DEBUG', 'DIGEST-VALUE', key]),
-      );
+      const [read, ...range] = READS[await client.call('TYPE', key)] ?? [];
+      const value = await client.call(...(read ? [read, key, ...range] : ['DEBUG', 'DIGEST-VALUE', key]));
       contents[`${db} ${Buffer.from(key).toString('latin1')}`] = [
         value.replaceAll('$2\r\n-0\r\n', '$1\r\n0\r\n'),
         await client.call('PEXPIRETIME', key),
@@ -155,7 +159,7 @@ describe.skipIf(!RDB_FIXTURES)('each fixture as dump.rdb', () => {
   const names = (RDB_FIXTURES ? readdirSync(RDB_FIXTURES) : [])
     .filter((file) => file.endsWith('.rdb'))
     .map((file) => file.slice(0, -4));
-  const READ_ANYWAY = ['gen70-backlen-16383', 'hdt-valkey_hash2_with_hfe'];
+  const READ_ANYWAY = ['gen70-backlen-16383', 'gen88-vectorset', 'hdt-valkey_hash2_with_hfe'];
   const time = { now: () => FIXTURE_TIME };
 
   test.for(names)('%s', async (name) => {
@@ -163,7 +167,7 @@ describe.skipIf(!RDB_FIXTURES)('each fixture as dump.rdb', () => {
     const rdb = fixtureBytes(name);
     writeFileSync(join(dir, 'dump.rdb'), rdb);
     const keys = FIXTURE_NAMES.includes(name) ? fixtureContents(name).keys : undefined;
-    const isHeld = keys?.every(({ value }) => value !== null) ?? READ_ANYWAY.includes(name);
+    const isHeld = READ_ANYWAY.includes(name) || keys?.every(({ value }) => value !== null);
     const outcome = await serve(dir, {}, time).catch((error) => error);
     expect(readFileSync(join(dir, 'dump.rdb')).equals(rdb)).toBe(true);
     if (!isHeld) {
@@ -172,7 +176,7 @@ describe.skipIf(!RDB_FIXTURES)('each fixture as dump.rdb', () => {
       expect(readdirSync(dir)).toEqual(['dump.rdb']);
       return;
     }
-    const engine = createEngine({ ...time, rdb, config: { 'enable-debug-command': 'yes' } });
+    const engine = createEngine(withModules({ ...time, rdb, config: { 'enable-debug-command': 'yes' } }));
     const onlyAof = newFolder();
     cpSync(join(dir, 'appendonlydir'), join(onlyAof, 'appendonlydir'), { recursive: true });
     const restarted = await serve(onlyAof, { save: '', appendonly: true }, time);

@@ -6,7 +6,7 @@ import { cable, caughtUp, follow, HOST, type Node, open, redis, russet, shows } 
 /** With Redis first, seed 13 of `stream` leaves any replica, Redis too, with an entry that its primary lacks. */
 const ROUNDS = Number(process.env.REPLICATION_ROUNDS ?? 4);
 const GROUPS =
-  'string bitmap hyperloglog list sort hash hash-expiry set sorted-set geo stream stream-groups generic scripting transactions';
+  'string bitmap hyperloglog list sort hash hash-expiry set sorted-set geo stream stream-groups array generic scripting transactions';
 
 function fieldsOf(list) {
   return Object.fromEntries(list.flatMap((name, i) => (i % 2 ? [] : [[name, list[i + 1]]])));
@@ -57,11 +57,15 @@ async function contents({ call }: Node) {
       const type = await call('TYPE', key);
       const held = {
         type,
-        digest: await call('DEBUG', 'DIGEST-VALUE', key),
+        // Redis would digest each hole of an array.
+        digest: await (type === 'array'
+          ? call('ARSCAN', key, 0, '18446744073709551614')
+          : call('DEBUG', 'DIGEST-VALUE', key)),
         deadline: await call('PEXPIRETIME', key),
       };
       if (type === 'stream')
         held.stream = streamState(await call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0));
+      if (type === 'array') held.next = await call('ARNEXT', key);
       if (type === 'zset') held.members = await call('ZRANGE', key, 0, -1, 'WITHSCORES');
       if (type === 'hash') {
         const fields = (await call('HKEYS', key)).sort().map((field) => Buffer.from(field, 'latin1'));
