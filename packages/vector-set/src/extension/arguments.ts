@@ -8,7 +8,7 @@ type Declaration = Omit<ExtensionCommand, 'keys' | 'categories' | 'event'>;
 
 /** Redis puts these commands in no ACL category, so that even `-@write` lets them through. */
 export function command(declaration: Declaration): ExtensionCommand {
-  const { flags } = declaration;
+  const { flags = '' } = declaration;
   return {
     shownName: declaration.name.toUpperCase(),
     keys: [{ first: 1, flags: 'RW access update' }],
