@@ -228,6 +228,9 @@ importers:
       assemblyscript:
         specifier: 0.28.20
         version: 0.28.20
+      diff:
+        specifier: 10.0.1
+        version: 10.0.1
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
