@@ -19,7 +19,7 @@ import { wantsBackground } from './process/daemon';
 import { complain, ProgramLog } from './process/log-output';
 import { keepPidFile } from './process/pid-file';
 import { usage } from './process/usage';
-import { collectDroppedPages, spaceCollections, tuneCompiler } from './process/v8';
+import { collectDroppedPages, spaceCollections, timeByHrtime, tuneCompiler } from './process/v8';
 import { RussetServer } from './server';
 import { StartupError } from './startup-error';
 import { splitCommand } from './wrapper/command-line';
@@ -129,6 +129,7 @@ async function main(argv: string[]): Promise<void> {
   }
 }
 
+timeByHrtime();
 main(process.argv.slice(2)).catch((error: unknown) => {
   if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
   complain(error.message);

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { Client, type Core, realTimers } from '@russet/keyspace/host';
+import { Client, type Core, realTimers, setStopwatch } from '@russet/keyspace/host';
 
 const WORTH_A_COLLECTION = 8 * 1024 * 1024;
 /** V8 starts to collect when the memory outside its heap has grown by 64 MB. */
@@ -75,6 +75,15 @@ export function tuneCompiler(core: Core): void {
   setFlagsFromString('--wasm-tiering-budget=100000');
   const client = new Client(core, 'script');
   for (const object of [core, client, client.reply, client.db, client.db.table]) expectChanges(object);
+}
+
+/** `performance.now()` checks its receiver, twice for each command, which is 4% of a cheap one. */
+export function timeByHrtime(): void {
+  const { hrtime } = process;
+  setStopwatch(() => {
+    const time = hrtime();
+    return time[0] * 1e3 + time[1] / 1e6;
+  });
 }
 
 /**

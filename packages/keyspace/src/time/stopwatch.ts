@@ -9,7 +9,14 @@ const source =
 const inherited = Object.getPrototypeOf(source);
 const methods: Performance = 'now' in inherited ? inherited : source;
 
+let read = (): number => methods.now.call(source);
+
+/** For a program that owns its process, before anything is timed. */
+export function setStopwatch(quicker: () => number): void {
+  read = quicker;
+}
+
 /** Milliseconds of real time, for durations and time slices. */
 export function stopwatch(): number {
-  return methods.now.call(source);
+  return read();
 }
