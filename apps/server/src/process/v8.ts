@@ -14,7 +14,7 @@ const GROWTH_PERCENT = 400;
 /**
  * A dropped page returns to the system only when V8 collects its ArrayBuffer, and a server that allocates
  * almost nothing may never collect. A collection takes time in proportion to the data's objects, so it must
- * give back at least as much as they take. New data that follows at once makes V8 collect unasked.
+ * give back at least as much as they take. Another is asked for only if the garbage is still there.
  */
 export function collectDroppedPages(core: Core): void {
   const { heap } = core.context;
@@ -22,19 +22,20 @@ export function collectDroppedPages(core: Core): void {
   const strayBytes = () => process.memoryUsage().arrayBuffers - heap.arrayBytes;
   let goal = 0;
   let triesLeft = 0;
+  let isWaiting = false;
   const check = () => {
-    triesLeft = strayBytes() > goal ? triesLeft : 0;
-    if (triesLeft === 0) return;
+    isWaiting = triesLeft-- > 0 && strayBytes() > goal;
+    if (!isWaiting) return;
     provokeCollection();
-    if (--triesLeft > 0) realTimers.afterUnref(PATIENCE_MS, check);
+    realTimers.afterUnref(PATIENCE_MS, check);
   };
   core.hooks.memoryReleased.listen(() => {
     if (heap.droppedBytes < Math.max(WORTH_A_COLLECTION, heap.objectBytes)) return;
     const reach = strayBytes() - heap.droppedBytes + WORTH_A_COLLECTION / 2;
     heap.droppedBytes = 0;
-    if (triesLeft === 0) realTimers.afterUnref(PATIENCE_MS, check);
-    goal = triesLeft === 0 ? reach : Math.min(goal, reach);
+    goal = isWaiting ? Math.min(goal, reach) : reach;
     triesLeft = MAX_COLLECTIONS;
+    if (!isWaiting) check();
   });
 }
 
