@@ -130,3 +130,9 @@ test("`import` compiles the modules' code on first use, and declares all that `r
   })();`;
   expect(await node('deferred.cjs', code)).toBe('0,1,true');
 });
+
+// One other character, even in a comment, makes V8 hold the whole source at two bytes a character.
+test("the server's program is all Latin-1", () => {
+  const source = readFileSync(project.path('node_modules/russet/apps/server/dist/main.js'), 'utf8');
+  expect(source.match(/[\u0100-\uffff].*/g)).toBeNull();
+});
