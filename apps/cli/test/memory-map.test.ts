@@ -36,6 +36,19 @@ it('keeps the total and the large prefixes among more prefixes than it can follo
   expect(isExact).toBe(false);
 });
 
+it('finds a large prefix that first appears after too many others', () => {
+  const keys = Array.from({ length: 90_000 }, (_, i) => [
+    i > 60_000 && i % 3 === 0 ? 'late:x' : `${i}:x`,
+    'set',
+    8,
+  ]);
+  const [{ name, keys: counted }] = surveyOf('', [...keys, ['huge:x', 'hash', 5000]]).shares.slice(1);
+  expect([name, counted]).toEqual(['huge:', 1]);
+  const [late] = surveyOf('', keys).shares;
+  expect(late.name).toBe('late:');
+  expect(late.keys).toBeGreaterThan(9900);
+});
+
 it('gives each tile of a treemap its share of the area, and lets none overlap', () => {
   const weights = [500, 200, 200, 60, 30, 9, 1];
   const boxes = treemap(weights, { left: 0, top: 0, width: 50, height: 20 });

@@ -1,4 +1,5 @@
-import { KeyIndex } from './key-index';
+import type { Slice } from '@russet/bytes';
+import { type IndexPage, type KeyPlace, pagesFor } from './key-index';
 import type { KeyQuery, Listing } from './listing';
 import { type Job, type Origin, type Range, samenessCheck } from './origin';
 import type { DumpReader, Summary } from './reader';
@@ -59,7 +60,7 @@ export class DumpFile {
     private readonly reader: ReaderInWorker,
     readonly origin: Origin,
     readonly summary: Summary,
-    readonly index: KeyIndex,
+    private readonly index: IndexPage[],
     /** Rejects if another file has taken its place. */
     readonly checkSameness: () => Promise<void>,
   ) {
@@ -69,20 +70,36 @@ export class DumpFile {
 
   static async open(job: Job, origin: Origin): Promise<DumpFile> {
     const reader = new ReaderInWorker();
-    const index = new KeyIndex();
-    const report = (done: number, pages?: () => Summary['index']) => {
-      index.add(pages?.() ?? []);
+    const pieces: IndexPage[][] = [];
+    const report = (done: number, pages?: () => IndexPage[]) => {
+      pieces.push(pages?.() ?? []);
       job.report(done);
     };
     try {
       const check = await samenessCheck(origin);
       const summary = await reader.call({ signal: job.signal, report }, 'open', origin);
-      index.add(summary.index);
-      return new DumpFile(reader, origin, summary, index, check);
+      return new DumpFile(reader, origin, summary, [...pieces, summary.index].flat(), check);
     } catch (error) {
       reader.close();
       throw error;
     }
+  }
+
+  /** False is certain. */
+  mayHold(db: number, name: Slice): boolean {
+    return pagesFor(this.index, name).some((page) => page.db === db);
+  }
+
+  /** The records of this name, in every database. */
+  async locate(job: Job, name: Slice): Promise<KeyPlace[]> {
+    const places: KeyPlace[] = [];
+    for (const { db, start, end, keys } of pagesFor(this.index, name)) {
+      const range = { start, end };
+      // A key that is alone may be too large to read only for its name.
+      const record = keys === 1 ? range : await this.reader.call(job, 'find', { range, name: name.latin1() });
+      if (record) places.push({ db, ...record });
+    }
+    return places;
   }
 
   async list(job: Job<Listing>, query: KeyQuery): Promise<Listing> {

@@ -3,51 +3,62 @@ import { hashBytes } from '@russet/containers/internals';
 import type { KeyRecord } from '@russet/rdb';
 import type { Range } from './origin';
 
-/** Keys of one database that follow each other in the file: the hash of each name, and the size of each record. */
-export interface IndexPage {
-  db: number;
-  start: number;
-  hashes: Int32Array;
-  sizes: Uint8Array | Uint16Array | Float64Array;
-}
-
 export interface KeyPlace extends Range {
   db: number;
 }
 
+/** Keys of one database that follow each other in the file, and a Bloom filter of their names. */
+export interface IndexPage extends KeyPlace {
+  keys: number;
+  filter: Uint8Array;
+}
+
+/** Finding a key reads its page. A larger record has a page to itself. */
+const PAGE_BYTES = 2 * 2 ** 20;
 const PAGE_KEYS = 65_536;
+const PROBES = 14;
 
-const hashOf = (name: Slice) => hashBytes(name, 0) | 0;
+/** A tenth of the page, within what errs once in 15,000 times and once in two million. */
+function filterBytes(keys: number, pageBytes: number): number {
+  return 64 + Math.ceil(Math.max(2.5 * keys, Math.min(4 * keys, pageBytes / 10)));
+}
 
-/** Makes an index of five or six bytes a key. It holds no names. */
+function bitOf(filter: Uint8Array, first: number, step: number, probe: number): number {
+  return ((((first + Math.imul(probe, step)) >>> 0) / 2 ** 29) * filter.length) | 0;
+}
+
+/** Makes an index of a few bytes a key. It holds no names. */
 export class IndexWriter {
-  private readonly hashes = new Int32Array(PAGE_KEYS);
-  private readonly sizes = new Float64Array(PAGE_KEYS);
+  private readonly firsts = new Int32Array(PAGE_KEYS);
+  private readonly steps = new Int32Array(PAGE_KEYS);
   private readonly place: KeyPlace = { db: 0, start: 0, end: 0 };
-  private count = 0;
-  private largest = 0;
+  private keys = 0;
   private readonly pages: IndexPage[] = [];
 
   add({ db, key, offset, size }: KeyRecord): void {
     const { place } = this;
-    if (offset !== place.end || this.count === PAGE_KEYS) {
+    if (offset !== place.end || this.keys === PAGE_KEYS || offset + size - place.start > PAGE_BYTES) {
       this.endPage();
       place.db = db;
       place.start = offset;
     }
     place.end = offset + size;
-    this.largest = Math.max(this.largest, size);
-    this.hashes[this.count] = hashOf(key);
-    this.sizes[this.count++] = size;
+    this.firsts[this.keys] = hashBytes(key, 0);
+    this.steps[this.keys++] = hashBytes(key, 1);
   }
 
   endPage(): void {
-    const { count, largest, place } = this;
-    if (count === 0) return;
-    const Sizes = largest < 2 ** 8 ? Uint8Array : largest < 2 ** 16 ? Uint16Array : Float64Array;
-    const sizes = new Sizes(this.sizes.subarray(0, count));
-    this.pages.push({ db: place.db, start: place.start, hashes: this.hashes.slice(0, count), sizes });
-    this.count = this.largest = 0;
+    const { keys, place, firsts, steps } = this;
+    if (keys === 0) return;
+    const filter = new Uint8Array(filterBytes(keys, place.end - place.start));
+    for (let key = 0; key < keys; key++) {
+      for (let probe = 0; probe < PROBES; probe++) {
+        const bit = bitOf(filter, firsts[key], steps[key], probe);
+        filter[bit >>> 3] |= 1 << (bit & 7);
+      }
+    }
+    this.pages.push({ ...place, keys, filter });
+    this.keys = 0;
   }
 
   /** The pages that have been ended since the last call. */
@@ -56,31 +67,14 @@ export class IndexWriter {
   }
 }
 
-export class KeyIndex {
-  private readonly pages: IndexPage[] = [];
-  private readonly found = new Map<number, KeyPlace[]>();
-
-  add(pages: IndexPage[]): void {
-    for (const page of pages) this.pages.push(page);
-  }
-
-  /** Every record of this name, in any database, and rarely one of another name. */
-  placesOf(name: Slice): KeyPlace[] {
-    const hash = hashOf(name);
-    const places = this.found.get(hash) ?? this.search(hash);
-    this.found.set(hash, places);
-    return places;
-  }
-
-  private search(hash: number): KeyPlace[] {
-    const places: KeyPlace[] = [];
-    for (const { db, start: first, hashes, sizes } of this.pages) {
-      for (let index = hashes.indexOf(hash); index >= 0; index = hashes.indexOf(hash, index + 1)) {
-        let start = first;
-        for (let i = 0; i < index; i++) start += sizes[i];
-        places.push({ db, start, end: start + sizes[index] });
-      }
+/** Every page that has a key of this name, and rarely another. */
+export function pagesFor(pages: IndexPage[], name: Slice): IndexPage[] {
+  const [first, step] = [hashBytes(name, 0), hashBytes(name, 1)];
+  return pages.filter(({ filter }) => {
+    for (let probe = 0; probe < PROBES; probe++) {
+      const bit = bitOf(filter, first, step, probe);
+      if ((filter[bit >>> 3] & (1 << (bit & 7))) === 0) return false;
     }
-    return places;
-  }
+    return true;
+  });
 }

@@ -1,10 +1,11 @@
+import { Slice } from '@russet/bytes';
 import type { RdbRecord } from '@russet/rdb';
 import { type IndexPage, IndexWriter } from './key-index';
 import { KeyLister, type KeyQuery, type Listing } from './listing';
-import { type Job, type Origin, type Range, samenessCheck } from './origin';
+import { blobOf, type Job, type Origin, type Range, samenessCheck } from './origin';
 import { Roster } from './roster';
 import { type Collector, type KeyFacts, scan } from './scan';
-import { cut, divide, extend, merge, type Outline } from './splice';
+import { cut, divide, extend, merge, type Outline, UNCHECKED_END } from './splice';
 import { type Survey, Surveyor } from './survey';
 
 /** What one pass over a file tells. */
@@ -30,6 +31,7 @@ export interface Summary {
 export class DumpReader {
   private origin: Origin = new Blob();
   private checkSameness = async () => {};
+  private preamble = new Uint8Array();
   private readonly roster = new Roster();
   private readonly outline: Outline = {
     version: 0,
@@ -73,17 +75,33 @@ export class DumpReader {
     index.endPage();
     const bytesOf = async (ranges: Range[]) =>
       new Uint8Array(await (await cut(origin, ranges)).arrayBuffer());
+    this.preamble = await bytesOf(preamble);
     return {
       version: this.outline.version,
       savedAt,
       trailingBytes,
       keysByDatabase,
-      preamble: await bytesOf(preamble),
+      preamble: this.preamble,
       functions: await bytesOf(functions),
       survey: surveyor.result(),
       listing: lister && [lister.query, lister.result()],
       index: index.takePages(),
     };
+  }
+
+  /** The record of a key among those in a range. */
+  async find(job: Job, { range, name }: { range: Range; name: string }): Promise<Range | undefined> {
+    const { preamble } = this;
+    const sought = Slice.fromLatin1(name);
+    let found: Range | undefined;
+    const visit = (record: RdbRecord) => {
+      if (record.kind !== 'key' || !record.key.equals(sought)) return;
+      const start = range.start + record.offset - preamble.length;
+      found = { start, end: start + record.size };
+    };
+    const file = new Blob([preamble, await blobOf(this.origin, range), UNCHECKED_END]);
+    await scan(job, file, { visit }).finally(this.checkSameness);
+    return found;
   }
 
   list(job: Job<Listing>, query: KeyQuery): Promise<Listing> {

@@ -1,4 +1,5 @@
 import { Slice } from '@russet/bytes';
+import { printOf } from '../../anatomy/changes';
 import type { Collector, KeyFacts } from './scan';
 import { Shortlist } from './shortlist';
 
@@ -28,7 +29,7 @@ const MAX_PREFIXES = 20_000;
 const MAX_PREFIX_BYTES = 200;
 const COLON = 58;
 
-/** Light, as there may be a new one for every key of a file. */
+/** Light, as many are made and dropped. */
 class Tally {
   keys = 0;
   memoryBytes = 0;
@@ -69,9 +70,12 @@ export class Surveyor implements Collector<Survey> {
   private readonly prefix: Slice;
   private readonly segment = new Slice();
   private readonly total = new Tally('prefix', '');
-  private readonly prefixes = new Map<string, Tally>();
+  /** By print, since Firefox holds on to each string that a map is asked for until a full collection. */
+  private readonly prefixes = new Map<number, Tally>();
   private readonly keys = new Shortlist(NAMED_SHARES, largestFirst);
   private isExact = true;
+  /** The memory of the keys whose prefixes were passed over since one was last taken up. */
+  private passedOver = 0;
 
   constructor(prefix: string) {
     this.prefix = Slice.fromLatin1(prefix);
@@ -86,7 +90,7 @@ export class Surveyor implements Collector<Survey> {
     const from = start + prefix.length;
     let at = from;
     while (at < limit && bytes[at] !== COLON) at++;
-    if (at < limit) this.tallyOf(segment.point(bytes, from, at + 1).latin1()).add(key);
+    if (at < limit) this.tallyOf(segment.point(bytes, from, at + 1), key.memoryBytes)?.add(key);
     else if (key.memoryBytes > (keys.bar?.memoryBytes ?? 0))
       keys.offer(new Tally('key', segment.point(bytes, from, end).latin1(), key.db).add(key));
   }
@@ -108,18 +112,23 @@ export class Surveyor implements Collector<Survey> {
     return { total, shares: others.keys > 0 ? [...named, others] : named, isExact: this.isExact };
   }
 
-  private tallyOf(segment: string): Tally {
+  /** Among too many prefixes, a new one is taken up by sample and hold: the more memory it has, the sooner. */
+  private tallyOf(segment: Slice, memoryBytes: number): Tally | undefined {
     const { prefixes } = this;
-    let tally = prefixes.get(segment);
+    const print = printOf(segment);
+    let tally = prefixes.get(print);
     if (tally) return tally;
+    this.passedOver += memoryBytes;
+    if (!this.isExact && this.passedOver < this.total.memoryBytes / MAX_PREFIXES) return undefined;
+    this.passedOver = 0;
     if (prefixes.size === MAX_PREFIXES) {
-      const largest = [...prefixes.values()].sort(largestFirst).slice(0, MAX_PREFIXES / 10);
+      const largest = [...prefixes].sort(([, a], [, b]) => largestFirst(a, b)).slice(0, MAX_PREFIXES / 10);
       prefixes.clear();
-      for (const each of largest) prefixes.set(each.rest, each);
+      for (const each of largest) prefixes.set(...each);
       this.isExact = false;
     }
-    tally = new Tally('prefix', segment);
-    prefixes.set(segment, tally);
+    tally = new Tally('prefix', segment.latin1());
+    prefixes.set(print, tally);
     return tally;
   }
 }

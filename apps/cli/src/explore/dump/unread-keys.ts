@@ -28,6 +28,8 @@ export async function load(core: Core, ...parts: (Uint8Array | AsyncIterable<Uin
 export class UnreadKeys {
   /** Those left, by database. */
   readonly counts: Map<number, number>;
+  /** By name, the records of the keys that have been looked for. */
+  private readonly located = new Map<string, KeyPlace[]>();
   /** By where they start. */
   private readonly taken = new Map<number, KeyPlace>();
   private readonly refusals = new Map<number, string>();
@@ -45,7 +47,12 @@ export class UnreadKeys {
     return [...this.counts.values()].reduce((sum, count) => sum + count, 0);
   }
 
-  /** Where the key is, if it is still to be read, and why it cannot be, if that has been tried. */
+  /** Until its name has been `read`, this can be true of a key that does not exist. */
+  mayHold(db: number, name: Slice): boolean {
+    return this.located.has(name.latin1()) ? this.find(db, name) !== undefined : this.file.mayHold(db, name);
+  }
+
+  /** Where a key is that `read` has left in the file, and why. */
   find(db: number, name: Slice): (KeyPlace & { refusal: string | undefined }) | undefined {
     const place = this.placesOf(name).find((each) => each.db === db);
     return place && { ...place, refusal: this.refusals.get(place.start) };
@@ -54,6 +61,7 @@ export class UnreadKeys {
   /** Gives the engine the keys of this name in every database, as a command may move or copy between them. */
   async read(job: Job, name: Slice): Promise<void> {
     const { origin, summary } = this.file;
+    if (!this.located.has(name.latin1())) this.located.set(name.latin1(), await this.file.locate(job, name));
     for (const place of this.placesOf(name).filter(({ start }) => !this.refusals.has(start))) {
       await this.file.checkSameness();
       try {
@@ -96,6 +104,6 @@ export class UnreadKeys {
   }
 
   private placesOf(name: Slice): KeyPlace[] {
-    return this.file.index.placesOf(name).filter(({ start }) => !this.taken.has(start));
+    return (this.located.get(name.latin1()) ?? []).filter(({ start }) => !this.taken.has(start));
   }
 }

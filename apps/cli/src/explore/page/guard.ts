@@ -89,10 +89,10 @@ export class Guard {
   }
 
   private require(db: Database, key: Slice): void {
-    const place = this.unread.find(db.index, key);
-    if (!place) return;
-    if (!place.refusal) this.missed.push(key.clone());
-    this.refuse(`${displayName(key.view())} is only in the file${place.refusal ? `: ${place.refusal}` : ''}`);
+    if (!this.unread.mayHold(db.index, key)) return;
+    const refusal = this.unread.find(db.index, key)?.refusal;
+    if (!refusal) this.missed.push(key.clone());
+    this.refuse(`${displayName(key.view())} is only in the file${refusal ? `: ${refusal}` : ''}`);
   }
 
   /** A script can catch the error, so it is also kept as a warning. */
