@@ -77,6 +77,10 @@ describe('the key that is drawn', () => {
 });
 
 describe('a change', () => {
+  it('is seen between values that a dict would hash alike', () => {
+    expect(ringed(setUp().run(each(700, "'HSET', 'k', i, 21111"), 'HSET k 7 111111'))).toEqual(['7']);
+  });
+
   const KINDS = {
     'listpack hash': [100, (name) => `HSET k ${name} 1`, (name) => `HDEL k ${name}`],
     'listpack set': [80, (name) => `SADD k ${name}`, (name) => `SREM k ${name}`],

@@ -9,10 +9,15 @@ const NOTHING = new Slice();
 const doubles = new Float64Array(1);
 const words = new Int32Array(doubles.buffer);
 
+/** Whatever the seed, the dict's hash is the same for a few texts of different lengths, such as 21111 and 111111. */
+function hashWithLength(text: Slice, seed: number): number {
+  return hashBytes(text, seed ^ Math.imul(text.length, 0x85ebca6b));
+}
+
 /** 53 bits. The low 32 are the hash that a dict with this `seed` gives to `name`. */
 export function printOf(name: Slice, value = NOTHING, number = 0, seed = 1): number {
   doubles[0] = number;
-  const contents = hashBytes(value, hashBytes(name, Math.imul(words[0], 0x9e3779b1) ^ words[1]));
+  const contents = hashWithLength(value, hashWithLength(name, Math.imul(words[0], 0x9e3779b1) ^ words[1]));
   return (contents >>> 11) * 2 ** 32 + (hashBytes(name, seed) >>> 0);
 }
 
