@@ -78,8 +78,6 @@ export const wait: CommandSpec = {
     const wanted = integerArgument(args[1]);
     const deadline = timeoutArgument(client, args[2], 'milliseconds');
     const count = replicaCounter(client, 'acknowledgedOffset');
-    const reached = count();
-    if (reached >= wanted) return client.reply.integer(reached);
     client.core.use(Waits).answer(client, args, deadline, {
       isMet: () => count() >= wanted,
       report: () => client.reply.integer(count()),
